@@ -1,0 +1,80 @@
+// Package extract turns the bytes of a page into what Forage knows about it: its text, its links with their
+// context, and the terms of its six components. It also owns the rules for URLs.
+//
+// It reads a body once, builds no DOM, and touches neither the network nor the disk.
+package extract
+
+// Doc is one page, read.
+type Doc struct {
+	URL      string
+	Title    string
+	Headings string // h1 to h6, one a line
+	Text     string // all that is visible, one segment a line
+	Language string // an ISO 639-1 code, or empty if unknown
+
+	Segments []Segment // the lines of Text, in order
+	Links    []Link    // http and https links, normalised, in order; a URL may repeat
+
+	Canonical string // the normalised rel=canonical URL, if any
+	NoIndex   bool
+	NoFollow  bool
+
+	Markup Markup
+}
+
+// Segment is a run of text between two block boundaries: a paragraph, a list item, a cell.
+type Segment struct {
+	Start, End int    // byte offsets in Doc.Text
+	Hash       uint32 // of the text alone, so the same footer has the same hash on every page
+	Region     Region
+}
+
+// Link is one link on a page, with its place there.
+type Link struct {
+	URL        string
+	Anchor     string // the link's text, or else its image's alt text or its title
+	Start, End int    // byte offsets of the anchor in Doc.Text
+	Segment    int    // index in Doc.Segments, or -1 if the link stands in no text
+	Path       uint32 // hash of the nearest enclosing tags and their classes; links of one list share it
+	Region     Region
+	Kind       LinkKind
+	NoFollow   bool
+}
+
+// Region is the part of a page's layout that the markup puts something in.
+type Region uint8
+
+// The regions of a page.
+const (
+	RegionBody   Region = iota // the markup does not say
+	RegionMain                 // main or article
+	RegionNav                  // menus and breadcrumbs
+	RegionHeader               // the site's banner
+	RegionFooter
+	RegionAside
+)
+
+// LinkKind is the markup that made a link.
+type LinkKind uint8
+
+// The kinds of link.
+const (
+	KindAnchor LinkKind = iota // a, area, and link rel=next or prev
+	KindFrame
+	KindRefresh // meta refresh
+)
+
+// Markup is what a page's tags say about its type.
+type Markup struct {
+	TagPairs []string // "parent>child", each once
+	Classes  []string // class names, each once
+	Types    []string // schema.org and Open Graph types
+	Scripts  int
+}
+
+// InLink is a link to a page, seen from the page that it leads to.
+type InLink struct {
+	URL    string // of the page that the link is on
+	Title  string // of that page
+	Anchor string
+}

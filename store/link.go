@@ -1,0 +1,80 @@
+package store
+
+import "github.com/forage/forage/extract"
+
+// ID identifies a URL. Spellings that every server treats alike share one. Zero is no URL.
+type ID uint64
+
+// State is what has become of a link.
+type State uint8
+
+// The states of a link. Only Queued and Outside links are open: a Judge may still move them.
+const (
+	Unknown    State = iota // the store has no such link
+	Queued                  // waits to be fetched
+	Outside                 // beyond the scope, the depth or its site's budget; wider settings queue it
+	Stored                  // its page is in the store
+	Redirected              // leads to Link.Target
+	Failed                  // its fetch failed for good
+	Withheld                // closed by robots.txt, noindex, a trap, or a not-found page served as found
+	File                    // no page, but a PDF, an image or the like; not downloaded
+)
+
+// Reason says why a link is in its state.
+type Reason struct {
+	Kind   string // a short fixed name that status counts by, such as "robots.txt", "trap" or "HTTP 404"
+	Detail string // the rule or the error, for explain
+}
+
+// MaxReferrals is how many referrals a link keeps.
+const MaxReferrals = 12
+
+// Link is all that is known of one URL without its page.
+type Link struct {
+	ID     ID
+	URL    string
+	State  State
+	Reason Reason
+	Depth  int    // the fewest links from a seed
+	Target string // where a Redirected link leads
+	Hops   int    // redirects that led here
+	Tries  int    // fetches that ended in a passing error
+	Seq    uint64 // of its page, or 0 if it has none; a link queued for a revisit keeps it
+
+	Seed    bool    // named by the user, or the end of such a link's redirects
+	Example bool    // wanted as an example, whether or not it is in scope
+	Sitemap bool    // a sitemap to read, not a page
+	Given   float32 // the first priority that add gave it, or 0
+
+	Score    float32 // its priority: 0 to 1, or above 1 for what must be fetched first
+	ScoredBy int     // the version of the model that gave Score
+
+	// The evidence. Sums cover every referral while the link is open; Referrals keeps the most relevant few.
+	InLinks      int
+	RelevanceSum float32
+	Referrals    []Referral
+}
+
+// Referral is one page's link to another: the evidence for fetching it.
+type Referral struct {
+	From      ID
+	Source    extract.InLink
+	Relevance float32  // of the linking page, when it was fetched
+	Context   []uint32 // hashed words near the link, as the link model reads them
+	Path      uint32   // see extract.Link
+	Region    extract.Region
+	Position  uint8  // how far down the page, from 0 to 255
+	Siblings  uint16 // how many links the page has
+	NoFollow  bool   // recorded as an edge, but no reason to fetch
+}
+
+// Found is a link as it was found on a page.
+type Found struct {
+	ID       ID
+	URL      string
+	Referral Referral
+}
+
+// Judge decides about an open link whose evidence changed. It sets State, Reason, Score and ScoredBy and nothing
+// else. It runs inside a transaction, perhaps more than once, so it must be quick and must not call the store.
+type Judge func(*Link)

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/forage/forage/extract"
+)
+
+// Page is the small record of a stored page: enough to list and filter it.
+type Page struct {
+	ID        ID
+	Seq       uint64 // 1, 2, ... in the order of commit, with no gaps; set by the store
+	URL       string
+	Title     string
+	Language  string
+	Depth     int
+	FetchedAt time.Time
+	ChangedAt time.Time // when a fetch last brought new content
+
+	Print       extract.Fingerprint
+	Repeat      Repeat // set by the store, as is DuplicateOf
+	DuplicateOf string
+
+	Verdict Verdict
+}
+
+// Repeat says how a page repeats an earlier one.
+type Repeat uint8
+
+// The kinds of repeat.
+const (
+	Original Repeat = iota
+	NearDuplicate
+	ExactDuplicate
+)
+
+// Verdict is a page's label.
+type Verdict struct {
+	Label     string  // empty before the first model
+	Score     float32 // the label's probability
+	Relevance float32 // the probability of any target
+	Wanted    bool    // the label is a target
+	ByUser    bool
+	Model     int // the version that gave it
+}
+
+// Features is what training reads, so that it need not parse a page again.
+type Features struct {
+	Terms    extract.Terms // without the in-link blocks, which come from the page's Link
+	Stamp    uint64        // identifies the rules and the site template that made Terms
+	Segments []uint32      // hashes of the page's segments, from which its site's template is learned
+	Out      []ID          // the links on the page, each once
+}
+
+// Response is a page as it was served, after content decoding. It holds no cookies and no credentials.
+type Response struct {
+	Status   int
+	Header   http.Header
+	Body     []byte
+	Rendered []byte // the HTML, in UTF-8, after a browser ran the page's scripts; nil if none did
+}
+
+// Parts selects what a read brings with each Page.
+type Parts uint8
+
+// The parts of a Record.
+const (
+	WithLink Parts = 1 << iota
+	WithFeatures
+	WithResponse
+)
+
+// Record is a stored page with the parts that were asked for. The others are zero.
+type Record struct {
+	Page     Page
+	Link     Link
+	Features Features
+	Response Response
+}
+
+// Revision brings a stored page up to date with a newer model.
+type Revision struct {
+	ID       ID
+	Verdict  Verdict
+	Features *Features // nil keeps the stored ones
+}
+
+// Label is the user's word on a URL. The page need not be stored.
+type Label struct {
+	URL   string
+	Label string // empty takes the label back
+	At    time.Time
+}
+
+// Example is a page that serves only to learn from. It is neither counted nor exported.
+type Example struct {
+	URL      string
+	Response Response
+	InLinks  []extract.InLink
+}

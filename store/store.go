@@ -1,0 +1,88 @@
+// Package store keeps a crawl: its links, queue, pages, labels and models.
+//
+// Its promise is the commit: a page, its response, its features, its edges and its queue entries are stored together
+// or not at all. A crash may repeat a fetch, but never loses a page's links. It knows no classifier: a model is bytes.
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Store is a crawl, as the process that runs it sees it. Every method is safe for concurrent use.
+type Store interface {
+	Records
+
+	// Heartbeat renews, releases and leases hosts, and elects the leader.
+	Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error)
+
+	// Commit applies visits. Each open link that they find, or redirect to, is merged with its new evidence and judged;
+	// a new link reaches the judge as Unknown.
+	Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error)
+
+	// Sweep judges the links of a scan again, and writes those whose state changed or whose score moved enough to matter.
+	// It returns where to go on, or 0 at the end.
+	Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error)
+
+	// Revisit queues the pages that were fetched before a time, wanted ones first, and returns how many.
+	Revisit(ctx context.Context, before time.Time) (int, error)
+}
+
+// Records is the part of a Store that commands need. Its arguments and results are plain data and no call holds
+// state, so it can be served to another process.
+type Records interface {
+	Counts(ctx context.Context) (Counts, error)
+	// Sites lists the sites with the most wanted pages, then the most pages.
+	Sites(ctx context.Context, limit int) ([]Site, error)
+	Workers(ctx context.Context) ([]Worker, error)
+	// Paces gives the pace of each host named; with no name, of the hosts that are failing.
+	Paces(ctx context.Context, hosts []string) ([]Pace, error)
+
+	// Links gives one link for each id, in order; an Unknown one where there is none.
+	Links(ctx context.Context, ids []ID) ([]Link, error)
+	// ScanLinks gives links in the order of their ids, and where to go on, or 0 at the end.
+	ScanLinks(ctx context.Context, scan LinkScan) ([]Link, ID, error)
+	// Queue gives the best queued links of a host, or of all hosts if host is empty, best first; ties go to the shallower.
+	Queue(ctx context.Context, host string, limit int) ([]Link, error)
+	// InLinks gives, for each id, every page that links to it, directly or through redirects, each once.
+	InLinks(ctx context.Context, ids []ID) ([][]ID, error)
+	// Add queues URLs, and is durable when it returns.
+	Add(ctx context.Context, additions []Addition) ([]Added, error)
+
+	// Pages gives one record for each id, in order; one with Page.Seq 0 where there is none.
+	Pages(ctx context.Context, ids []ID, parts Parts) ([]Record, error)
+	// ScanPages gives up to limit pages whose Seq is above after, in order.
+	ScanPages(ctx context.Context, after uint64, limit int, parts Parts) ([]Record, error)
+	// Revise stores newer verdicts and features, and keeps the counts true.
+	Revise(ctx context.Context, revisions []Revision) error
+
+	// Labels gives the user's labels, oldest first. PutLabels is durable when it returns.
+	Labels(ctx context.Context) ([]Label, error)
+	PutLabels(ctx context.Context, labels []Label) error
+	// Examples gives up to limit examples whose id is above after, in the order of their ids.
+	Examples(ctx context.Context, after ID, limit int) ([]Example, error)
+	PutExamples(ctx context.Context, examples []Example) error
+
+	// Model gives the newest model, or version 0. PutModel fails with ErrStaleModel unless version is newer.
+	Model(ctx context.Context) (version int, data []byte, err error)
+	PutModel(ctx context.Context, version int, data []byte) error
+
+	// Note gives a named value, such as the settings or why the crawl stopped, or nil. PutNote is durable when it returns.
+	Note(ctx context.Context, name string) ([]byte, error)
+	PutNote(ctx context.Context, name string, value []byte) error
+
+	Close() error
+}
+
+// LinkScan is one step of a walk over links.
+type LinkScan struct {
+	States []State // none means all
+	After  ID
+	Limit  int // the most links to look at, so a step may match fewer, or none, and still not be the last
+}
+
+// The notes that more than one package reads.
+const (
+	NoteStop   = "stop"   // why the crawl last stopped, in a sentence; empty while it runs
+	NotePaused = "paused" // not empty while the user wants no fetches
+)

@@ -1,0 +1,77 @@
+package store
+
+import "time"
+
+// Visit is the outcome of taking one link from the queue. It commits whole or not at all.
+type Visit struct {
+	ID  ID
+	URL string
+
+	// State is the link's new state. Queued means a passing error: Tries grows and the link stays.
+	// A link that already has a page keeps it, and goes back to Stored, unless Page replaces it.
+	State  State
+	Reason Reason
+
+	// Target is where a Redirected link leads. The target inherits the link's depth, flags, evidence and in-links,
+	// with one more hop, and is judged. Links found later to the old URL count for the target too.
+	Target string
+	// Temporary queues the target again if it has itself redirected before, which is how a site that sends a visitor
+	// round for a cookie gets its second request. A permanent redirect follows the stored chain, and fails if that loops.
+	Temporary bool
+
+	// Page and its parts are set when State is Stored. Page is nil if a revisit found the page unchanged,
+	// which only moves its FetchedAt to At.
+	Page     *Page
+	Features Features
+	Response Response
+	At       time.Time
+
+	// Example is set when the fetch was for an example alone. It clears Link.Example.
+	Example *Example
+
+	// Found are the links on the page, each once, or the entries of a sitemap, whose referrals make no edges.
+	// They are one deeper than the link visited. Finding a link again on the same page adds no evidence.
+	Found []Found
+
+	// Sitemaps are further sitemaps to read: those that robots.txt or a sitemap index names.
+	Sitemaps []string
+}
+
+// Batch is the visits that share a commit.
+type Batch struct {
+	Worker string
+	Visits []Visit
+	Paces  []Pace // of the hosts visited, or only asked for robots.txt
+
+	// A visit whose host the worker no longer holds, or whose new page would pass a limit, is refused and its link
+	// stays queued. Zero is no limit.
+	MaxPages     int
+	MaxSitePages int
+
+	// ExactDepth carries a shorter way to a stored page on to all that hangs from it, as a depth limit needs.
+	ExactDepth bool
+}
+
+// Receipt says what a commit did.
+type Receipt struct {
+	Refused []ID   // visits that were not applied
+	Pages   []Page // pages stored, with Seq and Repeat set
+	Queued  []Link // links that joined the queue or changed in it
+	Sites   []Site // sites that gained pages
+	Totals  Totals
+}
+
+// Addition asks for a URL to be queued, at depth 0.
+type Addition struct {
+	URL     string
+	Score   float32 // a queued link with a higher score keeps it
+	Given   float32 // raises Link.Given
+	Seed    bool
+	Example bool
+}
+
+// Added is what became of an Addition.
+type Added struct {
+	Before State // Unknown, Outside and Failed links are queued; Queued ones are raised; redirects are followed
+	Raised int   // for a Stored page and a Given above 0: the queued links on it that were raised to Given
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+)
+
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// usageError marks a mistake in what the user typed, or in a file that they wrote. It exits with status 2.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// usage marks err, unless it is nil, as a usageError.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// execute runs the command that was asked for, reports its error and returns the exit status.
+func execute(ctx context.Context, root *cobra.Command) int {
+	cobra.EnableCommandSorting = false
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(explainFlagError)
+	began := false
+	for _, command := range root.Commands() {
+		if run := command.RunE; run != nil {
+			command.RunE = func(command *cobra.Command, args []string) error {
+				began = true
+				return run(command, args)
+			}
+		}
+	}
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil, isClosedPipe(err):
+		return exitOK
+	case !began:
+		// Whatever cobra refuses before the command begins is wrong usage. Its suggestions span several lines.
+		line := strings.Join(strings.Fields(strings.Replace(err.Error(), "\n\nDid you mean this?", "; did you mean", 1)), " ")
+		report(root.ErrOrStderr(), fmt.Sprintf("%s (see %s --help)", line, command.CommandPath()))
+		return exitUsage
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		report(root.ErrOrStderr(), "interrupted")
+		return exitFailure
+	}
+	report(root.ErrOrStderr(), err.Error())
+	if errors.As(err, new(usageError)) {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// report prints an error. It has several lines when a file has several mistakes.
+func report(w io.Writer, message string) {
+	for line := range strings.Lines(message) {
+		fmt.Fprintln(w, "forage:", terminal.Clean(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// isClosedPipe tells whether the reader of our output has had enough, as head does. A broken socket is a real failure.
+func isClosedPipe(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
+}
+
+// signalContext is cancelled by Ctrl-C or SIGTERM. A second signal exits at once, which a store survives.
+func signalContext() context.Context {
+	// A write to a closed pipe then fails instead of killing the process, so that stores are closed in order.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(exitFailure)
+	}()
+	return ctx
+}

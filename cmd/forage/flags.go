@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/configs"
+)
+
+// addLocationFlags adds --dir and --store.
+func addLocationFlags(cmd *cobra.Command) *configs.Location {
+	location := new(configs.Location)
+	addFlags(cmd, location.Flags())
+	cmd.MarkFlagsMutuallyExclusive("dir", "store")
+	return location
+}
+
+// addMethodFlags adds the method's flags: those named, or all of them.
+func addMethodFlags(cmd *cobra.Command, only ...string) *configs.Method {
+	method := new(configs.Method)
+	addFlags(cmd, method.Flags(), only...)
+	return method
+}
+
+// addChoiceFlag adds a flag that takes one of a few words, which the shell completes. *value is its default.
+func addChoiceFlag(cmd *cobra.Command, value *string, name, help string, choices ...string) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.Var(configs.Choice(value, choices...), name, help)
+	addFlags(cmd, flags)
+}
+
+func addFlags(cmd *cobra.Command, flags *pflag.FlagSet, only ...string) {
+	cmd.Flags().SortFlags = false
+	flags.SortFlags = false
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if len(only) > 0 && !slices.Contains(only, flag.Name) {
+			return
+		}
+		cmd.Flags().AddFlag(flag)
+		if choice, ok := flag.Value.(interface{ Choices() []string }); ok {
+			// This fails only for a flag that is missing or was registered before, and this one is new.
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choice.Choices(), cobra.ShellCompDirectiveNoFileComp))
+		}
+	})
+}
+
+// explainFlagError rewords pflag's errors, which echo values that may be secret and name Go's parsers.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		if nearest := configs.Nearest(unknown.GetSpecifiedName(), cmd.Flags()); nearest != "" {
+			return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+		}
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, configs.Explain(invalid.GetFlag(), invalid.Unwrap()))
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+// Forage is a focused web crawler: it learns what you are looking for while it crawls, and steers toward it.
+//
+// Each command has a file of its own: flags in, one call, output. Data goes to standard output and messages go to
+// standard error. The exit status is 0 for success, 2 for wrong usage and 1 for any other failure.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+const version = "0.1.0"
+
+func main() {
+	os.Exit(execute(signalContext(), rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "forage",
+		Version: version,
+		Short:   "A focused web crawler",
+		Long: `Forage is a focused web crawler. Give it a few pages, words or labelled examples:
+it learns what you are looking for while it crawls, and steers toward it.`,
+		Example: `  forage demo                                     # try it, with no network
+  forage crawl a.example/bees b.example/hives     # more pages like these
+  forage crawl a.example --topic "bees honey"     # pages about this
+  forage export --label relevant -o pages.jsonl   # take what it found`,
+	}
+	addGroup(root, "Crawl:", []*cobra.Command{
+		// crawl, demo
+	})
+
+	addGroup(root, "Work with a crawl, while it runs or after:", []*cobra.Command{
+		// status, export, label, add, explain, similar, hubs
+	})
+
+	addGroup(root, "Watch or move a crawl:", []*cobra.Command{
+		// ui, copy
+	})
+
+	addGroup(root, "Learn from pages at rest:", []*cobra.Command{
+		// train, eval, cluster
+	})
+
+	addGroup(root, "Read pages at rest:", []*cobra.Command{
+		// classify, extract
+	})
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"forage": main})
+}
+
+// TestScript runs the real program through the scripts in testdata/script. Beside testscript's own commands they have:
+//
+//	serve DIR NAME       serves the folder on loopback; $NAME is its URL, and NAME.log gets a line for each request
+//	exits STATUS CMD...  is exec, but wants that exit status
+//	expand FILE...       replaces $VARIABLES in the files
+//	await CMD...         runs the command again and again until it succeeds
+func TestScript(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"serve": scriptServe, "exits": scriptExits, "expand": scriptExpand, "await": scriptAwait,
+		},
+	})
+}
+
+// scriptServe logs a request as its path, then its Authorization, Cookie and X-Key headers and If-Modified-Since.
+func scriptServe(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: serve DIR NAME")
+	}
+	log, err := os.OpenFile(ts.MkAbs(args[1]+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	ts.Check(err)
+	files := http.FileServer(http.Dir(ts.MkAbs(args[0])))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		line := r.URL.RequestURI()
+		for _, name := range []string{"Authorization", "Cookie", "X-Key", "If-Modified-Since"} {
+			if value := r.Header.Get(name); value != "" {
+				line += " " + name + "=" + value
+			}
+		}
+		fmt.Fprintln(log, line)
+		files.ServeHTTP(w, r)
+	}))
+	ts.Defer(func() {
+		server.Close()
+		ts.Check(log.Close())
+	})
+	ts.Setenv(args[1], server.URL)
+	ts.Setenv(args[1]+"_HOST", server.Listener.Addr().String())
+}
+
+func scriptExits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS CMD...")
+	}
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if got != want {
+		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
+
+func scriptExpand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: expand FILE...")
+	}
+	for _, name := range args {
+		ts.Check(os.WriteFile(filepath.Clean(ts.MkAbs(name)), []byte(os.Expand(ts.ReadFile(name), ts.Getenv)), 0o600))
+	}
+}
+
+func scriptAwait(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: await CMD...")
+	}
+	for deadline := time.Now().Add(time.Minute); ts.Exec(args[0], args[1:]...) != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("%s still fails after a minute", args[0])
+		}
+	}
+}

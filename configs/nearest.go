@@ -1,0 +1,46 @@
+package configs
+
+import (
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// Nearest gives the flag that a mistyped name most likely meant, or "".
+func Nearest(typed string, flags *pflag.FlagSet) string {
+	nearest, least := "", min(len(typed)/3, 3)+1
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if len(typed) > 2*len(flag.Name) {
+			return
+		}
+		edits := editDistance(strings.ToLower(typed), flag.Name)
+		if len(typed) > 3 && strings.Contains(flag.Name, typed) {
+			edits = min(edits, 1)
+		}
+		if edits < least {
+			nearest, least = flag.Name, edits
+		}
+	})
+	return nearest
+}
+
+// editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
+func editDistance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
+			}
+			d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
+			if a[i-1] == b[j-1] {
+				d[i][j] = d[i-1][j-1]
+			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

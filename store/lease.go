@@ -32,8 +32,9 @@ type Release struct {
 type Heartbeat struct {
 	Worker  string
 	Release []Release
-	Want    int  // the most new hosts to lease; the store gives no more than the worker's share, best first
-	Leave   bool // the worker is done: it gives up the lead and every host
+	Want    int     // the most new hosts to lease; the store gives no more than the worker's share, best first
+	Best    float32 // the best score that the worker holds on a healthy host, for the other workers' Grant.Best
+	Leave   bool    // the worker is done: it gives up the lead and every host
 }
 
 // Grant answers a Heartbeat.
@@ -44,7 +45,7 @@ type Grant struct {
 
 	Share   int     // how many hosts are the worker's fair part: hosts with queued links over live workers
 	Free    int     // hosts with queued links that nobody holds
-	Best    float32 // the best score, up to 1, queued on healthy hosts that the worker does not hold
+	Best    float32 // the best score, up to 1, on healthy hosts that nobody holds, or that other live workers last reported
 	Workers int     // alive, this one included
 	Leader  bool    // this worker trains the models and sweeps
 	Totals  Totals

@@ -8,7 +8,7 @@ type ID uint64
 // State is what has become of a link.
 type State uint8
 
-// The states of a link. Only Queued and Outside links are open: a Judge may still move them.
+// The states of a link. Only Queued, Outside and Trap links are open: a Judge may still move them.
 const (
 	Unknown    State = iota // the store has no such link
 	Queued                  // waits to be fetched
@@ -16,13 +16,18 @@ const (
 	Stored                  // its page is in the store
 	Redirected              // leads to Link.Target
 	Failed                  // its fetch failed for good
-	Withheld                // closed by robots.txt, noindex, a trap, or a not-found page served as found
+	Withheld                // closed by robots.txt, noindex, or a not-found page served as found
 	File                    // no page, but a PDF, an image or the like; not downloaded
+	Trap                    // withheld as part of an endless space of URLs; a link from elsewhere may still queue it
+	Read                    // a sitemap that was asked for
 )
+
+// Open reports whether a Judge may still move a link in this state.
+func (s State) Open() bool { return s == Unknown || s == Queued || s == Outside || s == Trap }
 
 // Reason says why a link is in its state.
 type Reason struct {
-	Kind   string // a short fixed name that status counts by, such as "robots.txt", "trap" or "HTTP 404"
+	Kind   string // a short fixed name that status counts by, such as "robots.txt", "calendar" or "HTTP 404"
 	Detail string // the rule or the error, for explain
 }
 

@@ -19,7 +19,7 @@ type Page struct {
 	ChangedAt time.Time // when a fetch last brought new content
 
 	Print       extract.Fingerprint
-	Repeat      Repeat // set by the store, as is DuplicateOf
+	Repeat      Repeat // set by the store, as is DuplicateOf, unless it finds no repeat and the visit names one
 	DuplicateOf string
 
 	Verdict Verdict

@@ -68,6 +68,7 @@ type Addition struct {
 	Given   float32 // raises Link.Given
 	Seed    bool
 	Example bool
+	Sitemap bool
 }
 
 // Added is what became of an Addition.

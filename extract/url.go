@@ -1,0 +1,211 @@
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/publicsuffix"
+)
+
+// MaxURLLength is the longest normalised URL, in bytes. Common servers refuse a longer request line.
+const MaxURLLength = 8192
+
+// The causes for which a URL is refused.
+var (
+	ErrNotHTTP    = errors.New("not an http or https URL")
+	ErrMalformed  = errors.New("not a valid URL")
+	ErrURLTooLong = fmt.Errorf("longer than the limit of %d bytes for a URL", MaxURLLength)
+)
+
+// Normalize returns an absolute http or https URL as a browser would send it, less its fragment, its credentials and
+// its tracking and session parameters. The rest of the query stays as written.
+func Normalize(raw string) (string, error) {
+	return Resolve("", raw)
+}
+
+// Resolve reads ref as a browser reads a link on the page at base, and normalises it.
+// Its errors do not repeat the URL, which may hold a password.
+func Resolve(base, ref string) (string, error) {
+	return newResolver(base).resolve(ref)
+}
+
+// ParseSeed reads a URL as users type it: with no scheme, it is https.
+func ParseSeed(typed string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if typed == "" || typed[0] == '.' || typed[0] == '/' && !strings.HasPrefix(typed, "//") {
+		return "", ErrMalformed
+	}
+	if scheme, rest := cutScheme(typed); scheme == "" || startsWithPort(rest) {
+		if strings.HasPrefix(typed, "http//") || strings.HasPrefix(typed, "https//") {
+			return "", ErrMalformed
+		}
+		typed = "https://" + typed
+	}
+	url, err := Normalize(typed)
+	if err == nil && strings.ContainsAny(Host(url), "!\"$&'()*+,;=`{}") {
+		return "", ErrMalformed // The standard lets these pass, but no name server does.
+	}
+	return url, err
+}
+
+func startsWithPort(s string) bool {
+	rest := strings.TrimLeft(s, "0123456789")
+	return len(rest) < len(s) && (rest == "" || strings.ContainsAny(rest[:1], "/?#"))
+}
+
+// cutScheme returns no scheme for a relative reference.
+func cutScheme(ref string) (scheme, rest string) {
+	for i := range len(ref) {
+		switch c := ref[i]; {
+		case c == ':' && i > 0:
+			return ref[:i], ref[i+1:]
+		case isLetter(c), i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
+		default:
+			return "", ref
+		}
+	}
+	return "", ref
+}
+
+// resolver resolves the links of one page.
+type resolver struct {
+	base   string
+	plain  bool
+	parsed *whatwg.Url // of base; only links that are not plain need it
+}
+
+func newResolver(base string) *resolver {
+	return &resolver{base: base, plain: isPlain(base)}
+}
+
+func (r *resolver) resolve(ref string) (string, error) {
+	if i := strings.IndexByte(ref, '#'); i >= 0 {
+		ref = ref[:i+1] // The mark stays, or spaces before it would be trimmed.
+	}
+	if len(ref) > 4*MaxURLLength {
+		return "", ErrURLTooLong
+	}
+	if scheme, _ := cutScheme(ref); scheme != "" && !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
+		return "", ErrNotHTTP
+	}
+	url, ok := r.resolvePlain(strings.TrimSuffix(ref, "#"))
+	if !ok {
+		var err error
+		if url, err = r.resolveAny(ref); err != nil {
+			return "", err
+		}
+	}
+	if url = dropParameters(url); len(url) > MaxURLLength {
+		return "", ErrURLTooLong
+	}
+	return url, nil
+}
+
+// resolveAny follows the URL Standard.
+func (r *resolver) resolveAny(ref string) (string, error) {
+	if r.parsed == nil && r.base != "" {
+		r.parsed, _ = whatwg.Parse(r.base) // Absolute links hold under any base.
+	}
+	parse := whatwg.Parse
+	if r.parsed != nil {
+		parse = r.parsed.Parse
+	}
+	u, err := parse(ref)
+	if err != nil {
+		return "", ErrMalformed
+	}
+	if u.Scheme() != "http" && u.Scheme() != "https" {
+		return "", ErrNotHTTP
+	}
+	u.SetUsername("")
+	u.SetPassword("")
+	return u.Href(true), nil
+}
+
+// Key is the one spelling by which a normalised URL is identified: %7e, %7E and ~ are the same, and an empty query is
+// none. It allocates only if it has something to change.
+func Key(url string) string {
+	if i := strings.IndexByte(url, '?'); i >= 0 && i == len(url)-1 {
+		url = url[:i]
+	}
+	if !strings.Contains(url, "%") {
+		return url
+	}
+	key := make([]byte, 0, 256)
+	for i := 0; i < len(url); i++ {
+		c, escaped := unescapeAt(url, i)
+		if escaped {
+			i += 2
+		}
+		if c == '%' || escaped && !isUnreserved(c) {
+			const hex = "0123456789ABCDEF"
+			key = append(key, '%', hex[c>>4], hex[c&15])
+		} else {
+			key = append(key, c)
+		}
+	}
+	if string(key) == url {
+		return url
+	}
+	return string(key)
+}
+
+// unescapeAt returns the byte at s[i], or the one that a percent escape there stands for.
+func unescapeAt(s string, i int) (c byte, escaped bool) {
+	if s[i] != '%' || i+2 >= len(s) || !isHex(s[i+1]) || !isHex(s[i+2]) {
+		return s[i], false
+	}
+	value := func(c byte) byte { return c&15 + 9*(c>>6) }
+	return value(s[i+1])<<4 | value(s[i+2]), true
+}
+
+// Host is the host of a normalised URL, with its port if it has one.
+func Host(url string) string {
+	host, _ := splitURL(url)
+	return host
+}
+
+// splitURL returns a normalised URL's host, and its path with the query.
+func splitURL(url string) (host, target string) {
+	_, rest, ok := strings.Cut(url, "://")
+	if !ok {
+		return "", url
+	}
+	if i := strings.IndexByte(rest, '/'); i >= 0 {
+		return rest[:i], rest[i:]
+	}
+	return rest, ""
+}
+
+// Site is the registrable domain of a host. An IP address, a single label or a public suffix is its own site, and
+// keeps its port: such names tell one server from another by nothing else.
+func Site(host string) string {
+	if strings.HasPrefix(host, "[") {
+		return host
+	}
+	name, _, _ := strings.Cut(host, ":")
+	if name == "" {
+		return host
+	}
+	if isDigit(name[len(name)-1]) {
+		if _, err := netip.ParseAddr(name); err == nil {
+			return host
+		}
+	}
+	site, err := publicsuffix.EffectiveTLDPlusOne(strings.TrimSuffix(name, "."))
+	if err != nil {
+		return host
+	}
+	return site
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+func isHex(c byte) bool    { return isDigit(c) || c|0x20-'a' < 6 }
+
+func isUnreserved(c byte) bool {
+	return isLetter(c) || isDigit(c) || c == '-' || c == '.' || c == '_' || c == '~'
+}

@@ -1,19 +1,33 @@
-// Package configs owns Forage's settings: their names, defaults and checks, and how they are read and saved.
 package configs
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/spf13/pflag"
 )
 
 // Location is where a crawl lives: in PostgreSQL if URL is set, else in the folder Dir.
 type Location struct{ Dir, URL string }
 
+// DefaultDir is where a crawl lives unless the user says otherwise.
+const DefaultDir = "crawl"
+
 // Flags sets l to its defaults and returns the flags that change it.
 func (l *Location) Flags() *pflag.FlagSet {
+	*l = Location{Dir: DefaultDir}
 	f := newFlagSet()
-	f.StringVar(&l.Dir, "dir", "crawl", "the folder `DIR` where the crawl lives")
-	f.StringVar(&l.URL, "store", "", "a PostgreSQL `URL`, in place of --dir")
+	f.Var(&scalar[string]{&l.Dir, pathType, filled, saved}, "dir", "the folder `DIR` where the crawl lives")
+	f.Var(&scalar[string]{&l.URL, "text", filled, saved}, "store", "a PostgreSQL `URL`, in place of --dir")
 	return f
+}
+
+// filled catches a shell variable that was not set, which must not quietly mean another crawl.
+func filled(typed string) (string, error) {
+	if strings.TrimSpace(typed) == "" {
+		return "", errors.New("the value is empty")
+	}
+	return typed, nil
 }
 
 // Method is how a classifier is trained.
@@ -26,17 +40,18 @@ type Method struct {
 
 // Flags sets m to its defaults and returns the flags that change it.
 func (m *Method) Flags() *pflag.FlagSet {
+	m.Neighbors = 15
 	f := newFlagSet()
 	f.Var(firstOf(&m.Method, "svm", "knn", "bayes", "tree"), "method", "the learner")
-	f.IntVar(&m.Neighbors, "neighbors", 15, "with --method knn, the `N` nearest pages vote")
+	f.Var(count(&m.Neighbors, 1, unbounded), "neighbors", "with --method knn, the `N` nearest pages vote")
 	f.Var(firstOf(&m.Space, "tensor", "flat"), "space", "keep a page's components apart, or pool them")
 	f.Var(firstOf(&m.Features, "rich", "paper"), "features", "Forage's terms, or the paper's")
 	f.Var(firstOf(&m.Weight, "tfidf", "authority"), "weight", "how terms are weighted")
 	f.Var(firstOf(&m.Reduce, "auto", "paper", "features", "none"), "reduce", "how the training set is reduced")
 	f.Var(firstOf(&m.Select, "hits", "chi2", "infogain"), "select", "how terms are ranked for reduction")
-	f.Var(&subset{&m.Semantic, []string{"url", "title", "anchor"}}, "semantic", "extend these with WordNet concepts: url, title, anchor")
-	f.Float64Var(&m.HubThreshold, "hub-threshold", 0, "reduction drops pages whose hub score is under `X` (default: chosen from the data)")
-	f.Float64Var(&m.AuthorityThreshold, "authority-threshold", 0, "reduction drops terms whose authority is under `X` (default: chosen from the data)")
+	f.Var(&subset{&m.Semantic, []string{"url", "title", "anchor"}}, "semantic", "extend a `LIST` out of url, title and anchor with WordNet concepts")
+	f.Var(number(&m.HubThreshold), "hub-threshold", "reduction drops pages whose hub score is under `X` (default chosen from the data)")
+	f.Var(number(&m.AuthorityThreshold), "authority-threshold", "reduction drops terms whose authority is under `X` (default chosen from the data)")
 	return f
 }
 

@@ -3,78 +3,219 @@ package configs
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 )
 
-// Choice is a flag that takes one of a few words, in any letter case. *value is its default.
-func Choice(value *string, choices ...string) pflag.Value {
-	return &choice{value, choices}
+const (
+	unbounded = math.MaxInt
+	pathType  = "path"
+	day       = 24 * time.Hour
+)
+
+// scalar is a flag with one value. What format writes, parse reads back.
+type scalar[T any] struct {
+	value  *T
+	kind   string
+	parse  func(string) (T, error)
+	format func(T) string
 }
 
-type choice struct {
-	value   *string
-	choices []string
-}
+func (s *scalar[T]) String() string { return s.format(*s.value) }
+func (s *scalar[T]) Type() string   { return s.kind }
 
-func (c *choice) String() string    { return *c.value }
-func (c *choice) Type() string      { return strings.Join(c.choices, "|") }
-func (c *choice) Choices() []string { return c.choices }
-
-func (c *choice) Set(typed string) error {
-	word, err := choose(typed, c.choices)
+func (s *scalar[T]) Set(typed string) error {
+	value, err := s.parse(typed)
 	if err == nil {
-		*c.value = word
+		*s.value = value
 	}
 	return err
 }
 
-func choose(typed string, choices []string) (string, error) {
-	word := strings.ToLower(strings.TrimSpace(typed))
-	if !slices.Contains(choices, word) {
-		return "", fmt.Errorf("%q is not one of %s", typed, strings.Join(choices, ", "))
+// repeated is a flag that may be given several times. An empty value adds nothing, so it clears a saved list.
+type repeated struct {
+	values *[]string
+	kind   string
+	parse  func(string) (string, error)
+}
+
+func (r *repeated) String() string { return strings.Join(*r.values, " ") }
+func (r *repeated) Type() string   { return r.kind }
+
+func (r *repeated) Set(typed string) error {
+	value, err := r.parse(typed)
+	if err == nil && value != "" {
+		*r.values = append(*r.values, value)
 	}
-	return word, nil
+	return err
 }
 
-// subset is a flag that takes some of a few words, with commas between them.
-type subset struct {
-	values  *[]string
-	choices []string
+func list(values *[]string, parse func(string) (string, error)) pflag.Value {
+	return &repeated{values, "list", parse}
 }
 
-func (s *subset) String() string    { return strings.Join(*s.values, ",") }
-func (s *subset) Type() string      { return "LIST" }
-func (s *subset) Choices() []string { return s.choices }
+func paths(values *[]string) pflag.Value { return &repeated{values, pathType, parsePath} }
 
-func (s *subset) Set(typed string) error {
-	for _, field := range strings.FieldsFunc(typed, func(r rune) bool { return r == ',' || r == ' ' }) {
-		word, err := choose(field, s.choices)
-		if err != nil {
-			return err
-		}
-		*s.values = append(*s.values, word)
+func text(value *string) pflag.Value { return &scalar[string]{value, "text", parseText, saved} }
+
+func parseText(typed string) (string, error) { return strings.TrimSpace(typed), nil }
+
+func words(value *string) pflag.Value {
+	return &scalar[string]{value, "words", func(typed string) (string, error) {
+		return strings.Join(strings.Fields(typed), " "), nil
+	}, saved}
+}
+
+func path(value *string) pflag.Value { return &scalar[string]{value, pathType, parsePath, saved} }
+
+// parsePath expands the ~ that a shell leaves alone in --flag=~/file, and that nothing expands in a YAML file.
+func parsePath(typed string) (string, error) {
+	rest, ok := strings.CutPrefix(typed, "~/")
+	if !ok {
+		return typed, nil
 	}
-	slices.Sort(*s.values)
-	*s.values = slices.Compact(*s.values)
-	return nil
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
 }
 
-// Explain says in a user's words why a flag refused a value.
-func Explain(flag *pflag.Flag, err error) error {
-	number, ok := errors.AsType[*strconv.NumError](err)
+func parseRegexp(typed string) (string, error) {
+	if _, err := regexp.Compile(typed); err != nil {
+		return "", fmt.Errorf("%q is no regular expression: %s", typed, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return typed, nil
+}
+
+func toggle(value *bool) pflag.Value {
+	return &scalar[bool]{value, "bool", parseToggle, strconv.FormatBool}
+}
+
+func parseToggle(typed string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(typed)) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", typed)
+}
+
+func count(value *int, least, most int) pflag.Value {
+	return &scalar[int]{value, "number", func(typed string) (int, error) { return parseCount(typed, least, most) }, formatCount}
+}
+
+// thousands matches a number as Forage itself prints it, or with the other marks that cannot be a decimal point.
+var thousands = regexp.MustCompile(`^\d{1,3}([,_' ]\d{3})+$`)
+
+func parseCount(typed string, least, most int) (int, error) {
+	digits := strings.TrimSpace(typed)
+	if thousands.MatchString(digits) {
+		digits = strings.NewReplacer(",", "", "_", "", "'", "", " ", "").Replace(digits)
+	}
+	n, err := strconv.Atoi(digits)
 	switch {
-	case !ok:
-		return err
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Errorf("%s is too large", number.Num)
-	case flag.Value.Type() == "bool":
-		return fmt.Errorf("%q is neither true nor false", number.Num)
-	case number.Func == "ParseFloat":
-		return fmt.Errorf("%q is not a number, such as 0.5", number.Num)
+	case errors.Is(err, strconv.ErrSyntax):
+		return 0, fmt.Errorf("%q is not a whole number", typed)
+	case n < least:
+		return 0, fmt.Errorf("%s is too small; the least is %d", digits, least)
+	case err != nil || n > most:
+		return 0, fmt.Errorf("%s is too large; the most is %d", digits, most)
 	}
-	return fmt.Errorf("%q is not a whole number", number.Num)
+	return n, nil
+}
+
+func parseDepth(typed string) (int, error) { return parseCount(typed, 0, unbounded) }
+func formatCount(n int) string             { return strconv.Itoa(n) }
+
+func number(value *float64) pflag.Value {
+	return &scalar[float64]{value, "number", func(typed string) (float64, error) {
+		x, err := strconv.ParseFloat(strings.TrimSpace(typed), 64)
+		if valid := err == nil && x >= 0 && !math.IsInf(x, 0); !valid {
+			return 0, fmt.Errorf("%q is not a number of 0 or more, such as 0.001", typed)
+		}
+		return x, nil
+	}, formatNumber}
+}
+
+func fraction(value *float64) pflag.Value {
+	return &scalar[float64]{value, "number", parseFraction, formatNumber}
+}
+
+// parseFraction takes a comma as a decimal one, since no fraction has thousands.
+func parseFraction(typed string) (float64, error) {
+	digits, percent := strings.CutSuffix(strings.TrimSpace(typed), "%")
+	x, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(digits), ",", ".", 1), 64)
+	if percent {
+		x /= 100
+	}
+	if valid := err == nil && x >= 0 && x <= 1; !valid {
+		return 0, fmt.Errorf("%q is not from 0 to 1; write it as 0.05 or 5%%", typed)
+	}
+	return x, nil
+}
+
+func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+
+func duration(value *time.Duration) pflag.Value {
+	return &scalar[time.Duration]{value, "duration", parseDuration, formatDuration}
+}
+
+var daysOrWeeks = regexp.MustCompile(`([\d.]+)([dw])`)
+
+// parseDuration reads Go's durations, and days and weeks too. A bare number is refused: 500 may mean seconds or not.
+func parseDuration(typed string) (time.Duration, error) {
+	inHours := daysOrWeeks.ReplaceAllStringFunc(strings.ToLower(strings.Join(strings.Fields(typed), "")), func(part string) string {
+		n, err := strconv.ParseFloat(part[:len(part)-1], 64)
+		if err != nil {
+			return part
+		}
+		if strings.HasSuffix(part, "w") {
+			n *= 7
+		}
+		return strconv.FormatFloat(n*24, 'f', -1, 64) + "h"
+	})
+	d, err := time.ParseDuration(inHours)
+	if err != nil || d < 0 {
+		return 0, fmt.Errorf("%q is not a time with its unit, such as 500ms, 2s, 30m, 12h or 7d", typed)
+	}
+	return d, nil
+}
+
+func formatDuration(d time.Duration) string {
+	switch {
+	case d == 0:
+		return "0"
+	case d%day == 0:
+		return fmt.Sprintf("%dd", d/day)
+	case d%time.Hour == 0:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d%time.Minute == 0:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	}
+	return d.String()
+}
+
+// optional is a flag for which 0 is a real value, so that it takes a word to turn it off.
+func optional[T any](value **T, off string, parse func(string) (T, error), format func(T) string) pflag.Value {
+	return &scalar[*T]{value, "number", func(typed string) (*T, error) {
+		if typed == "" || strings.EqualFold(typed, off) {
+			return nil, nil
+		}
+		parsed, err := parse(typed)
+		if err != nil {
+			return nil, fmt.Errorf("%w; %q turns it off", err, off)
+		}
+		return &parsed, nil
+	}, func(value *T) string {
+		if value == nil {
+			return off
+		}
+		return format(*value)
+	}}
 }

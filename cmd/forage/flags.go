@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -56,7 +57,22 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, configs.Explain(invalid.GetFlag(), invalid.Unwrap()))
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, explainValue(invalid.GetFlag(), invalid.Unwrap()))
 	}
 	return err
+}
+
+func explainValue(flag *pflag.Flag, err error) error {
+	number, ok := errors.AsType[*strconv.NumError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, strconv.ErrRange):
+		return fmt.Errorf("%s is too large", number.Num)
+	case flag.Value.Type() == "bool":
+		return fmt.Errorf("%q is neither true nor false", number.Num)
+	case number.Func == "ParseFloat":
+		return fmt.Errorf("%q is not a number, such as 0.5", number.Num)
+	}
+	return fmt.Errorf("%q is not a whole number", number.Num)
 }

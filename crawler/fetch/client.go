@@ -1,0 +1,192 @@
+// Package fetch makes the crawl's requests, one at a time and exactly as asked:
+// pacing, retries, redirects and robots.txt are the caller's business.
+//
+// It promises that no request reaches a private address that the user did not
+// name, that no response costs more than the stated limits in time or memory,
+// and that the user's headers and cookies go to their own host alone. The
+// requests of a rendered page are under the same promises.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// Options configure a Client. The zero value is safe to crawl with.
+type Options struct {
+	UserAgent string
+	// Proxy is an http, https or socks5 URL. If it is empty, HTTP_PROXY,
+	// HTTPS_PROXY and NO_PROXY apply.
+	Proxy string
+	// Transport replaces the network, and the proxy with it.
+	Transport http.RoundTripper
+	// AllowPrivate turns the address guard off.
+	AllowPrivate bool
+	Headers      []Header
+	Cookies      []Cookie
+	// Workers bounds the requests in flight; more callers wait their turn.
+	Workers int
+	// PerHost is how many connections to one host are kept for reuse.
+	PerHost int
+	// Browser is the program that renders pages. If it is empty, Chromium or
+	// Chrome is looked for.
+	Browser string
+}
+
+// Kind says what a request is for, which sets its limits.
+type Kind uint8
+
+// The kinds of request.
+const (
+	Page Kind = iota
+	Robots
+	Sitemap
+	resource // what a rendered page asks for
+)
+
+// A Request asks for one normalised URL. With a validator, the answer may be 304.
+type Request struct {
+	URL                string
+	Kind               Kind
+	ETag, LastModified string
+}
+
+// A Response is a server's answer, whatever its status.
+type Response struct {
+	Status int
+	// Header holds no cookies, credentials or content coding.
+	Header http.Header
+	// Body is decompressed, in the server's own charset. The body of a
+	// robots.txt, or of a status other than 2xx, is cut at its limit.
+	Body []byte
+	// Location is a redirect's target, resolved and normalised. It is empty if
+	// the target is missing or no web address.
+	Location   string
+	RetryAfter time.Duration
+	// SetCookie reports that the answer set a cookie, so that asking again may
+	// get another one.
+	SetCookie bool
+	// FileType is the media type of something that is no page. Body is then empty.
+	FileType string
+	Elapsed  time.Duration
+}
+
+// A Client is safe for concurrent use.
+type Client struct {
+	userAgent  string
+	guard      *guard
+	network    *network
+	secrets    secrets
+	jar        *jar
+	bodies     bodies
+	collectors chan *collector
+}
+
+// New checks the options and returns a client. It makes no request.
+func New(o Options) (*Client, error) {
+	o.UserAgent = cmp.Or(o.UserAgent, "Forage")
+	o.Workers = cmp.Or(max(o.Workers, 0), 32)
+	o.PerHost = max(o.PerHost, 1)
+	if !httpguts.ValidHeaderFieldValue(o.UserAgent) {
+		return nil, fmt.Errorf("user agent %q holds a control character: remove it", o.UserAgent)
+	}
+	c := &Client{
+		userAgent:  o.UserAgent,
+		guard:      newGuard(o.AllowPrivate),
+		jar:        newJar(o.Cookies),
+		collectors: make(chan *collector, o.Workers),
+	}
+	var err error
+	if c.secrets, err = newSecrets(o); err != nil {
+		return nil, err
+	}
+	if c.network, err = newNetwork(o, c.guard); err != nil {
+		return nil, err
+	}
+	for range o.Workers {
+		c.collectors <- newCollector(c)
+	}
+	return c, nil
+}
+
+// Close drops idle connections and ends the browser, if one runs.
+func (c *Client) Close() {
+	c.network.close()
+}
+
+// Trust notes a URL that the user gave. Its very host and port may be private,
+// and if it is https, its site gets none of the user's secrets over http.
+func (c *Client) Trust(url string) {
+	if u, err := parseAsWritten(url); err == nil {
+		c.guard.trust(u)
+	}
+}
+
+// Refuses reports whether a URL is private by its spelling alone, and not
+// trusted. It looks nothing up.
+func (c *Client) Refuses(url string) bool {
+	scheme, host, _ := splitURL(url)
+	return c.guard.refuses(scheme, host)
+}
+
+// Get makes one request and follows no redirect. Any HTTP status is a Response.
+// The error is ctx's own if ctx ended, and otherwise an *Error.
+func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
+	header := make(http.Header, 4)
+	if r.Kind == Page {
+		header.Set("Accept", "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.5")
+	}
+	if r.ETag != "" {
+		header.Set("If-None-Match", r.ETag)
+	}
+	if r.LastModified != "" {
+		header.Set("If-Modified-Since", r.LastModified)
+	}
+	return c.do(ctx, call{method: http.MethodGet, url: r.URL, kind: r.Kind, header: header})
+}
+
+// A call is a request of the crawl's or of the browser's.
+type call struct {
+	method, url string
+	kind        Kind
+	header      http.Header
+	body        []byte
+	// anonymous keeps back cookies and the user's headers.
+	anonymous bool
+}
+
+func (c *Client) do(ctx context.Context, call call) (Response, error) {
+	u, err := parseAsWritten(call.url)
+	if err != nil {
+		return Response{}, &Error{Kind: KindBadURL, Err: err}
+	}
+	if c.guard.refuses(u.Scheme, u.Host) {
+		return Response{}, describe(&privateError{u.Host})
+	}
+	var collector *collector
+	select {
+	case collector = <-c.collectors:
+		defer func() { c.collectors <- collector }()
+	case <-ctx.Done():
+		return Response{}, ctx.Err()
+	}
+
+	start := time.Now()
+	limited, cancel := context.WithTimeout(ctx, call.kind.timeLimit())
+	defer cancel()
+	response, err := collector.visit(limited, call, u)
+	switch {
+	case err == nil:
+		response.Elapsed = time.Since(start)
+		return response, nil
+	case ctx.Err() != nil:
+		return Response{}, ctx.Err()
+	default:
+		return Response{}, c.secrets.redact(describe(err))
+	}
+}

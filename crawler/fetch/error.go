@@ -1,0 +1,140 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+)
+
+// Blame says how far a failure reaches.
+type Blame uint8
+
+// Whose fault a failure is.
+const (
+	BlamePage    Blame = iota // other pages of the host may be fine
+	BlameHost                 // other hosts may be fine
+	BlameNetwork              // ours: a dead proxy, no route, no file descriptors
+)
+
+// The kinds of Error, in words fit to show.
+const (
+	KindBadURL      = "bad URL"
+	KindPrivate     = "private address"
+	KindProxy       = "proxy"
+	KindNoSuchHost  = "no such host"
+	KindLookup      = "name lookup"
+	KindNetwork     = "network"
+	KindConnect     = "cannot connect"
+	KindCertificate = "certificate"
+	KindTLS         = "TLS"
+	KindTimeout     = "timeout"
+	KindConnection  = "connection lost"
+	KindBadResponse = "bad response"
+	KindTooLarge    = "too large"
+	KindTooSlow     = "too slow"
+	KindRender      = "render"
+)
+
+// An Error says why a request got no response. It holds no secret.
+type Error struct {
+	Kind    string
+	Passing bool // trying again later may succeed
+	Blame   Blame
+	Connect bool // no connection was made
+	Err     error
+}
+
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return e.Kind
+	}
+	return e.Kind + ": " + e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// describe finds the real cause of a failed request.
+func describe(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err // The caller knows the URL.
+	}
+	if e, ok := errors.AsType[*privateError](err); ok {
+		return &Error{Kind: KindPrivate, Blame: BlameHost, Err: e}
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		switch op.Op {
+		case "proxyconnect":
+			return &Error{Kind: KindProxy, Passing: true, Blame: BlameNetwork, Connect: true, Err: fmt.Errorf("cannot reach it: %w", op.Err)}
+		case "socks connect":
+			return describeSOCKS(op)
+		case "dial":
+			return describeDial(op)
+		}
+	}
+	return describeExchange(err)
+}
+
+func describeSOCKS(op *net.OpError) *Error {
+	e := &Error{Kind: KindProxy, Passing: true, Blame: BlameHost, Connect: true, Err: op.Err}
+	if strings.Contains(op.Err.Error(), "authentication") {
+		e.Passing, e.Blame = false, BlameNetwork
+	}
+	return e
+}
+
+func describeDial(op *net.OpError) *Error {
+	e := &Error{Kind: KindConnect, Passing: true, Blame: BlameHost, Connect: true, Err: op}
+	lookup, _ := errors.AsType[*net.DNSError](op)
+	to, _ := op.Addr.(*net.TCPAddr)
+	switch {
+	case lookup != nil && lookup.IsNotFound:
+		e.Kind, e.Passing, e.Err = KindNoSuchHost, false, fmt.Errorf("%s has no address", lookup.Name)
+	case lookup != nil:
+		e.Kind, e.Err = KindLookup, lookup
+	case op.Timeout():
+		e.Kind = KindTimeout
+	case errors.Is(op, syscall.EMFILE), errors.Is(op, syscall.ENETDOWN),
+		// Many sound networks have no route to IPv6.
+		errors.Is(op, syscall.ENETUNREACH) && to != nil && to.IP.To4() != nil:
+		e.Kind, e.Blame = KindNetwork, BlameNetwork
+	}
+	return e
+}
+
+// describeExchange covers what goes wrong once connected. net/http gives some of
+// these no type, so their words have to do.
+func describeExchange(err error) *Error {
+	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &Error{Kind: KindCertificate, Blame: BlameHost, Err: e.Err}
+	}
+	switch text := err.Error(); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return &Error{Kind: KindTimeout, Passing: true, Blame: BlameHost, Err: errors.New("no answer within the time limit")}
+	case isTimeout(err):
+		return &Error{Kind: KindTimeout, Passing: true, Blame: BlameHost, Err: err}
+	case strings.Contains(text, "response headers exceeded"):
+		return &Error{Kind: KindTooLarge, Err: fmt.Errorf("the headers are over the limit of %d KiB", maxHeaderBytes>>10)}
+	case errors.Is(err, http.ErrSchemeMismatch), strings.Contains(text, "tls: "):
+		return &Error{Kind: KindTLS, Blame: BlameHost, Err: err}
+	case strings.Contains(text, "malformed"), strings.Contains(text, "Content-Length"), strings.Contains(text, "transfer encoding"):
+		return &Error{Kind: KindBadResponse, Err: err}
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the server closed it before the end of its answer")
+	}
+	return &Error{Kind: KindConnection, Passing: true, Blame: BlameHost, Err: err}
+}
+
+func isTimeout(err error) bool {
+	e, ok := errors.AsType[net.Error](err)
+	return ok && e.Timeout()
+}

@@ -1,0 +1,134 @@
+package corpus
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// File is an output that takes its name only when it is whole. Write to it, Commit, and always Close.
+type File struct {
+	name  string // as the user gave it
+	w     io.Writer
+	zip   *gzip.Writer // nil unless w is it
+	file  *os.File     // nil for a Stream
+	final string       // where file is renamed to; empty if it is written in place, or has been renamed
+}
+
+// Stream is a File for a writer that is already open, such as standard output.
+func Stream(w io.Writer, name string) *File { return &File{name: name, w: w} }
+
+// CreateAtomic starts a file beside path, which Commit renames to it. A file that is there keeps its content until
+// then, and its permissions after. A device or a pipe, such as /dev/stdout, is written in place.
+func CreateAtomic(path string) (*File, error) {
+	f := &File{name: path}
+	if err := f.open(); err != nil {
+		return nil, f.failure(err)
+	}
+	f.w = f.file
+	return f, nil
+}
+
+func (f *File) open() error {
+	old, err := os.Stat(f.name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	final := f.name
+	if old != nil {
+		// Opening it also refuses a folder and a read-only file now, and not after the work.
+		if f.file, err = os.OpenFile(f.name, os.O_WRONLY|os.O_APPEND, 0); err != nil || !old.Mode().IsRegular() || isDescriptor(f.name) {
+			return err
+		}
+		_ = f.file.Close() // nothing was written
+		if final, err = filepath.EvalSymlinks(f.name); err != nil {
+			return err
+		}
+	}
+	dir, _ := filepath.Split(final)
+	f.file, err = os.OpenFile(dir+".forage-"+rand.Text()[:8]+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no folder %s", dir)
+	}
+	if err != nil {
+		return err
+	}
+	f.final = final
+	if old != nil {
+		_ = f.file.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	return nil
+}
+
+// isDescriptor tells a name for an open descriptor. It may lead to a file that the shell opened, which is not ours to replace.
+func isDescriptor(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+// Gzip compresses all that is written from now on.
+func (f *File) Gzip() {
+	f.zip = gzip.NewWriter(f.w)
+	f.w = f.zip
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.w.Write(p)
+	return n, f.failure(err)
+}
+
+// Commit makes the file durable and gives it its name.
+func (f *File) Commit() error {
+	if f.zip != nil {
+		if err := f.zip.Close(); err != nil {
+			return f.failure(err)
+		}
+	}
+	if f.final == "" {
+		return nil
+	}
+	if err := errors.Join(f.file.Sync(), f.file.Close()); err != nil {
+		return f.failure(err)
+	}
+	if err := os.Rename(f.file.Name(), f.final); err != nil {
+		return f.failure(err)
+	}
+	f.file, f.final = nil, ""
+	return nil
+}
+
+// Close drops the file unless it was committed.
+func (f *File) Close() error {
+	if f.file == nil {
+		return nil
+	}
+	file := f.file
+	f.file = nil
+	err := file.Close()
+	if f.final != "" {
+		return os.Remove(file.Name())
+	}
+	return f.failure(err)
+}
+
+func (f *File) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &writeError{f.name, err}
+}
+
+// writeError names the file as the user knows it, and not by its temporary name.
+type writeError struct {
+	name string
+	err  error
+}
+
+func (e *writeError) Error() string { return fmt.Sprintf("cannot write %s: %v", e.name, cause(e.err)) }
+func (e *writeError) Unwrap() error { return e.err }

@@ -1,0 +1,144 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/forage/forage/extract"
+)
+
+// Labelled is one row of a label file.
+type Labelled struct {
+	URL     string // normalised; or the file: URL of a page in a folder
+	Label   string
+	Columns map[string]string // every cell of the row, by the lower-case name of its column
+
+	anyScheme bool // the user typed none, so a page that was fetched over http matches too
+}
+
+// ReadLabels reads a CSV, TSV or JSON Lines file with url and label columns. Each URL comes once. Labels that differ
+// only in letter case are one label, in its commonest spelling. The error names every bad line.
+func ReadLabels(path string) ([]Labelled, error) {
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	f, err := openText(file, path)
+	if err != nil {
+		return nil, err
+	}
+	return readLabels(f)
+}
+
+func readLabels(f *textFile) ([]Labelled, error) {
+	entries, err := f.entries("url", "label")
+	if err != nil {
+		return nil, err
+	}
+	type mention struct {
+		line  int
+		label string
+	}
+	var rows []Labelled
+	seen := map[string]mention{}
+	for line, e := range entries {
+		row, err := parseLabelled(e)
+		if err != nil {
+			f.fault(line, err)
+			continue
+		}
+		key := extract.Key(row.URL)
+		if first, repeated := seen[key]; !repeated {
+			seen[key] = mention{line, row.Label}
+			rows = append(rows, row)
+		} else if !strings.EqualFold(first.label, row.Label) {
+			f.fault(line, fmt.Errorf("%s is labelled %s here and %s on line %d; keep one", row.URL, quote(row.Label), quote(first.label), first.line))
+		}
+	}
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%s holds no labels; add a line with a URL and its label", f.name)
+	}
+	unifySpellings(rows)
+	return rows, nil
+}
+
+func parseLabelled(e entry) (Labelled, error) {
+	for name, value := range e {
+		e[name] = strings.TrimSpace(value)
+	}
+	url, err := parseTypedURL(e["url"])
+	if strings.HasPrefix(e["url"], "file:///") {
+		url, err = e["url"], nil
+	}
+	if err != nil {
+		return Labelled{}, err
+	}
+	label, err := CleanLabel(e["label"])
+	if err != nil {
+		return Labelled{}, err
+	}
+	if label == "" {
+		return Labelled{}, fmt.Errorf("%s has no label; give it one, or remove the line", url)
+	}
+	delete(e, "text") // an export serves as a label file, and its pages need not stay in memory
+	return Labelled{URL: url, Label: label, Columns: e, anyScheme: !strings.Contains(e["url"], "://")}, nil
+}
+
+// CleanLabel gives a label as Forage keeps it: spaces tidied, and its own labels, other and relevant, in lower case.
+func CleanLabel(typed string) (string, error) {
+	const most = 200
+	label := strings.Join(strings.Fields(typed), " ")
+	switch lower := strings.ToLower(label); {
+	case lower == "other" || lower == "relevant":
+		return lower, nil
+	case len(label) > most:
+		return "", fmt.Errorf("the label %s is longer than %d bytes", quote(label), most)
+	case strings.ContainsFunc(label, unicode.IsControl):
+		return "", fmt.Errorf("the label %s holds a control character", quote(label))
+	case strings.HasPrefix(label, "[") && strings.HasSuffix(label, "]"):
+		return "", fmt.Errorf("the label %s is a list; a page has one label", quote(label))
+	}
+	return label, nil
+}
+
+// unifySpellings gives each label its commonest spelling; a tie goes to the one with fewer capitals.
+func unifySpellings(rows []Labelled) {
+	counts := map[string]int{}
+	for _, row := range rows {
+		counts[row.Label]++
+	}
+	best := map[string]string{}
+	for spelling, n := range counts {
+		lower := strings.ToLower(spelling)
+		if rival := best[lower]; n > counts[rival] || n == counts[rival] && spelling > rival {
+			best[lower] = spelling
+		}
+	}
+	for i := range rows {
+		rows[i].Label = best[strings.ToLower(rows[i].Label)]
+	}
+}
+
+// MatchLabel finds the choice that a user means, in any letter case. The error lists the choices.
+func MatchLabel(typed string, choices []string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if slices.Contains(choices, typed) {
+		return typed, nil
+	}
+	for _, choice := range choices {
+		if strings.EqualFold(choice, typed) {
+			return choice, nil
+		}
+	}
+	if len(choices) == 0 {
+		return "", errors.New("there is no label " + quote(typed) + ", nor any other yet")
+	}
+	return "", fmt.Errorf("there is no label %s; the labels are %s", quote(typed), strings.Join(choices, ", "))
+}

@@ -1,0 +1,79 @@
+package corpus
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"sync"
+)
+
+// Map applies work to each item on every core, and yields the results in the items' order. It reads only a few items
+// a core ahead. The first error, from the items, the work or ctx, is the last thing yielded.
+// When the loop over it ends, so have its goroutines.
+func Map[A, B any](ctx context.Context, items iter.Seq2[A, error], work func(A) (B, error)) iter.Seq2[B, error] {
+	return func(yield func(B, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer cancel()
+
+		workers := runtime.GOMAXPROCS(0)
+		todo := make(chan *job[A, B], workers*jobsPerWorker)
+		inOrder := make(chan *job[A, B], workers*jobsPerWorker)
+		running.Go(func() { feed(ctx, items, todo, inOrder) })
+		for range workers {
+			running.Go(func() {
+				for j := range todo {
+					j.run(ctx, work)
+				}
+			})
+		}
+		for j := range inOrder {
+			<-j.done
+			if !yield(j.result, j.err) || j.err != nil {
+				return
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			var none B
+			yield(none, err)
+		}
+	}
+}
+
+// jobsPerWorker lets the others work on while one page takes long.
+const jobsPerWorker = 8
+
+type job[A, B any] struct {
+	item   A
+	result B
+	err    error
+	done   chan struct{}
+}
+
+func (j *job[A, B]) run(ctx context.Context, work func(A) (B, error)) {
+	defer close(j.done)
+	if j.err == nil {
+		j.err = ctx.Err()
+	}
+	if j.err == nil {
+		j.result, j.err = work(j.item)
+	}
+}
+
+func feed[A, B any](ctx context.Context, items iter.Seq2[A, error], todo, inOrder chan<- *job[A, B]) {
+	defer close(todo)
+	defer close(inOrder)
+	for item, err := range items {
+		j := &job[A, B]{item: item, err: err, done: make(chan struct{})}
+		select {
+		case inOrder <- j:
+			todo <- j
+		case <-ctx.Done():
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}

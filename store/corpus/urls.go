@@ -1,0 +1,153 @@
+package corpus
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/forage/forage/extract"
+)
+
+// Addition is a URL to queue, with what the file said of it. A plain list leaves the Verdict zero.
+type Addition struct {
+	URL string // normalised
+	Verdict
+}
+
+// ReadSeeds reads URLs, one a line or in a url column, and gives each once, normalised.
+// The error names every bad line; name is what it calls the file.
+func ReadSeeds(r io.Reader, name string) ([]string, error) {
+	var seeds []string
+	seen := map[string]bool{}
+	err := readURLs(r, name, func(url string, _ entry) error {
+		if key := extract.Key(url); !seen[key] {
+			seen[key] = true
+			seeds = append(seeds, url)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(seeds) == 0 {
+		return nil, fmt.Errorf("%s holds no URLs; write one a line", name)
+	}
+	return seeds, nil
+}
+
+// ReadAdditions reads a list of URLs, or the JSON Lines or CSV that classify and export write. A URL may repeat.
+// The error names every bad line; name is what it calls the file.
+func ReadAdditions(r io.Reader, name string) ([]Addition, error) {
+	var additions []Addition
+	err := readURLs(r, name, func(url string, e entry) error {
+		verdict, err := parseVerdict(e)
+		additions = append(additions, Addition{url, verdict})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return additions, nil
+}
+
+func readURLs(r io.Reader, name string, take func(url string, e entry) error) error {
+	f, err := openText(r, name)
+	if err != nil {
+		return err
+	}
+	entries := f.listEntries()
+	// Under a lone url header the rest is a list, where a comma belongs to the URL.
+	if t, ok := findTable(f.head, []string{"url"}); f.isJSON() || ok && len(t.columns) > 1 {
+		if entries, err = f.entries("url"); err != nil {
+			return err
+		}
+	}
+	for line, e := range entries {
+		url, err := parseTypedURL(e["url"])
+		if err == nil {
+			err = take(url, e)
+		}
+		if err != nil {
+			f.fault(line, err)
+		}
+	}
+	return f.err()
+}
+
+// listEntries reads one URL a line. A header, and a title above a header, are passed over.
+func (f *textFile) listEntries() iter.Seq2[int, entry] {
+	return func(yield func(int, entry) bool) {
+		t, _ := findTable(f.head, []string{"url"})
+		for n, line := range f.lines() {
+			words := strings.Fields(line)
+			if i := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); i >= 0 {
+				words = words[:i]
+			}
+			url := strings.Trim(strings.TrimRight(strings.Join(words, " "), ",; "), `"'<>`)
+			switch {
+			case url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://"):
+			case strings.Contains(url, " "):
+				f.fault(n, fmt.Errorf("%s is not one URL; write one a line, with %%20 for a space, and start a title with #", quote(line)))
+			case !yield(n, entry{"url": url}):
+				return
+			}
+		}
+	}
+}
+
+func isListHeader(line string) bool {
+	return slices.Contains([]string{"url", "urls", "seed", "seeds", "site", "sites", "link", "links", "website"}, columnName(line))
+}
+
+// parseTypedURL refuses a bare word, which in a file is a stray cell far more often than a host.
+func parseTypedURL(typed string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
+		return "", errors.New("the url is missing")
+	}
+	if !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost") {
+		return "", fmt.Errorf("%s is not a URL such as https://example.org/page", quote(typed))
+	}
+	return extract.ParseSeed(typed)
+}
+
+func parseVerdict(e entry) (Verdict, error) {
+	v := Verdict{Label: strings.TrimSpace(e["label"])}
+	score, err := parseProbability(e, "score")
+	if err != nil {
+		return v, err
+	}
+	if score != nil {
+		v.Score = *score
+	}
+	if scores := e["scores"]; scores != "" && json.Unmarshal([]byte(scores), &v.Scores) != nil {
+		return v, fmt.Errorf(`the scores %s are not a JSON object such as {"course":0.9}`, quote(scores))
+	}
+	if score == nil {
+		v.Score = v.Scores[v.Label]
+	}
+	v.Relevance, err = parseProbability(e, "relevance")
+	return v, err
+}
+
+// parseProbability gives nil for an empty cell. A comma can only be a decimal one, since no probability has thousands.
+func parseProbability(e entry, column string) (*float64, error) {
+	typed := strings.TrimSpace(e[column])
+	if typed == "" {
+		return nil, nil
+	}
+	number, percent := strings.CutSuffix(typed, "%")
+	p, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+	if percent {
+		p /= 100
+	}
+	if valid := err == nil && p >= 0 && p <= 1; !valid {
+		return nil, fmt.Errorf("the %s %s is not a number from 0 to 1", column, quote(typed))
+	}
+	return &p, nil
+}

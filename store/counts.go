@@ -30,3 +30,58 @@ type Site struct {
 	Queued int
 	Failed int
 }
+
+func noCounts() Counts {
+	return Counts{Labels: map[string]int{}, States: map[State]int{}, Reasons: map[State]map[string]int{}}
+}
+
+// tally adds n to a count, and leaves no zero behind.
+func tally[K comparable](counts map[K]int, key K, n int) {
+	if counts[key] += n; counts[key] == 0 {
+		delete(counts, key)
+	}
+}
+
+// countLink adds a link n times; -1 takes it away.
+func (c *Counts) countLink(s standing, n int) {
+	if s.state == Unknown {
+		return
+	}
+	tally(c.States, s.state, n)
+	if s.state == Queued {
+		c.Queued += n
+	}
+	if s.pending {
+		c.Pending += n
+	}
+	if s.reason == "" {
+		return
+	}
+	if c.Reasons[s.state] == nil {
+		c.Reasons[s.state] = map[string]int{}
+	}
+	if tally(c.Reasons[s.state], s.reason, n); len(c.Reasons[s.state]) == 0 {
+		delete(c.Reasons, s.state)
+	}
+}
+
+// countPage adds a page of a site n times; -1 takes it away.
+func (c *Counts) countPage(p *Page, site *Site, n int) {
+	c.Pages += n
+	site.Pages += n
+	switch p.Repeat {
+	case ExactDuplicate:
+		c.Duplicates += n
+		return
+	case NearDuplicate:
+		c.NearDuplicates += n
+	case Original:
+	}
+	if p.Verdict.Label != "" {
+		tally(c.Labels, p.Verdict.Label, n)
+	}
+	if p.Verdict.Wanted {
+		c.Wanted += n
+		site.Wanted += n
+	}
+}

@@ -1,9 +1,13 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/forage/forage/store/internal/kv"
+)
 
 // LeaseTerm is how long a worker keeps its hosts, and the lead, after its last heartbeat.
-const LeaseTerm = 15 * time.Second
+const LeaseTerm = kv.Term
 
 // Pace is how a host may be asked. It outlives leases and restarts.
 type Pace struct {

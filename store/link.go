@@ -62,7 +62,7 @@ type Link struct {
 
 // Referral is one page's link to another: the evidence for fetching it.
 type Referral struct {
-	From      ID
+	From      ID // set by the store; 0 for a sitemap
 	Source    extract.InLink
 	Relevance float32  // of the linking page, when it was fetched
 	Context   []uint32 // hashed words near the link, as the link model reads them

@@ -39,7 +39,7 @@ type Visit struct {
 
 // Batch is the visits that share a commit.
 type Batch struct {
-	Worker string
+	Worker string // empty needs no lease, for a program that has the crawl to itself
 	Visits []Visit
 	Paces  []Pace // of the hosts visited, or only asked for robots.txt
 
@@ -57,7 +57,7 @@ type Receipt struct {
 	Refused []ID   // visits that were not applied
 	Pages   []Page // pages stored, with Seq and Repeat set
 	Queued  []Link // links that joined the queue or changed in it
-	Sites   []Site // sites that gained pages
+	Sites   []Site // sites that gained pages; their Queued is not filled in
 	Totals  Totals
 }
 

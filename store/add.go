@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"slices"
+)
+
+// maxAdditions is how many additions share a transaction.
+const maxAdditions = 10_000
+
+func (c *crawl) Add(ctx context.Context, additions []Addition) ([]Added, error) {
+	all := make([]Added, 0, len(additions))
+	for group := range slices.Chunk(additions, maxAdditions) {
+		var added []Added
+		if err := c.update(ctx, func(t *txn) { added = t.add(group) }); err != nil {
+			return nil, err
+		}
+		all = append(all, added...)
+	}
+	return all, nil
+}
+
+func (t *txn) add(additions []Addition) []Added {
+	t.out.Durable = true
+	ids := make([]ID, len(additions))
+	for i, a := range additions {
+		ids[i] = IDOf(a.URL)
+	}
+	t.wantChains(ids)
+	added := make([]Added, len(additions))
+	var nearer []*linkRow
+	for i, a := range additions {
+		l := t.follow(t.discover(ids[i], a.URL, 0))
+		if l == nil {
+			added[i].Before = Redirected
+			continue
+		}
+		added[i].Before = l.State
+		if a.Seed && !l.Seed {
+			t.links.edit(l.ID).Seed = true
+		}
+		if l.open() || l.State == Failed {
+			t.enqueue(l, a)
+		}
+		if (a.Seed || l.State == Queued) && t.reach(l, 0) {
+			nearer = append(nearer, l)
+		}
+		if l.State == Stored && l.Seq != 0 && a.Given > 0 {
+			added[i].Raised = t.raise(*t.outs.get(l.Seq), a.Given)
+		}
+	}
+	t.carryDepth(nearer, true)
+	return added
+}
+
+func (t *txn) enqueue(l *linkRow, a Addition) {
+	t.links.edit(l.ID)
+	if l.State != Queued {
+		l.State, l.Reason, l.Score, l.Tries, l.Hops = Queued, Reason{}, 0, 0, 0
+	}
+	l.Score, l.Given, l.Example = max(l.Score, a.Score), max(l.Given, a.Given), l.Example || a.Example
+}
+
+// raise lifts the queued ones among the links to given, and returns how many it lifted.
+func (t *txn) raise(ids []ID, given float32) (raised int) {
+	t.wantChains(ids)
+	for _, id := range ids {
+		if l := t.follow(t.link(id)); l != nil && l.State == Queued && l.Given < given {
+			t.links.edit(l.ID)
+			l.Given, l.Score = given, max(l.Score, given)
+			raised++
+		}
+	}
+	return raised
+}

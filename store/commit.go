@@ -1,0 +1,232 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store/internal/kv"
+)
+
+// commit applies one batch inside a transaction.
+type commit struct {
+	*txn
+	batch   *Batch
+	applied map[ID]bool
+	nearer  []*linkRow // links to which a shorter way was found
+	stored  []uint64   // the pages of the receipt
+	gained  []string   // and its sites
+}
+
+// packedVisit is the large values of a visit, encoded before the writer's turn begins.
+type packedVisit struct {
+	features, response, example []byte
+}
+
+func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error) {
+	packed, err := pack(batch.Visits)
+	if err != nil {
+		return Receipt{}, err
+	}
+	var receipt Receipt
+	err = c.update(ctx, func(t *txn) {
+		t.out.Worker, t.out.Bulk = batch.Worker, len(batch.Visits) > 0
+		receipt = (&commit{txn: t, batch: &batch, applied: map[ID]bool{}}).run(packed, judge)
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	return receipt, nil
+}
+
+func pack(visits []Visit) ([]packedVisit, error) {
+	packed := make([]packedVisit, len(visits))
+	var scratch []byte
+	for i := range visits {
+		v := &visits[i]
+		if v.State == Unknown || v.State > File || v.State == Redirected && v.Target == "" {
+			return nil, fmt.Errorf("the visit to %s has no outcome: set its State, and its Target if it is Redirected", v.URL)
+		}
+		if v.hasPage() {
+			packed[i].features, packed[i].response = encodeFeatures(&v.Features), encodeResponse(&v.Response, &scratch)
+		}
+		if v.Example != nil {
+			packed[i].example = encodeExample(v.Example, &scratch)
+		}
+	}
+	return packed, nil
+}
+
+func (v *Visit) hasPage() bool { return v.State == Stored && v.Page != nil }
+
+func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
+	holds := c.holds(c.batch.Worker, c.batch.hosts())
+	c.prefetch()
+	for i := range c.batch.Visits {
+		v := &c.batch.Visits[i]
+		if l := c.link(v.ID); holds[extract.Host(v.URL)] != kv.NotHeld && c.admits(l, v) {
+			c.apply(l, v, packed[i])
+		} else {
+			receipt.Refused = append(receipt.Refused, v.ID)
+		}
+	}
+	for _, pace := range c.batch.Paces {
+		if holds[pace.Host] != kv.NotHeld {
+			c.editHost(pace.Host).Pace = pace
+		}
+	}
+	c.carryDepth(c.nearer, c.batch.ExactDepth)
+	for _, l := range c.judging {
+		if l.open() {
+			c.judge(l, judge)
+		}
+	}
+	c.settle()
+	c.report(&receipt)
+	return receipt
+}
+
+func (b *Batch) hosts() []string {
+	var hosts []string
+	for i := range b.Visits {
+		hosts = append(hosts, extract.Host(b.Visits[i].URL))
+	}
+	for _, pace := range b.Paces {
+		hosts = append(hosts, pace.Host)
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
+
+// prefetch reads at once what the batch is sure to need.
+func (c *commit) prefetch() {
+	var ids []ID
+	for i := range c.batch.Visits {
+		v := &c.batch.Visits[i]
+		ids = append(ids, v.ID)
+		for j := range v.Found {
+			ids = append(ids, v.Found[j].ID)
+		}
+		for _, url := range v.Sitemaps {
+			ids = append(ids, IDOf(url))
+		}
+		if v.State == Redirected {
+			ids = append(ids, IDOf(v.Target))
+		}
+		if v.hasPage() {
+			c.wantPrints(v.Page.Print)
+		}
+		c.sites.want(siteOf(v.URL))
+	}
+	for _, pace := range c.batch.Paces {
+		c.hosts.want(pace.Host)
+	}
+	c.wantChains(ids)
+}
+
+func (c *commit) admits(l *linkRow, v *Visit) bool {
+	if l.State != Queued || c.applied[l.ID] {
+		return false
+	}
+	if !v.hasPage() || l.Seq != 0 {
+		return true
+	}
+	within := func(n, limit int) bool { return limit == 0 || n < limit }
+	return within(c.counts().Pages, c.batch.MaxPages) && within(c.sites.get(siteOf(l.URL)).Pages, c.batch.MaxSitePages)
+}
+
+func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
+	c.applied[l.ID] = true
+	c.links.edit(l.ID)
+	again := l.Seq != 0
+	l.State, l.Reason = v.State, v.Reason
+	if v.Example != nil {
+		l.Example = false
+		c.putExample(IDOf(v.Example.URL), packed.example)
+	}
+	switch {
+	case v.State == Queued:
+		l.Tries++
+	case v.State == Redirected:
+		c.redirect(l, v)
+	case v.hasPage():
+		c.storePage(l, v, packed)
+	case v.State == Stored && again:
+		c.confirmPage(l, v.At)
+	}
+	if l.Seq != 0 && l.State != Queued {
+		l.State, l.Reason, l.Target = Stored, Reason{}, ""
+	}
+	c.addFound(l, v.Found, again)
+	for _, url := range v.Sitemaps {
+		if sitemap := c.discover(IDOf(url), url, l.Depth); sitemap.open() && !sitemap.Sitemap && sitemap.Seq == 0 && !sitemap.Seed {
+			sitemap.Sitemap = true
+			c.touch(sitemap)
+		}
+	}
+}
+
+// addFound gives each link of a page its referral. On a page fetched again, those that have an edge already gain nothing.
+func (c *commit) addFound(from *linkRow, found []Found, again bool) {
+	ends := make([]*linkRow, len(found))
+	for i := range found {
+		ends[i] = c.follow(c.discover(found[i].ID, found[i].URL, from.Depth+1))
+	}
+	known := map[ID]bool{}
+	if again {
+		known = c.edgesFrom(from.ID, ends)
+	}
+	for i, l := range ends {
+		if l == nil || l == from {
+			continue
+		}
+		if c.reach(l, from.Depth+1) {
+			c.nearer = append(c.nearer, l)
+		}
+		ref := found[i].Referral
+		ref.From = from.ID
+		if from.Sitemap && from.Seq == 0 {
+			ref.From = 0
+		}
+		if known[l.ID] || ref.From == 0 && !l.open() {
+			continue
+		}
+		// Two links on a page may end at one URL. A second one matters only if the first may not be followed.
+		known[l.ID] = !ref.NoFollow
+		c.refer(l, &ref)
+	}
+}
+
+// edgesFrom says which of the links have a row for an edge from a page.
+func (c *commit) edgesFrom(from ID, links []*linkRow) map[ID]bool {
+	var keys [][]byte
+	var ids []ID
+	for _, l := range links {
+		if l != nil && l.full() {
+			keys, ids = append(keys, edge{to: l.ID, from: from}.key()), append(ids, l.ID)
+		}
+	}
+	known := map[ID]bool{}
+	for i, value := range c.get(keys) {
+		known[ids[i]] = value != nil
+	}
+	return known
+}
+
+func (c *commit) report(receipt *Receipt) {
+	for _, seq := range c.stored {
+		receipt.Pages = append(receipt.Pages, *c.pages.get(seq))
+	}
+	receipt.Queued = slices.Grow(receipt.Queued, len(c.judging))
+	for _, s := range c.links.edited {
+		if s.value.State == Queued {
+			receipt.Queued = append(receipt.Queued, *c.whole(&s.value))
+		}
+	}
+	slices.Sort(c.gained)
+	for _, name := range slices.Compact(c.gained) {
+		receipt.Sites = append(receipt.Sites, *c.sites.get(name))
+	}
+	receipt.Totals = c.counts().Totals
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/wire"
+)
+
+func (c *crawl) Labels(ctx context.Context) ([]Label, error) {
+	return view(ctx, c, func(t *txn) (labels []Label) {
+		var rows []labelRow
+		each(&t.loader, kv.Labels, readLabel, func(l labelRow) { rows = append(rows, l) })
+		slices.SortFunc(rows, func(a, b labelRow) int { return cmp.Or(a.At.Compare(b.At), a.order-b.order) })
+		for _, row := range rows {
+			labels = append(labels, row.Label)
+		}
+		return labels
+	})
+}
+
+func (c *crawl) PutLabels(ctx context.Context, labels []Label) error {
+	return c.update(ctx, func(t *txn) {
+		t.out.Durable = true
+		rows := newTable(&t.loader, func(id ID) []byte { return numberKey(kv.Labels, id) }, readLabel)
+		for _, label := range labels {
+			rows.want(IDOf(label.URL))
+		}
+		for _, label := range labels {
+			if id := IDOf(label.URL); rows.get(id).Label.Label != label.Label {
+				t.editCounts().Labelled++
+				*rows.edit(id) = labelRow{label, t.counts().Labelled}
+			}
+		}
+		rows.save(&t.out, func(w *wire.Writer, l *labelRow) {
+			if l.Label.Label != "" {
+				putLabel(w, l)
+			}
+		})
+	})
+}
+
+func (c *crawl) Examples(ctx context.Context, after ID, limit int) ([]Example, error) {
+	return view(ctx, c, func(t *txn) (examples []Example) {
+		for _, row := range t.scan(above(kv.Examples, after, max(limit, 0)))[0] {
+			examples = append(examples, decode(&t.loader, row, readExample))
+		}
+		return examples
+	})
+}
+
+func (c *crawl) PutExamples(ctx context.Context, examples []Example) error {
+	var scratch []byte
+	for group := range slices.Chunk(examples, 256) {
+		values := make([][]byte, len(group))
+		for i := range group {
+			values[i] = encodeExample(&group[i], &scratch)
+		}
+		err := c.update(ctx, func(t *txn) {
+			for i := range group {
+				t.examples.want(IDOf(group[i].URL))
+			}
+			for i := range group {
+				t.putExample(IDOf(group[i].URL), values[i])
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *txn) putExample(id ID, value []byte) {
+	if !bytes.Equal(*t.examples.get(id), value) {
+		*t.examples.edit(id) = value
+		t.editCounts().Labelled++
+	}
+}
+
+func (c *crawl) Model(ctx context.Context) (version int, data []byte, err error) {
+	data, err = view(ctx, c, func(t *txn) []byte {
+		key := nameKey(kv.Meta, metaModel)
+		version = t.counts().Model
+		return bytes.Clone(t.get([][]byte{key})[0])
+	})
+	return version, data, err
+}
+
+func (c *crawl) PutModel(ctx context.Context, version int, data []byte) error {
+	return c.update(ctx, func(t *txn) {
+		if newest := t.counts().Model; version <= newest {
+			t.fail(fmt.Errorf("version %d: %w, version %d", version, ErrStaleModel, newest))
+		}
+		t.editCounts().Model = version
+		t.out.set(nameKey(kv.Meta, metaModel), data)
+	})
+}
+
+func (c *crawl) Note(ctx context.Context, name string) ([]byte, error) {
+	return view(ctx, c, func(t *txn) []byte { return bytes.Clone(t.get([][]byte{nameKey(kv.Notes, name)})[0]) })
+}
+
+func (c *crawl) PutNote(ctx context.Context, name string, value []byte) error {
+	return c.update(ctx, func(t *txn) {
+		if key := nameKey(kv.Notes, name); !bytes.Equal(t.get([][]byte{key})[0], value) {
+			t.out.set(key, value)
+			t.out.Durable = true
+			t.editCounts().Noted++
+		}
+	})
+}

@@ -1,0 +1,210 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/wire"
+)
+
+func (c *crawl) Links(ctx context.Context, ids []ID) ([]Link, error) {
+	return view(ctx, c, func(t *txn) []Link { return t.wholeLinks(ids) })
+}
+
+func (t *txn) wholeLinks(ids []ID) []Link {
+	keys := make([][]byte, len(ids))
+	for i, id := range ids {
+		keys[i] = numberKey(kv.Links, id)
+	}
+	links := make([]Link, len(ids))
+	for i, value := range t.get(keys) {
+		if links[i].ID = ids[i]; value != nil {
+			links[i] = t.decodeLink(kv.Row{Key: keys[i], Value: value})
+		}
+	}
+	return links
+}
+
+func (t *txn) decodeLink(row kv.Row) Link {
+	return decode(&t.loader, row, func(r *wire.Reader) Link {
+		l := Link{ID: lastID(row.Key)}
+		readLink(r, &l)
+		l.Referrals = readReferrals(r)
+		return l
+	})
+}
+
+func (c *crawl) ScanLinks(ctx context.Context, scan LinkScan) (links []Link, next ID, err error) {
+	limit := scan.Limit
+	if limit <= 0 {
+		limit = step
+	}
+	links, err = view(ctx, c, func(t *txn) (links []Link) {
+		rows := t.scan(above(kv.Links, scan.After, limit))[0]
+		if next = 0; len(rows) == limit {
+			next = lastID(rows[limit-1].Key)
+		}
+		for _, row := range rows {
+			if len(scan.States) == 0 || slices.Contains(scan.States, State(row.Value[0])) {
+				links = append(links, t.decodeLink(row))
+			}
+		}
+		return links
+	})
+	return links, next, err
+}
+
+// Sweep judges outside the writer's turn, and takes one only for the links that moved.
+func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error) {
+	if len(scan.States) == 0 {
+		scan.States = []State{Queued, Outside}
+	}
+	links, next, err := c.ScanLinks(ctx, scan)
+	if err != nil {
+		return 0, err
+	}
+	var moved []ID
+	for i := range links {
+		if l := &links[i]; l.open() {
+			state, reason, score := l.State, l.Reason, l.Score
+			if judge(l); l.State != state || l.Reason != reason || matters(score, l.Score) {
+				moved = append(moved, l.ID)
+			}
+		}
+	}
+	if len(moved) == 0 {
+		return next, nil
+	}
+	return next, c.update(ctx, func(t *txn) {
+		for _, id := range moved {
+			t.links.want(id)
+		}
+		for _, id := range moved {
+			if l := t.link(id); l.open() {
+				t.links.edit(id)
+				t.judge(l, judge)
+			}
+		}
+	})
+}
+
+// matters reports whether a score moved far enough to be worth three writes: by a tenth, or across 1.
+func matters(a, b float32) bool {
+	low, high := min(a, b), max(a, b)
+	return high-low > max(high/10, 0.001) || high > 1 && low != high
+}
+
+func (c *crawl) Queue(ctx context.Context, host string, limit int) ([]Link, error) {
+	if limit <= 0 {
+		return nil, nil
+	}
+	return view(ctx, c, func(t *txn) []Link {
+		var rows []kv.Row
+		if host == "" {
+			rows = t.bestOfAll(limit)
+		} else {
+			rows = t.scan(kv.Range{Prefix: hashKey(kv.Queue, host), Limit: limit})[0]
+		}
+		ids := make([]ID, len(rows))
+		for i, row := range rows {
+			ids[i] = lastID(row.Key)
+		}
+		return t.wholeLinks(ids)
+	})
+}
+
+// bestOfAll merges the hosts' queues, best host first, until no other host can have a better link.
+func (t *txn) bestOfAll(limit int) (best []kv.Row) {
+	hosts := t.hostsWhere(func(h *hostRow) bool { return h.queued > 0 })
+	slices.SortFunc(hosts, func(a, b hostRow) int { return cmp.Compare(b.best, a.best) })
+	for group := range slices.Chunk(hosts, 64) {
+		if len(best) == limit && queueScore(best[limit-1].Key) > group[0].best {
+			break
+		}
+		ranges := make([]kv.Range, len(group))
+		for i, h := range group {
+			ranges[i] = kv.Range{Prefix: hashKey(kv.Queue, h.Host), Limit: limit}
+		}
+		best = append(best, slices.Concat(t.scan(ranges...)...)...)
+		if len(best) >= limit {
+			sortQueue(best)
+			best = best[:limit]
+		}
+	}
+	sortQueue(best)
+	return best
+}
+
+func sortQueue(rows []kv.Row) {
+	slices.SortFunc(rows, func(a, b kv.Row) int { return bytes.Compare(a.Key[kv.QueuePrefixSize:], b.Key[kv.QueuePrefixSize:]) })
+}
+
+func (c *crawl) InLinks(ctx context.Context, ids []ID) ([][]ID, error) {
+	return view(ctx, c, func(t *txn) [][]ID {
+		graph := t.incoming(ids)
+		sources := make([][]ID, len(ids))
+		for i, id := range ids {
+			sources[i] = graph.sources(id)
+		}
+		return sources
+	})
+}
+
+// inGraph holds what leads straight to each of some links.
+type inGraph map[ID]*inEdges
+
+type inEdges struct{ pages, redirects []ID }
+
+// incoming reads the edges into the links, and into all that redirects to them.
+func (t *txn) incoming(ids []ID) inGraph {
+	graph := inGraph{}
+	for len(ids) > 0 {
+		var fresh []ID
+		var ranges []kv.Range
+		for _, id := range ids {
+			if graph[id] == nil {
+				graph[id] = &inEdges{}
+				fresh, ranges = append(fresh, id), append(ranges, kv.Range{Prefix: numberKey(kv.Edges, id), Limit: math.MaxInt})
+			}
+		}
+		links, edges := t.wholeLinks(fresh), t.scan(ranges...)
+		ids = nil
+		for i, id := range fresh {
+			in := graph[id]
+			for _, ref := range links[i].Referrals {
+				in.pages = append(in.pages, ref.From)
+			}
+			for _, row := range edges[i] {
+				if edgeKind(row.Value[0]) == redirectEdge {
+					in.redirects = append(in.redirects, lastID(row.Key))
+				} else {
+					in.pages = append(in.pages, lastID(row.Key))
+				}
+			}
+			ids = append(ids, in.redirects...)
+		}
+	}
+	return graph
+}
+
+// sources lists the pages that link to id, in the order of their ids.
+func (g inGraph) sources(id ID) []ID {
+	pages, seen := map[ID]bool{}, map[ID]bool{}
+	for todo := []ID{id}; len(todo) > 0; todo = todo[1:] {
+		if !seen[todo[0]] {
+			seen[todo[0]] = true
+			todo = append(todo, g[todo[0]].redirects...)
+			for _, page := range g[todo[0]].pages {
+				pages[page] = true
+			}
+		}
+	}
+	delete(pages, id)
+	delete(pages, 0) // A sitemap.
+	return slices.Sorted(maps.Keys(pages))
+}

@@ -1,0 +1,195 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/forage/forage/store/internal/kv"
+)
+
+// storePage stores the page of a visit, in place of the link's earlier one if it has any.
+func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
+	site := siteOf(l.URL)
+	if l.Seq == 0 {
+		l.Seq = uint64(c.counts().Pages) + 1
+		c.pages.blank(l.Seq)
+		c.gained = append(c.gained, site)
+	}
+	c.editPage(l.Seq, site, func(p *Page) {
+		old := *p
+		*p = *v.Page
+		p.ID, p.Seq, p.URL, p.Depth = l.ID, l.Seq, l.URL, l.Depth
+		if p.FetchedAt.IsZero() {
+			p.FetchedAt = v.At
+		}
+		if p.Print.Exact != 0 && p.Print.Exact == old.Print.Exact {
+			p.ChangedAt = old.ChangedAt
+		} else if p.ChangedAt.IsZero() {
+			p.ChangedAt = p.FetchedAt
+		}
+		c.findRepeat(p)
+	})
+	c.outs.blank(l.Seq).value = v.Features.Out
+	c.out.set(numberKey(kv.Features, l.Seq), packed.features)
+	c.out.set(numberKey(kv.Responses, l.Seq), packed.response)
+	c.stored = append(c.stored, l.Seq)
+}
+
+// confirmPage records that a page was found unchanged. The page that it repeated may not have been.
+func (c *commit) confirmPage(l *linkRow, at time.Time) {
+	c.editPage(l.Seq, siteOf(l.URL), func(p *Page) {
+		if p.FetchedAt = at; p.Repeat != Original {
+			c.findRepeat(p)
+		}
+	})
+}
+
+// editPage changes a page and keeps the counts true.
+func (t *txn) editPage(seq uint64, site string, change func(*Page)) {
+	p, counts, s := t.pages.edit(seq), t.editCounts(), t.editSite(site)
+	if p.Seq != 0 {
+		counts.countPage(p, s, -1)
+	}
+	change(p)
+	counts.countPage(p, s, 1)
+}
+
+func (c *crawl) Pages(ctx context.Context, ids []ID, parts Parts) ([]Record, error) {
+	return view(ctx, c, func(t *txn) []Record {
+		records := make([]Record, len(ids))
+		for i, seq := range t.seqs(ids) {
+			if seq != 0 {
+				records[i].Page = *t.pages.get(seq)
+			}
+		}
+		t.complete(records, parts)
+		return records
+	})
+}
+
+// seqs gives the Seq of each link's page, or 0, and notes that the pages will be used.
+func (t *txn) seqs(ids []ID) []uint64 {
+	for _, id := range ids {
+		t.links.want(id)
+	}
+	seqs := make([]uint64, len(ids))
+	for i, id := range ids {
+		if seqs[i] = t.link(id).Seq; seqs[i] != 0 {
+			t.pages.want(seqs[i])
+		}
+	}
+	return seqs
+}
+
+func (c *crawl) ScanPages(ctx context.Context, after uint64, limit int, parts Parts) ([]Record, error) {
+	return view(ctx, c, func(t *txn) []Record {
+		rows := t.scan(above(kv.Pages, after, max(limit, 0)))[0]
+		records := make([]Record, len(rows))
+		for i, row := range rows {
+			records[i].Page = decode(&t.loader, row, readPage)
+		}
+		t.complete(records, parts)
+		return records
+	})
+}
+
+// complete adds parts to the records that have a page.
+func (t *txn) complete(records []Record, parts Parts) {
+	features := newTable(&t.loader, func(seq uint64) []byte { return numberKey(kv.Features, seq) }, readFeatures)
+	responses := newTable(&t.loader, func(seq uint64) []byte { return numberKey(kv.Responses, seq) }, readResponse)
+	var fills []func()
+	for i := range records {
+		r := &records[i]
+		if r.Page.Seq == 0 {
+			continue
+		}
+		if parts&WithLink != 0 {
+			t.links.want(r.Page.ID)
+			fills = append(fills, func() { r.Link = *t.whole(t.link(r.Page.ID)) })
+		}
+		if parts&WithFeatures != 0 {
+			features.want(r.Page.Seq)
+			fills = append(fills, func() { r.Features = *features.get(r.Page.Seq) })
+		}
+		if parts&WithResponse != 0 {
+			responses.want(r.Page.Seq)
+			fills = append(fills, func() { r.Response = *responses.get(r.Page.Seq) })
+		}
+	}
+	for _, fill := range fills {
+		fill()
+	}
+}
+
+func (c *crawl) Revise(ctx context.Context, revisions []Revision) error {
+	ids, features := make([]ID, len(revisions)), make([][]byte, len(revisions))
+	for i, revision := range revisions {
+		if ids[i] = revision.ID; revision.Features != nil {
+			features[i] = encodeFeatures(revision.Features)
+		}
+	}
+	return c.update(ctx, func(t *txn) {
+		seqs := t.seqs(ids)
+		for i, id := range ids {
+			if seqs[i] != 0 {
+				t.sites.want(siteOf(t.link(id).URL))
+			}
+		}
+		latest := map[uint64][]byte{}
+		for i, seq := range seqs {
+			if seq == 0 {
+				continue
+			}
+			if p, verdict := t.pages.get(seq), revisions[i].Verdict; verdict != p.Verdict && (verdict.Model >= p.Verdict.Model || verdict.ByUser) {
+				t.editPage(seq, siteOf(p.URL), func(p *Page) { p.Verdict = verdict })
+			}
+			if features[i] != nil {
+				latest[seq] = features[i]
+			}
+		}
+		for seq, value := range latest {
+			t.out.set(numberKey(kv.Features, seq), value)
+		}
+	})
+}
+
+// step is how many rows a long job takes in one transaction, so that commits get their turn.
+const step = 1000
+
+func (c *crawl) Revisit(ctx context.Context, before time.Time) (int, error) {
+	total := 0
+	for after := uint64(0); ; after += step {
+		records, err := c.ScanPages(ctx, after, step, 0)
+		if err != nil || len(records) == 0 {
+			return total, err
+		}
+		var due []*Page
+		for i := range records {
+			if p := &records[i].Page; p.FetchedAt.Before(before) {
+				due = append(due, p)
+			}
+		}
+		queued := 0
+		if err := c.update(ctx, func(t *txn) { queued = t.queueAgain(due) }); err != nil {
+			return total, err
+		}
+		total += queued
+	}
+}
+
+func (t *txn) queueAgain(pages []*Page) (queued int) {
+	for _, p := range pages {
+		t.links.want(p.ID)
+	}
+	for _, p := range pages {
+		if l := t.link(p.ID); l.State == Stored {
+			t.links.edit(l.ID)
+			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, p.Verdict.Relevance/2
+			if p.Verdict.Wanted {
+				l.Score += 0.5
+			}
+			queued++
+		}
+	}
+	return queued
+}

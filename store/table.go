@@ -1,0 +1,181 @@
+package store
+
+import (
+	"fmt"
+
+	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/wire"
+)
+
+// loader reads rows in batches: asking for a row only notes it, and using one reads all that were noted. So the rules
+// can be written one row at a time, and still cost few round trips.
+//
+// After the first error every row reads as absent, and the error ends the transaction.
+type loader struct {
+	reader kv.Reader
+	keys   [][]byte
+	slots  []interface{ fill(value []byte) error }
+	err    error
+}
+
+func (l *loader) fail(err error) {
+	if l.err == nil {
+		l.err = err
+	}
+}
+
+func (l *loader) flush() {
+	keys, slots := l.keys, l.slots
+	l.keys, l.slots = nil, nil
+	for i, value := range l.get(keys) {
+		if err := slots[i].fill(value); err != nil {
+			l.damaged(keys[i], err)
+		}
+	}
+}
+
+func (l *loader) get(keys [][]byte) [][]byte {
+	if l.err == nil && len(keys) > 0 {
+		values, err := l.reader.Get(keys)
+		if err == nil {
+			return values
+		}
+		l.fail(err)
+	}
+	return make([][]byte, len(keys))
+}
+
+func (l *loader) scan(ranges ...kv.Range) [][]kv.Row {
+	if l.err == nil && len(ranges) > 0 {
+		rows, err := l.reader.Scan(ranges)
+		if err == nil {
+			return rows
+		}
+		l.fail(err)
+	}
+	return make([][]kv.Row, len(ranges))
+}
+
+func (l *loader) damaged(key []byte, err error) {
+	l.fail(fmt.Errorf("the crawl's %s, at %x: %w", kv.Table(key[0]), key[1:], err))
+}
+
+// decode reads a row that must be there.
+func decode[V any](l *loader, row kv.Row, read func(*wire.Reader) V) V {
+	r := wire.Read(row.Value)
+	v := read(&r)
+	if r.Err() != nil {
+		l.damaged(row.Key, r.Err())
+	}
+	return v
+}
+
+// each reads a whole table, a step at a time.
+func each[V any](l *loader, table kv.Table, read func(*wire.Reader) V, use func(V)) {
+	step := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
+	for {
+		rows := l.scan(step)[0]
+		for _, row := range rows {
+			use(decode(l, row, read))
+		}
+		if len(rows) < step.Limit {
+			return
+		}
+		step.From = kv.After(rows[len(rows)-1].Key)
+	}
+}
+
+// table is the rows of one kind that a transaction has touched. Each is read once and written once.
+type table[K comparable, V any] struct {
+	loader *loader
+	key    func(K) []byte
+	read   func(*wire.Reader) V
+	slots  map[K]*slot[K, V]
+	edited []*slot[K, V] // in the order of their first edit
+}
+
+type slot[K comparable, V any] struct {
+	table          *table[K, V]
+	key            []byte
+	value          V // zero if there is no such row
+	loaded, edited bool
+}
+
+func (s *slot[K, V]) fill(value []byte) error {
+	if s.loaded = true; value == nil {
+		return nil
+	}
+	r := wire.Read(value)
+	s.value = s.table.read(&r)
+	return r.Err()
+}
+
+func newTable[K comparable, V any](l *loader, key func(K) []byte, read func(*wire.Reader) V) table[K, V] {
+	return table[K, V]{loader: l, key: key, read: read}
+}
+
+// want notes that a row will be used.
+func (t *table[K, V]) want(id K) *slot[K, V] {
+	s := t.slots[id]
+	if s == nil {
+		s = t.blank(id)
+		s.loaded = false
+		t.loader.keys, t.loader.slots = append(t.loader.keys, s.key), append(t.loader.slots, s)
+	}
+	return s
+}
+
+// blank starts a row from nothing, without reading it.
+func (t *table[K, V]) blank(id K) *slot[K, V] {
+	if t.slots == nil {
+		t.slots = map[K]*slot[K, V]{}
+	}
+	s := &slot[K, V]{table: t, key: t.key(id), loaded: true}
+	t.slots[id] = s
+	return s
+}
+
+func (t *table[K, V]) load(id K) *slot[K, V] {
+	s := t.want(id)
+	if !s.loaded {
+		t.loader.flush()
+	}
+	return s
+}
+
+// get gives a row to read.
+func (t *table[K, V]) get(id K) *V { return &t.load(id).value }
+
+// edit gives a row that will be written.
+func (t *table[K, V]) edit(id K) *V {
+	s := t.load(id)
+	if !s.edited {
+		s.edited, t.edited = true, append(t.edited, s)
+	}
+	return &s.value
+}
+
+// save hands the edited rows to out.
+func (t *table[K, V]) save(out *output, put func(*wire.Writer, *V)) {
+	for _, s := range t.edited {
+		out.encode(s.key, func(w *wire.Writer) { put(w, &s.value) })
+	}
+}
+
+// output gathers the changes of a transaction.
+type output struct {
+	kv.Changes
+	buffer wire.Writer // shared by many small values
+}
+
+func (o *output) set(key, value []byte) { o.Rows = append(o.Rows, kv.Row{Key: key, Value: value}) }
+
+func (o *output) encode(key []byte, put func(*wire.Writer)) {
+	if cap(o.buffer) < 512 {
+		o.buffer = make(wire.Writer, 0, 8<<10)
+	}
+	put(&o.buffer)
+	n := len(o.buffer)
+	o.set(key, o.buffer[:n:n])
+	o.buffer = o.buffer[n:]
+}

@@ -39,7 +39,7 @@ func (t *txn) add(additions []Addition) []Added {
 		if a.Seed && !l.Seed {
 			t.links.edit(l.ID).Seed = true
 		}
-		if l.open() || l.State == Failed {
+		if l.State.Open() || l.State == Failed {
 			t.enqueue(l, a)
 		}
 		if (a.Seed || l.State == Queued) && t.reach(l, 0) {
@@ -58,6 +58,7 @@ func (t *txn) enqueue(l *linkRow, a Addition) {
 	if l.State != Queued {
 		l.State, l.Reason, l.Score, l.Tries, l.Hops = Queued, Reason{}, 0, 0, 0
 	}
+	l.Sitemap = l.Sitemap || a.Sitemap && l.Seq == 0
 	l.Score, l.Given, l.Example = max(l.Score, a.Score), max(l.Given, a.Given), l.Example || a.Example
 }
 

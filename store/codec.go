@@ -67,6 +67,8 @@ func putReferrals(w *wire.Writer, referrals []Referral) {
 		w.Float(ref.Relevance)
 		wire.PutHashes(w, ref.Context)
 		w.Uint32(ref.Path)
+		w.Uint32(ref.Segment)
+		w.Byte(ref.Mentions)
 		w.Byte(byte(ref.Region))
 		w.Byte(ref.Position)
 		w.Int(int(ref.Siblings))
@@ -78,7 +80,8 @@ func readReferrals(r *wire.Reader) []Referral {
 	return wire.List(r, 24, func(r *wire.Reader) Referral {
 		ref := Referral{
 			From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),
-			Path: r.Uint32(), Region: extract.Region(r.Byte()), Position: r.Byte(), Siblings: uint16(r.Int()),
+			Path: r.Uint32(), Segment: r.Uint32(), Mentions: r.Byte(),
+			Region: extract.Region(r.Byte()), Position: r.Byte(), Siblings: uint16(r.Int()),
 		}
 		r.Flags(&ref.NoFollow)
 		return ref
@@ -282,7 +285,7 @@ func putCounts(w *wire.Writer, c *Counts) {
 		w.Int(*n)
 	}
 	putTally(w, c.Labels)
-	for state := Queued; state <= File; state++ {
+	for state := Queued; state <= Read; state++ {
 		w.Int(c.States[state])
 		putTally(w, c.Reasons[state])
 	}
@@ -294,7 +297,7 @@ func readCounts(r *wire.Reader) Counts {
 		*n = r.Int()
 	}
 	c.Labels = readTally(r)
-	for state := Queued; state <= File; state++ {
+	for state := Queued; state <= Read; state++ {
 		tally(c.States, state, r.Int())
 		if reasons := readTally(r); len(reasons) > 0 {
 			c.Reasons[state] = reasons

@@ -45,7 +45,7 @@ func pack(visits []Visit) ([]packedVisit, error) {
 	var scratch []byte
 	for i := range visits {
 		v := &visits[i]
-		if v.State == Unknown || v.State > File || v.State == Redirected && v.Target == "" {
+		if v.State == Unknown || v.State > Read || v.State == Redirected && v.Target == "" {
 			return nil, fmt.Errorf("the visit to %s has no outcome: set its State, and its Target if it is Redirected", v.URL)
 		}
 		if v.hasPage() {
@@ -78,7 +78,7 @@ func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
 	}
 	c.carryDepth(c.nearer, c.batch.ExactDepth)
 	for _, l := range c.judging {
-		if l.open() {
+		if l.State.Open() {
 			c.judge(l, judge)
 		}
 	}
@@ -160,7 +160,7 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	}
 	c.addFound(l, v.Found, again)
 	for _, url := range v.Sitemaps {
-		if sitemap := c.discover(IDOf(url), url, l.Depth); sitemap.open() && !sitemap.Sitemap && sitemap.Seq == 0 && !sitemap.Seed {
+		if sitemap := c.discover(IDOf(url), url, l.Depth); sitemap.State.Open() && !sitemap.Sitemap && sitemap.Seq == 0 && !sitemap.Seed {
 			sitemap.Sitemap = true
 			c.touch(sitemap)
 		}
@@ -189,7 +189,7 @@ func (c *commit) addFound(from *linkRow, found []Found, again bool) {
 		if from.Sitemap && from.Seq == 0 {
 			ref.From = 0
 		}
-		if known[l.ID] || ref.From == 0 && !l.open() {
+		if known[l.ID] || ref.From == 0 && !l.State.Open() {
 			continue
 		}
 		// Two links on a page may end at one URL. A second one matters only if the first may not be followed.

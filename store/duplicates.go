@@ -57,9 +57,8 @@ func (t *txn) wantPrints(f extract.Fingerprint) {
 	}
 }
 
-// findRepeat sets how a page repeats another, and files it so that later ones can repeat it.
+// findRepeat sets how a page repeats another, if it does, and files it so that later ones can repeat it.
 func (t *txn) findRepeat(p *Page) {
-	p.Repeat, p.DuplicateOf = Original, ""
 	exact, similar := exactKeys(p.Print), nearKeys(p.Print)
 	for _, key := range exact {
 		for _, s := range *t.prints.get(key) {
@@ -85,7 +84,9 @@ func (t *txn) findRepeat(p *Page) {
 		p.Repeat, p.DuplicateOf = NearDuplicate, first.URL
 		return
 	}
-	t.file(similar, sighting{p.Print.Near, p.Seq})
+	if p.Repeat == Original {
+		t.file(similar, sighting{p.Print.Near, p.Seq})
+	}
 }
 
 func (t *txn) file(keys []printKey, s sighting) {

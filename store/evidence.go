@@ -51,9 +51,6 @@ func (l *linkRow) put(w *wire.Writer) {
 	}
 }
 
-// open reports whether a judge may move the link.
-func (l *Link) open() bool { return l.State == Unknown || l.State == Queued || l.State == Outside }
-
 // full reports whether the link has all the referrals that it keeps.
 func (l *linkRow) full() bool {
 	return len(l.Referrals) >= MaxReferrals || len(l.packed) > 0 && l.packed[0] >= MaxReferrals
@@ -88,7 +85,7 @@ func (t *txn) discover(id ID, url string, depth int) *linkRow {
 // touch has a link written, and judged if it is open.
 func (t *txn) touch(l *linkRow) {
 	t.links.edit(l.ID)
-	if l.open() && !l.judging {
+	if l.State.Open() && !l.judging {
 		l.judging, t.judging = true, append(t.judging, l)
 	}
 }
@@ -133,7 +130,7 @@ func (t *txn) refer(l *linkRow, ref *Referral) {
 	if ref.From == l.ID {
 		return
 	}
-	if !l.open() && l.full() {
+	if !l.State.Open() && l.full() {
 		t.keepEdge(l, ref)
 		return
 	}
@@ -214,7 +211,7 @@ func (t *txn) judge(l *linkRow, judge Judge) {
 	was := l.State
 	judge(t.whole(l))
 	switch {
-	case l.State == Unknown || l.State == Stored || l.State == Redirected || l.State > File:
+	case l.State == Unknown || l.State == Stored || l.State == Redirected || l.State > Read:
 		l.State = was
 	case l.State != Queued && l.Seq != 0:
 		l.State, l.Reason = Stored, Reason{}

@@ -54,7 +54,7 @@ func (c *crawl) Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error) {
 	if err != nil {
 		return Grant{}, err
 	}
-	request := kv.Request{Worker: beat.Worker, Want: beat.Want, Leave: beat.Leave, Hosts: counts.Hosts}
+	request := kv.Request{Worker: beat.Worker, Want: beat.Want, Best: beat.Best, Leave: beat.Leave, Hosts: counts.Hosts}
 	leased, err := c.backend.Lease(ctx, request)
 	if err != nil {
 		return Grant{}, err

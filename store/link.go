@@ -67,7 +67,9 @@ type Referral struct {
 	Relevance float32  // of the linking page, when it was fetched
 	Context   []uint32 // hashed words near the link, as the link model reads them
 	Path      uint32   // see extract.Link
+	Segment   uint32   // hash of the text that the link stands in, which tells a site's template
 	Region    extract.Region
+	Mentions  uint8  // how often the page names what the link leads to
 	Position  uint8  // how far down the page, from 0 to 255
 	Siblings  uint16 // how many links the page has
 	NoFollow  bool   // recorded as an edge, but no reason to fetch

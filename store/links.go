@@ -62,7 +62,7 @@ func (c *crawl) ScanLinks(ctx context.Context, scan LinkScan) (links []Link, nex
 // Sweep judges outside the writer's turn, and takes one only for the links that moved.
 func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error) {
 	if len(scan.States) == 0 {
-		scan.States = []State{Queued, Outside}
+		scan.States = []State{Queued, Outside, Trap}
 	}
 	links, next, err := c.ScanLinks(ctx, scan)
 	if err != nil {
@@ -70,7 +70,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 	}
 	var moved []ID
 	for i := range links {
-		if l := &links[i]; l.open() {
+		if l := &links[i]; l.State.Open() {
 			state, reason, score := l.State, l.Reason, l.Score
 			if judge(l); l.State != state || l.Reason != reason || matters(score, l.Score) {
 				moved = append(moved, l.ID)
@@ -85,7 +85,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 			t.links.want(id)
 		}
 		for _, id := range moved {
-			if l := t.link(id); l.open() {
+			if l := t.link(id); l.State.Open() {
 				t.links.edit(id)
 				t.judge(l, judge)
 			}

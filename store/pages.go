@@ -38,7 +38,8 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 // confirmPage records that a page was found unchanged. The page that it repeated may not have been.
 func (c *commit) confirmPage(l *linkRow, at time.Time) {
 	c.editPage(l.Seq, siteOf(l.URL), func(p *Page) {
-		if p.FetchedAt = at; p.Repeat != Original {
+		if p.FetchedAt = at; p.Repeat == ExactDuplicate {
+			p.Repeat, p.DuplicateOf = Original, ""
 			c.findRepeat(p)
 		}
 	})
@@ -156,6 +157,9 @@ func (c *crawl) Revise(ctx context.Context, revisions []Revision) error {
 // step is how many rows a long job takes in one transaction, so that commits get their turn.
 const step = 1000
 
+// revisitScore puts pages that are due before new links.
+const revisitScore = 3
+
 func (c *crawl) Revisit(ctx context.Context, before time.Time) (int, error) {
 	total := 0
 	for after := uint64(0); ; after += step {
@@ -184,10 +188,7 @@ func (t *txn) queueAgain(pages []*Page) (queued int) {
 	for _, p := range pages {
 		if l := t.link(p.ID); l.State == Stored {
 			t.links.edit(l.ID)
-			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, p.Verdict.Relevance/2
-			if p.Verdict.Wanted {
-				l.Score += 0.5
-			}
+			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, revisitScore+p.Verdict.Relevance
 			queued++
 		}
 	}

@@ -38,7 +38,7 @@ func (c *commit) reopen(l *linkRow, hops int) {
 
 // inherit gives heir the flags, depth and evidence of l. If the redirects are returning to heir, l has its sums from heir.
 func (c *commit) inherit(heir, l *linkRow, returning bool) {
-	if heir.open() {
+	if heir.State.Open() {
 		if heir.State != Queued {
 			heir.Hops = l.Hops + 1
 		}
@@ -56,7 +56,7 @@ func (c *commit) inherit(heir, l *linkRow, returning bool) {
 		unkept, relevance = unkept-1, relevance-ref.Relevance
 		c.refer(heir, &ref)
 	}
-	if heir.open() && unkept > 0 && !returning {
+	if heir.State.Open() && unkept > 0 && !returning {
 		heir.InLinks += unkept
 		heir.RelevanceSum += max(relevance, 0)
 	}

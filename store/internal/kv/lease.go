@@ -30,6 +30,7 @@ const (
 type Request struct {
 	Worker string
 	Want   int
+	Best   float32
 	Leave  bool
 	Hosts  int // how many hosts have queued links
 }

@@ -27,6 +27,7 @@ type host struct {
 type worker struct {
 	name        string
 	since, seen time.Time
+	best        float32        // as it last reported
 	held        map[*host]bool // true if it has yet to hear of a change
 }
 
@@ -114,6 +115,7 @@ func (b *board) lease(request kv.Request, now time.Time) kv.Grant {
 	delete(b.expired, request.Worker)
 
 	w := b.enrol(request.Worker, now)
+	w.best = request.Best
 	if request.Leave {
 		b.dismiss(w, false)
 	} else {
@@ -177,17 +179,12 @@ func (b *board) take(n int, now time.Time) []*host {
 	return taken
 }
 
-// bestBeside is the best score on the healthy hosts that w does not hold.
+// bestBeside is the best score on the free healthy hosts, and of the other workers.
 func (b *board) bestBeside(w *worker) float32 {
 	best := b.free.bestHealthy(0)
 	for _, other := range b.workers {
-		if other == w {
-			continue
-		}
-		for h := range other.held {
-			if h.Queued && !h.Failing {
-				best = max(best, h.Best)
-			}
+		if other != w {
+			best = max(best, other.best)
 		}
 	}
 	return best

@@ -1,0 +1,243 @@
+// Package frontier decides which host and link come next.
+//
+// The store is the truth. A Frontier holds the hosts that this process has leased, and a bounded window of their best
+// links. It does no I/O, is told the time, and is not safe for concurrent use.
+//
+// Its invariants:
+//   - No request to a host begins before the host's ReadyAt, or while it has its fill of requests under way.
+//   - A link is in the window or out on a Task, never both, and never on two tasks.
+//   - A host whose window may lack some of its queued links asks for them before that window runs dry.
+package frontier
+
+import (
+	"time"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+const (
+	// A choosy crawl takes a link only if its score is this near to the best that will soon be ready.
+	nearBest = 0.85
+	// One request in this many goes to a site that is not in the lead, so that new sites get tried.
+	exploreEvery = 20
+	// A site is untried until it has had this many requests.
+	trialRequests = 3
+)
+
+// Options are a Frontier's limits.
+type Options struct {
+	Delay   time.Duration // the least pause between requests to a host
+	PerHost int           // requests under way to one host
+	Window  int           // links held in memory
+}
+
+// Frontier is the part of the queue that is in memory.
+type Frontier struct {
+	options Options
+	hosts   map[string]*host
+	sites   map[string]*site
+	entries map[store.ID]*entry // in the window or out
+
+	waiting    ranking[*host] // have a link and room for a request, by ReadyAt
+	ready      ranking[*host] // likewise and may be asked now, by best link
+	contenders ranking[*host] // have a link and are worth waiting for, by best link
+	hungry     map[*host]bool // want links from the store
+
+	arrivals     uint64
+	sinceExplore int
+}
+
+type host struct {
+	store.Pace
+	site  *site
+	links ranking[*entry]
+
+	whole   bool // the window holds all of its queued links
+	changed bool // the store has links for it that may be better than the window's
+	out     int  // tasks not yet done
+	active  int  // requests under way
+	alone   bool // the request under way must finish before another begins
+	due     bool // ReadyAt has passed
+	slow    bool // not worth waiting for
+
+	answered bool          // at least once, since it was leased
+	caution  time.Duration // the pause that it earned by saying that it is busy
+	lastUsed time.Time
+
+	inWaiting, inReady, inContenders int
+}
+
+type site struct {
+	name     string
+	hosts    int
+	requests int
+}
+
+type entry struct {
+	link    store.Link
+	host    *host
+	arrival uint64
+	inLinks int // 0 while it is out
+}
+
+// Task is a link that is out of the window, until Done or PutBack.
+type Task struct {
+	Link  store.Link
+	Host  string
+	entry *entry
+	began time.Time
+}
+
+// New returns a Frontier that holds no hosts.
+func New(options Options) *Frontier {
+	byBestLink := func(a, b *host) bool { return better(a.links.members[0], b.links.members[0]) }
+	return &Frontier{
+		options: options,
+		hosts:   map[string]*host{},
+		sites:   map[string]*site{},
+		entries: map[store.ID]*entry{},
+		hungry:  map[*host]bool{},
+		waiting: ranking[*host]{
+			before: func(a, b *host) bool { return a.ReadyAt.Before(b.ReadyAt) },
+			place:  func(h *host) *int { return &h.inWaiting },
+		},
+		ready:      ranking[*host]{before: byBestLink, place: func(h *host) *int { return &h.inReady }},
+		contenders: ranking[*host]{before: byBestLink, place: func(h *host) *int { return &h.inContenders }},
+	}
+}
+
+func better(a, b *entry) bool {
+	if a.link.Score != b.link.Score {
+		return a.link.Score > b.link.Score
+	}
+	return a.arrival < b.arrival
+}
+
+// Demand says which links the crawl will take now.
+type Demand struct {
+	Floor float32 // none that score less
+	// Choosy leaves a poor link alone while a far better one waits out its host's delay, here or, as Elsewhere says,
+	// on a host that this process does not hold.
+	Choosy    bool
+	Elsewhere float32
+}
+
+// Next takes the best link that may be fetched now, or returns nil.
+func (f *Frontier) Next(now time.Time, demand Demand) *Task {
+	f.wake(now)
+	h, ok := f.ready.first()
+	if !ok || h.best() < demand.Floor {
+		return nil
+	}
+	if demand.Choosy && h.best() <= 1 {
+		if explorer := f.explorer(demand.Floor); explorer != nil {
+			h = explorer
+		} else if h.best() < nearBest*min(1, max(f.Best(), demand.Elsewhere)) {
+			return nil
+		}
+	}
+	e := h.links.members[0]
+	h.links.set(e, false)
+	h.out++
+	h.lastUsed = now
+	f.place(h)
+	return &Task{Link: e.link, Host: h.Host, entry: e}
+}
+
+// explorer is the host to spend an exploring request on, if one is due: the best on an untried site, or else the best
+// that is not on the leading site.
+func (f *Frontier) explorer(floor float32) *host {
+	leader, ok := f.contenders.first()
+	if !ok || f.sinceExplore < exploreEvery {
+		return nil
+	}
+	var chosen *host
+	for _, h := range f.ready.members {
+		if h.site == leader.site || h.best() < floor || h.Failures > 0 {
+			continue
+		}
+		if chosen == nil || h.site.untried() && !chosen.site.untried() ||
+			h.site.untried() == chosen.site.untried() && h.best() > chosen.best() {
+			chosen = h
+		}
+	}
+	if chosen != nil {
+		f.sinceExplore = 0
+	}
+	return chosen
+}
+
+func (s *site) untried() bool { return s.requests < trialRequests }
+
+// Done ends a task whose link has left the queue.
+func (f *Frontier) Done(task *Task) {
+	e := task.entry
+	if f.entries[e.link.ID] == e {
+		delete(f.entries, e.link.ID)
+	}
+	e.host.out--
+	f.place(e.host)
+}
+
+// PutBack ends a task whose link is still to be fetched. It keeps its turn.
+func (f *Frontier) PutBack(task *Task) {
+	e := task.entry
+	e.host.links.set(e, true)
+	e.host.out--
+	f.place(e.host)
+}
+
+// Best is the score of the best link that is worth waiting for, or 0.
+func (f *Frontier) Best() float32 {
+	if h, ok := f.contenders.first(); ok {
+		return h.best()
+	}
+	return 0
+}
+
+// NextReady is when the next waiting host may be asked.
+func (f *Frontier) NextReady(now time.Time) (at time.Time, ok bool) {
+	f.wake(now)
+	if h, ok := f.waiting.first(); ok {
+		return h.ReadyAt, true
+	}
+	return at, false
+}
+
+func (f *Frontier) wake(now time.Time) {
+	for h, ok := f.waiting.first(); ok && !h.ReadyAt.After(now); h, ok = f.waiting.first() {
+		h.due = true
+		f.place(h)
+	}
+}
+
+// place puts a host in the rankings that its state calls for. Every change to a host ends with it.
+func (f *Frontier) place(h *host) {
+	held := f.hosts[h.Host] == h
+	hasLink := held && h.links.Len() > 0
+	hasRoom := h.active == 0 || !h.alone && h.Delay == 0 && h.Failures == 0 && h.active < f.options.PerHost
+	f.waiting.set(h, hasLink && hasRoom && !h.due)
+	f.ready.set(h, hasLink && hasRoom && h.due)
+	f.contenders.set(h, hasLink && !h.slow)
+	if held && (h.changed || !h.whole && h.links.Len() < lowWater) {
+		f.hungry[h] = true
+	} else {
+		delete(f.hungry, h)
+	}
+}
+
+func (h *host) best() float32 {
+	if e, ok := h.links.first(); ok {
+		return e.link.Score
+	}
+	return 0
+}
+
+func (f *Frontier) siteOf(hostName string) *site {
+	name := extract.Site(hostName)
+	if f.sites[name] == nil {
+		f.sites[name] = &site{name: name}
+	}
+	return f.sites[name]
+}

@@ -1,0 +1,132 @@
+package frontier
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/forage/forage/store"
+)
+
+// linger is how long a host with no links is kept, since the next page may well bring some.
+const linger = time.Second
+
+// Hold takes on a newly leased host.
+func (f *Frontier) Hold(leased store.Host, now time.Time) {
+	if f.hosts[leased.Host] != nil {
+		f.Changed(leased.Host)
+		return
+	}
+	h := &host{Pace: leased.Pace, site: f.siteOf(leased.Host), lastUsed: now}
+	h.links = ranking[*entry]{before: better, place: func(e *entry) *int { return &e.inLinks }}
+	h.site.hosts++
+	h.site.requests = max(h.site.requests, leased.SitePages)
+	f.hosts[h.Host] = h
+	if leased.Abandoned { // its last request may have ended just now
+		f.postpone(h, now.Add(max(f.options.Delay, h.Delay)))
+	}
+	h.slow = h.Failures > 0 || h.ReadyAt.Sub(now) > max(patience, 2*f.options.Delay)
+	f.place(h)
+}
+
+// Hosts is how many hosts are held.
+func (f *Frontier) Hosts() int { return len(f.hosts) }
+
+// ReleaseEmpty gives up the hosts that have had nothing to fetch for a while.
+func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
+	var released []store.Release
+	for _, h := range f.hosts {
+		if h.idle() && h.links.Len() == 0 && !f.hungry[h] && now.Sub(h.lastUsed) >= linger {
+			released = append(released, f.release(h))
+		}
+	}
+	return released
+}
+
+// ReleaseWorst gives up as many as n idle hosts whose links all score under limit, failing hosts and worst links first.
+func (f *Frontier) ReleaseWorst(n int, limit float32) []store.Release {
+	var idle []*host
+	for _, h := range f.hosts {
+		if h.idle() && h.worth() < limit {
+			idle = append(idle, h)
+		}
+	}
+	slices.SortFunc(idle, func(a, b *host) int { return cmp.Compare(a.worth(), b.worth()) })
+	released := make([]store.Release, min(n, len(idle)))
+	for i := range released {
+		released[i] = f.release(idle[i])
+	}
+	return released
+}
+
+// ReleaseAll gives up every host. Tasks that are out can still be ended.
+func (f *Frontier) ReleaseAll() []store.Release {
+	released := make([]store.Release, 0, len(f.hosts))
+	for _, h := range f.hosts {
+		released = append(released, f.release(h))
+	}
+	clear(f.entries)
+	return released
+}
+
+func (f *Frontier) release(h *host) store.Release {
+	released := store.Release{Pace: h.Pace, Best: h.worth()}
+	for _, e := range h.links.members {
+		delete(f.entries, e.link.ID)
+	}
+	delete(f.hosts, h.Host)
+	if h.site.hosts--; h.site.hosts == 0 {
+		delete(f.sites, h.site.name)
+	}
+	f.place(h)
+	return released
+}
+
+func (h *host) idle() bool { return h.out == 0 && h.active == 0 }
+
+// worth puts a failing host behind all others, whatever its links.
+func (h *host) worth() float32 {
+	if h.Failures > 0 {
+		return 0
+	}
+	return h.best()
+}
+
+// Outlook is what the held hosts have left to offer.
+type Outlook struct {
+	Best float32 // of the links on healthy hosts, or 0
+
+	// Of the failing hosts that have a link to fetch:
+	Failing  int
+	Hopeful  int        // have answered before, or have had only a few tries
+	NextTry  time.Time  // the soonest
+	Specimen store.Pace // the one with the best link
+}
+
+// quickTries is how often a host that has never answered is tried before a crawl will end without it.
+const quickTries = 4
+
+// Outlook surveys the held hosts, for links that score at least floor.
+func (f *Frontier) Outlook(floor float32) Outlook {
+	var outlook Outlook
+	var specimen float32
+	for _, h := range f.hosts {
+		if h.links.Len() == 0 || h.best() < floor {
+			continue
+		}
+		if h.Failures == 0 {
+			outlook.Best = max(outlook.Best, h.best())
+			continue
+		}
+		if outlook.Failing++; h.answered || h.Failures < quickTries {
+			outlook.Hopeful++
+		}
+		if outlook.Failing == 1 || h.ReadyAt.Before(outlook.NextTry) {
+			outlook.NextTry = h.ReadyAt
+		}
+		if h.best() >= specimen {
+			specimen, outlook.Specimen = h.best(), h.Pace
+		}
+	}
+	return outlook
+}

@@ -1,0 +1,26 @@
+package scope
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/forage/forage/store"
+)
+
+var (
+	// logOut must not begin or end inside a word: /catalog-outlet and /design-office are ordinary pages.
+	logOut = regexp.MustCompile(`(?i)(^|[^a-z]|user|do)((log|sign)(|[-_+. ]|%20)(out|off)|abmelden|ausloggen|d(e|é|%C3%A9)connexion|` +
+		`cerrar[-_ ]?sesi(o|ó|%C3%B3)n|uitloggen|sessions?[/_-](destroy|end))($|[^a-z])`)
+	logOutReason = store.Reason{Kind: "log-out", Detail: "following it would end the session that the crawl was given"}
+)
+
+// maxLogOutAnchor tells a log-out button from a sentence about logging out.
+const maxLogOutAnchor = 40
+
+// LogsOut reports whether a crawl that is logged in must leave a link alone for its anchor text.
+// Check covers what its URL says.
+func (s *Scope) LogsOut(link *store.Link) (store.Reason, bool) {
+	return logOutReason, s.rules.LoggedIn && slices.ContainsFunc(link.Referrals, func(r store.Referral) bool {
+		return len(r.Source.Anchor) <= maxLogOutAnchor && logOut.MatchString(r.Source.Anchor)
+	})
+}

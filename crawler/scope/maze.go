@@ -1,0 +1,121 @@
+package scope
+
+import (
+	"hash/fnv"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/forage/forage/store"
+)
+
+// A way through pages that say nothing new is given up once their tolls reach mazeLimit: after three duplicates in a
+// row, or three years of a monthly calendar that is empty.
+const (
+	mazeLimit     = 36
+	duplicateToll = 12
+	calendarToll  = 1
+
+	maxFilterSets = 32 // ways to combine one page's query parameters
+	mazeMemory    = 50_000
+)
+
+// Maze finds the traps that no single URL shows, by watching what pages turn out to be. Pages that differ are never a
+// trap to it, however many there are. Its memory is bounded, and it is not safe for concurrent use.
+type Maze struct {
+	tolls   *simplelru.LRU[store.ID, int]           // paid on the way to a page, and at it
+	wording *simplelru.LRU[uint64, struct{}]        // of calendar and filter pages
+	filters *simplelru.LRU[string, map[string]bool] // a page's address -> the sets of parameters fetched with it
+}
+
+// NewMaze returns a Maze that has seen nothing.
+func NewMaze() *Maze {
+	// NewLRU fails only for a size under 1.
+	tolls, _ := simplelru.NewLRU[store.ID, int](mazeMemory, nil)
+	wording, _ := simplelru.NewLRU[uint64, struct{}](mazeMemory, nil)
+	filters, _ := simplelru.NewLRU[string, map[string]bool](mazeMemory/maxFilterSets, nil)
+	return &Maze{tolls: tolls, wording: wording, filters: filters}
+}
+
+// Saw records how the page behind a link turned out.
+func (m *Maze) Saw(link *store.Link, text string, repeat store.Repeat) {
+	a := split(link.URL)
+	_, dated := calendarYear(a)
+	set, filtered := filterSet(a.query)
+	if filtered {
+		m.sawFilters(a.page, set)
+	}
+	toll := 0
+	switch {
+	case dated && (m.sameWording(text) || repeat != store.Original):
+		toll = calendarToll
+	case repeat == store.ExactDuplicate, filtered && repeat == store.NearDuplicate:
+		toll = duplicateToll
+	}
+	if toll > 0 {
+		m.tolls.Add(link.ID, m.paid(link)+toll)
+	}
+}
+
+// Traps reports whether a link leads further into a maze.
+func (m *Maze) Traps(link *store.Link) (store.Reason, bool) {
+	if m.paid(link) >= mazeLimit {
+		return store.Reason{Kind: "repeating pages", Detail: "it is reached only through a run of pages that repeat earlier ones"}, true
+	}
+	a := split(link.URL)
+	if set, filtered := filterSet(a.query); filtered {
+		if sets, _ := m.filters.Get(a.page); len(sets) >= maxFilterSets && strings.Count(set, "&") > 1 {
+			return store.Reason{Kind: "filters", Detail: "one more combination of filters on a page that has been fetched with many"}, true
+		}
+	}
+	return store.Reason{}, false
+}
+
+// paid is the toll on the cheapest known way to a link.
+func (m *Maze) paid(link *store.Link) int {
+	if len(link.Referrals) == 0 {
+		return 0
+	}
+	least := mazeLimit
+	for i := range link.Referrals {
+		toll, _ := m.tolls.Get(link.Referrals[i].From)
+		if least = min(least, toll); least == 0 {
+			break
+		}
+	}
+	return least
+}
+
+func (m *Maze) sawFilters(page, set string) {
+	sets, ok := m.filters.Get(page)
+	if !ok {
+		sets = map[string]bool{}
+		m.filters.Add(page, sets)
+	}
+	if len(sets) < maxFilterSets {
+		sets[set] = true
+	}
+}
+
+// sameWording reports whether an earlier page had the same letters. Empty months differ in their numbers alone.
+func (m *Maze) sameWording(text string) bool {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return r
+		}
+		return -1
+	}, text)))
+	seen := m.wording.Contains(hash.Sum64())
+	m.wording.Add(hash.Sum64(), struct{}{})
+	return seen
+}
+
+// filterSet names the parameters of a query that has several.
+func filterSet(query string) (set string, ok bool) {
+	if !strings.Contains(query, "&") {
+		return "", false
+	}
+	return strings.Join(parameterNames(query), "&"), true
+}

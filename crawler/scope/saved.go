@@ -1,0 +1,91 @@
+package scope
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/forage/forage/store"
+)
+
+const (
+	noteRules = "scope"
+	noteEdits = "scope edits"
+)
+
+// Edits are the changes made to a scope while the crawl runs. They outlive a change of Rules.
+type Edits struct {
+	Seeds    []string // added seeds
+	Landings []string // where seeds redirected to, inside their own domains
+	Blocked  []string // sites or hosts
+}
+
+// Save stores a crawl's rules, for Load.
+func Save(ctx context.Context, records store.Records, rules Rules) error {
+	return put(ctx, records, noteRules, rules)
+}
+
+// Load compiles the rules and edits that a crawl has stored.
+func Load(ctx context.Context, records store.Records) (*Scope, error) {
+	rules, err := get[Rules](ctx, records, noteRules)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := get[Edits](ctx, records, noteEdits)
+	if err != nil {
+		return nil, err
+	}
+	return compile(rules, edits)
+}
+
+// Edit changes a crawl's edits. A running crawl follows within a second.
+func Edit(ctx context.Context, records store.Records, change func(*Edits)) error {
+	edits, err := get[Edits](ctx, records, noteEdits)
+	if err != nil {
+		return err
+	}
+	change(&edits)
+	return put(ctx, records, noteEdits, edits)
+}
+
+// Edits gives the edits that the scope was compiled with.
+func (s *Scope) Edits() Edits { return s.edits }
+
+// Digest is the same for scopes that admit the same URLs for the same reasons.
+func (s *Scope) Digest() uint64 {
+	rules, edits := s.rules, s.edits
+	if rules.Mode == "" || rules.Mode == Web {
+		rules.Seeds, edits.Seeds, edits.Landings = nil, nil, nil
+	}
+	hash := xxhash.New()
+	_ = json.NewEncoder(hash).Encode(struct { //nolint:errchkjson // strings and numbers always encode
+		Rules Rules
+		Edits Edits
+	}{rules, edits})
+	return hash.Sum64()
+}
+
+func get[T Rules | Edits](ctx context.Context, records store.Records, name string) (T, error) {
+	var value T
+	data, err := records.Note(ctx, name)
+	if err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &value)
+	}
+	if err != nil {
+		return value, fmt.Errorf("reading the crawl's %s: %w", name, err)
+	}
+	return value, nil
+}
+
+func put[T Rules | Edits](ctx context.Context, records store.Records, name string, value T) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = records.PutNote(ctx, name, data)
+	}
+	if err != nil {
+		return fmt.Errorf("saving the crawl's %s: %w", name, err)
+	}
+	return nil
+}

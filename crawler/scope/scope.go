@@ -1,0 +1,178 @@
+// Package scope decides which URLs belong to a crawl: those on its hosts, within its patterns and depth, that look like
+// pages and not like traps. It gives the rule for each URL that it turns down.
+package scope
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// The modes of a scope.
+const (
+	Web    = "web"    // anywhere
+	Domain = "domain" // the seeds' registrable domains
+	Host   = "host"   // the seeds' hosts, with or without www.
+)
+
+// Rules is what the user said about where a crawl may go.
+type Rules struct {
+	Mode         string   // empty means Web
+	Seeds        []string // normalised URLs
+	Allow        []string // regular expressions; if there are any, a URL must match one
+	Deny         []string
+	AlsoHosts    []string // host names, in which * matches anything
+	MaxDepth     *int
+	MaxSitePages int  // the engine holds this one, since it takes counting
+	LoggedIn     bool // log-out links are not followed
+}
+
+// Scope is Rules and Edits, compiled. It is immutable.
+type Scope struct {
+	rules       Rules
+	edits       Edits
+	allow, deny []*regexp.Regexp
+	hosts       map[string]bool
+	sites       map[string]bool
+	lastYear    int // the last in which a calendar may plausibly have something to say
+}
+
+// New compiles rules. Its error names the flag at fault.
+func New(rules Rules) (*Scope, error) { return compile(rules, Edits{}) }
+
+func compile(rules Rules, edits Edits) (*Scope, error) {
+	if !slices.Contains([]string{"", Web, Domain, Host}, rules.Mode) {
+		return nil, fmt.Errorf("--scope %q: choose web, domain or host", rules.Mode)
+	}
+	s := &Scope{rules: rules, edits: edits, hosts: map[string]bool{}, sites: map[string]bool{}}
+	s.lastYear = time.Now().Year() + calendarYearsAhead
+	var err error
+	if s.allow, err = compileAll("--allow", rules.Allow); err != nil {
+		return nil, err
+	}
+	if s.deny, err = compileAll("--deny", rules.Deny); err != nil {
+		return nil, err
+	}
+	for _, pattern := range rules.AlsoHosts {
+		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
+			return nil, fmt.Errorf("--also-host %q: give a host name such as docs.example.org or *.example.org", pattern)
+		}
+	}
+	for _, url := range slices.Concat(rules.Seeds, edits.Seeds, edits.Landings) {
+		host := extract.Host(url)
+		s.hosts[withoutWWW(host)] = true
+		s.sites[extract.Site(host)] = true
+	}
+	return s, nil
+}
+
+func compileAll(flag string, patterns []string) ([]*regexp.Regexp, error) {
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		var err error
+		if compiled[i], err = regexp.Compile(pattern); err != nil {
+			return nil, fmt.Errorf("%s %q: %w", flag, pattern, err)
+		}
+	}
+	return compiled, nil
+}
+
+// Check says whether a URL found at a depth is Queued, or else is Outside, a File or a Trap, and why.
+func (s *Scope) Check(url string, depth int) (store.State, store.Reason) {
+	if reason, out := s.Excludes(extract.Host(url)); out {
+		return store.Outside, reason
+	}
+	if reason, out := s.narrows(url, depth); out {
+		return store.Outside, reason
+	}
+	address := split(url)
+	if kind, ok := fileKind(address.path); ok {
+		return store.File, store.Reason{Kind: kind, Detail: "its name says that it is no page"}
+	}
+	if s.rules.LoggedIn && logOut.MatchString(address.path+"?"+address.query) {
+		return store.Outside, logOutReason
+	}
+	if reason, ok := s.trap(address, depth); ok {
+		return store.Trap, reason
+	}
+	return store.Queued, store.Reason{}
+}
+
+// Excludes reports whether a whole host is out of scope, and why.
+func (s *Scope) Excludes(host string) (store.Reason, bool) {
+	if s.Blocks(host) {
+		return store.Reason{Kind: "blocked", Detail: "its site was blocked in the dashboard"}, true
+	}
+	switch {
+	case s.rules.Mode == "" || s.rules.Mode == Web,
+		s.hosts[withoutWWW(host)],
+		s.rules.Mode == Domain && s.HasSeedOn(host),
+		slices.ContainsFunc(s.rules.AlsoHosts, func(pattern string) bool { return matchHost(pattern, host) }):
+		return store.Reason{}, false
+	}
+	return store.Reason{Kind: "scope", Detail: "outside --scope " + s.rules.Mode + "; --also-host " + host + " would admit it"}, true
+}
+
+// Blocks reports whether the user blocked a host, or its site.
+func (s *Scope) Blocks(host string) bool {
+	blocked := s.edits.Blocked
+	return len(blocked) > 0 && (slices.Contains(blocked, host) || slices.Contains(blocked, extract.Site(host)))
+}
+
+// HasSeedOn reports whether a host is on the site of a seed.
+func (s *Scope) HasSeedOn(host string) bool { return s.sites[extract.Site(host)] }
+
+// Seeds gives the seeds that the crawl began with, and those added since.
+func (s *Scope) Seeds() []string { return slices.Concat(s.rules.Seeds, s.edits.Seeds) }
+
+func (s *Scope) narrows(url string, depth int) (store.Reason, bool) {
+	matches := func(r *regexp.Regexp) bool { return r.MatchString(url) }
+	if i := slices.IndexFunc(s.deny, matches); i >= 0 {
+		return store.Reason{Kind: "deny", Detail: "matches --deny " + s.rules.Deny[i]}, true
+	}
+	if len(s.allow) > 0 && !slices.ContainsFunc(s.allow, matches) {
+		return store.Reason{Kind: "allow", Detail: "matches no --allow pattern"}, true
+	}
+	if limit := s.rules.MaxDepth; limit != nil && depth > *limit {
+		return store.Reason{Kind: "depth", Detail: fmt.Sprintf("deeper than --max-depth %d", *limit)}, true
+	}
+	return store.Reason{}, false
+}
+
+// matchHost lets a pattern leave out the port and www., and lets *.example.org cover example.org itself.
+func matchHost(pattern, host string) bool {
+	pattern = strings.ToLower(pattern)
+	name := host
+	if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {
+		name = host[:i]
+	}
+	return slices.ContainsFunc([]string{host, name, withoutWWW(name), "www." + name}, func(spelling string) bool {
+		matched, _ := path.Match(pattern, spelling) // compile has checked the pattern
+		return matched || pattern == spelling
+	})
+}
+
+func withoutWWW(host string) string { return strings.TrimPrefix(host, "www.") }
+
+// address is a normalised URL, cut where the rules need it.
+type address struct {
+	page  string // all before the query
+	path  string
+	query string
+}
+
+func split(url string) address {
+	var a address
+	a.page, a.query, _ = strings.Cut(url, "?")
+	_, rest, _ := strings.Cut(a.page, "://")
+	if i := strings.IndexByte(rest, '/'); i >= 0 {
+		a.path = rest[i:]
+	}
+	return a
+}

@@ -4,6 +4,11 @@
 // It reads a body once, builds no DOM, and touches neither the network nor the disk.
 package extract
 
+import "strings"
+
+// MaxLinks is the most links that are read from one page.
+const MaxLinks = 20_000
+
 // Doc is one page, read.
 type Doc struct {
 	URL      string
@@ -19,6 +24,8 @@ type Doc struct {
 	NoIndex   bool
 	NoFollow  bool
 
+	TooManyLinks bool // the page has more than MaxLinks, and Links holds only the first of them
+
 	Markup Markup
 }
 
@@ -27,6 +34,7 @@ type Segment struct {
 	Start, End int    // byte offsets in Doc.Text
 	Hash       uint32 // of the text alone, so the same footer has the same hash on every page
 	Region     Region
+	Heading    bool
 }
 
 // Link is one link on a page, with its place there.
@@ -54,6 +62,9 @@ const (
 	RegionAside
 )
 
+// IsContent reports whether the region may hold what the page is about.
+func (r Region) IsContent() bool { return r == RegionBody || r == RegionMain }
+
 // LinkKind is the markup that made a link.
 type LinkKind uint8
 
@@ -77,4 +88,65 @@ type InLink struct {
 	URL    string // of the page that the link is on
 	Title  string // of that page
 	Anchor string
+}
+
+// TextOf is the text of one of the page's segments.
+func (d *Doc) TextOf(s Segment) string { return d.Text[s.Start:s.End] }
+
+// Without returns the page less some segments, their headings and their links. It calls drop once for each segment,
+// in order, and returns d itself if none is dropped.
+func (d *Doc) Without(drop func(Segment) bool) *Doc {
+	out := *d
+	out.Segments = make([]Segment, 0, len(d.Segments))
+	moved := make([]int, len(d.Segments))
+	for i, s := range d.Segments {
+		moved[i] = -1
+		if !drop(s) {
+			moved[i] = len(out.Segments)
+			out.Segments = append(out.Segments, s)
+		}
+	}
+	if len(out.Segments) == len(d.Segments) {
+		return d
+	}
+
+	var text strings.Builder
+	text.Grow(len(d.Text))
+	for i, s := range out.Segments {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		out.Segments[i].Start = text.Len()
+		text.WriteString(d.TextOf(s))
+		out.Segments[i].End = text.Len()
+	}
+	out.Text = text.String()
+	out.Headings = out.headings()
+
+	out.Links = make([]Link, 0, len(d.Links))
+	for _, l := range d.Links {
+		switch {
+		case l.Segment < 0:
+			l.Start = min(l.Start, len(out.Text))
+			l.End = l.Start
+		case moved[l.Segment] < 0:
+			continue
+		default:
+			from, to := d.Segments[l.Segment], out.Segments[moved[l.Segment]]
+			l.Start, l.End = l.Start-from.Start+to.Start, min(l.End, from.End)-from.Start+to.Start
+			l.Segment = moved[l.Segment]
+		}
+		out.Links = append(out.Links, l)
+	}
+	return &out
+}
+
+func (d *Doc) headings() string {
+	var lines []string
+	for _, s := range d.Segments {
+		if s.Heading {
+			lines = append(lines, d.TextOf(s))
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,10 +1,74 @@
 package extract
 
+import "github.com/cespare/xxhash/v2"
+
 // Fingerprint tells whether two pages have the same text, or nearly. Zero means too little text to say.
 type Fingerprint struct {
 	Exact uint64 // a hash of the whole text
-	Near  uint64 // a simhash: near-duplicates differ in at most NearDistance bits
+	Near  uint64 // a sketch of the page's own text: near-duplicates differ in at most NearDistance bits
 }
 
-// NearDistance is the most bits in which the simhashes of near-duplicates differ.
+// NearDistance is the most bits in which the sketches of near-duplicates differ.
 const NearDistance = 3
+
+// minSketchWords is the fewest words from which near-duplicates can be told.
+const minSketchWords = 40
+
+// Fingerprint returns the page's fingerprint.
+//
+// Two articles under one large template must not pass for each other. So the sketch leaves out menus, banners, footers,
+// sidebars and the text of links, and pages with another title or other headings are never near.
+func (d *Doc) Fingerprint() Fingerprint {
+	if d.Text == "" || d.IsShell() {
+		return Fingerprint{}
+	}
+	f := Fingerprint{Exact: max(xxhash.Sum64String(d.Text), 1)}
+	var s sketch
+	heading := xxhash.Sum64String(d.Title)
+	links := d.Links
+	for i, segment := range d.Segments {
+		if !segment.Region.IsContent() {
+			continue
+		}
+		if segment.Heading {
+			heading = (heading ^ uint64(segment.Hash)) * golden
+		}
+		at := segment.Start
+		for ; len(links) > 0 && links[0].Segment <= i; links = links[1:] {
+			if l := &links[0]; l.Segment == i && l.Start >= at {
+				s.add(d.Text[at:l.Start])
+				at = min(l.End, segment.End)
+			}
+		}
+		s.add(d.Text[at:segment.End])
+	}
+	if s.words >= minSketchWords {
+		f.Near = max(s.bits()^heading, 1)
+	}
+	return f
+}
+
+// sketch is a one-permutation MinHash of word pairs (Li, Owen and Zhang, 2012), with four bins folded into each of 64
+// bits. Texts of Jaccard similarity J differ in about 32(1-J⁴) bits. That parts 99% alike from 90% alike more sharply
+// than a simhash does, and costs one comparison a word.
+type sketch struct {
+	bins  [256]uint32
+	words int
+}
+
+func (s *sketch) add(text string) {
+	var last uint64
+	for scanner := (wordScanner{text: text}); scanner.next(); s.words++ {
+		h := (last>>17 ^ last<<47 ^ scanner.hash) * golden
+		h = (h ^ h>>32) * golden
+		s.bins[h>>56] = max(s.bins[h>>56], uint32(h>>24))
+		last = scanner.hash
+	}
+}
+
+func (s *sketch) bits() (bits uint64) {
+	for i, bin := range s.bins {
+		bits ^= uint64(bin&1) << (i % 64)
+	}
+	return bits
+}

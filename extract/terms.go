@@ -1,5 +1,7 @@
 package extract
 
+import "slices"
+
 // Term identifies a term: its block in the top bits, and a stable hash of its spelling in the rest. There is no
 // dictionary to grow or to share between processes.
 type Term uint32
@@ -17,4 +19,14 @@ func (t Term) Block() Block { return Block(t >> blockShift) }
 type Terms struct {
 	IDs    []Term
 	Counts []uint8 // saturates at 255
+}
+
+func termOf(b Block, hash uint32) Term { return Term(b)<<blockShift | Term(hash>>(32-blockShift)) }
+
+// Join returns t followed by the in-link blocks. It changes neither, but may share memory with t.
+func (t Terms) Join(in Terms) Terms {
+	if len(in.IDs) == 0 {
+		return t
+	}
+	return Terms{slices.Concat(t.IDs, in.IDs), slices.Concat(t.Counts, in.Counts)}
 }

@@ -1,0 +1,107 @@
+package extract
+
+import "sync"
+
+// Analyzer turns pages into terms. It is safe for concurrent use. It holds a cache of stems, so keep one and reuse it.
+type Analyzer struct {
+	rules      Rules
+	stems      *stemCache
+	collectors sync.Pool
+}
+
+// NewAnalyzer returns an Analyzer that follows the rules.
+func NewAnalyzer(rules Rules) *Analyzer {
+	return &Analyzer{rules: rules, stems: new(stemCache)}
+}
+
+// Rules returns the rules that the Analyzer follows.
+func (a *Analyzer) Rules() Rules { return a.rules }
+
+// Terms returns all of a page's blocks but those made from in-links.
+func (a *Analyzer) Terms(d *Doc) Terms {
+	c := a.collector(d.Language)
+	defer a.collectors.Put(c)
+	a.rules.pageBlocks(c, d)
+	return c.terms()
+}
+
+// InLinkTerms returns the blocks made from the links to a page in that language.
+func (a *Analyzer) InLinkTerms(in []InLink, language string) Terms {
+	c := a.collector(language)
+	defer a.collectors.Put(c)
+	a.rules.inLinkBlocks(c, in)
+	return c.terms()
+}
+
+// Spell returns the spelling of each term of a page and its in-links. It is many times slower than Terms.
+func (a *Analyzer) Spell(d *Doc, in []InLink) map[Term]string {
+	c := a.collector(d.Language)
+	defer a.collectors.Put(c)
+	c.spellings = map[Term]string{}
+	a.rules.pageBlocks(c, d)
+	a.rules.inLinkBlocks(c, in)
+	return c.spellings
+}
+
+// Words appends the terms that the words of a text have in BlockText, in order and without stop words.
+func (a *Analyzer) Words(dst []Term, text, language string) []Term {
+	stemmer, dropped := stemmerFor(language), a.rules.dropped()|stopWord
+	for s := (wordScanner{text: text}); s.next(); {
+		if w := a.stems.lookUp(&s, &stemmer, !a.rules.Paper); w.kind&dropped == 0 {
+			dst = append(dst, termOf(BlockText, w.hash))
+		}
+	}
+	return dst
+}
+
+// Components are a page's six components as people read them: how often each stem occurs. No map is nil.
+type Components struct {
+	URL      map[string]int `json:"url"`
+	Anchor   map[string]int `json:"anchor"`
+	Title    map[string]int `json:"title"`
+	Text     map[string]int `json:"text"`
+	InLinks  map[string]int `json:"in_links"`
+	OutLinks map[string]int `json:"out_links"`
+}
+
+// Components returns the six components, stemmed and without stop words. They are the same under any Rules.
+func (a *Analyzer) Components(d *Doc, in []InLink) Components {
+	var anchors, outLinks, inLinks []string
+	for _, l := range d.Links {
+		anchors, outLinks = append(anchors, l.Anchor), append(outLinks, urlText(l.URL))
+	}
+	for _, l := range in {
+		inLinks = append(inLinks, urlText(l.URL))
+	}
+	s := stemmerFor(d.Language)
+	return Components{
+		URL: s.count(urlText(d.URL)), Anchor: s.count(anchors...), Title: s.count(d.Title, d.Headings),
+		Text: s.count(d.Text), InLinks: s.count(inLinks...), OutLinks: s.count(outLinks...),
+	}
+}
+
+func (s stemmer) count(texts ...string) map[string]int {
+	words := map[string]int{}
+	for _, text := range texts {
+		for scanner := (wordScanner{text: text}); scanner.next(); {
+			words[scanner.word()]++
+		}
+	}
+	stems := make(map[string]int, len(words))
+	for text, n := range words {
+		if stem, kind := s.spell(text, false); kind&stopWord == 0 {
+			stems[stem] += n
+		}
+	}
+	return stems
+}
+
+func (a *Analyzer) collector(language string) *collector {
+	c, ok := a.collectors.Get().(*collector)
+	if !ok {
+		c = &collector{stems: a.stems, dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
+	}
+	c.stemmer, c.spellings = stemmerFor(language), nil
+	c.counter.reset()
+	return c
+}

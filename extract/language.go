@@ -1,0 +1,82 @@
+package extract
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/abadojack/whatlanggo"
+)
+
+// languageOf believes a page's declared language unless its words speak against it, as they do where a template
+// says "en" over any text. Counting the commonest words settles most pages, and spares them the slow detector.
+func languageOf(d *Doc, declared string) string {
+	declared = primaryLanguage(declared)
+	sample := sampleOf(d)
+	words, english, foreign := 0, 0, 0
+	for s := (wordScanner{text: sample}); s.next(); words++ {
+		switch word := s.word(); {
+		case isEnglishMarker(word):
+			english++
+		case isForeignMarker(word) || utf8.RuneCountInString(word) < len(word):
+			foreign++
+		}
+	}
+	switch {
+	case english > 2*foreign && (declared == "" || english >= 5 && english*10 >= words):
+		return "en"
+	case declared != "" && declared != "en", foreign <= english, foreign*12 < words:
+		return declared
+	}
+	if guess := whatlanggo.Detect(sample); guess.IsReliable() || declared == "" && guess.Confidence > 0.3 {
+		return primaryLanguage(guess.Lang.Iso6391())
+	}
+	return declared
+}
+
+// primaryLanguage reads "pt" out of "pt-BR". A list of languages declares none.
+func primaryLanguage(tag string) string {
+	tag = strings.ToLower(strings.TrimSpace(tag))
+	if len(tag) < 2 || !isLetter(tag[0]) || !isLetter(tag[1]) || strings.Contains(tag, ",") ||
+		len(tag) > 2 && tag[2] != '-' && tag[2] != '_' {
+		return ""
+	}
+	return tag[:2]
+}
+
+// sampleOf takes a little from the longest segment on, which is more likely prose than the page's first lines are.
+func sampleOf(d *Doc) string {
+	const size = 800
+	if len(d.Text) <= size {
+		return d.Title + "\n" + d.Text
+	}
+	var longest Segment
+	for _, s := range d.Segments {
+		if s.Region.IsContent() && s.End-s.Start > longest.End-longest.Start {
+			longest = s
+		}
+	}
+	start := min(longest.Start, len(d.Text)-size)
+	return d.Text[start : start+size]
+}
+
+// isEnglishMarker knows words that are common in English and rare in other languages.
+func isEnglishMarker(word string) bool {
+	switch word {
+	case "the", "The", "and", "of", "to", "with", "that", "this", "This", "from", "you", "your", "are", "have", "which",
+		"it", "or", "not", "they", "their", "his", "be", "can":
+		return true
+	}
+	return false
+}
+
+// isForeignMarker knows common words of the other languages that are written mostly in ASCII.
+func isForeignMarker(word string) bool {
+	switch word {
+	case "de", "la", "el", "los", "las", "que", "en", "y", "del", "por", "con", "una", "para", "le", "les", "des", "et",
+		"un", "une", "du", "est", "dans", "der", "die", "das", "und", "ist", "mit", "von", "den", "ein", "zu", "il", "di",
+		"che", "da", "em", "um", "os", "het", "een", "van", "op", "och", "att", "og", "det", "som", "er", "til", "av",
+		"az", "egy", "ja", "na", "se", "je", "nie", "ve", "bir", "dan", "yang", "ya", "wa", "ang", "ng":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,132 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+func (r *reader) noteLinks(t *tag, region Region) {
+	switch t.atom {
+	case atom.A:
+		if t.hasHref {
+			r.startLink(t, region)
+		}
+	case atom.Img:
+		r.describeLink(t.alt)
+	case atom.Area:
+		if t.hasHref {
+			r.addLink(t.href, Link{Anchor: oneLine(t.alt, maxAnchor), Region: region, NoFollow: hasToken(t.rel, "nofollow")})
+		}
+	case atom.Frame, atom.Iframe:
+		if len(t.src) > 0 {
+			r.addLink(t.src, Link{Anchor: oneLine(t.title, maxAnchor), Region: region, Kind: KindFrame})
+		}
+	case atom.Link:
+		if hasToken(t.rel, "next") || hasToken(t.rel, "prev") {
+			r.addLink(t.href, Link{Anchor: oneLine(t.title, maxAnchor), Region: RegionNav, NoFollow: hasToken(t.rel, "nofollow")})
+		} else if r.canonical == "" && hasToken(t.rel, "canonical") {
+			r.canonical = string(t.href)
+		}
+	case atom.Base:
+		if r.base == "" {
+			r.base = string(t.href)
+		}
+	default:
+	}
+}
+
+// addLink keeps the reference as written; finishLinks resolves it.
+func (r *reader) addLink(ref []byte, l Link) bool {
+	if len(r.doc.Links) == MaxLinks {
+		r.doc.TooManyLinks = true
+		return false
+	}
+	l.URL, l.Path = string(ref), r.open.path()
+	l.Start, l.End = len(r.text.buf), len(r.text.buf)
+	r.doc.Links = append(r.doc.Links, l)
+	return true
+}
+
+func (r *reader) startLink(t *tag, region Region) {
+	if r.addLink(t.href, Link{Region: region, NoFollow: hasToken(t.rel, "nofollow")}) {
+		r.link, r.linkTitle = len(r.doc.Links)-1, t.title
+		// Inline tags overlap in real pages, as in <b><a></b>text</a>, so only the end of its block cuts a link short.
+		r.linkDepth = len(r.open)
+		for r.linkDepth > 0 && !isBlock(r.open[r.linkDepth-1].atom) {
+			r.linkDepth--
+		}
+	}
+	if t.selfClosing {
+		r.endLink()
+	}
+}
+
+// describeLink offers a text for the open link, in case it turns out to show none.
+func (r *reader) describeLink(text []byte) {
+	if r.link >= 0 && r.doc.Links[r.link].Anchor == "" {
+		r.doc.Links[r.link].Anchor = oneLine(text, maxAnchor)
+	}
+}
+
+func (r *reader) endLink() {
+	if r.link < 0 {
+		return
+	}
+	l := &r.doc.Links[r.link]
+	if shown := bytes.TrimLeft(r.text.buf[l.Start:], " \n"); len(shown) > 0 {
+		l.End = len(r.text.buf)
+		l.Start, l.Anchor = l.End-len(shown), oneLine(shown, maxAnchor)
+	}
+	r.describeLink(r.linkTitle)
+	r.link = -1
+}
+
+// finishLinks resolves the links, drops those that lead to no web page, and finds each one's segment.
+func (r *reader) finishLinks(resolver *resolver) {
+	d := r.doc
+	kept := d.Links[:0]
+	for _, l := range d.Links {
+		var err error
+		if l.URL, err = resolver.resolve(l.URL); err != nil {
+			continue
+		}
+		l.Segment = -1
+		if l.Start < l.End {
+			l.Segment, _ = slices.BinarySearchFunc(d.Segments, l.Start, func(s Segment, at int) int { return s.End - at })
+		}
+		kept = append(kept, l)
+	}
+	d.Links = kept
+}
+
+// refresh reads the value of a Refresh header or meta tag, such as "5; url='/next'".
+func (r *reader) refresh(value string) {
+	const space = " \t\r\n"
+	value = strings.TrimLeft(value, space)
+	rest := strings.TrimLeft(value, "0123456789.")
+	if rest == value {
+		return
+	}
+	rest = strings.TrimLeft(rest, space+";,")
+	if name, after, ok := strings.Cut(rest, "="); ok && strings.EqualFold(strings.TrimRight(name, space), "url") {
+		rest = strings.TrimLeft(after, space)
+	}
+	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		rest, _, _ = strings.Cut(rest[1:], rest[:1])
+	}
+	if rest != "" {
+		r.addLink([]byte(rest), Link{Kind: KindRefresh})
+	}
+}
+
+func hasToken(list []byte, token string) bool {
+	for field := range bytes.FieldsFuncSeq(list, func(c rune) bool { return c <= ' ' || c == ',' }) {
+		if bytes.EqualFold(field, []byte(token)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,120 @@
+package extract
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// The most that is noted of a page's markup. Generated class names would otherwise have no end.
+const (
+	maxTagPairs   = 500
+	maxClasses    = 1000
+	maxTypes      = 50
+	maxNameLength = 60
+)
+
+// robotsToken is the name by which robots meta tags and X-Robots-Tag address Forage.
+const robotsToken = "forage"
+
+func (r *reader) noteMarkup(parent, e element, t *tag) {
+	m := &r.doc.Markup
+	if r.seenPairs == nil {
+		r.seenPairs, r.seenClasses = make(map[uint64]bool, 32), map[string]bool{}
+	}
+	pair := uint64(parent.atom)<<32 | uint64(e.atom)
+	if parent.atom != 0 && e.atom != 0 && len(m.TagPairs) < maxTagPairs && !r.seenPairs[pair] {
+		r.seenPairs[pair] = true
+		m.TagPairs = append(m.TagPairs, parent.atom.String()+">"+e.atom.String())
+	}
+	for class := range bytes.FieldsSeq(t.class) {
+		if len(m.Classes) < maxClasses && len(class) <= maxNameLength && !r.seenClasses[string(class)] {
+			name := string(class)
+			r.seenClasses[name] = true
+			m.Classes = append(m.Classes, name)
+		}
+	}
+	for name := range bytes.FieldsSeq(t.itemType) {
+		m.addType(name)
+	}
+	if t.atom == atom.Meta {
+		r.meta(t)
+	} else if t.atom == atom.Html && len(t.lang) > 0 {
+		r.language = string(t.lang)
+	}
+}
+
+// classHash goes by the first class and not by its digits, so that "row-1 odd" and "row-2 even" are alike.
+func classHash(class []byte) uint32 {
+	if end := bytes.IndexAny(class, " 0123456789"); end >= 0 {
+		class = class[:end]
+	}
+	return hashBytes(class)
+}
+
+func (r *reader) meta(t *tag) {
+	switch strings.ToLower(string(bytes.TrimSpace(t.key))) {
+	case "robots", robotsToken:
+		r.doc.obey(string(t.content))
+	case "og:type":
+		r.doc.Markup.addType(t.content)
+	}
+	switch strings.ToLower(string(t.httpEquiv)) {
+	case "refresh":
+		r.refresh(string(t.content))
+	case "content-language":
+		if r.language == "" {
+			r.language = string(t.content)
+		}
+	}
+}
+
+// obey reads a list of robots directives. After "name:", they are for that crawler alone.
+func (d *Doc) obey(directives string) {
+	ours := true
+	for item := range strings.FieldsFuncSeq(strings.ToLower(directives), func(c rune) bool { return c == ',' || c == ';' }) {
+		if name, rest, ok := strings.Cut(item, ":"); ok {
+			name = strings.TrimSpace(name)
+			if strings.HasPrefix(name, "max-") || strings.Contains(name, " ") || name == "unavailable_after" {
+				continue // A directive with a value, or the time of day in one.
+			}
+			ours, item = name == robotsToken || name == "robots" || name == "*", rest
+		}
+		for word := range strings.FieldsSeq(item) {
+			d.NoIndex = d.NoIndex || ours && (word == "noindex" || word == "none")
+			d.NoFollow = d.NoFollow || ours && (word == "nofollow" || word == "none")
+		}
+	}
+}
+
+// linkedData picks the types out of JSON-LD. It does not decode it: much of what sites serve is not valid JSON.
+func (r *reader) linkedData(data []byte) {
+	for len(r.doc.Markup.Types) < maxTypes {
+		var found bool
+		if _, data, found = bytes.Cut(data, []byte(`"@type"`)); !found {
+			return
+		}
+		value := bytes.TrimLeft(data[:min(len(data), 200)], ": \t\r\n")
+		if bytes.HasPrefix(value, []byte("[")) {
+			value, _, _ = bytes.Cut(value, []byte("]"))
+		} else {
+			value, _, _ = bytes.Cut(value, []byte(","))
+			value, _, _ = bytes.Cut(value, []byte("}"))
+		}
+		for i, part := range bytes.Split(value, []byte(`"`)) {
+			if i%2 == 1 {
+				r.doc.Markup.addType(part)
+			}
+		}
+	}
+}
+
+// addType notes a type by its last name, so that "https://schema.org/Recipe" is "Recipe".
+func (m *Markup) addType(name []byte) {
+	short := oneLine(name[bytes.LastIndexAny(name, "/#:")+1:], maxNameLength)
+	if short != "" && len(m.Types) < maxTypes && !slices.Contains(m.Types, short) {
+		m.Types = append(m.Types, short)
+	}
+}

@@ -1,0 +1,104 @@
+package extract
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+// Parse reads an HTML, XHTML or plain-text page that was served at url. The header may be nil. Parse never fails:
+// like a browser, it makes what it can of any bytes.
+func Parse(url string, header http.Header, body []byte) *Doc {
+	contentType := header.Get("Content-Type")
+	body = UTF8(contentType, body)
+	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
+
+	r := newReader(url, len(body))
+	for _, value := range header.Values("X-Robots-Tag") {
+		r.doc.obey(value)
+	}
+	r.refresh(header.Get("Refresh"))
+	if IsPlainText(contentType, body) {
+		r.text.writeLines(body, style{})
+	} else {
+		r.xml = strings.Contains(mediaType, "xml")
+		r.readHTML(body)
+	}
+	if r.language == "" {
+		r.language = header.Get("Content-Language")
+	}
+	return r.finish()
+}
+
+// FromText makes a page of a record that has no markup. Its url may be empty.
+func FromText(url, title, text string) *Doc {
+	r := newReader(url, len(text))
+	r.doc.Title = oneLine([]byte(title), maxTitle)
+	r.text.writeLines([]byte(text), style{})
+	return r.finish()
+}
+
+// UTF8 decodes a page's body by its byte-order mark, its Content-Type or its meta tag, in that order.
+func UTF8(contentType string, body []byte) []byte {
+	if encoding, name, _ := charset.DetermineEncoding(body, contentType); name != "utf-8" {
+		body, _ = encoding.NewDecoder().Bytes(body) // Decoders replace what they cannot read, and do not fail.
+	}
+	return bytes.TrimPrefix(body, []byte("\ufeff"))
+}
+
+// IsPlainText reports whether Parse reads a body, in UTF-8, as text with no markup. A whole HTML document that is
+// served as text/plain is still HTML.
+func IsPlainText(contentType string, body []byte) bool {
+	if !strings.HasPrefix(strings.ToLower(contentType), "text/plain") {
+		return false
+	}
+	start := bytes.ToLower(bytes.TrimSpace(body[:min(len(body), 256)]))
+	return !bytes.HasPrefix(start, []byte("<!doctype html")) && !bytes.HasPrefix(start, []byte("<html"))
+}
+
+// reader holds what is known part of the way through a page.
+type reader struct {
+	doc  *Doc
+	text textBuilder
+	open elementStack
+	xml  bool // <script/> is an empty element
+
+	link      int // index of the link whose anchor is being read, or -1
+	linkDepth int // how many elements were open, down to its block
+	linkTitle []byte
+
+	// As written, since a base element may still follow.
+	base, canonical string
+	language        string
+
+	seenPairs   map[uint64]bool
+	seenClasses map[string]bool
+}
+
+func newReader(url string, size int) *reader {
+	return &reader{doc: &Doc{URL: url}, text: textBuilder{buf: make([]byte, 0, min(size, 64<<10))}, link: -1}
+}
+
+func (r *reader) finish() *Doc {
+	d := r.doc
+	r.endLink()
+	r.text.endSegment()
+	d.Text, d.Segments = string(r.text.buf), r.text.segments
+	d.Headings = d.headings()
+	d.Language = languageOf(d, r.language)
+
+	base := d.URL
+	if r.base != "" {
+		if resolved, err := Resolve(d.URL, r.base); err == nil {
+			base = resolved
+		}
+	}
+	resolver := newResolver(base)
+	r.finishLinks(resolver)
+	if r.canonical != "" {
+		d.Canonical, _ = resolver.resolve(r.canonical)
+	}
+	return d
+}

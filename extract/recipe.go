@@ -1,0 +1,149 @@
+package extract
+
+import (
+	"strconv"
+	"strings"
+)
+
+// rulesVersion goes up with any change to the terms that a page yields, so that stored ones are extracted again.
+const rulesVersion = 1
+
+// Rules choose the recipe for terms. The zero value is the rich recipe.
+type Rules struct {
+	Paper bool // one block a component; no numbers, stop words, short words or word pairs
+}
+
+// Stamp identifies the rules and their version. Terms compare only if their stamps are equal.
+func (r Rules) Stamp() uint64 {
+	stamp := uint64(rulesVersion) << 8
+	if r.Paper {
+		stamp |= 1
+	}
+	return stamp * golden
+}
+
+// dropped is the kinds of word that make no terms.
+func (r Rules) dropped() wordKind {
+	if r.Paper {
+		return stopWord | shortWord | number
+	}
+	return 0
+}
+
+// leadWords is how many words make the block of first words.
+const leadWords = 60
+
+// pageBlocks and inLinkBlocks are the recipe. Blocks must be begun in ascending order.
+func (r Rules) pageBlocks(c *collector, d *Doc) {
+	if r.Paper {
+		paperBlocks(c, d)
+		return
+	}
+	c.begin(BlockText).phrases(d.Text)
+	c.begin(BlockLead).phrases(firstWords(d, leadWords))
+	c.begin(BlockTitle).phrases(d.Title)
+	c.phrases(d.Headings)
+	c.begin(BlockAnchors)
+	for i := range d.Links {
+		c.phrases(d.Links[i].Anchor)
+	}
+	if d.URL != "" {
+		_, target := splitURL(d.URL)
+		c.begin(BlockPath).phrases(unescape(target))
+		c.begin(BlockShape).names(shapeOf(target))
+	}
+	c.begin(BlockTagPairs).names(d.Markup.TagPairs)
+	c.begin(BlockClasses)
+	for _, class := range d.Markup.Classes {
+		c.name(zeroDigits(class))
+	}
+	c.begin(BlockTypes).names(d.Markup.Types)
+	c.begin(BlockOutLinks)
+	for i := range d.Links {
+		c.url(d.Links[i].URL)
+	}
+}
+
+func (r Rules) inLinkBlocks(c *collector, in []InLink) {
+	c.begin(BlockInLinks)
+	for _, l := range in {
+		c.url(l.URL)
+	}
+	if r.Paper {
+		return
+	}
+	c.begin(BlockInAnchors)
+	for _, l := range in {
+		c.phrases(l.Anchor)
+	}
+	c.begin(BlockInTitles)
+	for _, l := range in {
+		c.phrases(l.Title)
+	}
+}
+
+// paperBlocks are the five components that come from the page itself.
+func paperBlocks(c *collector, d *Doc) {
+	c.begin(BlockText).words(d.Text)
+	c.begin(BlockTitle).words(d.Title)
+	c.words(d.Headings)
+	c.begin(BlockAnchors)
+	for i := range d.Links {
+		c.words(d.Links[i].Anchor)
+	}
+	c.begin(BlockURL).url(d.URL)
+	c.begin(BlockOutLinks)
+	for i := range d.Links {
+		c.url(d.Links[i].URL)
+	}
+}
+
+// firstWords starts after the banner and the menus, where the markup shows them.
+func firstWords(d *Doc, n int) string {
+	s := wordScanner{text: d.Text}
+	for _, segment := range d.Segments {
+		if segment.Region.IsContent() {
+			s.text = d.Text[segment.Start:]
+			break
+		}
+	}
+	for n > 0 && s.next() {
+		n--
+	}
+	return s.text[:s.end]
+}
+
+// shapeOf describes a path in ways that carry over from one site to another.
+func shapeOf(target string) []string {
+	path, _, hasQuery := strings.Cut(unescape(target), "?")
+	parts := strings.Split(zeroDigits(strings.ToLower(strings.TrimPrefix(path, "/"))), "/")
+	last := parts[len(parts)-1]
+	name, extension, _ := strings.Cut(last, ".")
+	if name == "index" {
+		last, extension = "", ""
+	}
+	depth := "depth " + strconv.Itoa(min(len(parts), 8))
+	shape := []string{depth, "ends in /" + last, depth + ", ends in " + patternOf(last), "extension ." + extension}
+	if len(parts) > 1 {
+		shape = append(shape, "starts with /"+patternOf(parts[0]), "in folder "+patternOf(parts[len(parts)-2]))
+	}
+	if hasQuery {
+		shape = append(shape, "has a query")
+	}
+	return shape
+}
+
+// patternOf turns "~ann-2" into "~a-0".
+func patternOf(part string) string {
+	var pattern []byte
+	for i := range len(part) {
+		c := part[i]
+		if isLetter(c) || c >= 0x80 {
+			c = 'a'
+		}
+		if len(pattern) < 8 && (len(pattern) == 0 || pattern[len(pattern)-1] != c) {
+			pattern = append(pattern, c)
+		}
+	}
+	return string(pattern)
+}

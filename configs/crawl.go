@@ -100,7 +100,7 @@ func NewCrawl() *Crawl {
 	add("also-host", list(&c.AlsoHosts, parseText), saved, "widen the scope to hosts that match `PATTERN`, such as *.example.org (repeatable)")
 	add("sitemaps", toggle(&c.Sitemaps), saved, "also queue what the sites' sitemaps list")
 	add("order", firstOf(&c.Order, "best", "breadth"), saved, "breadth is the same crawl with no steering")
-	add("revisit", optional(&c.Revisit, "never", parseDuration, formatDuration), saved, "fetch stored pages again that are older than `AGE`, such as 7d")
+	add("revisit", optional(&c.Revisit, "never", ParseDuration, formatDuration), saved, "fetch stored pages again that are older than `AGE`, such as 7d")
 
 	section = "When to stop"
 	add("max-pages", count(&c.MaxPages, 0, unbounded), saved, "at `N` stored pages, over all runs; 0 is no limit, as is the default with --max-relevant or --max-time")

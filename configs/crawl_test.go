@@ -64,7 +64,7 @@ func TestDurationSurvivesSaving(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		unit := rapid.SampledFrom([]time.Duration{1, time.Millisecond, time.Second, time.Minute, time.Hour, day}).Draw(t, "unit")
 		want := unit * time.Duration(rapid.IntRange(0, 50_000).Draw(t, "n"))
-		if got, err := parseDuration(formatDuration(want)); err != nil || got != want {
+		if got, err := ParseDuration(formatDuration(want)); err != nil || got != want {
 			t.Fatalf("%v came back as %v, %v", want, got, err)
 		}
 	})

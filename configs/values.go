@@ -163,13 +163,13 @@ func parseFraction(typed string) (float64, error) {
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
 func duration(value *time.Duration) pflag.Value {
-	return &scalar[time.Duration]{value, "duration", parseDuration, formatDuration}
+	return &scalar[time.Duration]{value, "duration", ParseDuration, formatDuration}
 }
 
 var daysOrWeeks = regexp.MustCompile(`([\d.]+)([dw])`)
 
-// parseDuration reads Go's durations, and days and weeks too. A bare number is refused: 500 may mean seconds or not.
-func parseDuration(typed string) (time.Duration, error) {
+// ParseDuration reads Go's durations, and days and weeks too. A bare number is refused: 500 may mean seconds or not.
+func ParseDuration(typed string) (time.Duration, error) {
 	inHours := daysOrWeeks.ReplaceAllStringFunc(strings.ToLower(strings.Join(strings.Fields(typed), "")), func(part string) string {
 		n, err := strconv.ParseFloat(part[:len(part)-1], 64)
 		if err != nil {

@@ -19,15 +19,15 @@ type Addition struct {
 	Verdict
 }
 
-// ReadSeeds reads URLs, one a line or in a url column, and gives each once, normalised.
-// The error names every bad line; name is what it calls the file.
+// ReadSeeds reads URLs, one a line or in a url column, and gives each once, as it was typed: a seed may hold a
+// password, which extract.ParseSeed drops. The error names every bad line; name is what it calls the file.
 func ReadSeeds(r io.Reader, name string) ([]string, error) {
 	var seeds []string
 	seen := map[string]bool{}
-	err := readURLs(r, name, func(url string, _ entry) error {
+	err := readURLs(r, name, func(url string, e entry) error {
 		if key := extract.Key(url); !seen[key] {
 			seen[key] = true
-			seeds = append(seeds, url)
+			seeds = append(seeds, strings.TrimSpace(e["url"]))
 		}
 		return nil
 	})

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/store/corpus"
+)
+
+// outputFlags are the flags of the commands that write pages: where, in which format, which pages and which fields.
+type outputFlags struct {
+	path, format string
+	fields       corpus.Fields
+	filter       corpus.Filter
+	since        string
+}
+
+// output is what outputFlags ask for.
+type output struct {
+	Format corpus.Format
+	Fields corpus.Fields
+	Filter corpus.Filter
+}
+
+// register adds the flags. Those that filter by label come only where the default fields have one.
+func (o *outputFlags) register(cmd *cobra.Command, defaults corpus.Fields) {
+	flags := cmd.Flags()
+	flags.StringVarP(&o.path, "output", "o", "", "write to this `FILE`, not to standard output; gzipped if its name ends in .gz")
+	addChoiceFlag(cmd, &o.format, "format", "the format; by default it follows the name after -o, else it is jsonl", "jsonl", "csv", "parquet", "warc")
+	if slices.Contains(defaults.Names, "label") {
+		flags.StringArrayVar(&o.filter.Labels, "label", nil, "only pages with this `LABEL` (repeatable)")
+		flags.Float64Var(&o.filter.MinScore, "min-score", 0, "only pages whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
+	}
+	flags.StringVar(&o.since, "since", "", "only pages new or changed since `WHEN`: 2026-03-01, 2026-03-01T12:00:00Z, or an age such as 36h or 7d")
+	flags.StringSliceVar(&o.fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order")
+	flags.BoolVar(&o.fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
+	addChoiceFlag(cmd, &o.fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
+}
+
+// parse checks the flags. Its errors are wrong usage.
+func (o *outputFlags) parse() (output, error) {
+	format, err := corpus.ChooseFormat(o.format, o.path)
+	if err != nil {
+		return output{}, usagef("-o %s: %w", o.path, err)
+	}
+	out := output{Format: format, Fields: o.fields, Filter: o.filter}
+	for i, name := range out.Fields.Names {
+		out.Fields.Names[i] = strings.ToLower(strings.TrimSpace(name))
+	}
+	if err := out.Fields.Validate(); err != nil {
+		return output{}, usagef("--fields: %w", err)
+	}
+	if format == corpus.WARC && (out.Fields.Components || out.Fields.Content != "") {
+		return output{}, usagef("a WARC file holds whole pages, with no place for --components or --content; choose jsonl, csv or parquet")
+	}
+	if valid := out.Filter.MinScore >= 0 && out.Filter.MinScore <= 1; !valid {
+		return output{}, usagef("--min-score is a probability, from 0 to 1, and not %v", out.Filter.MinScore)
+	}
+	if o.since != "" {
+		if out.Filter.Since, err = parseSince(o.since, time.Now()); err != nil {
+			return output{}, usagef("--since: %w", err)
+		}
+	}
+	return out, nil
+}
+
+// create opens the output. Commit it when it is whole, and always Close it.
+func (o *outputFlags) create(cmd *cobra.Command) (*corpus.File, error) {
+	format, _ := corpus.ChooseFormat(o.format, o.path) // parse has reported a bad one
+	if o.path == "" || o.path == "-" {
+		stdout, ok := cmd.OutOrStdout().(*os.File)
+		if ok && term.IsTerminal(int(stdout.Fd())) && (format == corpus.Parquet || format == corpus.WARC) {
+			return nil, usagef("%s is not text for a terminal; name a file with -o", format)
+		}
+		return corpus.Stream(cmd.OutOrStdout(), "to standard output"), nil
+	}
+	file, err := corpus.CreateAtomic(o.path)
+	if err != nil {
+		return nil, usage(err)
+	}
+	// WARC has a gzip member for each record already.
+	if strings.HasSuffix(strings.ToLower(o.path), ".gz") && format != corpus.WARC {
+		file.Gzip()
+	}
+	return file, nil
+}
+
+// parseSince reads a time, local unless it names its zone, or an age.
+func parseSince(typed string, now time.Time) (time.Time, error) {
+	typed = strings.TrimSpace(typed)
+	iso := strings.NewReplacer("/", "-", " ", "T").Replace(strings.ToUpper(typed))
+	for _, layout := range []string{"2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05", "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05Z07:00", "2006-1-2T15:04:05Z07"} {
+		if t, err := time.ParseInLocation(layout, iso, now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	age, err := configs.ParseDuration(typed)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%q is no time; write the year first, as in 2026-03-01 or 2026-03-01T12:00:00Z, or an age such as 36h or 7d", typed)
+	}
+	return now.Add(-age), nil
+}

@@ -1,0 +1,120 @@
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/forage/forage/store"
+)
+
+// pagesPerRead bounds the bodies that one read of a store holds.
+const pagesPerRead = 32
+
+// AddCrawl adds the pages of an open crawl, with the user's labels, before the first pass. The caller closes it.
+func (in *Input) AddCrawl(ctx context.Context, name string, records store.Records) error {
+	labels, err := records.Labels(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	c := crawl{records: records, withExamples: in.options.LabelledOnly}
+	in.sources = append(in.sources, source{name: name, labels: newestLabels(labels), items: func(ctx context.Context) iter.Seq2[item, error] {
+		return func(yield func(item, error) bool) {
+			if err := c.read(ctx, func(it item) bool { return yield(it, nil) }); err != nil {
+				yield(item{}, fmt.Errorf("cannot read %s: %w", name, err))
+			}
+		}
+	}})
+	return nil
+}
+
+// newestLabels gives the last word on each URL, newest first.
+func newestLabels(labels []store.Label) []Labelled {
+	var newest []Labelled
+	seen := map[store.ID]bool{}
+	for i := len(labels) - 1; i >= 0; i-- {
+		label := labels[i]
+		id := store.IDOf(label.URL)
+		if !seen[id] && label.Label != "" {
+			newest = append(newest, Labelled{URL: label.URL, Label: label.Label})
+		}
+		seen[id] = true
+	}
+	return newest
+}
+
+type crawl struct {
+	records      store.Records
+	withExamples bool
+}
+
+func (c crawl) read(ctx context.Context, yield func(item) bool) error {
+	more, err := c.redirects(ctx, yield)
+	if more {
+		more, err = c.pages(ctx, yield)
+	}
+	if more && c.withExamples {
+		err = c.examples(ctx, yield)
+	}
+	return err
+}
+
+func (c crawl) redirects(ctx context.Context, yield func(item) bool) (more bool, err error) {
+	scan := store.LinkScan{States: []store.State{store.Redirected}, Limit: 10_000}
+	for {
+		links, next, err := c.records.ScanLinks(ctx, scan)
+		if err != nil {
+			return false, err
+		}
+		for _, link := range links {
+			if link.Target != "" && !yield(item{url: link.URL, redirect: link.Target}) {
+				return false, nil
+			}
+		}
+		if scan.After = next; next == 0 {
+			return true, nil
+		}
+	}
+}
+
+func (c crawl) pages(ctx context.Context, yield func(item) bool) (more bool, err error) {
+	for after := uint64(0); ; {
+		records, err := c.records.ScanPages(ctx, after, pagesPerRead, store.WithResponse)
+		if err != nil || len(records) == 0 {
+			return err == nil, err
+		}
+		for _, record := range records {
+			p := record.Page
+			after = p.Seq
+			page := Page{Response: record.Response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf}
+			if !yield(item{url: p.URL, Page: page}) {
+				return false, nil
+			}
+		}
+	}
+}
+
+// examples yields those that the crawl has not also stored as pages.
+func (c crawl) examples(ctx context.Context, yield func(item) bool) error {
+	for after := store.ID(0); ; {
+		examples, err := c.records.Examples(ctx, after, pagesPerRead)
+		if err != nil || len(examples) == 0 {
+			return err
+		}
+		ids := make([]store.ID, len(examples))
+		for i, example := range examples {
+			ids[i] = store.IDOf(example.URL)
+		}
+		stored, err := c.records.Pages(ctx, ids, 0)
+		if err != nil {
+			return err
+		}
+		for i, example := range examples {
+			it := item{url: example.URL, Page: Page{Response: example.Response, InLinks: example.InLinks}}
+			if stored[i].Page.Seq == 0 && !yield(it) {
+				return nil
+			}
+		}
+		after = ids[len(ids)-1]
+	}
+}

@@ -1,0 +1,141 @@
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// standIn is the site that a folder is parsed as, since only web links are extracted. No such host can exist.
+const standIn = "http://folder.invalid/"
+
+// folder is a tree of HTML files. A page's URL is its file: URL.
+type folder struct {
+	dir   string   // absolute
+	files []string // below dir, with slashes
+}
+
+func isHTMLName(name string) bool {
+	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension)
+}
+
+// addHTML adds a folder of HTML files, or one such file.
+func (in *Input) addHTML(name string) error {
+	root, err := filepath.Abs(name)
+	if err != nil {
+		return err
+	}
+	f := folder{dir: root}
+	if info, err := os.Stat(root); err == nil && !info.IsDir() {
+		f = folder{dir: filepath.Dir(root), files: []string{filepath.Base(root)}}
+	} else if err := fs.WalkDir(os.DirFS(root), ".", f.list); err != nil {
+		return fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	if len(f.files) == 0 {
+		return fmt.Errorf("%s is no crawl and holds no .html files; to read WARC files or records in it, name them", name)
+	}
+	in.sources = append(in.sources, source{name: name, items: f.items})
+	return nil
+}
+
+// list passes over hidden files, such as the ._ twins that macOS leaves in archives.
+func (f *folder) list(file string, entry fs.DirEntry, err error) error {
+	hidden := file != "." && strings.HasPrefix(path.Base(file), ".")
+	switch {
+	case err != nil:
+		return err
+	case hidden && entry.IsDir():
+		return fs.SkipDir
+	case !hidden && entry.Type()&^fs.ModeSymlink == 0 && isHTMLName(file):
+		f.files = append(f.files, file)
+	}
+	return nil
+}
+
+func (f *folder) items(context.Context) iter.Seq2[item, error] {
+	base := "file:///" + escapePath(strings.TrimLeft(filepath.ToSlash(f.dir)+"/", "/"))
+	return func(yield func(item, error) bool) {
+		for _, file := range f.files {
+			relative := escapePath(strings.TrimSuffix(file, ".gz"))
+			it := item{url: base + relative}
+			it.Response, it.skip = readHTML(filepath.Join(f.dir, filepath.FromSlash(file)))
+			response := it.Response
+			it.read = func() *extract.Doc { return relocate(response.Doc(standIn+relative), base) }
+			for _, alias := range f.aliases(base, relative) {
+				if !yield(item{url: alias, redirect: it.url}, nil) {
+					return
+				}
+			}
+			if !yield(it, nil) {
+				return
+			}
+		}
+	}
+}
+
+func escapePath(p string) string { return (&url.URL{Path: p}).EscapedPath() }
+
+// aliases are the other names by which links and label files know a file: the folder that it is the index of, and its
+// path read as a web address, which is right for a mirror and is also what a label file makes of a plain path.
+func (f *folder) aliases(base, relative string) []string {
+	paths := []string{relative}
+	var aliases []string
+	if dir, file := path.Split(relative); strings.HasPrefix(file, "index.") {
+		paths = append(paths, dir)
+		aliases = append(aliases, base+dir, strings.TrimSuffix(base+dir, "/"))
+	}
+	own := escapePath(filepath.Base(f.dir)) + "/"
+	for _, p := range paths {
+		for _, prefix := range []string{"http://", "https://", "http://" + own, "https://" + own} {
+			if alias, err := extract.Normalize(prefix + p); err == nil {
+				aliases = append(aliases, alias)
+			}
+		}
+	}
+	return aliases
+}
+
+func readHTML(file string) (store.Response, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return store.Response{}, cause(err)
+	}
+	defer f.Close()
+	r, err := gunzip(f)
+	if err != nil {
+		return store.Response{}, err
+	}
+	body, err := io.ReadAll(io.LimitReader(r, maxBody+1))
+	if len(body) > maxBody {
+		return store.Response{}, errTooLarge
+	}
+	return store.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Body: body}, cause(err)
+}
+
+// relocate moves a page and its links from the stand-in site to the folder.
+func relocate(doc *extract.Doc, base string) *extract.Doc {
+	move := func(url *string) {
+		if rest, ok := strings.CutPrefix(*url, standIn); ok {
+			*url = base + rest
+		}
+	}
+	move(&doc.URL)
+	move(&doc.Canonical)
+	for i := range doc.Links {
+		move(&doc.Links[i].URL)
+	}
+	return doc
+}

@@ -1,0 +1,249 @@
+package corpus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/forage/forage/store"
+)
+
+// Options say how an Input is read.
+type Options struct {
+	// Labels replace the labels that the pages come with.
+	Labels []Labelled
+	// LabelledOnly yields only pages with a label, and among them a crawl's examples. In-links still come from all pages.
+	LabelledOnly bool
+	// InLinks fills in Page.InLinks, and follows redirects for the out-links of a Row. It costs one more pass.
+	InLinks bool
+
+	// OpenCrawl opens a crawl's folder. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
+	OpenCrawl func(ctx context.Context, dir string) (store.Records, error)
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Progress is told how many pages a pass has read. It may be nil.
+	Progress func(pass Pass, pages int)
+}
+
+// Pass is one reading of an input.
+type Pass uint8
+
+// The passes.
+const (
+	PassLinks Pass = iota // gathers links and redirects
+	PassPages             // yields the pages
+)
+
+// Input is the pages of some WARC files, crawls, folders of HTML and files of records, taken as one.
+// It is not safe for concurrent use.
+type Input struct {
+	options Options
+	sources []source
+	closers []func() error
+
+	// What the first pass learned, if there was need of one.
+	surveyed  bool
+	graph     *graph
+	labels    map[store.ID]Labelled
+	unmatched []Labelled
+	kept      []item // all pages, if they are few enough to spare the second reading
+
+	// What the last pass met.
+	skipped skipped
+	damage  error
+}
+
+// Open checks that each path is an input, and reads no further.
+func Open(ctx context.Context, paths []string, options Options) (*Input, error) {
+	in := &Input{options: options}
+	for _, path := range paths {
+		if err := in.add(ctx, path); err != nil {
+			return nil, errors.Join(err, in.Close())
+		}
+	}
+	return in, nil
+}
+
+// Close closes the crawls and removes the copies of pipes.
+func (in *Input) Close() error {
+	var errs []error
+	for _, release := range in.closers {
+		errs = append(errs, release())
+	}
+	in.closers = nil
+	return errors.Join(errs...)
+}
+
+// Each parses the pages and applies work to them on every core, and yields the results in input order. Work must not
+// change the page's Doc. Faults in the files come last, in one error, after all the pages that could be read;
+// it wraps a *DamageError if a file is cut off.
+func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		if err := in.survey(ctx); err != nil {
+			yield(none, err)
+			return
+		}
+		pages := 0
+		for result, err := range Map(ctx, in.chosen(ctx), func(it item) (T, error) { return work(in.page(it)) }) {
+			if !yield(result, err) || err != nil {
+				return
+			}
+			pages++
+			in.progress(PassPages, pages)
+		}
+		if in.damage != nil {
+			yield(none, in.damage)
+		}
+	}
+}
+
+func (in *Input) progress(pass Pass, pages int) {
+	if in.options.Progress != nil {
+		in.options.Progress(pass, pages)
+	}
+}
+
+// chosen yields the pages that were asked for, with their labels.
+func (in *Input) chosen(ctx context.Context) iter.Seq2[item, error] {
+	items := in.read(ctx)
+	if in.kept != nil {
+		items = func(yield func(item, error) bool) {
+			for _, it := range in.kept {
+				if !yield(it, nil) {
+					return
+				}
+			}
+		}
+	}
+	return func(yield func(item, error) bool) {
+		for it, err := range items {
+			if it.redirect != "" {
+				continue
+			}
+			in.label(&it)
+			if err == nil && in.options.LabelledOnly && it.Label == "" {
+				continue
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
+// read is one pass over the sources. A fault in one is kept for the end, so that the others are still read.
+func (in *Input) read(ctx context.Context) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		in.skipped, in.damage = skipped{}, nil
+		spellings := spellings{}
+		pages := 0
+		for _, source := range in.sources {
+			for it, err := range source.items(ctx) {
+				switch {
+				case ctx.Err() != nil:
+					yield(item{}, ctx.Err())
+					return
+				case err != nil:
+					in.damage = errors.Join(in.damage, err)
+					continue
+				case it.skip != nil:
+					in.skipped.add(it.url, it.skip)
+					continue
+				case it.redirect == "":
+					pages++
+				}
+				it.Label = spellings.first(it.Label)
+				if !yield(it, nil) {
+					return
+				}
+			}
+		}
+		if pages == 0 && len(in.sources) > 0 {
+			yield(item{}, errors.Join(in.damage, in.noPages()))
+		}
+	}
+}
+
+func (in *Input) noPages() error {
+	var names []string
+	for _, source := range in.sources {
+		names = append(names, source.name)
+	}
+	return fmt.Errorf("there are no pages in %s", strings.Join(names, ", "))
+}
+
+// page completes an item.
+func (in *Input) page(it item) *Page {
+	it.parse()
+	page := it.Page
+	if in.options.InLinks {
+		if page.InLinks == nil {
+			page.InLinks = in.graph.inLinks(it.url)
+		}
+		page.resolve = in.graph.resolve
+	}
+	return &page
+}
+
+// Notices says, after a pass, what the user should know: labels that match no page, and what was passed over.
+func (in *Input) Notices() []string {
+	var notices []string
+	if n := len(in.unmatched); n > 0 {
+		notices = append(notices, fmt.Sprintf("%d of %d labelled URLs match no page: %s", n, len(in.options.Labels), someURLs(in.unmatched)))
+	}
+	return append(notices, in.skipped.notices()...)
+}
+
+// shown is how many things of a kind a message names.
+const shown = 5
+
+// some lists the first few of total things.
+func some(things []string, total int) string {
+	list := strings.Join(things[:min(len(things), shown)], ", ")
+	if total > shown {
+		list += fmt.Sprintf(" and %d more", total-shown)
+	}
+	return list
+}
+
+func someURLs(labels []Labelled) string {
+	var urls []string
+	for _, label := range labels[:min(len(labels), shown)] {
+		urls = append(urls, label.URL)
+	}
+	return some(urls, len(labels))
+}
+
+var errNotAPage = errors.New("not a page")
+
+// skipped counts what an input holds beside pages.
+type skipped struct {
+	others     int
+	unreadable int
+	examples   []string // of the unreadable
+}
+
+func (s *skipped) add(url string, why error) {
+	if errors.Is(why, errNotAPage) {
+		s.others++
+		return
+	}
+	if s.unreadable++; s.unreadable <= shown {
+		s.examples = append(s.examples, fmt.Sprintf("%s (%v)", url, why))
+	}
+}
+
+func (s *skipped) notices() []string {
+	var notices []string
+	if s.others > 0 {
+		notices = append(notices, fmt.Sprintf("responses that are no pages (errors, images, scripts and the like): %d", s.others))
+	}
+	if s.unreadable > 0 {
+		notices = append(notices, fmt.Sprintf("%d could not be read: %s", s.unreadable, some(s.examples, s.unreadable)))
+	}
+	return notices
+}

@@ -1,0 +1,103 @@
+package corpus
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/forage/forage/extract"
+)
+
+// A row group is held in memory until it is full, so it ends at either limit.
+const (
+	groupRows      = 10_000
+	groupTextBytes = 48 << 20
+)
+
+// parquetWriter writes typed columns, compressed with zstd. An unknown field is null.
+// Its schema comes from a struct that is built from the columns, since a parquet.Group would sort them by name.
+type parquetWriter[R any] struct {
+	w       *parquet.Writer
+	columns []column[R]
+	record  reflect.Type
+	text    int // bytes of it in this row group
+}
+
+func newParquetWriter[R any](w io.Writer, columns []column[R]) *parquetWriter[R] {
+	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows)}
+	fields := make([]reflect.StructField, len(columns))
+	for i, c := range columns {
+		goType, annotation := parquetType(c.kind)
+		fields[i] = reflect.StructField{Name: strings.ToUpper(c.name), Type: goType, Tag: reflect.StructTag(fmt.Sprintf("parquet:%q", c.name+annotation))}
+		if c.name == "text" || c.name == "content" {
+			// Their least and greatest values are whole pages, and of no use to a query.
+			options = append(options, parquet.SkipPageBounds(c.name), parquet.SkipPageStatistics(c.name))
+		}
+	}
+	record := reflect.StructOf(fields)
+	schema := parquet.NewSchema("forage", parquet.SchemaOf(reflect.New(record).Interface()))
+	// Plain strings are what every reader knows; the library's default for them is newer.
+	options = append(options, schema, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
+	return &parquetWriter[R]{w: parquet.NewWriter(w, options...), columns: columns, record: record}
+}
+
+func parquetType(k kind) (goType reflect.Type, annotation string) {
+	switch k {
+	case kindNumber:
+		return reflect.TypeFor[*float64](), ""
+	case kindInteger:
+		return reflect.TypeFor[*int](), ""
+	case kindTime:
+		return reflect.TypeFor[*time.Time](), ",timestamp(millisecond)"
+	case kindList:
+		return reflect.TypeFor[[]string](), ",list"
+	case kindScores:
+		return reflect.TypeFor[map[string]float64](), ""
+	case kindComponents:
+		return reflect.TypeFor[parquetComponents](), ""
+	default:
+		return reflect.TypeFor[*string](), ""
+	}
+}
+
+type parquetComponents struct {
+	URL      map[string]int `parquet:"url"`
+	Anchor   map[string]int `parquet:"anchor"`
+	Title    map[string]int `parquet:"title"`
+	Text     map[string]int `parquet:"text"`
+	InLinks  map[string]int `parquet:"in_links"`
+	OutLinks map[string]int `parquet:"out_links"`
+}
+
+func (p *parquetWriter[R]) Write(row *R) error {
+	record := reflect.New(p.record)
+	for i, c := range p.columns {
+		value := c.value(row)
+		switch v := value.(type) {
+		case nil:
+			continue
+		case string:
+			value = strings.ToValidUTF8(v, "\uFFFD") // readers refuse a whole file for one bad byte
+			p.text += len(v)
+		case extract.Components:
+			value = parquetComponents(v)
+		}
+		field := record.Elem().Field(i)
+		if field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(field.Type().Elem()))
+			field = field.Elem()
+		}
+		field.Set(reflect.ValueOf(value))
+	}
+	if err := p.w.Write(record.Interface()); err != nil || p.text < groupTextBytes {
+		return err
+	}
+	p.text = 0
+	return p.w.Flush()
+}
+
+func (p *parquetWriter[R]) Close() error { return p.w.Close() }

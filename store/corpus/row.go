@@ -1,0 +1,88 @@
+package corpus
+
+import (
+	"time"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// Page is a page at rest, with all that is known of it apart from a model's verdict.
+type Page struct {
+	Doc      *extract.Doc
+	Response store.Response   // zero for a record, which has only text
+	InLinks  []extract.InLink // one for each page that links to it
+	OutLinks []string         // each once, after known redirects; nil leaves it to NewRow
+
+	Label   string            // the label that it came with, if any
+	Columns map[string]string // the row of the label file, or else of the record, by lower-case column name
+
+	FetchedAt   time.Time // zero if unknown
+	ChangedAt   time.Time // when a fetch last brought new content; zero if unknown
+	Depth       *int      // nil outside a crawl
+	DuplicateOf string
+
+	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
+}
+
+// Row is a page as it is written out.
+type Row struct {
+	URL, Title, Text, Language string
+	Verdict
+	Depth       *int
+	FetchedAt   time.Time
+	DuplicateOf string
+
+	InLinks, OutLinks []string
+	Components        extract.Components
+	Content           string // empty where no main text was found
+
+	Response store.Response
+}
+
+// NewRow does the costly work that the fields ask for, so call it inside Map or Each.
+// The analyzer is needed for components only.
+func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
+	row := &Row{
+		URL: p.Doc.URL, Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
+		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response,
+	}
+	if fields.Components {
+		for _, in := range p.InLinks {
+			row.InLinks = append(row.InLinks, in.URL)
+		}
+		if row.OutLinks = p.OutLinks; row.OutLinks == nil {
+			row.OutLinks = OutLinks(p.Doc, p.resolve)
+		}
+		row.Components = analyzer.Components(p.Doc, p.InLinks)
+	}
+	return row
+}
+
+// OutLinks lists where a page's links lead, each place once.
+// Resolve gives the end of a URL's known redirects; it may be nil.
+func OutLinks(doc *extract.Doc, resolve func(url string) string) []string {
+	urls := make([]string, 0, len(doc.Links))
+	seen := make(map[string]bool, len(doc.Links))
+	for _, link := range doc.Links {
+		url := link.URL
+		if resolve != nil {
+			url = resolve(url)
+		}
+		if key := extract.Key(url); !seen[key] {
+			seen[key] = true
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+// LinkRow is a link as it is written out: an edge, a queue entry, a file or a failure.
+type LinkRow struct {
+	URL       string
+	From      string // the page that it is on; empty for a seed
+	Anchor    string
+	Relevance float64
+
+	Reason, Detail string // why it failed, or what kind of file it is
+}

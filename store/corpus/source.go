@@ -1,0 +1,246 @@
+package corpus
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// source is one INPUT. Its items can be read again and again; an error is the last of them.
+type source struct {
+	name   string
+	items  func(context.Context) iter.Seq2[item, error]
+	labels []Labelled // a crawl's user labels
+}
+
+// item is what a source holds: a page that may not be parsed yet, a redirect, or something to pass over.
+type item struct {
+	Page
+	url      string
+	read     func() *extract.Doc // nil for a page that is parsed from its Response
+	textSize int                 // of what read holds
+	redirect string
+	skip     error
+}
+
+func (it *item) parse() {
+	switch {
+	case it.Doc != nil:
+	case it.read != nil:
+		it.Doc, it.read = it.read(), nil
+	default:
+		it.Doc = it.Response.Doc(it.url)
+	}
+}
+
+// size is about how much memory the item holds.
+func (it *item) size() int {
+	size := 1024 + it.textSize + len(it.Response.Body) + len(it.Response.Rendered)
+	if it.Doc != nil {
+		size += len(it.Doc.Text) + 160*len(it.Doc.Links) + 24*len(it.Doc.Segments)
+	}
+	return size
+}
+
+// add tells what kind of INPUT a path is by what it holds, and not by its name.
+func (in *Input) add(ctx context.Context, path string) error {
+	if path == "-" && in.options.Stdin != nil {
+		return in.addPipe("standard input", in.options.Stdin)
+	}
+	f, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return in.addFolder(ctx, path)
+	case !info.Mode().IsRegular():
+		return in.addPipe(path, f)
+	case isHTMLName(path):
+		return in.addHTML(path)
+	}
+	return in.addFile(path, path)
+}
+
+func (in *Input) addFolder(ctx context.Context, dir string) error {
+	if in.options.OpenCrawl == nil {
+		return in.addHTML(dir)
+	}
+	records, err := in.options.OpenCrawl(ctx, dir)
+	if errors.Is(err, store.ErrNoCrawl) || errors.Is(err, store.ErrNotACrawl) {
+		return in.addHTML(dir)
+	}
+	if err != nil {
+		return err
+	}
+	in.closers = append(in.closers, records.Close)
+	return in.AddCrawl(ctx, dir, records)
+}
+
+// addPipe copies what can be read only once.
+func (in *Input) addPipe(name string, r io.Reader) error {
+	copied, err := os.CreateTemp("", "forage-input-")
+	if err != nil {
+		return fmt.Errorf("cannot keep a copy of %s: %w", name, err)
+	}
+	in.closers = append(in.closers, func() error { return os.Remove(copied.Name()) })
+	_, err = io.Copy(copied, r)
+	if err = errors.Join(err, copied.Close()); err != nil {
+		return fmt.Errorf("cannot keep a copy of %s: %w", name, err)
+	}
+	return in.addFile(name, copied.Name())
+}
+
+func (in *Input) addFile(name, path string) error {
+	if err := withItems(name, path, func(iter.Seq2[item, error]) {}); err != nil {
+		return err
+	}
+	in.sources = append(in.sources, source{name: name, items: func(context.Context) iter.Seq2[item, error] {
+		return func(yield func(item, error) bool) {
+			if err := withItems(name, path, func(items iter.Seq2[item, error]) { items(yield) }); err != nil {
+				yield(item{}, err)
+			}
+		}
+	}})
+	return nil
+}
+
+// withItems opens a file of WARC or of records, and keeps it open while use runs.
+func withItems(name, path string, use func(iter.Seq2[item, error])) error {
+	f, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	r, err := gunzip(f)
+	if err != nil {
+		return &DamageError{name, "at its start", err}
+	}
+	switch {
+	case startsWith(r, warcMagic):
+		use(warcItems(r, name))
+		return nil
+	case startsWith(r, "PAR1"):
+		return fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
+	}
+	text, err := openText(r, name)
+	if err != nil {
+		return err
+	}
+	entries, err := text.entries("text")
+	if err != nil {
+		return fmt.Errorf("%w (an input is a WARC file, a crawl's folder, a folder of HTML files, or records with text)", err)
+	}
+	use(recordItems(text, entries))
+	return nil
+}
+
+func warcItems(r *bufio.Reader, name string) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		for c, err := range readCaptures(r, name) {
+			it := item{url: c.URL, redirect: c.Redirect(), skip: c.Err}
+			if it.redirect == "" && it.skip == nil && !isPage(c) {
+				it.skip = errNotAPage
+			}
+			it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
+// isPage tells HTML and plain text that was served as found from the rest of an archive.
+func isPage(c Capture) bool {
+	if c.Response.Status/100 != 2 || strings.HasSuffix(c.URL, "/robots.txt") {
+		return false
+	}
+	declared, _, _ := strings.Cut(strings.ToLower(c.Response.Header.Get("Content-Type")), ";")
+	sniffed, _, _ := strings.Cut(http.DetectContentType(c.Response.Body), ";")
+	switch strings.TrimSpace(declared) {
+	case "text/html", "application/xhtml+xml", "text/plain":
+		return sniffed != "application/pdf"
+	case "":
+		return strings.HasPrefix(sniffed, "text/")
+	case "application/octet-stream", "application/unknown", "unknown/unknown":
+		return sniffed == "text/html"
+	}
+	return c.Label != "" // Forage exported it, so a crawl found it to be a page
+}
+
+func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		for line, e := range entries {
+			it, err := parseRecord(e)
+			if err != nil {
+				f.fault(line, err)
+				continue
+			}
+			// A label file adds https:// to a URL that has no scheme, and must still find this record.
+			if typed, err := parseTypedURL(it.url); err == nil && typed != it.url && !yield(item{url: typed, redirect: it.url}, nil) {
+				return
+			}
+			if !yield(it, nil) {
+				return
+			}
+		}
+		if err := f.err(); err != nil {
+			yield(item{}, err)
+		}
+	}
+}
+
+// parseRecord also reads back the fields of an export. They are extras, so one that is not Forage's is left alone.
+func parseRecord(e entry) (item, error) {
+	text, ok := e["text"]
+	if !ok {
+		return item{}, errors.New(`the record has no "text"`)
+	}
+	label, err := CleanLabel(e["label"])
+	if err != nil {
+		return item{}, err
+	}
+	url, title := strings.TrimSpace(e["url"]), e["title"]
+	if normal, err := extract.Normalize(url); err == nil {
+		url = normal
+	}
+	var outLinks []string
+	_ = json.Unmarshal([]byte(cmp.Or(e["out_links"], "[]")), &outLinks)
+
+	it := item{url: url, textSize: len(text), Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"]}}
+	it.FetchedAt, _ = time.Parse(time.RFC3339Nano, e["fetched_at"])
+	it.ChangedAt = it.FetchedAt
+	if depth, err := strconv.Atoi(e["depth"]); err == nil {
+		it.Depth = &depth
+	}
+	it.read = func() *extract.Doc {
+		doc := extract.FromText(url, title, text)
+		for _, link := range outLinks {
+			if link, err := extract.Normalize(link); err == nil {
+				doc.Links = append(doc.Links, extract.Link{URL: link, Segment: -1})
+			}
+		}
+		return doc
+	}
+	for _, bulky := range []string{"text", "content", "components", "in_links", "out_links"} {
+		delete(e, bulky)
+	}
+	return it, nil
+}

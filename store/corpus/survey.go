@@ -1,0 +1,115 @@
+package corpus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/store"
+)
+
+// keepBytes is how much of an input may stay in memory, parsed, between the passes.
+const keepBytes = 192 << 20
+
+// survey is the first pass. It learns which pages there are, the redirects and, if they are wanted, the links.
+func (in *Input) survey(ctx context.Context) error {
+	labels := in.options.Labels
+	if len(labels) == 0 {
+		for _, source := range in.sources {
+			labels = append(slices.Clip(labels), source.labels...)
+		}
+	}
+	if in.surveyed || !in.options.InLinks && len(labels) == 0 {
+		return nil
+	}
+
+	in.graph = newGraph()
+	var kept []item
+	pages, size := 0, 0
+	for it, err := range Map(ctx, in.read(ctx), in.parseForLinks) {
+		if err != nil {
+			return err
+		}
+		if it.redirect != "" {
+			in.graph.addRedirect(it.url, it.redirect)
+			continue
+		}
+		in.graph.addPage(it.url, it.Doc)
+		if size += it.size(); size <= keepBytes {
+			kept = append(kept, it)
+		} else {
+			kept = nil
+		}
+		pages++
+		in.progress(PassLinks, pages)
+	}
+	in.graph.finish()
+	if err := in.matchLabels(labels); err != nil {
+		return errors.Join(in.damage, err)
+	}
+	in.kept, in.surveyed = kept, true
+	return nil
+}
+
+func (in *Input) parseForLinks(it item) (item, error) {
+	if in.options.InLinks && it.redirect == "" {
+		it.parse()
+	}
+	return it, nil
+}
+
+// matchLabels finds each label's page. Where several lead to one page, the label of its own URL wins, else the first.
+func (in *Input) matchLabels(labels []Labelled) error {
+	in.labels = make(map[store.ID]Labelled, len(labels))
+	var unmatched []Labelled
+	for _, label := range labels {
+		url, ok := in.graph.find(label.URL)
+		if rest, secure := strings.CutPrefix(label.URL, "https://"); !ok && secure && label.anyScheme {
+			url, ok = in.graph.find("http://" + rest)
+		}
+		if !ok {
+			unmatched = append(unmatched, label)
+			continue
+		}
+		id := store.IDOf(url)
+		if _, taken := in.labels[id]; !taken || id == store.IDOf(label.URL) {
+			in.labels[id] = label
+		}
+	}
+	if len(in.options.Labels) == 0 {
+		return nil // a crawl may well have labels for pages that it has not fetched
+	}
+	in.unmatched = unmatched
+	if len(in.labels) == 0 {
+		return fmt.Errorf("%w: the labels are for %s, and the pages have URLs such as %s",
+			ErrNoMatch, someURLs(unmatched), in.graph.sample())
+	}
+	return nil
+}
+
+// ErrNoMatch means that labels were given and not one is for a page of the input.
+var ErrNoMatch = errors.New("no labelled URL matches a page")
+
+func (in *Input) label(it *item) {
+	if len(in.labels) == 0 {
+		return
+	}
+	if label, ok := in.labels[store.IDOf(it.url)]; ok {
+		it.Label, it.Columns = label.Label, label.Columns
+	} else if len(in.options.Labels) > 0 {
+		it.Label = ""
+	}
+}
+
+// spellings makes one label of those that differ only in letter case. A stream cannot wait to see which is commonest.
+type spellings map[string]string
+
+func (s spellings) first(label string) string {
+	lower := strings.ToLower(label)
+	if _, ok := s[lower]; !ok {
+		s[lower] = label
+	}
+	return s[lower]
+}

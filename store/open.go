@@ -33,6 +33,9 @@ func Open(dir string, create bool) (Store, error) {
 	return New(local.New(rows, offers)), nil
 }
 
+// Erase empties the crawl in a folder that no process has open. Other files in the folder stay.
+func Erase(dir string) error { return disk.Erase(dir) }
+
 // Memory gives an empty crawl that lives in memory. It starts no goroutine.
 func Memory() Store { return New(local.New(new(local.Memory), offers)) }
 

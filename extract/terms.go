@@ -30,3 +30,6 @@ func (t Terms) Join(in Terms) Terms {
 	}
 	return Terms{slices.Concat(t.IDs, in.IDs), slices.Concat(t.Counts, in.Counts)}
 }
+
+// In is the term with the same spelling in another block.
+func (t Term) In(b Block) Term { return Term(b)<<blockShift | t&(1<<blockShift-1) }

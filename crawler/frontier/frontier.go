@@ -6,7 +6,7 @@
 // Its invariants:
 //   - No request to a host begins before the host's ReadyAt, or while it has its fill of requests under way.
 //   - A link is in the window or out on a Task, never both, and never on two tasks.
-//   - A host whose window may lack some of its queued links asks for them before that window runs dry.
+//   - A host asks for more links as soon as the store may hold a better one than the window does.
 package frontier
 
 import (
@@ -53,16 +53,18 @@ type host struct {
 	site  *site
 	links ranking[*entry]
 
-	whole   bool // the window holds all of its queued links
-	changed bool // the store has links for it that may be better than the window's
-	out     int  // tasks not yet done
-	active  int  // requests under way
-	alone   bool // the request under way must finish before another begins
-	due     bool // ReadyAt has passed
-	slow    bool // not worth waiting for
+	whole   bool    // the window holds all of its queued links
+	behind  float32 // if it does not: the best that the others may score
+	changed bool    // the store has links for it that may be better than the window's
+	out     int     // tasks not yet done
+	active  int     // requests under way
+	alone   bool    // the request under way must finish before another begins
+	due     bool    // ReadyAt has passed
+	slow    bool    // not worth waiting for
 
 	answered bool          // at least once, since it was leased
 	caution  time.Duration // the pause that it earned by saying that it is busy
+	failedAt time.Time
 	lastUsed time.Time
 
 	inWaiting, inReady, inContenders int
@@ -125,7 +127,7 @@ type Demand struct {
 
 // Next takes the best link that may be fetched now, or returns nil.
 func (f *Frontier) Next(now time.Time, demand Demand) *Task {
-	f.wake(now)
+	f.Wake(now)
 	h, ok := f.ready.first()
 	if !ok || h.best() < demand.Floor {
 		return nil
@@ -196,16 +198,16 @@ func (f *Frontier) Best() float32 {
 	return 0
 }
 
-// NextReady is when the next waiting host may be asked.
-func (f *Frontier) NextReady(now time.Time) (at time.Time, ok bool) {
-	f.wake(now)
+// NextReady is when the next host that was waiting at the last Wake may be asked.
+func (f *Frontier) NextReady() (at time.Time, ok bool) {
 	if h, ok := f.waiting.first(); ok {
 		return h.ReadyAt, true
 	}
 	return at, false
 }
 
-func (f *Frontier) wake(now time.Time) {
+// Wake readies the hosts whose time has come. Next does so too.
+func (f *Frontier) Wake(now time.Time) {
 	for h, ok := f.waiting.first(); ok && !h.ReadyAt.After(now); h, ok = f.waiting.first() {
 		h.due = true
 		f.place(h)
@@ -220,7 +222,7 @@ func (f *Frontier) place(h *host) {
 	f.waiting.set(h, hasLink && hasRoom && !h.due)
 	f.ready.set(h, hasLink && hasRoom && h.due)
 	f.contenders.set(h, hasLink && !h.slow)
-	if held && (h.changed || !h.whole && h.links.Len() < lowWater) {
+	if held && (h.changed || !h.whole && (h.links.Len() == 0 || h.best() < h.behind)) {
 		f.hungry[h] = true
 	} else {
 		delete(f.hungry, h)

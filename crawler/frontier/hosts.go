@@ -32,6 +32,17 @@ func (f *Frontier) Hold(leased store.Host, now time.Time) {
 // Hosts is how many hosts are held.
 func (f *Frontier) Hosts() int { return len(f.hosts) }
 
+// HostsWithLinks is how many of the held hosts have something to fetch.
+func (f *Frontier) HostsWithLinks() int {
+	count := 0
+	for _, h := range f.hosts {
+		if h.links.Len() > 0 || !h.idle() {
+			count++
+		}
+	}
+	return count
+}
+
 // ReleaseEmpty gives up the hosts that have had nothing to fetch for a while.
 func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
 	var released []store.Release
@@ -43,20 +54,37 @@ func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
 	return released
 }
 
-// ReleaseWorst gives up as many as n idle hosts whose links all score under limit, failing hosts and worst links first.
+// ReleaseWorst gives up as many as n idle hosts that are failing, or whose links all score under limit, worst first.
 func (f *Frontier) ReleaseWorst(n int, limit float32) []store.Release {
+	var released []store.Release
+	for _, h := range f.idleByWorth() {
+		if len(released) == n || h.worth() >= limit {
+			break
+		}
+		released = append(released, f.release(h))
+	}
+	return released
+}
+
+// ReleaseEvenly gives up as many as n idle hosts, good and poor alike, so that other workers get their part of each.
+func (f *Frontier) ReleaseEvenly(n int) []store.Release {
+	idle := f.idleByWorth()
+	released := make([]store.Release, min(n, len(idle)))
+	for i := range released {
+		released[i] = f.release(idle[i*len(idle)/len(released)])
+	}
+	return released
+}
+
+func (f *Frontier) idleByWorth() []*host {
 	var idle []*host
 	for _, h := range f.hosts {
-		if h.idle() && h.worth() < limit {
+		if h.idle() && h.links.Len() > 0 {
 			idle = append(idle, h)
 		}
 	}
 	slices.SortFunc(idle, func(a, b *host) int { return cmp.Compare(a.worth(), b.worth()) })
-	released := make([]store.Release, min(n, len(idle)))
-	for i := range released {
-		released[i] = f.release(idle[i])
-	}
-	return released
+	return idle
 }
 
 // ReleaseAll gives up every host. Tasks that are out can still be ended.

@@ -31,6 +31,7 @@ const (
 	Failing                 // it failed in a way that may pass
 	PageAgain               // one page failed again, which says little about the rest
 	Silent                  // no connection was made
+	Gone                    // nor will one ever be, so its links are given up and there is nothing to back off from
 	Unasked                 // the request was given up
 )
 
@@ -85,10 +86,17 @@ func (h *host) learn(answer Answer) {
 		h.Failures, h.Trouble = h.Failures+1, answer.Trouble
 	case PageAgain:
 		h.Failures, h.Trouble = max(h.Failures, 1), answer.Trouble
+	case Gone:
+		h.Failures, h.Trouble = 0, store.Reason{}
+		return
 	case Unasked:
 		return
 	}
-	h.answered = h.answered || answer.Health != Silent
+	if answer.Health == Silent {
+		h.failedAt = answer.At
+	} else {
+		h.answered = true
+	}
 	if h.Failures == 0 && h.Delay > MaxCrawlDelay {
 		h.Failures = 1
 		h.Trouble = store.Reason{Kind: "Crawl-delay", Detail: fmt.Sprintf("its robots.txt asks for %s between requests", h.Delay)}
@@ -97,7 +105,7 @@ func (h *host) learn(answer Answer) {
 
 // backoff doubles with each failure of the host, or of the page.
 func (h *host) backoff(answer Answer, tries int) time.Duration {
-	if answer.Health == Well || answer.Health == Unasked {
+	if answer.Health == Well || answer.Health == Gone || answer.Health == Unasked {
 		return 0
 	}
 	limit := maxBackoff
@@ -113,18 +121,22 @@ func (*Frontier) SetDelay(task *Task, delay time.Duration) { task.entry.host.Del
 // Failures is how many requests to a task's host have failed in a row.
 func (t *Task) Failures() int { return t.entry.host.Failures }
 
+// SilentSince is when a task's host last failed to connect, or zero if it has not since it was leased.
+func (t *Task) SilentSince() time.Time { return t.entry.host.failedAt }
+
 // Answered reports whether a task's host has answered since it was leased.
 func (t *Task) Answered() bool { return t.entry.host.answered }
 
-// Stalled reports whether a task's request has taken too long to wait for, and then stops waiting for its host.
-func (f *Frontier) Stalled(task *Task, now time.Time) bool {
-	if now.Sub(task.began) < stall {
-		return false
+// Watch stops waiting for a task's host if the request under way has stalled.
+func (f *Frontier) Watch(task *Task, now time.Time) {
+	if task.Stalled(now) {
+		task.entry.host.slow = true
+		f.place(task.entry.host)
 	}
-	task.entry.host.slow = true
-	f.place(task.entry.host)
-	return true
 }
+
+// Stalled reports whether a task's request has taken too long for others to wait on it.
+func (t *Task) Stalled(now time.Time) bool { return now.Sub(t.began) >= stall }
 
 func (f *Frontier) postpone(h *host, until time.Time) {
 	if until.After(h.ReadyAt) {

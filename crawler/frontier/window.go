@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	lowWater  = 4  // a host with fewer links in the window asks for more, and trimming leaves it this many
+	lowWater  = 4  // trimming leaves a host this many links
 	minRefill = 16 // links to read for a host at a time
-	topRefill = 64 // links to read when others have changed a host's queue
+	topRefill = 64 // likewise, if it has some already
 	maxRefill = 10_000
 )
 
@@ -20,9 +20,11 @@ func (f *Frontier) Offer(link *store.Link) bool {
 	if h == nil {
 		return false
 	}
-	f.admit(h, link)
-	f.place(h)
-	f.trim()
+	if h.whole || link.Score > h.behind || f.entries[link.ID] != nil {
+		f.admit(h, link)
+		f.place(h)
+		f.trim()
+	}
 	return true
 }
 
@@ -46,6 +48,9 @@ func (f *Frontier) Changed(hostName string) {
 	}
 }
 
+// Hungry reports whether a host wants links from the store, so that the window is not yet to be judged by.
+func (f *Frontier) Hungry() bool { return len(f.hungry) > 0 }
+
 // Refill reads more links for the hosts that want them. Read gives a host's best queued links, with current scores.
 func (f *Frontier) Refill(read func(host string, limit int) ([]store.Link, error)) error {
 	if len(f.hungry) == 0 {
@@ -64,6 +69,9 @@ func (f *Frontier) Refill(read func(host string, limit int) ([]store.Link, error
 		}
 		for i := range links {
 			f.admit(h, &links[i])
+			if i == 0 || links[i].Score < h.behind {
+				h.behind = links[i].Score
+			}
 		}
 		h.whole, h.changed = len(links) < limit, false
 		f.place(h)
@@ -82,6 +90,9 @@ func (f *Frontier) Rescore(score func(*store.Link)) {
 	}
 	f.ready.reorder()
 	f.contenders.reorder()
+	for _, h := range f.hosts {
+		f.place(h)
+	}
 }
 
 // trim forgets the worst quarter of a window that has outgrown its size. The store still has those links.
@@ -97,7 +108,9 @@ func (f *Frontier) trim() {
 	slices.SortFunc(spare, byRank)
 	for _, e := range spare[min(f.options.Window*3/4, len(spare)):] {
 		delete(f.entries, e.link.ID)
-		e.host.whole = false
+		if h := e.host; h.whole || e.link.Score > h.behind {
+			h.whole, h.behind = false, e.link.Score
+		}
 	}
 	for _, h := range f.hosts {
 		kept := slices.DeleteFunc(h.links.members, func(e *entry) bool { return f.entries[e.link.ID] == nil })

@@ -1,0 +1,187 @@
+package scope_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+func compile(t testing.TB, rules scope.Rules) *scope.Scope {
+	t.Helper()
+	rules.Seeds = []string{"https://www.bees.example/start"}
+	s, err := scope.New(rules)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestCheck(t *testing.T) {
+	two := 2
+	far := time.Now().Year() + 5
+	for _, c := range []struct {
+		rules scope.Rules
+		url   string
+		depth int
+		want  string // the reason's kind, or empty for a queued link
+	}{
+		{scope.Rules{}, "http://elsewhere.example/", 1, ""},
+		{scope.Rules{Mode: scope.Domain}, "http://shop.bees.example:8080/", 1, ""},
+		{scope.Rules{Mode: scope.Domain}, "http://notbees.example/", 1, "scope"},
+		{scope.Rules{Mode: scope.Host}, "http://bees.example/", 1, ""},
+		{scope.Rules{Mode: scope.Host}, "http://shop.bees.example/", 1, "scope"},
+		{scope.Rules{Mode: scope.Host, AlsoHosts: []string{"*.Wasps.example"}}, "http://a.wasps.example:81/", 1, ""},
+		{scope.Rules{Mode: scope.Host, AlsoHosts: []string{"*.wasps.example"}}, "http://wasps.example/", 1, ""},
+		{scope.Rules{Mode: scope.Host, AlsoHosts: []string{"*.wasps.example"}}, "http://badwasps.example/", 1, "scope"},
+		{scope.Rules{Allow: []string{"/docs/", "/faq"}}, "http://bees.example/faq", 1, ""},
+		{scope.Rules{Allow: []string{"/docs/"}}, "http://bees.example/shop", 1, "allow"},
+		{scope.Rules{Allow: []string{"/docs/"}, Deny: []string{"old"}}, "http://bees.example/docs/old", 1, "deny"},
+		{scope.Rules{MaxDepth: &two}, "http://bees.example/a", 2, ""},
+		{scope.Rules{MaxDepth: &two}, "http://bees.example/a", 3, "depth"},
+
+		{scope.Rules{}, "http://bees.example/hive.PDF?download=1", 1, "document"},
+		{scope.Rules{}, "http://bees.example/view?file=hive.pdf", 1, ""},
+		{scope.Rules{}, "http://bees.example/wiki/Node.js", 1, ""},
+		{scope.Rules{}, "http://bees.example/wiki/File:Hive.jpg", 1, ""},
+		{scope.Rules{}, "http://archive.zip/", 1, ""},
+
+		{scope.Rules{}, "http://bees.example/logout", 1, ""},
+		{scope.Rules{LoggedIn: true}, "http://bees.example/users/sign_out", 1, "log-out"},
+		{scope.Rules{LoggedIn: true}, "http://bees.example/index.php?title=Special:UserLogout", 1, "log-out"},
+		{scope.Rules{LoggedIn: true}, "http://bees.example/catalog-outlet/design-office", 1, ""},
+
+		{scope.Rules{}, "http://bees.example/more/more/more/", 3, ""},
+		{scope.Rules{}, "http://bees.example/more/more/more/more/", 4, "growing path"},
+		{scope.Rules{}, "http://bees.example/x/a/b/a/b/a/b/a/b/page", 4, "growing path"},
+		{scope.Rules{}, "http://bees.example/hive/hive/tree/main/hive/hive/x", 4, ""},
+		{scope.Rules{}, "http://bees.example/verse/1/1/1/1/1", 4, ""},
+		{scope.Rules{}, "http://bees.example/s?f=a&f=b&f=c&f=d&f=e", 4, "growing query"},
+		{scope.Rules{}, "http://bees.example/s?a=1&b=2&c=3&d=4&e=5&f=6", 4, ""},
+		{scope.Rules{}, "http://bees.example/in?next=%25252Fa%2525252Fb", 4, "growing query"},
+		{scope.Rules{}, fmt.Sprintf("http://bees.example/events/%d/05", far), 30, "calendar"},
+		{scope.Rules{}, fmt.Sprintf("http://bees.example/cal?month=5&year=%d", far), 30, "calendar"},
+		{scope.Rules{}, "http://bees.example/cal?d=1975-05-01", 30, "calendar"},
+		{scope.Rules{}, "http://bees.example/1865/04/15/", 3, ""},
+		{scope.Rules{}, "http://bees.example/1975/05/the-first-hive", 30, ""},
+		{scope.Rules{}, "http://bees.example/2015/05/", 30, ""},
+	} {
+		state, reason := compile(t, c.rules).Check(c.url, c.depth)
+		if reason.Kind != c.want || (state == store.Queued) != (c.want == "") {
+			t.Errorf("%+v: %s at depth %d is in state %v for %q, want %q", c.rules, c.url, c.depth, state, reason.Kind, c.want)
+		}
+	}
+}
+
+func TestNumberedPagesAreNoTrap(t *testing.T) {
+	s := compile(t, scope.Rules{})
+	for _, form := range []string{"/page/%d", "/item/%d/", "/list?page=%d", "/p?id=%d&lang=en", "/%d.html"} {
+		for n := range 10_001 {
+			url := "http://bees.example" + fmt.Sprintf(form, n)
+			if state, reason := s.Check(url, n); state != store.Queued {
+				t.Fatalf("%s: %v", url, reason)
+			}
+		}
+	}
+}
+
+func TestBadRulesNameTheirFlag(t *testing.T) {
+	for flag, rules := range map[string]scope.Rules{
+		"--scope":     {Mode: "site"},
+		"--allow":     {Allow: []string{"("}},
+		"--deny":      {Deny: []string{"*"}},
+		"--also-host": {AlsoHosts: []string{"https://a.example/"}},
+	} {
+		if _, err := scope.New(rules); err == nil || !strings.Contains(err.Error(), flag) {
+			t.Errorf("%s: %v", flag, err)
+		}
+	}
+}
+
+func TestAWiderModeAdmitsMore(t *testing.T) {
+	modes := []*scope.Scope{compile(t, scope.Rules{Mode: scope.Host}), compile(t, scope.Rules{Mode: scope.Domain}), compile(t, scope.Rules{})}
+	rapid.Check(t, func(t *rapid.T) {
+		url := rapid.StringMatching(`https?://(www\.|shop\.)?(bees|wasps)\.example(:81)?(/[a-c1]{0,2}){1,7}(\?[a-c]=1)?`).Draw(t, "url")
+		admitted := false
+		for _, s := range modes {
+			state, _ := s.Check(url, 1)
+			if admitted && state != store.Queued {
+				t.Fatalf("a wider scope turned %s down", url)
+			}
+			admitted = state == store.Queued
+		}
+	})
+}
+
+func TestEditsOutliveRules(t *testing.T) {
+	ctx, crawl := t.Context(), store.Memory()
+	defer crawl.Close()
+	if err := scope.Edit(ctx, crawl, func(e *scope.Edits) { e.Seeds, e.Blocked = []string{"http://wasps.example/"}, []string{"bees.example"} }); err != nil {
+		t.Fatal(err)
+	}
+	if err := scope.Save(ctx, crawl, scope.Rules{Mode: scope.Domain, Seeds: []string{"http://bees.example/"}}); err != nil {
+		t.Fatal(err)
+	}
+	s, err := scope.Load(ctx, crawl)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for url, want := range map[string]string{"http://a.wasps.example/": "", "http://a.bees.example/": "blocked", "http://ants.example/": "scope"} {
+		if _, reason := s.Check(url, 1); reason.Kind != want {
+			t.Errorf("%s: %q, want %q", url, reason.Kind, want)
+		}
+	}
+}
+
+func TestLogOutAnchor(t *testing.T) {
+	link := &store.Link{Referrals: []store.Referral{{Source: extract.InLink{Anchor: "Sign out"}}}}
+	if _, out := compile(t, scope.Rules{LoggedIn: true}).LogsOut(link); !out {
+		t.Error("a crawl that is logged in would sign out")
+	}
+	if _, out := compile(t, scope.Rules{}).LogsOut(link); out {
+		t.Error("a crawl that is not logged in has no session to lose")
+	}
+}
+
+// walk follows a chain of pages until the maze stops it, and returns how many it fetched.
+func walk(limit int, url, text func(int) string, repeat store.Repeat) int {
+	maze, link := scope.NewMaze(), &store.Link{}
+	for n := range limit {
+		link = &store.Link{ID: store.IDOf(url(n)), URL: url(n), Referrals: []store.Referral{{From: link.ID}}}
+		if _, trapped := maze.Traps(link); trapped {
+			return n
+		}
+		maze.Saw(link, text(n), repeat)
+	}
+	return limit
+}
+
+func TestMaze(t *testing.T) {
+	numbered := func(n int) string { return fmt.Sprintf("http://bees.example/p?id=%d", n) }
+	month := func(n int) string { return fmt.Sprintf("http://bees.example/cal?m=%d-%02d", 2025-n/12, 12-n%12) }
+	filters := func(n int) string { return fmt.Sprintf("http://bees.example/s?a%d=1&b=1&c=1", n) }
+	emptyMonth := func(n int) string { return fmt.Sprintf("%s %d: no events", time.Month(12-n%12), 2025-n/12) }
+	sameButNumber := func(n int) string { return fmt.Sprintf("Item %d is in stock", n) }
+	diary := func(n int) string { return "That month: " + strings.Repeat("buzz ", n) }
+	for _, c := range []struct {
+		name     string
+		fetched  int
+		from, to int
+	}{
+		{"duplicates", walk(300, numbered, diary, store.ExactDuplicate), 2, 5},
+		{"an empty calendar", walk(300, month, emptyMonth, store.Original), 24, 60},
+		{"filters", walk(300, filters, diary, store.Original), 20, 40},
+		{"a monthly archive", walk(300, month, diary, store.Original), 300, 300},
+		{"numbered pages", walk(10_000, numbered, sameButNumber, store.NearDuplicate), 10_000, 10_000},
+	} {
+		if c.fetched < c.from || c.fetched > c.to {
+			t.Errorf("%s: fetched %d pages, want %d to %d", c.name, c.fetched, c.from, c.to)
+		}
+	}
+}

@@ -15,6 +15,7 @@ import (
 type Crawl struct {
 	Location
 	Config string
+	UI     string // the dashboard's address, or empty
 
 	SeedsFile string
 	Seeds     []string // as typed: the command's arguments, or a list in the YAML file
@@ -75,9 +76,7 @@ func NewCrawl() *Crawl {
 	var section string
 	add := func(name string, value pflag.Value, keep keeping, help string) {
 		flag := &pflag.Flag{Name: name, Value: value, DefValue: value.String(), Usage: help}
-		if value.Type() == "bool" {
-			flag.NoOptDefVal = "true"
-		}
+		flag.NoOptDefVal = map[string]string{"bool": "true", "address": DefaultUI}[value.Type()]
 		c.settings = append(c.settings, setting{flag, section, keep})
 	}
 	addAll := func(flags *pflag.FlagSet, keep keeping) {
@@ -127,11 +126,15 @@ func NewCrawl() *Crawl {
 	section = "How to learn"
 	addAll(c.Method.Flags(), saved)
 
-	section = "Where the crawl and its settings live"
+	section = "Where the crawl lives"
 	addAll(c.Location.Flags(), nil)
 	add("config", path(&c.Config), nil, "read settings from a YAML `FILE` with the flags' names as keys; flags win")
+	add("ui", address(&c.UI), nil, "serve the dashboard, on loopback unless `ADDR` says otherwise")
 	return c
 }
+
+// DefaultUI is where the dashboard is served unless the user says otherwise.
+const DefaultUI = "127.0.0.1:7330"
 
 // maxWorkers is far above what one process can keep busy, and under what would run it out of memory.
 const maxWorkers = 10_000

@@ -106,6 +106,19 @@ func parseToggle(typed string) (bool, error) {
 	return false, fmt.Errorf("%q is neither true nor false", typed)
 }
 
+// address takes true and false too, which is how a YAML file says a flag whose value is optional.
+func address(value *string) pflag.Value {
+	return &scalar[string]{value, "address", func(typed string) (string, error) {
+		switch on, err := parseToggle(typed); {
+		case err != nil, typed == "0":
+			return parseText(typed)
+		case on:
+			return DefaultUI, nil
+		}
+		return "", nil
+	}, saved}
+}
+
 func count(value *int, least, most int) pflag.Value {
 	return &scalar[int]{value, "number", func(typed string) (int, error) { return parseCount(typed, least, most) }, formatCount}
 }

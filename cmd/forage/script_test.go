@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 	"time"
@@ -22,9 +23,11 @@ func TestMain(m *testing.M) {
 // TestScript runs the real program through the scripts in testdata/script. Beside testscript's own commands they have:
 //
 //	serve DIR NAME       serves the folder on loopback; $NAME is its URL, and NAME.log gets a line for each request
+//	plant DIR N          writes a site with N pages about bees and N about trains
 //	exits STATUS CMD...  is exec, but wants that exit status
 //	expand FILE...       replaces $VARIABLES in the files
 //	await CMD...         runs the command again and again until it succeeds
+//	awaitgrep RE FILE    waits until the file matches
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -34,7 +37,8 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve": scriptServe, "exits": scriptExits, "expand": scriptExpand, "await": scriptAwait,
+			"serve": scriptServe, "exits": scriptExits, "expand": scriptExpand, "plant": scriptPlant,
+			"await": scriptAwait, "awaitgrep": scriptAwaitGrep,
 		},
 	})
 }
@@ -95,9 +99,25 @@ func scriptAwait(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) == 0 {
 		ts.Fatalf("usage: await CMD...")
 	}
-	for deadline := time.Now().Add(time.Minute); ts.Exec(args[0], args[1:]...) != nil; time.Sleep(50 * time.Millisecond) {
+	eventually(ts, func() bool { return ts.Exec(args[0], args[1:]...) == nil })
+}
+
+func scriptAwaitGrep(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: awaitgrep RE FILE")
+	}
+	pattern, err := regexp.Compile("(?m)" + args[0])
+	ts.Check(err)
+	eventually(ts, func() bool {
+		text, err := os.ReadFile(ts.MkAbs(args[1]))
+		return err == nil && pattern.Match(text)
+	})
+}
+
+func eventually(ts *testscript.TestScript, holds func() bool) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			ts.Fatalf("%s still fails after a minute", args[0])
+			ts.Fatalf("still not so after a minute")
 		}
 	}
 }

@@ -11,11 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/forage/forage/classify/internal/wordnet"
 	"github.com/forage/forage/extract"
 )
 
 // A model file is the magic line, the format's version, the body's length and CRC-32, and the body: a JSON header,
-// the vocabulary, its weights and the learner's arrays.
+// the vocabulary, its weights, the learner's arrays and, if the model uses it, the lexicon from WordNet.
 const (
 	magic         = "forage model\n"
 	formatVersion = 1
@@ -51,6 +52,9 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	writeSlice(body, m.weighting.words.terms)
 	writeSlice(body, m.weighting.rarity)
 	m.scorer.write(body)
+	if lexicon, ok := m.analyzer.Rules().Thesaurus.(*wordnet.Lexicon); ok {
+		writeSlice(body, []byte(lexicon.Text()))
+	}
 	return seal(body.bytes), nil
 }
 
@@ -99,12 +103,16 @@ func Unmarshal(file []byte) (*Model, error) {
 	d.require(len(terms) == len(rarity))
 	d.require(len(h.Labels) >= 2 && slices.IsSorted(h.Labels) && len(h.Calibration.Offsets) == len(h.Labels))
 	s := readScorer(d, o, len(h.Labels), len(terms))
+	rules := o.rules()
+	if len(o.Semantic) > 0 {
+		rules.Thesaurus = wordnet.Parse(string(readSlice[byte](d)))
+	}
 	if !d.ok() {
 		return nil, ErrDamaged
 	}
 	return &Model{
 		options: o, labels: h.Labels, targets: h.Targets, stats: h.Stats, calibration: h.Calibration, scorer: s,
-		analyzer: extract.NewAnalyzer(o.rules()), weighting: newWeighting(terms, rarity, o), scratch: newScratch(),
+		analyzer: extract.NewAnalyzer(rules), weighting: newWeighting(terms, rarity, o), scratch: newScratch(),
 	}, nil
 }
 

@@ -166,6 +166,7 @@ func checkTiny(t *testing.T, o Options) {
 
 // checkWeights labels the same pages in two ways, and expects the weightier one to win.
 func checkWeights(t *testing.T, o Options) {
+	o.Reduce = ReduceNone
 	pages := generate(t, o, 1, 12, 2, 0.5)
 	examples := slices.Clone(pages)
 	for _, e := range pages {

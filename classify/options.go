@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forage/forage/classify/internal/wordnet"
 	"github.com/forage/forage/extract"
 )
 
@@ -119,12 +120,27 @@ func (o Options) WithDefaults() Options {
 	return o
 }
 
-// Analyzer makes the terms that a model with these options is trained on.
+// Analyzer makes the terms that a model with these options is trained on. With Semantic it reads WordNet.
 func (o Options) Analyzer() (*extract.Analyzer, error) {
-	return extract.NewAnalyzer(o.rules()), nil
+	rules := o.rules()
+	if len(o.Semantic) > 0 {
+		lexicon, err := wordnet.Installed()
+		if err != nil {
+			return nil, err
+		}
+		rules.Thesaurus = lexicon
+	}
+	return extract.NewAnalyzer(rules), nil
 }
 
-func (o Options) rules() extract.Rules { return extract.Rules{Paper: o.Features == FeaturesPaper} }
+// rules lack their thesaurus.
+func (o Options) rules() extract.Rules {
+	rules := extract.Rules{Paper: o.Features == FeaturesPaper}
+	for component := range extract.Component(extract.NumComponents) {
+		rules.Semantic[component] = slices.Contains(o.Semantic, component.String())
+	}
+	return rules
+}
 
 // blockWeights are the squared lengths of the blocks.
 func (o Options) blockWeights() (weights [extract.NumBlocks]float64) {

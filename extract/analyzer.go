@@ -102,6 +102,10 @@ func (a *Analyzer) collector(language string) *collector {
 		c = &collector{stems: a.stems, dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
 	}
 	c.stemmer, c.spellings = stemmerFor(language), nil
+	c.thesaurus, c.semantic = a.rules.Thesaurus, [NumComponents]bool{}
+	if c.thesaurus != nil && (language == "" || language == "en") {
+		c.semantic = a.rules.Semantic
+	}
 	c.counter.reset()
 	return c
 }

@@ -14,6 +14,8 @@ type collector struct {
 	foldDigits bool
 	block      Block
 	spellings  map[Term]string
+	thesaurus  Thesaurus
+	semantic   [NumComponents]bool
 }
 
 // begin sends what follows to a block.
@@ -48,7 +50,7 @@ func (c *collector) names(names []string) {
 
 func (c *collector) scan(text string, pairs bool) {
 	var last word
-	follows := false
+	follows, semantic := false, c.semantic[c.block.Component()]
 	for s := (wordScanner{text: text}); s.next(); {
 		w := c.stems.lookUp(&s, &c.stemmer, c.foldDigits)
 		if w.kind&c.dropped != 0 {
@@ -58,6 +60,9 @@ func (c *collector) scan(text string, pairs bool) {
 		c.add(single)
 		if c.spellings != nil && c.spellings[single] == "" {
 			c.spellings[single], _ = c.stemmer.spell(s.word(), c.foldDigits)
+		}
+		if semantic && w.kind == 0 {
+			c.concepts(s.word())
 		}
 		if follows && !s.newLine {
 			pair := termOf(c.block, pairHash(last.hash, w.hash))

@@ -11,6 +11,10 @@ const rulesVersion = 1
 // Rules choose the recipe for terms. The zero value is the rich recipe.
 type Rules struct {
 	Paper bool // one block a component; no numbers, stop words, short words or word pairs
+
+	// The components marked in Semantic are extended, on English pages, with the concepts of their words.
+	Semantic  [NumComponents]bool
+	Thesaurus Thesaurus
 }
 
 // Stamp identifies the rules and their version. Terms compare only if their stamps are equal.
@@ -18,6 +22,11 @@ func (r Rules) Stamp() uint64 {
 	stamp := uint64(rulesVersion) << 8
 	if r.Paper {
 		stamp |= 1
+	}
+	for component, extended := range r.Semantic {
+		if extended {
+			stamp |= 2 << component
+		}
 	}
 	return stamp * golden
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/classify"
 )
 
 // Crawl is the settings of forage crawl.
@@ -47,7 +49,7 @@ type Crawl struct {
 	Cookies         string
 	Render, Browser string
 
-	Method Method
+	Method classify.Options
 
 	settings []setting
 }
@@ -124,7 +126,7 @@ func NewCrawl() *Crawl {
 	add("browser", text(&c.Browser), program, "the Chromium or Chrome `PROGRAM` (default found on PATH)")
 
 	section = "How to learn"
-	addAll(c.Method.Flags(), saved)
+	addAll(MethodFlags(&c.Method), saved)
 
 	section = "Where the crawl lives"
 	addAll(c.Location.Flags(), nil)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/classify"
 )
 
 // Location is where a crawl lives: in PostgreSQL if URL is set, else in the folder Dir.
@@ -30,17 +32,9 @@ func filled(typed string) (string, error) {
 	return typed, nil
 }
 
-// Method is how a classifier is trained.
-type Method struct {
-	Method, Space, Features, Weight, Reduce, Select string
-	Neighbors                                       int
-	Semantic                                        []string
-	HubThreshold, AuthorityThreshold                float64
-}
-
-// Flags sets m to its defaults and returns the flags that change it.
-func (m *Method) Flags() *pflag.FlagSet {
-	m.Neighbors = 15
+// MethodFlags sets m to its defaults and returns the flags that change it.
+func MethodFlags(m *classify.Options) *pflag.FlagSet {
+	*m = classify.Options{}.WithDefaults()
 	f := newFlagSet()
 	f.Var(firstOf(&m.Method, "svm", "knn", "bayes", "tree"), "method", "the learner")
 	f.Var(count(&m.Neighbors, 1, unbounded), "neighbors", "with --method knn, the `N` nearest pages vote")
@@ -50,8 +44,8 @@ func (m *Method) Flags() *pflag.FlagSet {
 	f.Var(firstOf(&m.Reduce, "auto", "paper", "features", "none"), "reduce", "how the training set is reduced")
 	f.Var(firstOf(&m.Select, "hits", "chi2", "infogain"), "select", "how terms are ranked for reduction")
 	f.Var(&subset{&m.Semantic, []string{"url", "title", "anchor"}}, "semantic", "extend a `LIST` out of url, title and anchor with WordNet concepts")
-	f.Var(number(&m.HubThreshold), "hub-threshold", "reduction drops pages whose hub score is under `X` (default chosen from the data)")
-	f.Var(number(&m.AuthorityThreshold), "authority-threshold", "reduction drops terms whose authority is under `X` (default chosen from the data)")
+	f.Var(number(&m.HubThreshold), "hub-threshold", "reduction drops pages whose hub score is under `X` times the mean")
+	f.Var(number(&m.AuthorityThreshold), "authority-threshold", "reduction drops terms whose authority is under `X` times the mean")
 	return f
 }
 

@@ -149,8 +149,8 @@ func formatCount(n int) string             { return strconv.Itoa(n) }
 func number(value *float64) pflag.Value {
 	return &scalar[float64]{value, "number", func(typed string) (float64, error) {
 		x, err := strconv.ParseFloat(strings.TrimSpace(typed), 64)
-		if valid := err == nil && x >= 0 && !math.IsInf(x, 0); !valid {
-			return 0, fmt.Errorf("%q is not a number of 0 or more, such as 0.001", typed)
+		if valid := err == nil && x > 0 && !math.IsInf(x, 0); !valid {
+			return 0, fmt.Errorf("%q is not a number above 0, such as 0.5", typed)
 		}
 		return x, nil
 	}, formatNumber}

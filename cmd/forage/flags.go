@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/forage/forage/classify"
 	"github.com/forage/forage/configs"
 )
 
@@ -21,9 +22,9 @@ func addLocationFlags(cmd *cobra.Command) *configs.Location {
 }
 
 // addMethodFlags adds the method's flags: those named, or all of them.
-func addMethodFlags(cmd *cobra.Command, only ...string) *configs.Method {
-	method := new(configs.Method)
-	addFlags(cmd, method.Flags(), only...)
+func addMethodFlags(cmd *cobra.Command, only ...string) *classify.Options {
+	method := new(classify.Options)
+	addFlags(cmd, configs.MethodFlags(method), only...)
 	return method
 }
 

@@ -10,5 +10,6 @@ package corpus
 const (
 	maxBody     = 64 << 20 // one page, before and after decoding; also one line of a text file
 	maxHeader   = 1 << 20  // the header of a WARC record, and of the response in it
+	maxCodings  = 5        // transfer and content codings of one response
 	maxPreamble = 64 << 10 // how far into a table its header may stand
 )

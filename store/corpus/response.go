@@ -36,9 +36,13 @@ func parseResponse(block []byte) (store.Response, error) {
 		return store.Response{}, err
 	}
 	header := response.Header
-	codings := strings.Join(slices.Concat(header["Content-Encoding"], header["Transfer-Encoding"]), ",")
-	for _, coding := range slices.Backward(strings.Split(strings.ToLower(codings), ",")) {
-		if response.Body, err = decode(strings.TrimSpace(coding), response.Body); err != nil {
+	listed := strings.Join(slices.Concat(header["Content-Encoding"], header["Transfer-Encoding"]), ",")
+	codings := strings.Fields(strings.ReplaceAll(strings.ToLower(listed), ",", " "))
+	if len(codings) > maxCodings {
+		return store.Response{}, fmt.Errorf("it is coded %d times over", len(codings))
+	}
+	for _, coding := range slices.Backward(codings) {
+		if response.Body, err = decode(coding, response.Body); err != nil {
 			return store.Response{}, err
 		}
 	}
@@ -82,8 +86,8 @@ func decode(coding string, body []byte) ([]byte, error) {
 	switch {
 	case len(decoded) > maxBody:
 		return nil, errTooLarge
-	case err == nil || len(decoded) > 0 && errors.Is(err, io.ErrUnexpectedEOF):
-		return decoded, nil
+	case err == nil || len(decoded) > 0 && (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrHeader)):
+		return decoded, nil // ErrHeader here is padding after the stream
 	case bytes.IndexByte(body, 0) < 0 || coding == "chunked":
 		return body, nil
 	}
@@ -97,7 +101,6 @@ func decoder(coding string, body []byte) io.ReadCloser {
 		return io.NopCloser(httputil.NewChunkedReader(bytes.NewReader(body)))
 	case "gzip", "x-gzip":
 		if r, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
-			r.Multistream(false) // some servers pad the stream
 			return r
 		}
 	case "deflate":

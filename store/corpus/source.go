@@ -179,10 +179,12 @@ func isPage(c Capture) bool {
 		return sniffed != "application/pdf"
 	case "":
 		return strings.HasPrefix(sniffed, "text/")
-	case "application/octet-stream", "application/unknown", "unknown/unknown":
+	case "application/octet-stream":
 		return sniffed == "text/html"
 	}
-	return c.Label != "" // Forage exported it, so a crawl found it to be a page
+	// A whole HTML document is a page under any type, and so is what a crawl labelled.
+	start := strings.ToLower(strings.TrimSpace(string(c.Response.Body[:min(len(c.Response.Body), 256)])))
+	return strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || c.Label != ""
 }
 
 func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, error] {

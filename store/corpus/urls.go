@@ -92,7 +92,7 @@ func (f *textFile) listEntries() iter.Seq2[int, entry] {
 			switch {
 			case url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://"):
 			case strings.Contains(url, " "):
-				f.fault(n, fmt.Errorf("%s is not one URL; write one a line, with %%20 for a space, and start a title with #", quote(line)))
+				f.fault(n, errors.New("this is not one URL; write one a line, with %20 for a space, and start a title with #"))
 			case !yield(n, entry{"url": url}):
 				return
 			}

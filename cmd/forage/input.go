@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// inputHelp says what an INPUT is, for the help of the commands that take one.
+const inputHelp = `An INPUT is a WARC file, a crawl's folder, a folder of HTML files, or JSON Lines or CSV
+records with text and optionally label, url and title. Files may be gzipped; - is standard input.`
+
+// openInput opens the INPUTs, and shows on progress how far their reading has come.
+func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progress *terminal.Progress) (*corpus.Input, error) {
+	options.OpenCrawl, options.Stdin = openCrawlFolder, cmd.InOrStdin()
+	options.Progress = func(pass corpus.Pass, pages int) {
+		step := "reading"
+		if pass == corpus.PassLinks {
+			step = "gathering links"
+		}
+		progress.Update(fmt.Sprintf("%s: %s", step, terminal.Count(pages, "page")))
+	}
+	in, err := corpus.Open(cmd.Context(), paths, options)
+	if _, damaged := errors.AsType[*corpus.DamageError](err); damaged {
+		return nil, err
+	}
+	return in, usage(err)
+}
+
+func openCrawlFolder(ctx context.Context, dir string) (store.Records, error) {
+	return control.Open(ctx, control.Location{Dir: dir})
+}

@@ -35,6 +35,10 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gocritic:
+      disabled-checks: [mapKey] # tests key their cases by text as users type it
+    staticcheck:
+      checks: [all, -QF1008] # naming an embedded field often reads better
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -47,7 +47,7 @@ func (s elementStack) path() uint32 {
 }
 
 func (s *elementStack) push(e element) {
-	if len(*s) < maxDepth/2 || len(*s) < maxDepth && (isBlock(e.atom) || e.style != s.top().style) {
+	if len(*s) < maxDepth/2 || len(*s) < maxDepth && (IsBlock(e.atom) || e.style != s.top().style) {
 		*s = append(*s, e)
 	}
 }
@@ -55,14 +55,14 @@ func (s *elementStack) push(e element) {
 // close ends the nearest open element of that name, with all inside it. A stray end tag does not reach out of its
 // table or template, and that of an inline element does not reach out of its block.
 func (s *elementStack) close(a atom.Atom, name uint32) {
-	inline := a != 0 && a != atom.Template && a != atom.A && a != atom.Svg && !isBlock(a)
+	inline := a != 0 && a != atom.Template && a != atom.A && a != atom.Svg && !IsBlock(a)
 	for i := len(*s) - 1; i >= 0; i-- {
 		e := (*s)[i]
 		if e.name == name {
 			*s = (*s)[:i]
 			return
 		}
-		if e.atom == atom.Template || e.atom == atom.Table && a != atom.Template || inline && !e.hidden && isBlock(e.atom) {
+		if e.atom == atom.Template || e.atom == atom.Table && a != atom.Template || inline && !e.hidden && IsBlock(e.atom) {
 			return
 		}
 	}
@@ -77,7 +77,7 @@ func (s *elementStack) closeImplied(a atom.Atom) {
 		case open == atom.Template, open == atom.Table:
 			return
 		case a == atom.Td, a == atom.Th, a == atom.Tr: // A new cell ends whatever the last one left open.
-		case isBlock(open):
+		case IsBlock(open):
 			return
 		}
 	}
@@ -102,7 +102,8 @@ func isHeading(a atom.Atom) bool {
 	return a == atom.H1 || a == atom.H2 || a == atom.H3 || a == atom.H4 || a == atom.H5 || a == atom.H6
 }
 
-func isBlock(a atom.Atom) bool {
+// IsBlock reports whether an element begins and ends a segment.
+func IsBlock(a atom.Atom) bool {
 	switch a {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Caption, atom.Center, atom.Dd,
 		atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure,
@@ -153,7 +154,7 @@ func (r Region) enter(t *tag) Region {
 		return RegionMain
 	}
 	named := namedRegion(t.role)
-	if named == RegionBody && isBlock(t.atom) {
+	if named == RegionBody && IsBlock(t.atom) {
 		named = blockRegion(t)
 	}
 	switch {

@@ -1,6 +1,10 @@
 package extract
 
-import "github.com/cespare/xxhash/v2"
+import (
+	"math/bits"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // Fingerprint tells whether two pages have the same text, or nearly. Zero means too little text to say.
 type Fingerprint struct {
@@ -10,6 +14,11 @@ type Fingerprint struct {
 
 // NearDistance is the most bits in which the sketches of near-duplicates differ.
 const NearDistance = 3
+
+// Repeats reports whether two pages are duplicates or near-duplicates.
+func (f Fingerprint) Repeats(g Fingerprint) bool {
+	return f.Exact != 0 && f.Exact == g.Exact || f.Near != 0 && g.Near != 0 && bits.OnesCount64(f.Near^g.Near) <= NearDistance
+}
 
 // minSketchWords is the fewest words from which near-duplicates can be told.
 const minSketchWords = 40
@@ -43,7 +52,7 @@ func (d *Doc) Fingerprint() Fingerprint {
 		s.add(d.Text[at:segment.End])
 	}
 	if s.words >= minSketchWords {
-		f.Near = max(s.bits()^heading, 1)
+		f.Near = max(s.fold()^heading, 1)
 	}
 	return f
 }
@@ -66,9 +75,9 @@ func (s *sketch) add(text string) {
 	}
 }
 
-func (s *sketch) bits() (bits uint64) {
+func (s *sketch) fold() (folded uint64) {
 	for i, bin := range s.bins {
-		bits ^= uint64(bin&1) << (i % 64)
+		folded ^= uint64(bin&1) << (i % 64)
 	}
-	return bits
+	return folded
 }

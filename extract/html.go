@@ -165,7 +165,7 @@ func (r *reader) readText(z *html.Tokenizer, raw rawText) {
 }
 
 func (r *reader) startTag(t *tag) {
-	if isBlock(t.atom) {
+	if IsBlock(t.atom) {
 		r.open.closeImplied(t.atom)
 		r.afterClose()
 	}
@@ -215,7 +215,7 @@ func (r *reader) afterClose() {
 // breakAt parts the text on the two sides of a tag, as far as a browser would draw it apart.
 func (r *reader) breakAt(a atom.Atom) {
 	switch {
-	case a == atom.Br || isBlock(a):
+	case a == atom.Br || IsBlock(a):
 		r.text.endSegment()
 	case a == atom.Button || a == atom.Label || a == atom.Img || a == atom.Input || a == atom.Svg:
 		r.text.space = true

@@ -55,7 +55,7 @@ func (r *reader) startLink(t *tag, region Region) {
 		r.link, r.linkTitle = len(r.doc.Links)-1, t.title
 		// Inline tags overlap in real pages, as in <b><a></b>text</a>, so only the end of its block cuts a link short.
 		r.linkDepth = len(r.open)
-		for r.linkDepth > 0 && !isBlock(r.open[r.linkDepth-1].atom) {
+		for r.linkDepth > 0 && !IsBlock(r.open[r.linkDepth-1].atom) {
 			r.linkDepth--
 		}
 	}

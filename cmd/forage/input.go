@@ -37,3 +37,11 @@ func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progr
 func openCrawlFolder(ctx context.Context, dir string) (store.Records, error) {
 	return control.Open(ctx, control.Location{Dir: dir})
 }
+
+// needsInput is the Args of a command that takes INPUTs.
+func needsInput(_ *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name an INPUT: a WARC file, a crawl's folder, a folder of HTML files, or JSON Lines or CSV records")
+	}
+	return nil
+}

@@ -45,7 +45,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 	})
 
 	addGroup(root, "Read pages at rest:", []*cobra.Command{
-		// classify, extract
+		classifyCommand(), extractCommand(),
 	})
 	return root
 }

@@ -11,8 +11,8 @@ import (
 // pagesPerRead bounds the bodies that one read of a store holds.
 const pagesPerRead = 32
 
-// AddCrawl adds the pages of an open crawl, with the user's labels, before the first pass. The caller closes it.
-func (in *Input) AddCrawl(ctx context.Context, name string, records store.Records) error {
+// addCrawl adds the pages of a crawl, with the user's labels.
+func (in *Input) addCrawl(ctx context.Context, name string, records store.Records) error {
 	labels, err := records.Labels(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
@@ -84,14 +84,19 @@ func (c crawl) pages(ctx context.Context, yield func(item) bool) (more bool, err
 			return err == nil, err
 		}
 		for _, record := range records {
-			p := record.Page
-			after = p.Seq
-			page := Page{Response: record.Response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf}
-			if !yield(item{url: p.URL, Page: page}) {
+			after = record.Page.Seq
+			if !yield(storedItem(record)) {
 				return false, nil
 			}
 		}
 	}
+}
+
+func storedItem(record store.Record) item {
+	p := record.Page
+	return item{url: p.URL, Page: Page{
+		Response: record.Response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf,
+	}}
 }
 
 // examples yields those that the crawl has not also stored as pages.

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type Options struct {
 
 	// OpenCrawl opens a crawl's folder. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
 	OpenCrawl func(ctx context.Context, dir string) (store.Records, error)
+	// Fetch crawls the URLs among the paths, and gives the crawl. If it is nil, a URL is refused.
+	Fetch func(ctx context.Context, urls []string) (store.Records, error)
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Progress is told how many pages a pass has read. It may be nil.
@@ -43,6 +46,7 @@ type Input struct {
 	options Options
 	sources []source
 	closers []func() error
+	fetched store.Records
 
 	// What the first pass learned, if there was need of one.
 	surveyed  bool
@@ -56,13 +60,16 @@ type Input struct {
 	damage  error
 }
 
-// Open checks that each path is an input, and reads no further.
+// Open checks that each path is an input, and fetches the URLs among them.
 func Open(ctx context.Context, paths []string, options Options) (*Input, error) {
 	in := &Input{options: options}
 	for _, path := range paths {
 		if err := in.add(ctx, path); err != nil {
 			return nil, errors.Join(err, in.Close())
 		}
+	}
+	if err := in.fetch(ctx, paths); err != nil {
+		return nil, errors.Join(err, in.Close())
 	}
 	return in, nil
 }
@@ -78,8 +85,7 @@ func (in *Input) Close() error {
 }
 
 // Each parses the pages and applies work to them on every core, and yields the results in input order. Work must not
-// change the page's Doc. Faults in the files come last, in one error, after all the pages that could be read;
-// it wraps a *DamageError if a file is cut off.
+// change the page's Doc. Faults in the input come last, in one *PartialError, after all the pages that could be read.
 func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
@@ -96,10 +102,16 @@ func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) it
 			in.progress(PassPages, pages)
 		}
 		if in.damage != nil {
-			yield(none, in.damage)
+			yield(none, &PartialError{in.damage})
 		}
 	}
 }
+
+// PartialError lists what could not be read of an input: bad lines, URLs that failed, and a *DamageError for a file
+// that is cut off. Every other page has been yielded.
+type PartialError struct{ error }
+
+func (e *PartialError) Unwrap() error { return e.error }
 
 func (in *Input) progress(pass Pass, pages int) {
 	if in.options.Progress != nil {
@@ -163,7 +175,7 @@ func (in *Input) read(ctx context.Context) iter.Seq2[item, error] {
 			}
 		}
 		if pages == 0 && len(in.sources) > 0 {
-			yield(item{}, errors.Join(in.damage, in.noPages()))
+			yield(item{}, cmp.Or(in.damage, in.noPages()))
 		}
 	}
 }
@@ -173,7 +185,8 @@ func (in *Input) noPages() error {
 	for _, source := range in.sources {
 		names = append(names, source.name)
 	}
-	return fmt.Errorf("there are no pages in %s", strings.Join(names, ", "))
+	summary := "there are no pages in " + some(names, len(names))
+	return errors.New(strings.Join(append([]string{summary}, in.skipped.notices()...), "; "))
 }
 
 // page completes an item.

@@ -32,6 +32,7 @@ type item struct {
 	url      string
 	read     func() *extract.Doc // nil for a page that is parsed from its Response
 	textSize int                 // of what read holds
+	linkless bool                // it is known to have no links without parsing it
 	redirect string
 	skip     error
 }
@@ -57,6 +58,9 @@ func (it *item) size() int {
 
 // add tells what kind of INPUT a path is by what it holds, and not by its name.
 func (in *Input) add(ctx context.Context, path string) error {
+	if IsURL(path) {
+		return in.addURL(path)
+	}
 	if path == "-" && in.options.Stdin != nil {
 		return in.addPipe("standard input", in.options.Stdin)
 	}
@@ -91,7 +95,7 @@ func (in *Input) addFolder(ctx context.Context, dir string) error {
 		return err
 	}
 	in.closers = append(in.closers, records.Close)
-	return in.AddCrawl(ctx, dir, records)
+	return in.addCrawl(ctx, dir, records)
 }
 
 // addPipe copies what can be read only once.
@@ -226,7 +230,7 @@ func parseRecord(e entry) (item, error) {
 	var outLinks []string
 	_ = json.Unmarshal([]byte(cmp.Or(e["out_links"], "[]")), &outLinks)
 
-	it := item{url: url, textSize: len(text), Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"]}}
+	it := item{url: url, textSize: len(text), linkless: len(outLinks) == 0, Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"]}}
 	it.FetchedAt, _ = time.Parse(time.RFC3339Nano, e["fetched_at"])
 	it.ChangedAt = it.FetchedAt
 	if depth, err := strconv.Atoi(e["depth"]); err == nil {

@@ -54,7 +54,7 @@ func (in *Input) survey(ctx context.Context) error {
 }
 
 func (in *Input) parseForLinks(it item) (item, error) {
-	if in.options.InLinks && it.redirect == "" {
+	if in.options.InLinks && it.redirect == "" && !it.linkless {
 		it.parse()
 	}
 	return it, nil

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store/corpus"
+)
+
+func extractCommand() *cobra.Command {
+	var flags outputFlags
+	cmd := &cobra.Command{
+		Use:   "extract INPUT...",
+		Short: "Write the text, links and components of pages",
+		Long: `Write one row a page, in input order, as export does but with no label.
+Duplicate, empty and noindex pages all get their row.
+
+` + inputHelp,
+		Example: `  forage extract site.warc.gz                          # title and text, as JSON Lines
+  forage extract saved-pages/ --content markdown       # each page without its menus
+  forage extract crawl --components -o pages.parquet   # links and terms too`,
+		Args: needsInput,
+		RunE: func(cmd *cobra.Command, paths []string) error { return runExtract(cmd, paths, &flags) },
+	}
+	flags.register(cmd, corpus.ExtractFields())
+	return cmd
+}
+
+func runExtract(cmd *cobra.Command, paths []string, flags *outputFlags) (err error) {
+	out, err := flags.parse()
+	if err != nil {
+		return err
+	}
+	for _, name := range out.Fields.Names {
+		if !slices.Contains(corpus.ExtractFields().Names, name) {
+			return usagef("--fields: %s comes from a model; use forage classify", name)
+		}
+	}
+	job, err := startRows(cmd, paths, flags, out, corpus.Options{}, terminal.NewProgress(cmd.ErrOrStderr()))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, job.Close()) }()
+	return job.write(cmd, extract.NewAnalyzer(extract.Rules{}), func(*corpus.Page) corpus.Verdict { return corpus.Verdict{} })
+}

@@ -1,0 +1,99 @@
+package corpus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// IsURL tells a URL from a path among INPUTs. It wants the scheme, so that a mistyped file name goes to no name server.
+func IsURL(input string) bool {
+	scheme, _, ok := strings.Cut(input, "://")
+	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
+}
+
+// addURL adds a page that Options.Fetch has yet to get.
+func (in *Input) addURL(typed string) error {
+	url, err := extract.Normalize(typed)
+	if err != nil {
+		return err
+	}
+	if in.options.Fetch == nil {
+		return fmt.Errorf("%s is a URL, and this command reads files; crawl it, and name the crawl's folder", url)
+	}
+	in.sources = append(in.sources, source{name: url, items: func(ctx context.Context) iter.Seq2[item, error] {
+		return func(yield func(item, error) bool) {
+			it, err := fetchedPage(ctx, in.fetched, url)
+			if err != nil {
+				yield(item{}, fmt.Errorf("%s: %w", url, err))
+			} else if it.url == url || yield(item{url: url, redirect: it.url}, nil) {
+				yield(it, nil)
+			}
+		}
+	}})
+	return nil
+}
+
+// fetch gets the URLs among the paths, all at once so that their hosts are paced.
+func (in *Input) fetch(ctx context.Context, paths []string) (err error) {
+	var urls []string
+	for _, path := range paths {
+		if IsURL(path) {
+			urls = append(urls, path)
+		}
+	}
+	if len(urls) == 0 {
+		return nil
+	}
+	if in.fetched, err = in.options.Fetch(ctx, urls); err == nil {
+		in.closers = append(in.closers, in.fetched.Close)
+	}
+	return err
+}
+
+// fetchedPage follows a URL's redirects to its page, or says why there is none.
+func fetchedPage(ctx context.Context, records store.Records, url string) (item, error) {
+	for range maxRedirects {
+		ids := []store.ID{store.IDOf(url)}
+		links, err := records.Links(ctx, ids)
+		if err != nil {
+			return item{}, err
+		}
+		switch link := links[0]; {
+		case link.Seq != 0:
+			pages, err := records.Pages(ctx, ids, store.WithResponse)
+			if err != nil {
+				return item{}, err
+			}
+			return storedItem(pages[0]), nil
+		case link.State == store.Redirected:
+			url = link.Target
+		case link.Reason.Kind == "":
+			return item{}, whyQueued(ctx, records, url)
+		default:
+			return item{}, notFetched(link.Reason)
+		}
+	}
+	return item{}, errors.New("it redirects in a loop")
+}
+
+func whyQueued(ctx context.Context, records store.Records, url string) error {
+	paces, err := records.Paces(ctx, []string{extract.Host(url)})
+	if err != nil {
+		return err
+	}
+	return notFetched(paces[0].Trouble)
+}
+
+func notFetched(reason store.Reason) error {
+	if reason.Detail == "" || strings.Contains(reason.Detail, strings.TrimPrefix(reason.Kind, "HTTP ")) {
+		return errors.New(cmp.Or(reason.Detail, reason.Kind, "its host did not answer in time"))
+	}
+	return fmt.Errorf("%s: %s", reason.Kind, reason.Detail)
+}

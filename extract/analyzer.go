@@ -48,7 +48,7 @@ func (a *Analyzer) Words(dst []Term, text, language string) []Term {
 	stemmer, dropped := stemmerFor(language), a.rules.dropped()|stopWord
 	for s := (wordScanner{text: text}); s.next(); {
 		if w := a.stems.lookUp(&s, &stemmer, !a.rules.Paper); w.kind&dropped == 0 {
-			dst = append(dst, termOf(BlockText, w.hash))
+			dst = append(dst, w.term(BlockText))
 		}
 	}
 	return dst

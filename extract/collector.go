@@ -56,7 +56,7 @@ func (c *collector) scan(text string, pairs bool) {
 		if w.kind&c.dropped != 0 {
 			continue
 		}
-		single := termOf(c.block, w.hash)
+		single := w.term(c.block)
 		c.add(single)
 		if c.spellings != nil && c.spellings[single] == "" {
 			c.spellings[single], _ = c.stemmer.spell(s.word(), c.foldDigits)
@@ -68,7 +68,7 @@ func (c *collector) scan(text string, pairs bool) {
 			pair := termOf(c.block, pairHash(last.hash, w.hash))
 			c.add(pair)
 			if c.spellings != nil {
-				c.spellings[pair] = c.spellings[termOf(c.block, last.hash)] + " " + c.spellings[single]
+				c.spellings[pair] = c.spellings[last.term(c.block)] + " " + c.spellings[single]
 			}
 		}
 		last, follows = w, pairs

@@ -21,7 +21,22 @@ type Terms struct {
 	Counts []uint8 // saturates at 255
 }
 
-func termOf(b Block, hash uint32) Term { return Term(b)<<blockShift | Term(hash>>(32-blockShift)) }
+// wordBit is set in the terms that Analyzer.Words can yield.
+const wordBit = 1
+
+// IsWord reports whether the term is one word with a meaning of its own: no stop word, pair or name.
+func (t Term) IsWord() bool { return t&wordBit != 0 }
+
+func termOf(b Block, hash uint32) Term {
+	return Term(b)<<blockShift | Term(hash>>(32-blockShift))&^wordBit
+}
+
+func (w word) term(b Block) Term {
+	if w.kind&stopWord != 0 {
+		return termOf(b, w.hash)
+	}
+	return termOf(b, w.hash) | wordBit
+}
 
 // Join returns t followed by the in-link blocks. It changes neither, but may share memory with t.
 func (t Terms) Join(in Terms) Terms {

@@ -1,0 +1,74 @@
+// Package learn finds out what a crawl wants, and which links lead to it.
+//
+// A Learner reads pages, labels and examples from the store into a bounded sample. It guesses labels for the pages
+// that the user has not labelled, trains a classifier on both, and then trains a link model on how fetched links
+// turned out. The result is a Model: immutable, stored as bytes, and all that is needed to label a page or score a link.
+//
+// Guesses are made afresh from the user's own word at every training, so an early mistake does not feed on itself.
+package learn
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/classify"
+	"github.com/forage/forage/store"
+)
+
+// The labels that need no example.
+const (
+	Relevant = "relevant" // like the seeds, or about the topic
+	Other    = "other"    // like nothing that was asked for
+)
+
+// Goal says what a crawl looks for. With no Seeds, Topic or Fixed, the labels in the store say it alone.
+type Goal struct {
+	Seeds   []string         `json:"seeds,omitempty"` // pages to find more of; empty if the seeds are only where to start
+	Topic   string           `json:"topic,omitempty"`
+	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file, used as it is
+	Targets []string         `json:"targets,omitempty"` // none means the fixed classifier's, or else all but Other
+	Method  classify.Options `json:"method"`
+}
+
+const goalNote = "goal"
+
+// SaveGoal records the goal in the crawl.
+func SaveGoal(ctx context.Context, records store.Records, goal Goal) error {
+	data, err := json.Marshal(goal)
+	if err != nil {
+		return fmt.Errorf("save the crawl's goal: %w", err)
+	}
+	return records.PutNote(ctx, goalNote, data)
+}
+
+// LoadGoal gives the crawl's goal, or the zero Goal if none was saved.
+func LoadGoal(ctx context.Context, records store.Records) (Goal, error) {
+	var goal Goal
+	data, err := records.Note(ctx, goalNote)
+	if err != nil || len(data) == 0 {
+		return goal, err
+	}
+	if err := json.Unmarshal(data, &goal); err != nil {
+		return goal, fmt.Errorf("the crawl's saved goal is damaged: %w", err)
+	}
+	return goal, nil
+}
+
+// hasSubject reports whether seeds or words say what Relevant means.
+func (g *Goal) hasSubject() bool { return g.Fixed == nil && (g.Topic != "" || len(g.Seeds) > 0) }
+
+// targets are the labels to steer toward. None means all but Other.
+type targets []string
+
+func (t targets) has(label string) bool {
+	if len(t) == 0 {
+		return label != Other && label != ""
+	}
+	return slices.Contains(t, label)
+}
+
+// Lead is how many pages a crawl may store, after a model was trained on so many, before the next is due.
+// While the crawl is young each page teaches much, and training costs little.
+func Lead(trainedOn int) int { return max(3, trainedOn/16) }

@@ -1,0 +1,126 @@
+package learn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// A referral keeps some words of its anchor, and some on each side of it.
+const (
+	anchorWords = 8
+	sideWords   = 4
+	sideBytes   = 64 // as far as those words are looked for
+)
+
+// inAnchor marks the words of Referral.Context that are the anchor's. Terms of the text block leave this bit free.
+const inAnchor = 1 << 31
+
+// found lists the links on a page, each once, with the evidence that the page gives for them.
+func (m *Model) found(doc *extract.Doc, terms extract.Terms, relevance float32) []store.Found {
+	links, ids := bestLinks(doc)
+	found := make([]store.Found, len(links))
+	counts := wordCounts(terms)
+	var words []extract.Term
+	for i, link := range links {
+		r := store.Referral{
+			Source:    extract.InLink{URL: doc.URL, Title: doc.Title, Anchor: link.Anchor},
+			Relevance: relevance,
+			Path:      link.Path,
+			Region:    link.Region,
+			Position:  uint8(math.MaxUint8 * link.Start / max(len(doc.Text), 1)),
+			Siblings:  uint16(min(len(links), math.MaxUint16)),
+			NoFollow:  link.NoFollow || doc.NoFollow,
+			Context:   make([]uint32, 0, anchorWords+2*sideWords),
+		}
+		if link.Segment >= 0 {
+			r.Segment = doc.Segments[link.Segment].Hash
+		}
+		words = m.analyzer.Words(words[:0], link.Anchor, doc.Language)
+		r.Mentions = counts.least(words)
+		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], inAnchor)
+		before, after := around(doc.Text, link)
+		words = m.analyzer.Words(words[:0], before, doc.Language)
+		r.Context = appendWords(r.Context, words[max(len(words)-sideWords, 0):], 0)
+		words = m.analyzer.Words(words[:0], after, doc.Language)
+		r.Context = appendWords(r.Context, words[:min(len(words), sideWords)], 0)
+		found[i] = store.Found{ID: ids[i], URL: link.URL, Referral: r}
+	}
+	return found
+}
+
+// bestLinks picks one link for each URL on a page: the first of those that say the most.
+func bestLinks(doc *extract.Doc) (links []*extract.Link, ids []store.ID) {
+	places := make(map[store.ID]int, len(doc.Links))
+	self := store.IDOf(doc.URL)
+	for i := range doc.Links {
+		link := &doc.Links[i]
+		id := store.IDOf(link.URL)
+		switch at, seen := places[id]; {
+		case id == self:
+		case !seen:
+			places[id], links, ids = len(links), append(links, link), append(ids, id)
+		case merit(link) > merit(links[at]):
+			links[at] = link
+		}
+	}
+	return links, ids
+}
+
+func merit(link *extract.Link) float32 {
+	return 4*one(!link.NoFollow) + 2*one(link.Region.IsContent()) + one(link.Anchor != "")
+}
+
+// around gives the text on each side of a link, cut between words.
+func around(text string, link *extract.Link) (before, after string) {
+	from, to := max(link.Start-sideBytes, 0), min(link.End+sideBytes, len(text))
+	for from > 0 && from < link.Start && text[from-1] > ' ' && text[from-1] < 0xc0 && text[from] < 0xc0 {
+		from++
+	}
+	for to < len(text) && to > link.End && text[to] > ' ' && text[to] < 0xc0 {
+		to--
+	}
+	return text[from:link.Start], text[link.End:to]
+}
+
+func appendWords(context []uint32, words []extract.Term, mark uint32) []uint32 {
+	for _, word := range words {
+		context = append(context, uint32(word)|mark)
+	}
+	return context
+}
+
+// repeats are the words that a page's text has more than once, each shifted up above its count, in order.
+type repeats []uint64
+
+func wordCounts(terms extract.Terms) repeats {
+	var r repeats
+	for i, term := range terms.IDs {
+		if term.Block() != extract.BlockText {
+			break
+		}
+		if terms.Counts[i] > 1 && term.IsWord() {
+			r = append(r, uint64(term)<<8|uint64(terms.Counts[i]))
+		}
+	}
+	slices.Sort(r)
+	return r
+}
+
+// least is how often the page has the rarest of some words that it holds.
+func (r repeats) least(words []extract.Term) uint8 {
+	if len(words) == 0 {
+		return 0
+	}
+	least := uint8(math.MaxUint8)
+	for _, word := range words {
+		i, _ := slices.BinarySearch(r, uint64(word)<<8)
+		if i == len(r) || r[i]>>8 != uint64(word) {
+			return 1
+		}
+		least = min(least, uint8(r[i]))
+	}
+	return least
+}

@@ -23,7 +23,7 @@ func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progr
 	options.Progress = func(pass corpus.Pass, pages int) {
 		step := "reading"
 		if pass == corpus.PassLinks {
-			step = "gathering links"
+			step = "surveying"
 		}
 		progress.Update(fmt.Sprintf("%s: %s", step, terminal.Count(pages, "page")))
 	}

@@ -28,6 +28,13 @@ func Stream(w io.Writer, name string) *File { return &File{name: name, w: w} }
 // CreateAtomic starts a file beside path, which Commit renames to it. A file that is there keeps its content until
 // then, and its permissions after. A device or a pipe, such as /dev/stdout, is written in place.
 func CreateAtomic(path string) (*File, error) {
+	// Opened anew, these would have an offset of their own, and the shell's next command would write over ours.
+	switch path {
+	case "/dev/stdout", "/dev/fd/1":
+		return Stream(os.Stdout, path), nil
+	case "/dev/stderr", "/dev/fd/2":
+		return Stream(os.Stderr, path), nil
+	}
 	f := &File{name: path}
 	if err := f.open(); err != nil {
 		return nil, f.failure(err)
@@ -69,7 +76,7 @@ func (f *File) open() error {
 
 // isDescriptor tells a name for an open descriptor. It may lead to a file that the shell opened, which is not ours to replace.
 func isDescriptor(path string) bool {
-	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+	return strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }
 
 // Gzip compresses all that is written from now on.

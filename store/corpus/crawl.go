@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 )
 
@@ -97,6 +99,41 @@ func storedItem(record store.Record) item {
 	return item{url: p.URL, Page: Page{
 		Response: record.Response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf,
 	}}
+}
+
+// LearnTemplates reads as many of a crawl's pages as it takes to know what each host repeats.
+func LearnTemplates(ctx context.Context, records store.Records) (*content.Templates, error) {
+	templates := new(content.Templates)
+	wanted := func(yield func(store.Page, error) bool) {
+		for after := uint64(0); ; {
+			listed, err := records.ScanPages(ctx, after, 1000, 0)
+			if err != nil {
+				yield(store.Page{}, err)
+			}
+			if err != nil || len(listed) == 0 {
+				return
+			}
+			for _, record := range listed {
+				if after = record.Page.Seq; templates.Wants(record.Page.URL) && !yield(record.Page, nil) {
+					return
+				}
+			}
+		}
+	}
+	parse := func(page store.Page) (*extract.Doc, error) {
+		found, err := records.Pages(ctx, []store.ID{page.ID}, store.WithResponse)
+		if err != nil {
+			return nil, err
+		}
+		return found[0].Response.Doc(page.URL), nil
+	}
+	for doc, err := range Map(ctx, wanted, parse) {
+		if err != nil {
+			return nil, err
+		}
+		templates.Learn(doc)
+	}
+	return templates, nil
 }
 
 // examples yields those that the crawl has not also stored as pages.

@@ -23,13 +23,27 @@ const standIn = "http://folder.invalid/"
 
 // folder is a tree of HTML files. A page's URL is its file: URL.
 type folder struct {
-	dir   string   // absolute
-	files []string // below dir, with slashes
+	dir    string   // absolute
+	files  []string // below dir, with slashes
+	others int      // files that are no HTML
 }
 
-func isHTMLName(name string) bool {
-	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-	return slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension)
+// isHTMLFile goes by the name or else by the content, since a mirror names its files as the site did.
+func isHTMLFile(file string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))
+	if slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension) {
+		return true
+	}
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	opening, _ := io.ReadAll(io.LimitReader(f, htmlOpening)) // what cannot be read is no page
+	return opensAsHTML(opening)
 }
 
 // addHTML adds a folder of HTML files, or one such file.
@@ -45,7 +59,7 @@ func (in *Input) addHTML(name string) error {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	if len(f.files) == 0 {
-		return fmt.Errorf("%s is no crawl and holds no .html files; to read WARC files or records in it, name them", name)
+		return fmt.Errorf("%s is no crawl and holds no HTML files; to read WARC files or records in it, name them", name)
 	}
 	in.sources = append(in.sources, source{name: name, items: f.items})
 	return nil
@@ -59,8 +73,11 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 		return err
 	case hidden && entry.IsDir():
 		return fs.SkipDir
-	case !hidden && entry.Type()&^fs.ModeSymlink == 0 && isHTMLName(file):
+	case hidden || entry.Type()&^fs.ModeSymlink != 0:
+	case isHTMLFile(filepath.Join(f.dir, file)):
 		f.files = append(f.files, file)
+	default:
+		f.others++
 	}
 	return nil
 }
@@ -68,6 +85,11 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 func (f *folder) items(context.Context) iter.Seq2[item, error] {
 	base := "file:///" + escapePath(strings.TrimLeft(filepath.ToSlash(f.dir)+"/", "/"))
 	return func(yield func(item, error) bool) {
+		for range f.others {
+			if !yield(item{skip: errNotAPage}, nil) {
+				return
+			}
+		}
 		for _, file := range f.files {
 			relative := escapePath(strings.TrimSuffix(file, ".gz"))
 			it := item{url: base + relative}

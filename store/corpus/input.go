@@ -9,6 +9,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	LabelledOnly bool
 	// InLinks fills in Page.InLinks, and follows redirects for the out-links of a Row. It costs one more pass.
 	InLinks bool
+	// Templates fills in Page.Templates, in the same pass.
+	Templates bool
 
 	// OpenCrawl opens a crawl's folder. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
 	OpenCrawl func(ctx context.Context, dir string) (store.Records, error)
@@ -36,7 +39,7 @@ type Pass uint8
 
 // The passes.
 const (
-	PassLinks Pass = iota // gathers links and redirects
+	PassLinks Pass = iota // gathers links, redirects and templates
 	PassPages             // yields the pages
 )
 
@@ -51,6 +54,7 @@ type Input struct {
 	// What the first pass learned, if there was need of one.
 	surveyed  bool
 	graph     *graph
+	templates content.Templates
 	labels    map[store.ID]Labelled
 	unmatched []Labelled
 	kept      []item // all pages, if they are few enough to spare the second reading
@@ -199,6 +203,9 @@ func (in *Input) page(it item) *Page {
 		}
 		page.resolve = in.graph.resolve
 	}
+	if in.options.Templates {
+		page.Templates = &in.templates
+	}
 	return &page
 }
 
@@ -253,10 +260,10 @@ func (s *skipped) add(url string, why error) {
 func (s *skipped) notices() []string {
 	var notices []string
 	if s.others > 0 {
-		notices = append(notices, fmt.Sprintf("responses that are no pages (errors, images, scripts and the like): %d", s.others))
+		notices = append(notices, fmt.Sprintf("Passed over as no pages (errors, images, scripts and the like): %d", s.others))
 	}
 	if s.unreadable > 0 {
-		notices = append(notices, fmt.Sprintf("%d could not be read: %s", s.unreadable, some(s.examples, s.unreadable)))
+		notices = append(notices, fmt.Sprintf("Could not read %d: %s", s.unreadable, some(s.examples, s.unreadable)))
 	}
 	return notices
 }

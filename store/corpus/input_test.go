@@ -32,7 +32,7 @@ func TestInLinksComeFromAllInputsThroughRedirects(t *testing.T) {
 	equal(t, "in-links", pages[1].InLinks, []extract.InLink{{URL: "http://a.test/", Title: "Home", Anchor: "bees"}, {URL: "http://b.test/", Title: "B", Anchor: "see"}})
 	row := NewRow(pages[0], Verdict{}, Fields{Components: true}, extract.NewAnalyzer(extract.Rules{}))
 	equal(t, "out-links", row.OutLinks, []string{"http://a.test/bees", "http://a.test/", "http://a.test/loop"})
-	mentions(t, errors.New(strings.Join(in.Notices(), "\n")), "the like): 2", "1 could not be read: http://a.test/junk")
+	mentions(t, errors.New(strings.Join(in.Notices(), "\n")), "the like): 2", "Could not read 1: http://a.test/junk")
 
 	// An input that is too large to keep is read again, to the same effect.
 	in.kept = nil
@@ -86,7 +86,7 @@ func TestFaultsComeAfterAllThatCanBeRead(t *testing.T) {
 func TestWhatIsNoInput(t *testing.T) {
 	for path, want := range map[string]string{
 		filepath.Join(t.TempDir(), "missing"): "cannot read",
-		tree(t, "a.warc", site()):             "holds no .html files",
+		tree(t, "a.warc", site()):             "holds no HTML files",
 		file(t, ""):                           "is empty",
 		file(t, "url,label\n"):                "no header that names text",
 		file(t, "text\n"):                     "no pages",
@@ -102,12 +102,12 @@ func TestFolderOfHTML(t *testing.T) {
 		"a.test/bees/index.html", `<a href="../my page.htm">up</a>`,
 		"a.test/my page.htm", `<a href="bees/">relative</a>`,
 		"z.html.gz", gzipped(`<a href="http://a.test/bees/">mirrored</a>`),
-		"._z.html", "", "style.css", "")
+		"zz.php", "<!DOCTYPE html>", "._z.html", "", "style.css", "")
 	labels := must(ReadLabels(file(t, "url,label\nhttp://a.test/bees/,bee\nz.html,last\n")))
 	pages := mustRead(t, Options{Labels: labels, InLinks: true}, dir)
 	base := strings.TrimSuffix(pages[2].Doc.URL, "z.html")
 	equal(t, "scheme", base[:8], "file:///")
-	equal(t, "pages", summary(pages), []string{base + "a.test/bees/index.html bee", base + "a.test/my%20page.htm", base + "z.html last"})
+	equal(t, "pages", summary(pages), []string{base + "a.test/bees/index.html bee", base + "a.test/my%20page.htm", base + "z.html last", base + "zz.php"})
 	equal(t, "in-links", pages[0].InLinks, []extract.InLink{{URL: pages[1].Doc.URL, Anchor: "relative"}, {URL: pages[2].Doc.URL, Anchor: "mirrored"}})
 	equal(t, "in-links of a name with a space", len(pages[1].InLinks), 1)
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 )
 
@@ -21,6 +22,8 @@ type Page struct {
 	ChangedAt   time.Time // when a fetch last brought new content; zero if unknown
 	Depth       *int      // nil outside a crawl
 	DuplicateOf string
+
+	Templates *content.Templates // what its site repeats on every page, which is no main text; may be nil
 
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
 }
@@ -56,7 +59,25 @@ func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 		}
 		row.Components = analyzer.Components(p.Doc, p.InLinks)
 	}
+	if fields.Content != "" {
+		row.Content = p.content(fields.Content)
+	}
 	return row
+}
+
+func (p *Page) content(form string) string {
+	html := p.Response.Rendered
+	if html == nil {
+		contentType := p.Response.Header.Get("Content-Type")
+		html = extract.UTF8(contentType, p.Response.Body)
+		if p.Response.Status == 0 || extract.IsPlainText(contentType, html) {
+			return p.Doc.Text // with no markup there are no menus to tell it from
+		}
+	}
+	if form == ContentMarkdown {
+		return p.Templates.Markdown(p.Doc.URL, html)
+	}
+	return p.Templates.Main(p.Doc.URL, html)
 }
 
 // OutLinks lists where a page's links lead, each place once.

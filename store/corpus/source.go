@@ -77,7 +77,7 @@ func (in *Input) add(ctx context.Context, path string) error {
 		return in.addFolder(ctx, path)
 	case !info.Mode().IsRegular():
 		return in.addPipe(path, f)
-	case isHTMLName(path):
+	case isHTMLFile(path):
 		return in.addHTML(path)
 	}
 	return in.addFile(path, path)
@@ -187,8 +187,15 @@ func isPage(c Capture) bool {
 		return sniffed == "text/html"
 	}
 	// A whole HTML document is a page under any type, and so is what a crawl labelled.
-	start := strings.ToLower(strings.TrimSpace(string(c.Response.Body[:min(len(c.Response.Body), 256)])))
-	return strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || c.Label != ""
+	return opensAsHTML(c.Response.Body) || c.Label != ""
+}
+
+// htmlOpening is how much of a file opensAsHTML reads.
+const htmlOpening = 256
+
+func opensAsHTML(body []byte) bool {
+	start := strings.TrimLeft(strings.ToLower(string(body[:min(len(body), htmlOpening)])), "\ufeff \t\r\n")
+	return strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html")
 }
 
 func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, error] {

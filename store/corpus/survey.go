@@ -21,14 +21,14 @@ func (in *Input) survey(ctx context.Context) error {
 			labels = append(slices.Clip(labels), source.labels...)
 		}
 	}
-	if in.surveyed || !in.options.InLinks && len(labels) == 0 {
+	if in.surveyed || !in.options.InLinks && !in.options.Templates && len(labels) == 0 {
 		return nil
 	}
 
 	in.graph = newGraph()
 	var kept []item
 	pages, size := 0, 0
-	for it, err := range Map(ctx, in.read(ctx), in.parseForLinks) {
+	for it, err := range Map(ctx, in.read(ctx), in.parseForSurvey) {
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func (in *Input) survey(ctx context.Context) error {
 			in.graph.addRedirect(it.url, it.redirect)
 			continue
 		}
-		in.graph.addPage(it.url, it.Doc)
+		in.learn(it)
 		if size += it.size(); size <= keepBytes {
 			kept = append(kept, it)
 		} else {
@@ -53,11 +53,27 @@ func (in *Input) survey(ctx context.Context) error {
 	return nil
 }
 
-func (in *Input) parseForLinks(it item) (item, error) {
-	if in.options.InLinks && it.redirect == "" && !it.linkless {
+func (in *Input) parseForSurvey(it item) (item, error) {
+	if it.redirect == "" && (in.options.InLinks && !it.linkless || in.teachesTemplate(it)) {
 		it.parse()
 	}
 	return it, nil
+}
+
+// learn takes pages in input order, so that what it learns does not depend on the cores' timing.
+func (in *Input) learn(it item) {
+	if in.teachesTemplate(it) {
+		in.templates.Learn(it.Doc)
+	}
+	if !in.options.InLinks {
+		it.Doc = nil
+	}
+	in.graph.addPage(it.url, it.Doc)
+}
+
+// teachesTemplate never turns from false to true, so a page for which it holds in learn has been parsed.
+func (in *Input) teachesTemplate(it item) bool {
+	return in.options.Templates && it.Response.Status != 0 && in.templates.Wants(it.url)
 }
 
 // matchLabels finds each label's page. Where several lead to one page, the label of its own URL wins, else the first.

@@ -85,6 +85,7 @@ type Client struct {
 	jar        *jar
 	bodies     bodies
 	collectors chan *collector
+	browser    *browser
 }
 
 // New checks the options and returns a client. It makes no request.
@@ -100,6 +101,7 @@ func New(o Options) (*Client, error) {
 		guard:      newGuard(o.AllowPrivate),
 		jar:        newJar(o.Cookies),
 		collectors: make(chan *collector, o.Workers),
+		browser:    newBrowser(o),
 	}
 	var err error
 	if c.secrets, err = newSecrets(o); err != nil {
@@ -116,6 +118,7 @@ func New(o Options) (*Client, error) {
 
 // Close drops idle connections and ends the browser, if one runs.
 func (c *Client) Close() {
+	c.browser.close()
 	c.network.close()
 }
 

@@ -36,6 +36,27 @@ const (
 	maxSiteCookieBytes = 16 << 10
 )
 
+// The limits of rendering.
+const (
+	maxTabs = 4
+	// A page is taken as it stands after half this time, and given up after all of it.
+	renderTimeout = 30 * time.Second
+	// A page is done when it has neither changed nor asked for anything for one
+	// step. An empty or ever-changing one is given until maxQuiet.
+	settleStep = 200 * time.Millisecond
+	maxQuiet   = 3 * time.Second
+
+	maxNavigations    = 5 // redirects included
+	maxPageRequests   = 300
+	maxTabRequests    = 4 // at once
+	maxPageTotalBytes = 64 << 20
+	maxPostBytes      = 1 << 20
+
+	maxScripts     = 2048
+	maxScriptBytes = 64 << 20
+	scriptLifetime = 10 * time.Minute
+)
+
 func (k Kind) timeLimit() time.Duration {
 	if k == Sitemap {
 		return sitemapTimeout

@@ -1,0 +1,136 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// The browser is one headless Chromium, started on demand and again after it dies.
+//
+// It has no network of its own. What a tab asks for is intercepted and fetched by
+// the Client, and whatever escapes interception runs into a dead end. It is driven
+// through a pipe, so it opens no port and exits when this process does, however
+// that comes about.
+type browser struct {
+	options []chromedp.ExecAllocatorOption
+	tabs    chan struct{}
+	scripts *scriptCache
+	timeout time.Duration // for one page
+
+	mu      sync.Mutex
+	running *process
+	closed  bool
+}
+
+type process struct {
+	ctx  context.Context // chromedp's; done once the process has gone
+	stop func()
+}
+
+func newBrowser(o Options) *browser {
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
+		chromedp.UserAgent(o.UserAgent), chromedp.WindowSize(1280, 2400),
+	}
+	if o.Browser != "" {
+		options = append(options, chromedp.ExecPath(o.Browser))
+	}
+	for _, flag := range strings.Fields(browserFlags) {
+		if name, value, ok := strings.Cut(flag, "="); ok {
+			options = append(options, chromedp.Flag(name, value))
+		} else {
+			options = append(options, chromedp.Flag(name, true))
+		}
+	}
+	return &browser{options: append(options, deadEnd()...), tabs: make(chan struct{}, maxTabs), scripts: newScriptCache(), timeout: renderTimeout}
+}
+
+// browserFlags keep Chromium quiet and small. They leave the sandbox on: chromedp
+// turns it off for root alone, who cannot use it.
+const browserFlags = `
+	disable-background-networking disable-component-update disable-domain-reliability disable-sync
+	disable-default-apps disable-extensions disable-breakpad disable-client-side-phishing-detection
+	metrics-recording-only no-pings password-store=basic use-mock-keychain disable-dev-shm-usage
+	disable-background-timer-throttling disable-backgrounding-occluded-windows disable-renderer-backgrounding
+	block-new-web-contents deny-permission-prompts blink-settings=imagesEnabled=false js-flags=--max-old-space-size=512
+	disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns,Prerender2,BackForwardCache`
+
+// deadEnd stops what interception does not see: WebSockets, service workers,
+// preconnects, WebRTC and the browser's own errands. All must go through a proxy,
+// loopback too, and no name or address resolves, the proxy's included.
+func deadEnd() []chromedp.ExecAllocatorOption {
+	return []chromedp.ExecAllocatorOption{
+		chromedp.ProxyServer("http://dead-end.invalid"),
+		chromedp.Flag("proxy-bypass-list", "<-loopback>"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+		chromedp.Flag("disable-quic", true),
+		// Chrome reads the first of these, and its headless shell the second.
+		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
+		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
+	}
+}
+
+// StartBrowser starts the browser unless it is running, so that a missing one is
+// known before any work is done. It runs until Close.
+func (c *Client) StartBrowser(ctx context.Context) error {
+	_, err := c.browser.start(ctx)
+	return err
+}
+
+func (b *browser) start(ctx context.Context) (*process, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return nil, errors.New("the client is closed")
+	}
+	if b.running != nil {
+		if b.running.ctx.Err() == nil {
+			return b.running, nil
+		}
+		b.running.stop()
+		b.running = nil
+	}
+
+	allocator, release := chromedp.NewExecAllocator(context.Background(), b.options...)
+	silent := func(string, ...any) {} // chromedp would log each event that it does not know.
+	root, cancel := chromedp.NewContext(allocator, chromedp.WithLogf(silent), chromedp.WithErrorf(silent))
+	p := &process{root, sync.OnceFunc(func() { cancel(); release() })}
+	defer context.AfterFunc(ctx, p.stop)()
+	if err := chromedp.Do(root); err != nil {
+		p.stop()
+		return nil, startError(ctx, err)
+	}
+	b.running = p
+	return p, nil
+}
+
+func startError(ctx context.Context, err error) error {
+	const remedy = `install Chromium ("apt install chromium", or Google Chrome), or give its path with --browser`
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return errors.New("no browser was found to render pages: " + remedy)
+	case strings.Contains(err.Error(), "sandbox"):
+		return fmt.Errorf("the browser cannot set up its sandbox; install the system's package for it (chromium-sandbox), or allow user namespaces: %w", err)
+	default:
+		return fmt.Errorf("the browser did not start; %s: %w", remedy, err)
+	}
+}
+
+func (b *browser) close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closed = true
+	if b.running != nil {
+		b.running.stop()
+	}
+}

@@ -1,0 +1,155 @@
+package fetch
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	cdpfetch "github.com/chromedp/cdproto/fetch"
+	cdpnetwork "github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"github.com/forage/forage/extract"
+)
+
+// intercept answers one of the browser's requests or aborts it. None is ever let through.
+func (t *tab) intercept(ctx context.Context, e *cdpfetch.EventRequestPaused) {
+	defer t.update(func() { t.inFlight, t.lastBusy = t.inFlight-1, time.Now() })
+	if r, ok := t.answer(ctx, e); ok {
+		params := cdpfetch.FulfillRequestParams{
+			RequestID: e.RequestID, ResponseCode: int64(r.Status), Body: r.Body,
+			ResponsePhrase: "-", // Chromium knows no phrase for some statuses, and wants one.
+		}
+		for name, values := range r.Header {
+			for _, value := range values {
+				params.ResponseHeaders = append(params.ResponseHeaders, &cdpfetch.HeaderEntry{Name: name, Value: value})
+			}
+		}
+		if _, err := chromedp.Call(ctx, cdpfetch.FulfillRequest, params); err == nil {
+			return
+		}
+	}
+	// An aborted navigation leaves the page as it was. This fails only if the request has gone.
+	_, _ = chromedp.Call(ctx, cdpfetch.FailRequest, cdpfetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: cdpnetwork.ErrorReasonAborted})
+}
+
+// answer fetches only what can change a page's text and links. Frames are not
+// loaded, since their text is not the page's and the crawl follows them as links.
+func (t *tab) answer(ctx context.Context, e *cdpfetch.EventRequestPaused) (Response, bool) {
+	switch e.ResourceType {
+	case cdpnetwork.ResourceTypeDocument:
+		if e.FrameID != mainFrame(ctx) {
+			return Response{}, false
+		}
+		return t.document(ctx, e.Request)
+	case cdpnetwork.ResourceTypeScript, cdpnetwork.ResourceTypeXHR, cdpnetwork.ResourceTypeFetch,
+		cdpnetwork.ResourceTypePreflight, cdpnetwork.ResourceTypeOther: // Workers' scripts are Other.
+		return t.resource(ctx, e)
+	case cdpnetwork.ResourceTypeStylesheet: // Some applications wait for their styles to load.
+		return Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/css"}, "Access-Control-Allow-Origin": {"*"}}}, true
+	default:
+		return Response{}, false
+	}
+}
+
+func (t *tab) document(ctx context.Context, request *cdpnetwork.Request) (Response, bool) {
+	var earlier int
+	t.update(func() { earlier = t.navigations; t.navigations++ })
+	if earlier == 0 {
+		return asHTML(t.served), true
+	}
+	url, err := extract.Normalize(request.URL)
+	if err != nil || earlier > maxNavigations || request.Method != http.MethodGet ||
+		t.client.Refuses(url) || t.navigate == nil || !t.navigate(ctx, url) {
+		return Response{}, false
+	}
+	r, err := t.client.Get(ctx, Request{URL: url})
+	switch {
+	case err != nil:
+		return Response{}, false
+	case r.Location != "":
+		return Response{Status: http.StatusFound, Header: http.Header{"Location": {r.Location}}}, true
+	case r.Status != http.StatusOK || r.FileType != "" || !isHTML(r):
+		return Response{}, false
+	}
+	t.update(func() {
+		if siteOfURL(url) != t.site {
+			t.site = ""
+		}
+	})
+	return asHTML(r), true
+}
+
+// asHTML has the browser show a page that was sniffed as HTML, whatever it was sent as.
+func asHTML(r Response) Response {
+	header := http.Header{}
+	for name, values := range r.Header {
+		if name != "Content-Disposition" {
+			header[name] = values
+		}
+	}
+	if contentType := header.Get("Content-Type"); mediaType(contentType) != "application/xhtml+xml" {
+		_, parameters, _ := strings.Cut(contentType, ";")
+		header.Set("Content-Type", "text/html;"+parameters)
+	}
+	return Response{Status: http.StatusOK, Header: header, Body: r.Body}
+}
+
+func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Response, bool) {
+	call, ok := callOf(e.Request)
+	if !ok {
+		return Response{}, false
+	}
+	select {
+	case t.slots <- struct{}{}:
+		defer func() { <-t.slots }()
+	case <-ctx.Done():
+		return Response{}, false
+	}
+	t.update(func() {
+		t.requests++
+		ok = t.requests <= maxPageRequests && t.bytes < maxPageTotalBytes
+		// Or any site's script could act in the user's name on another.
+		call.anonymous = siteOfURL(call.url) != t.site
+	})
+	if !ok {
+		return Response{}, false
+	}
+	fetch := func() (Response, error) { return t.client.do(ctx, call) }
+	var r Response
+	var err error
+	if e.ResourceType == cdpnetwork.ResourceTypeScript {
+		r, err = t.client.browser.scripts.get(scriptKey{call.url, call.header.Get("Origin"), call.anonymous}, fetch)
+	} else {
+		r, err = fetch()
+	}
+	t.update(func() { t.bytes += len(r.Body) })
+	return r, err == nil
+}
+
+// callOf turns down icons, prefetches, and the methods that exist to change things.
+// POST stays, because many applications read their content with it.
+func callOf(request *cdpnetwork.Request) (call, bool) {
+	c := call{method: request.Method, url: request.URL, kind: resource, header: http.Header{}}
+	for name, value := range request.Headers {
+		if text, ok := value.(string); ok {
+			c.header.Set(name, text)
+		}
+	}
+	c.header.Del("User-Agent")
+	for _, entry := range request.PostDataEntries {
+		c.body = append(c.body, entry.Bytes...)
+	}
+	switch c.method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost:
+		return c, len(c.body) <= maxPostBytes && c.header.Get("Sec-Purpose") == "" && !strings.HasPrefix(c.header.Get("Accept"), "image/")
+	default:
+		return c, false
+	}
+}
+
+func siteOfURL(url string) string {
+	scheme, host, _ := splitURL(url)
+	return siteOf(endpointOf(scheme, host).name)
+}

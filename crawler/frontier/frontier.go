@@ -139,12 +139,28 @@ func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 			return nil
 		}
 	}
-	e := h.links.members[0]
+	e := h.pick(demand.Floor)
 	h.links.set(e, false)
 	h.out++
 	h.lastUsed = now
 	f.place(h)
 	return &Task{Link: e.link, Host: h.Host, entry: e}
+}
+
+// pick is the host's best link. After a failure it is a good one that has failed least, since how another link fares
+// tells a bad page from a bad host.
+func (h *host) pick(floor float32) *entry {
+	const good = 15 // the top levels of the heap
+	chosen := h.links.members[0]
+	if h.Failures == 0 {
+		return chosen
+	}
+	for _, e := range h.links.members[1:min(good, h.links.Len())] {
+		if e.link.Score >= floor && e.link.Tries < chosen.link.Tries {
+			chosen = e
+		}
+	}
+	return chosen
 }
 
 // explorer is the host to spend an exploring request on, if one is due: the best on an untried site, or else the best

@@ -67,7 +67,7 @@ func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 	if f.options.Delay > 0 { // a host that is slow to answer gets as long again to itself
 		pause = max(pause, min(answer.Elapsed, maxSlowPause))
 	}
-	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 0 && !h.answered
+	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered
 	f.postpone(h, answer.At.Add(pause))
 	return h.Pace
 }

@@ -1,0 +1,176 @@
+package crawler_test
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store"
+)
+
+var hurried = crawler.Options{Delay: crawler.NoDelay}
+
+func TestHostsArePacedByDefaultAndAcrossRuns(t *testing.T) {
+	onWeb(t, routes{"a.test/*": endless, "b.test/*": endless}, func(w *web) {
+		began := time.Now()
+		w.expectStop(w.crawl(crawler.Options{MaxPages: 10, Breadth: true}, "a.test/", "b.test/"), crawler.StopMaxPages, 10)
+		if took := time.Since(began); took > 7*time.Second {
+			w.Errorf("two hosts were not fetched side by side: %s", took)
+		}
+		w.expectStop(w.crawl(crawler.Options{MaxPages: 14, Breadth: true}, "a.test/", "b.test/"), crawler.StopMaxPages, 14)
+		if pause := min(w.shortestPause("a.test"), w.shortestPause("b.test")); pause < time.Second {
+			w.Errorf("a pause of only %s", pause)
+		}
+	})
+}
+
+func TestRobots(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": moved("/rules.txt"),
+		"a.test/rules.txt":  text("User-agent: *\nDisallow: /closed\nCrawl-delay: 3\n"),
+		"a.test/":           page("/closed", "/go", "/open"),
+		"a.test/go":         moved("/closed/too"),
+		"a.test/*":          page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Delay: crawler.NoDelay, PerHost: 4}, "a.test/"), crawler.StopExhausted, 2)
+		w.expect("a.test/closed", store.Withheld, "robots.txt")
+		w.expect("a.test/closed/too", store.Withheld, "robots.txt")
+		if len(w.asked("a.test/closed")) > 0 || len(w.asked("a.test/robots.txt")) != 1 {
+			w.Errorf("requests: %v", w.hits)
+		}
+		if w.hits = w.hits[1:]; w.shortestPause("a.test") < 3*time.Second {
+			w.Errorf("Crawl-delay was cut to %s", w.shortestPause("a.test"))
+		}
+	})
+}
+
+func TestAHugeCrawlDelaySetsTheHostAside(t *testing.T) {
+	onWeb(t, routes{"a.test/robots.txt": text("User-agent: *\nCrawl-delay: 86400\n"), "a.test/": page(), "b.test/": page()}, func(w *web) {
+		result := w.crawl(hurried, "a.test/", "b.test/")
+		w.expectStop(result, crawler.StopHostsFailing, 1)
+		if w.expect("a.test/", store.Queued, ""); !strings.Contains(result.Reason, "24h") {
+			w.Error(result.Reason)
+		}
+	})
+}
+
+func TestRetryAfterHoldsForTheWholeHostAndOutlivesARestart(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/":  page("/1", "/2"),
+		"a.test/*": inTurn(status(http.StatusTooManyRequests, "Retry-After", "40"), page()),
+	}, func(w *web) {
+		ctx, cancel := context.WithTimeout(w.Context(), 5*time.Second)
+		defer cancel()
+		w.expectStop(w.crawlUntil(ctx, hurried, "a.test/"), crawler.StopInterrupted, 1)
+		refusal := len(w.hits) - 1
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 3)
+		if pause := w.hits[refusal+1].began.Sub(w.hits[refusal].end); pause < 40*time.Second {
+			w.Errorf("asked again after %s", pause)
+		}
+	})
+}
+
+func TestPagesThatAskToBeLeftAlone(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/":       page("/hidden", "/end", `/paid" rel="nofollow`, "/paper.pdf", "/photo", "http://127.0.0.2/admin"),
+		"a.test/hidden": marked(`<meta name="robots" content="noindex">`, "/behind"),
+		"a.test/end":    marked(`<meta name="robots" content="nofollow">`, "/beyond"),
+		"a.test/photo":  text("\x89PNG\r\n\x1a\n" + strings.Repeat("\x00", 600)),
+		"a.test/*":      page(),
+		"127.0.0.2/*":   page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 3)
+		w.expect("a.test/hidden", store.Withheld, "noindex")
+		w.expect("a.test/behind", store.Stored, "")
+		w.expect("a.test/beyond", store.Outside, "nofollow")
+		w.expect("a.test/paid", store.Outside, "nofollow")
+		w.expect("a.test/paper.pdf", store.File, "")
+		w.expect("a.test/photo", store.File, "image/png")
+		w.expect("127.0.0.2/admin", store.Outside, "private address")
+	})
+}
+
+func TestRedirects(t *testing.T) {
+	gate := func(w http.ResponseWriter, r *http.Request) error {
+		if _, err := r.Cookie("ok"); err != nil {
+			return status(http.StatusFound, "Location", "/door")(w, r)
+		}
+		return page()(w, r)
+	}
+	onWeb(t, routes{
+		"a.test/":      page("/old", "/new", "/ping", "/gated", "/far"),
+		"a.test/old":   moved("/new"),
+		"a.test/new":   page(),
+		"a.test/ping":  status(http.StatusFound, "Location", "/pong"),
+		"a.test/pong":  status(http.StatusFound, "Location", "/ping"),
+		"a.test/gated": gate,
+		"a.test/door":  status(http.StatusFound, "Location", "/gated", "Set-Cookie", "ok=1"),
+		"a.test/*":     func(w http.ResponseWriter, r *http.Request) error { return moved(r.URL.Path+"x")(w, r) },
+	}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 3)
+		w.expect("a.test/gated", store.Stored, "")
+		w.expect("a.test/far"+strings.Repeat("x", 11), store.Failed, "too many redirects")
+		if len(w.asked("a.test/new")) != 1 || len(w.asked("a.test/p")) > 12 {
+			w.Errorf("requests: %v", w.hits)
+		}
+	})
+}
+
+func TestSeedsThatRedirect(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/": moved("http://en.a.test/"), "en.a.test/": page("/more", "http://de.a.test/"), "en.a.test/more": page(),
+		"b.test/": moved("http://c.test/"), "c.test/": page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Scope: scope.Rules{Mode: scope.Host}}, "a.test/", "b.test/"), crawler.StopExhausted, 2)
+		w.expect("de.a.test/", store.Outside, "scope")
+		if len(w.notices) != 1 || !strings.Contains(w.notices[0], "--also-host c.test") {
+			w.Errorf("notices: %q", w.notices)
+		}
+	})
+}
+
+func TestSitemapsOnAFinishedCrawl(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": text("Sitemap: /index.xml\n"),
+		"a.test/index.xml":  text("<sitemapindex><sitemap><loc>http://a.test/map.txt</loc></sitemap></sitemapindex>"),
+		"a.test/map.txt":    text("http://a.test/orphan\nhttp://b.test/outside\n"),
+		"a.test/":           page(),
+		"a.test/orphan":     page(),
+	}, func(w *web) {
+		options := crawler.Options{Scope: scope.Rules{Mode: scope.Host}}
+		w.expectStop(w.crawl(options, "a.test/"), crawler.StopExhausted, 1)
+		options.Sitemaps = true
+		w.expectStop(w.crawl(options, "a.test/"), crawler.StopExhausted, 2)
+		w.expect("b.test/outside", store.Outside, "scope")
+		w.expect("a.test/sitemap.xml", store.Read, "")
+	})
+}
+
+func TestABranchingTrapEnds(t *testing.T) {
+	same := text("<html><p>" + filler("same") + `</p><a href="a/">one</a> <a href="b/">other</a>`)
+	onWeb(t, routes{"a.test/*": same}, func(w *web) {
+		if result := w.crawl(hurried, "a.test/"); result.Stop != crawler.StopExhausted || len(w.hits) > 20 {
+			w.Errorf("%d requests, until %s", len(w.hits), result.Reason)
+		}
+		w.expect("a.test/a/b/a/b/", store.Trap, "repeating pages")
+	})
+}
+
+func TestCanonicalNeverCostsAPage(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/list":     page("/list?p=2", "/lost"),
+		"a.test/list?p=2": marked(`<link rel="canonical" href="/list">`),
+		"a.test/lost":     marked(`<link rel="canonical" href="/">`),
+	}, func(w *web) {
+		options, repeats := hurried, map[string]string{}
+		options.OnPage = func(p crawler.Page) { repeats[p.URL] = p.DuplicateOf }
+		w.expectStop(w.crawl(options, "a.test/list"), crawler.StopExhausted, 3)
+		if repeats["http://a.test/list?p=2"] != "http://a.test/list" || repeats["http://a.test/lost"] != "" {
+			w.Errorf("duplicates: %v", repeats)
+		}
+	})
+}

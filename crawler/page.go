@@ -1,0 +1,179 @@
+package crawler
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// readPage fetches a job's link, and turns the response into its visit.
+func (w *workers) readPage(ctx context.Context, j *job) {
+	link := &j.task.Link
+	request := fetch.Request{URL: link.URL, Kind: fetch.Page}
+	var before store.Record
+	if link.Seq != 0 {
+		var records []store.Record
+		if records, j.err = w.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse); j.err != nil {
+			j.endedAt = time.Now()
+			return
+		}
+		before = records[0]
+		request.ETag, request.LastModified = before.Response.Header.Get("ETag"), before.Response.Header.Get("Last-Modified")
+	}
+	if !w.get(ctx, j, request) {
+		return
+	}
+	j.visit.At = j.endedAt
+	switch {
+	case j.response.Status == http.StatusNotModified && link.Seq != 0:
+		j.visit.State = store.Stored
+	case j.settleByStatus():
+	case j.response.FileType != "":
+		j.settle(store.File, j.response.FileType, "the server says that it is no page")
+	default:
+		w.read(ctx, j, &before.Page)
+	}
+}
+
+func (j *job) settle(state store.State, kind, detail string) {
+	j.visit.State, j.visit.Reason = state, store.Reason{Kind: kind, Detail: detail}
+}
+
+// settleByStatus deals with every response but a success. One that may pass is left for the engine to weigh.
+func (j *job) settleByStatus() bool {
+	response := &j.response
+	switch status := response.Status; {
+	case status/100 == 2 && status != http.StatusNoContent:
+		return false
+	case status/100 == 3 && response.Location != "":
+		j.redirect(response.Location, response.SetCookie || status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect)
+	case passingStatus(status):
+	case response.SetCookie && j.task.Link.Tries == 0 && (status == http.StatusUnauthorized || status == http.StatusForbidden):
+		j.visit.Reason = cookieReason
+	default:
+		j.visit.State, j.visit.Reason = store.Failed, statusReason(status)
+	}
+	return true
+}
+
+var cookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
+
+func (j *job) redirect(target string, temporary bool) {
+	j.visit.State, j.visit.Target, j.visit.Temporary = store.Redirected, target, temporary
+}
+
+func statusReason(status int) store.Reason {
+	reason := store.Reason{Kind: fmt.Sprintf("HTTP %d", status), Detail: fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))}
+	if status/100 == 3 {
+		reason.Detail += ", with no http or https address to go to"
+	}
+	return reason
+}
+
+// read makes a visit out of a page's body.
+func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
+	link := &j.task.Link
+	response := store.Response{Status: j.response.Status, Header: j.response.Header, Body: j.response.Body}
+	doc := response.Doc(link.URL)
+	if j.response.SetCookie && link.Tries == 0 && reloadsAtOnce(doc) {
+		j.visit.Reason = cookieReason
+		return
+	}
+	if w.renders(doc, response.Header) {
+		if !w.render(ctx, j, &response) {
+			return
+		}
+		doc = response.Doc(link.URL)
+	}
+	switch {
+	case j.kind == exampleJob:
+		j.visit.State, j.visit.Reason = store.Outside, exampleReason
+		j.visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
+		return
+	case doc.TooManyLinks:
+		j.settle(store.Failed, "too many links", fmt.Sprintf("it has over the limit of %d links", extract.MaxLinks))
+		return
+	case doc.IsNotFound() && !link.Seed && !link.Example:
+		j.settle(store.Withheld, "not found", "it says that there is no such page, though its status says that there is")
+		return
+	}
+
+	page := &store.Page{
+		ID: link.ID, URL: link.URL, Title: doc.Title, Language: doc.Language, Depth: link.Depth,
+		FetchedAt: j.endedAt, ChangedAt: j.endedAt, Print: doc.Fingerprint(),
+	}
+	w.followCanonical(ctx, doc, page)
+	reading := j.model.Read(doc, link)
+	j.doc, j.visit.Found = doc, reading.Found
+	if doc.NoIndex {
+		j.settle(store.Withheld, "noindex", "the page asks not to be indexed")
+		return
+	}
+	if page.Print.Exact != 0 && page.Print.Exact == before.Print.Exact {
+		page.ChangedAt = before.ChangedAt
+	}
+	page.Verdict = reading.Verdict
+	j.visit.State, j.visit.Page, j.visit.Features, j.visit.Response = store.Stored, page, reading.Features, response
+}
+
+// reloadsAtOnce reports whether a page is only a notice that sends the browser back to the same address.
+func reloadsAtOnce(doc *extract.Doc) bool {
+	const maxNotice = 400
+	return len(doc.Text) < maxNotice && slices.ContainsFunc(doc.Links, func(l extract.Link) bool {
+		return l.Kind == extract.KindRefresh && l.URL == doc.URL
+	})
+}
+
+// followCanonical treats the URL that a page names as its own as a link, and the page as a repeat if that one is stored.
+// Sites often get rel=canonical wrong, so it never costs a page.
+func (w *workers) followCanonical(ctx context.Context, doc *extract.Doc, page *store.Page) {
+	id := store.IDOf(doc.Canonical)
+	if doc.Canonical == "" || id == page.ID {
+		return
+	}
+	if home := originOf(doc.Canonical) + "/"; doc.Canonical == home && !strings.HasPrefix(doc.URL, home+"?") {
+		return
+	}
+	doc.Links = append(doc.Links, extract.Link{URL: doc.Canonical, Anchor: doc.Title, Segment: -1})
+	if records, err := w.records.Pages(ctx, []store.ID{id}, 0); err == nil && records[0].Page.Seq != 0 {
+		page.Repeat, page.DuplicateOf = store.NearDuplicate, records[0].Page.URL
+	}
+}
+
+func (w *workers) renders(doc *extract.Doc, header http.Header) bool {
+	if w.options.Render == RenderAlways {
+		return !strings.HasPrefix(header.Get("Content-Type"), "text/plain")
+	}
+	return w.options.Render == RenderAuto && doc.IsShell()
+}
+
+// render runs a page's scripts. Where they send the browser elsewhere, that is a redirect like any other, and so goes
+// back through scope, robots.txt and pacing.
+func (w *workers) render(ctx context.Context, j *job, response *store.Response) bool {
+	elsewhere := make(chan string, 1)
+	response.Rendered, _, j.err = w.client.Render(ctx, j.visit.URL, j.response, func(_ context.Context, url string) bool {
+		select {
+		case elsewhere <- url:
+		default:
+		}
+		return false
+	})
+	j.endedAt = time.Now()
+	if ctx.Err() != nil {
+		j.err = ctx.Err()
+	} else if len(elsewhere) > 0 {
+		if target, err := extract.Normalize(<-elsewhere); err == nil {
+			j.err = nil
+			j.redirect(target, true)
+			return false
+		}
+	}
+	return j.err == nil
+}

@@ -1,0 +1,149 @@
+package crawler_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/store"
+)
+
+func TestBadPagesFailAndTheCrawlGoesOn(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/":       page("/broken", "/flaky", "/missing", "/cut", "/fine"),
+		"a.test/broken": status(http.StatusInternalServerError),
+		"a.test/flaky":  inTurn(status(http.StatusBadGateway), status(http.StatusBadGateway), page()),
+		"a.test/cut":    inTurn(func(http.ResponseWriter, *http.Request) error { return errors.New("connection reset") }, page()),
+		"a.test/fine":   page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Breadth: true}, "a.test/"), crawler.StopExhausted, 4)
+		w.expect("a.test/broken", store.Failed, "HTTP 500")
+		w.expect("a.test/missing", store.Failed, "HTTP 404")
+		if tries := len(w.asked("a.test/broken")); tries < 3 || tries > 6 || len(w.asked("a.test/missing")) != 1 {
+			w.Errorf("requests: %v", w.hits)
+		}
+	})
+}
+
+func TestAFailingHostKeepsItsLinksAndHoldsUpNoOther(t *testing.T) {
+	for name, failure := range map[string]reply{"500": status(500), "503": status(503), "refused": refused} {
+		t.Run(name, func(t *testing.T) {
+			onWeb(t, routes{
+				"a.test/": page("/1", "/2", "/3", "/4"), "a.test/*": during(0, time.Hour, failure, page()),
+				"b.test/": page("/1", "/2", "/3", "/4"), "b.test/*": page(),
+			}, func(w *web) {
+				began, options := time.Now(), crawler.Options{MaxPages: 100}
+				result := w.crawl(options, "a.test/", "b.test/")
+				w.expectStop(result, crawler.StopHostsFailing, 6)
+				last := w.asked("b.test")[5].end.Sub(began)
+				if took := time.Since(began); result.Totals.Queued != 4 || took > 80*time.Second || took < 30*time.Second || last > 15*time.Second {
+					w.Errorf("%d links are queued after %s; the sound host took %s", result.Totals.Queued, took, last)
+				}
+				time.Sleep(time.Hour)
+				w.expectStop(w.crawl(options, "a.test/", "b.test/"), crawler.StopExhausted, 10)
+			})
+		})
+	}
+}
+
+func TestRobotsThatFailCloseTheSite(t *testing.T) {
+	onWeb(t, routes{"a.test/robots.txt": status(503), "a.test/": page()}, func(w *web) {
+		result := w.crawl(hurried, "a.test/")
+		w.expectStop(result, crawler.StopHostsFailing, 0)
+		if len(w.asked("a.test/robots.txt")) != len(w.hits) || !strings.Contains(result.Reason, "503") {
+			w.Errorf("%s; requests: %v", result.Reason, w.hits)
+		}
+	})
+}
+
+func TestAnOutageIsWaitedOut(t *testing.T) {
+	flaky := during(10*time.Second, 5*time.Minute, noSuchHost, endless)
+	onWeb(t, routes{"a.test/*": flaky, "b.test/*": flaky}, func(w *web) {
+		waited := false
+		options := crawler.Options{MaxPages: 40, Breadth: true}
+		options.OnProgress = func(p crawler.Progress) { waited = waited || strings.Contains(p.Waiting, "network") }
+		w.expectStop(w.crawl(options, "a.test/", "b.test/"), crawler.StopMaxPages, 40)
+		if counts, _ := w.store.Counts(w.Context()); counts.States[store.Failed] > 0 || !waited {
+			w.Errorf("%d links failed; said that it waits: %v", counts.States[store.Failed], waited)
+		}
+	})
+}
+
+func TestResumingOfflineUsesUpNothing(t *testing.T) {
+	offline := during(time.Hour, 2*time.Hour, noSuchHost, endless)
+	onWeb(t, routes{"a.test/robots.txt": offline, "a.test/*": offline}, func(w *web) {
+		before := w.crawl(crawler.Options{MaxPages: 5}, "a.test/")
+		time.Sleep(time.Hour)
+		after := w.crawl(crawler.Options{MaxPages: 10}, "a.test/")
+		if w.expectStop(after, crawler.StopHostsFailing, 5); after.Totals.Queued != before.Totals.Queued {
+			w.Errorf("the queue went from %d to %d", before.Totals.Queued, after.Totals.Queued)
+		}
+	})
+}
+
+func TestDeadHostsAreGivenUpWhileTheNetworkIsUp(t *testing.T) {
+	onWeb(t, routes{"a.test/": page("http://dead.test/1", "http://dead.test/2", "/2"), "a.test/*": endless, "dead.test/robots.txt": noSuchHost}, func(w *web) {
+		w.crawl(crawler.Options{MaxPages: 20, Breadth: true}, "a.test/")
+		w.expect("dead.test/1", store.Failed, "no such host")
+		w.expect("dead.test/2", store.Failed, "no such host")
+	})
+}
+
+func TestAFailureNamesItsRealCause(t *testing.T) {
+	deadProxy := func(http.ResponseWriter, *http.Request) error {
+		return &net.OpError{Op: "proxyconnect", Err: errors.New("connection refused")}
+	}
+	for cause, failure := range map[string]reply{"proxy": deadProxy, "cannot connect": refused, "no such host": noSuchHost} {
+		onWeb(t, routes{"a.test/robots.txt": failure}, func(w *web) {
+			began := time.Now()
+			said := w.crawl(hurried, "a.test/").Reason + w.link("a.test/").Reason.Detail
+			if !strings.Contains(said, cause) || strings.Contains(said, "robots") || time.Since(began) > 10*time.Second {
+				w.Errorf("after %s: %q, want %q", time.Since(began), said, cause)
+			}
+		})
+	}
+}
+
+func TestAnInterruptDoesNotWaitForAHungServer(t *testing.T) {
+	hung := func(_ http.ResponseWriter, r *http.Request) error {
+		<-r.Context().Done()
+		return r.Context().Err()
+	}
+	onWeb(t, routes{"a.test/": page("/hung"), "a.test/hung": hung}, func(w *web) {
+		ctx, cancel := context.WithTimeout(w.Context(), 5*time.Second)
+		defer cancel()
+		began := time.Now()
+		w.expectStop(w.crawlUntil(ctx, hurried, "a.test/"), crawler.StopInterrupted, 1)
+		if link := w.link("a.test/hung"); link.State != store.Queued || link.Tries != 0 || time.Since(began) > 7*time.Second {
+			w.Errorf("after %s: %+v", time.Since(began), link)
+		}
+	})
+}
+
+// filling is a store whose disk is full after some commits.
+type filling struct {
+	store.Store
+	room int
+}
+
+func (f *filling) Commit(ctx context.Context, batch store.Batch, judge store.Judge) (store.Receipt, error) {
+	if f.room--; f.room < 0 {
+		return store.Receipt{}, store.ErrDiskFull
+	}
+	return f.Store.Commit(ctx, batch, judge)
+}
+
+func TestAFullDiskStopsCleanly(t *testing.T) {
+	onWeb(t, routes{"a.test/*": endless}, func(w *web) {
+		disk, options := &filling{w.store, 4}, crawler.Options{MaxPages: 10}
+		w.store = disk
+		w.expectStop(w.crawl(options, "a.test/"), crawler.StopDiskFull, 3)
+		disk.room = 1000
+		w.expectStop(w.crawl(options, "a.test/"), crawler.StopMaxPages, 10)
+	})
+}

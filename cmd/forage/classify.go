@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -9,30 +11,34 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
 
 type classifyFlags struct {
-	model   string
-	targets []string
-	output  outputFlags
+	model, topic string
+	targets      []string
+	output       outputFlags
 }
 
 func classifyCommand() *cobra.Command {
 	var flags classifyFlags
 	cmd := &cobra.Command{
 		Use:   "classify INPUT...",
-		Short: "Label pages with a model",
+		Short: "Label pages by a model or a topic",
 		Long: `Write one row a page, in input order: its url, label, score, the scores of all labels and,
 where the targets are known, its relevance. Nothing is left out unless you give a filter.
 
 ` + inputHelp,
 		Example: `  forage classify site.warc.gz --model pages.model
-  forage classify crawl --model pages.model --label course --min-score 0.9 -o courses.csv`,
+  forage classify crawl --model pages.model --label course --min-score 0.9 -o courses.csv
+  forage classify site.warc.gz --topic "bees honey" --label relevant --content markdown`,
 		Args: needsInput,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runClassify(cmd, paths, &flags) },
 	}
 	cmd.Flags().StringVar(&flags.model, "model", "", "the `FILE` that forage train or export --what model wrote")
+	cmd.Flags().StringVar(&flags.topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
 	flags.output.register(cmd, corpus.ClassifyFields())
 	return cmd
@@ -43,51 +49,96 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 	if err != nil {
 		return err
 	}
-	if flags.model == "" {
-		return usagef("say what to label by: --model FILE")
-	}
-	if err := refuseToReplace(flags.output.path, flags.model); err != nil {
-		return err
-	}
-	model, err := classify.Load(flags.model)
+	model, err := flags.loadModel()
 	if err != nil {
 		return err
 	}
-	labels := model.Labels()
-	targets, err := chooseTargets(flags.targets, model.Targets(), labels)
+	targets, err := flags.checkLabels(model, &out.Filter)
 	if err != nil {
 		return err
-	}
-	if out.Filter, err = out.Filter.Resolve(labels); err != nil {
-		return usagef("--label: %w", err)
-	}
-	if out.Filter.MinScore > 0 && len(out.Filter.Labels) == 0 && len(targets) == 0 {
-		return usagef("--min-score needs a --label or a --target to score; the labels are %s", strings.Join(labels, ", "))
 	}
 
-	job, err := startRows(cmd, paths, &flags.output, out, corpus.Options{InLinks: true}, terminal.NewProgress(cmd.ErrOrStderr()))
+	progress := terminal.NewProgress(cmd.ErrOrStderr())
+	job, err := startRows(cmd, paths, &flags.output, out, corpus.Options{InLinks: true}, progress)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
-	analyzer := model.Analyzer()
+	if model == nil {
+		if model, err = learnTopic(cmd.Context(), job.in, flags.topic); err != nil {
+			return err
+		}
+	}
+	analyzer, labels := model.Analyzer(), model.Labels()
 	return job.write(cmd, analyzer, func(page *corpus.Page) corpus.Verdict {
-		terms := analyzer.Terms(page.Doc).Join(analyzer.InLinkTerms(page.InLinks, page.Doc.Language))
-		return corpus.NewVerdict(labels, model.Predict(terms), targets)
+		return corpus.NewVerdict(labels, model.Predict(page.Terms(analyzer)), targets)
 	})
 }
 
-// chooseTargets gives the user's targets, else the model's, else all but other. With no label other, none are known.
-func chooseTargets(typed, saved, labels []string) ([]string, error) {
+// loadModel gives nil for a topic, whose model must wait for the pages.
+func (f *classifyFlags) loadModel() (*classify.Model, error) {
 	switch {
-	case len(typed) > 0:
-		targets, err := corpus.MatchLabels(typed, labels)
-		if err != nil {
-			return nil, usagef("--target: %w", err)
-		}
-		return targets, nil
-	case len(saved) == 0 && slices.Contains(labels, "other"):
-		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == "other" }), nil
+	case f.model != "" && f.topic != "":
+		return nil, usagef("--model and --topic both say what to label by; give one")
+	case f.topic != "":
+		_, err := learn.Initial(learn.Goal{Topic: f.topic})
+		return nil, usage(err)
+	case f.model == "":
+		return nil, usagef(`say what to label by: --model FILE from forage train, or --topic "a few words"`)
 	}
-	return saved, nil
+	if err := refuseToReplace(f.output.path, f.model); err != nil {
+		return nil, err
+	}
+	return classify.Load(f.model)
+}
+
+// checkLabels spells the filter's labels as the model does, and gives the targets: the user's, else the model's,
+// else all but other. With no label other, none are known.
+func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter) ([]string, error) {
+	labels := []string{learn.Other, learn.Relevant}
+	if model != nil {
+		labels = model.Labels()
+	}
+	targets, err := corpus.MatchLabels(f.targets, labels)
+	if err != nil {
+		return nil, usagef("--target: %w", err)
+	}
+	if len(targets) == 0 && model != nil {
+		targets = model.Targets()
+	}
+	if other := slices.Index(labels, learn.Other); len(targets) == 0 && other >= 0 {
+		targets = slices.Concat(labels[:other], labels[other+1:])
+	}
+	if *filter, err = filter.Resolve(labels); err != nil {
+		return nil, usagef("--label: %w", err)
+	}
+	if filter.MinScore > 0 && len(filter.Labels) == 0 && len(targets) == 0 {
+		return nil, usagef("--min-score needs a --label or a --target to score; the labels are %s", strings.Join(labels, ", "))
+	}
+	return targets, nil
+}
+
+// learnTopic trains on an even sample of the input, drawn the same way each time.
+func learnTopic(ctx context.Context, in *corpus.Input, topic string) (*classify.Model, error) {
+	var method classify.Options
+	analyzer, err := method.Analyzer()
+	if err != nil {
+		return nil, err
+	}
+	var sample []extract.Terms
+	random, seen := rand.New(rand.NewPCG(1, 1)), 0
+	for page, err := range corpus.Each(ctx, in, func(page *corpus.Page) (*corpus.Page, error) { return page, nil }) {
+		if _, partial := errors.AsType[*corpus.PartialError](err); partial {
+			break // the next pass reports it, after the rows
+		}
+		if err != nil {
+			return nil, err
+		}
+		if seen++; seen <= learn.TopicSample {
+			sample = append(sample, page.Terms(analyzer))
+		} else if i := random.IntN(seen); i < len(sample) {
+			sample[i] = page.Terms(analyzer)
+		}
+	}
+	return learn.FromTopic(ctx, topic, method, sample)
 }

@@ -28,6 +28,11 @@ type Page struct {
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
 }
 
+// Terms is the page's tensor, in-links included.
+func (p *Page) Terms(analyzer *extract.Analyzer) extract.Terms {
+	return analyzer.Terms(p.Doc).Join(analyzer.InLinkTerms(p.InLinks, p.Doc.Language))
+}
+
 // Row is a page as it is written out.
 type Row struct {
 	URL, Title, Text, Language string

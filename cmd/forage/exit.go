@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/store"
 )
 
 const (
@@ -68,15 +70,18 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return exitFailure
 	}
 	report(root.ErrOrStderr(), err.Error())
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.Is(err, store.ErrNotACrawl) {
 		return exitUsage
 	}
 	return exitFailure
 }
 
-// report prints an error. It has several lines when a file has several mistakes.
+// credentials matches the user:password@ of a URL, well-formed or not.
+var credentials = regexp.MustCompile(`(://)[^\s/]*@|(://|")[^\s/:"]+:[^\s/"][^\s"]*@`)
+
+// report prints an error. It has several lines when a file has several mistakes, and may quote what the user typed.
 func report(w io.Writer, message string) {
-	for line := range strings.Lines(message) {
+	for line := range strings.Lines(credentials.ReplaceAllString(message, "$1$2***@")) {
 		fmt.Fprintln(w, "forage:", terminal.Clean(strings.TrimSuffix(line, "\n")))
 	}
 }

@@ -1,0 +1,276 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// opening says what the run is about to do, and what differs from the last.
+func (p *crawlPlan) opening() []string {
+	place, goal := describePlace(p.request.Location), describeGoal(p.options.Goal, p.saved.LikeSeeds)
+	line := fmt.Sprintf("Starting a crawl %s from %s. It looks for %s.", place, terminal.Count(len(p.saved.Seeds), "seed"), goal)
+	if p.history.begun() {
+		line = fmt.Sprintf("Resuming the crawl %s at %s. It looks for %s.", place, terminal.Count(p.history.pages, "page"), goal)
+	}
+	lines := []string{line}
+	if n := len(p.saved.Seeds) - len(p.history.Seeds); n > 0 && p.history.begun() {
+		lines = append(lines, "  "+terminal.Count(n, "new seed"))
+	}
+	if n := len(p.labels); n > 0 && p.history.begun() {
+		lines = append(lines, "  "+terminal.Count(n, "new label"))
+	}
+	for _, change := range p.notices {
+		lines = append(lines, "  "+change)
+	}
+	return lines
+}
+
+// progressLine puts first what matters most, since a narrow terminal cuts the end.
+func progressLine(p crawler.Progress) string {
+	parts := []string{terminal.Count(p.Pages, "page")}
+	if p.Model > 0 {
+		parts = append(parts, percent(p.Wanted, p.Pages)+" wanted")
+	}
+	parts = append(parts, terminal.Number(p.Queued)+" queued on "+terminal.Count(p.Hosts, "host"))
+	switch {
+	case p.Waiting != "":
+		parts = append(parts, p.Waiting)
+	case p.Rate < 10:
+		parts = append(parts, fmt.Sprintf("%.1f pages/s", p.Rate))
+	default:
+		parts = append(parts, fmt.Sprintf("%.0f pages/s", p.Rate))
+	}
+	if p.Model > 0 {
+		parts = append(parts, fmt.Sprintf("model %d", p.Model))
+	}
+	return strings.Join(append(parts, p.Elapsed.Round(time.Second).String()), ", ")
+}
+
+func percent(part, whole int) string {
+	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+// reportCrawl says why the crawl stopped, what it found and what to type next. Its error is the crawl's failure.
+func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *crawlPlan, result crawler.Result) error {
+	counts, err := records.Counts(ctx)
+	if err != nil {
+		return err
+	}
+	if counts.Pages == 0 && result.Stop != crawler.StopInterrupted && result.Stop != crawler.StopDiskFull {
+		return explainNoPages(ctx, records, plan.saved.Seeds, result)
+	}
+	if result.Stop != crawler.StopDiskFull {
+		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
+	}
+	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, plan.history.pages)))
+	if result.Shells*2 > result.Fetched && plan.options.Render == crawler.RenderNever {
+		fmt.Fprintf(w, "%s of the %s fetched are empty shells that scripts would fill. To run them in Chromium, crawl again in another --dir with --render auto.\n",
+			terminal.Number(result.Shells), terminal.Count(result.Fetched, "page"))
+	}
+	if result.Stop == crawler.StopDiskFull {
+		return errors.New(result.Reason)
+	}
+	return printSteps(w, nextSteps(plan, result.Stop, counts))
+}
+
+func describeFindings(counts store.Counts, pagesBefore int) string {
+	line := "Stored " + terminal.Count(counts.Pages, "page")
+	if pagesBefore > 0 {
+		line += fmt.Sprintf(" (%s new)", terminal.Number(counts.Pages-pagesBefore))
+	}
+	var labels []string
+	for _, label := range byCount(counts.Labels) {
+		labels = append(labels, terminal.Number(counts.Labels[label])+" "+cmp.Or(label, "not labelled yet"))
+	}
+	if counts.Duplicates > 0 {
+		labels = append(labels, terminal.Count(counts.Duplicates, "duplicate"))
+	}
+	if len(labels) > 0 {
+		line += ": " + strings.Join(labels, ", ")
+	}
+	line += ". " + terminal.Count(counts.Queued, "link") + " queued"
+	if failed := counts.States[store.Failed]; failed > 0 {
+		line += ", " + terminal.Number(failed) + " failed"
+	}
+	return line + "."
+}
+
+// byCount gives the names that have a count, the largest first.
+func byCount(counts map[string]int) []string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return counts[name] == 0 })
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	return names
+}
+
+// step is a command to type next, and what it is for.
+type step struct{ command, purpose string }
+
+func printSteps(w io.Writer, steps []step) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "Next:")
+	for _, step := range steps {
+		fmt.Fprintf(table, "  %s\t# %s\n", terminal.Clean(step.command), step.purpose)
+	}
+	return table.Flush()
+}
+
+func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
+	at := locationArgument(plan.request.Location)
+	var steps []step
+	if counts.Wanted > 0 {
+		filter := ""
+		for _, target := range plan.wantedLabels(counts) {
+			filter += " --label " + shellWord(target)
+		}
+		steps = append(steps, step{"forage export" + at + filter + " -o pages.jsonl", "take the wanted pages"})
+	} else if counts.Pages > 0 {
+		steps = append(steps, step{"forage export" + at + " -o pages.jsonl", "take the pages"})
+	}
+	if counts.Pages > 0 {
+		steps = append(steps, step{"forage ui" + at, "look at them, and correct labels"})
+	}
+	flags, purpose := plan.goOn(stop, counts)
+	if purpose == "" {
+		return append(steps, step{"forage add" + at + " URL", "queue more, then crawl again"})
+	}
+	if len(plan.options.Fetch.Headers) > 0 || plan.request.Cookies != "" || strings.Contains(plan.request.Proxy, "@") {
+		purpose += "; give its secrets again"
+	}
+	return append(steps, step{"forage crawl" + at + flags, purpose})
+}
+
+func (p *crawlPlan) wantedLabels(counts store.Counts) []string {
+	if targets := p.options.Goal.Targets; len(targets) > 0 {
+		return targets
+	}
+	return slices.DeleteFunc(byCount(counts.Labels), func(label string) bool { return label == "" || label == learn.Other })
+}
+
+// goOn names the setting that ended the crawl, with a value that would let it continue.
+func (p *crawlPlan) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
+	o, outside := p.options, counts.Reasons[store.Outside]
+	switch {
+	case stop == crawler.StopInterrupted:
+		return "", "go on from here"
+	case stop == crawler.StopMaxTime:
+		return "", "go on for another --max-time"
+	case stop == crawler.StopHostsFailing:
+		return "", "try the failing hosts again"
+	case stop == crawler.StopMinLinkScore:
+		return " --min-link-score 0", "go on with the poorer links"
+	case stop == crawler.StopBelow:
+		return " --stop-below 0", "go on all the same"
+	case stop == crawler.StopMaxRelevant:
+		return fmt.Sprintf(" --max-relevant %d", doubled(o.MaxRelevant, counts.Wanted)), "go on"
+	case stop == crawler.StopMaxPages:
+		return fmt.Sprintf(" --max-pages %d", doubled(o.MaxPages, counts.Pages)), "go on"
+	case outside["depth"] > 0 && o.Scope.MaxDepth != nil:
+		return fmt.Sprintf(" --max-depth %d", *o.Scope.MaxDepth+1), "go deeper"
+	case o.Scope.MaxSitePages > 0 && counts.States[store.Outside] > outside["scope"]+outside["allow"]+outside["deny"]:
+		return fmt.Sprintf(" --max-pages-per-site %d", 2*o.Scope.MaxSitePages), "take more from each site"
+	case outside["scope"] > 0:
+		return " --scope web", "follow the links to other sites"
+	}
+	return "", ""
+}
+
+// doubled gives the first doubling of a budget that is not spent already.
+func doubled(budget, spent int) int {
+	budget = 2 * max(budget, 1)
+	for budget <= spent {
+		budget *= 2
+	}
+	return budget
+}
+
+// locationArgument is what a command needs to find this crawl, with a space before it.
+func locationArgument(at configs.Location) string {
+	switch {
+	case at.URL != "":
+		return " --store URL"
+	case at.Dir != configs.DefaultDir:
+		return " --dir " + shellWord(at.Dir)
+	}
+	return ""
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:+,=@%-]+$`)
+
+// shellWord quotes text so that it stays one word, and only text, when it is pasted into a shell.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// explainNoPages says what became of each seed.
+func explainNoPages(ctx context.Context, records store.Records, seeds []string, result crawler.Result) error {
+	const most = 10
+	lines := []string{"no page was stored"}
+	for _, seed := range seeds[:min(len(seeds), most)] {
+		fate, err := seedFate(ctx, records, seed)
+		if err != nil {
+			return err
+		}
+		lines = append(lines, terminal.Clean(seed+": "+cmp.Or(fate, "not fetched: "+result.Reason)))
+	}
+	if len(seeds) > most {
+		lines = append(lines, fmt.Sprintf("and %s; forage export --what failures lists those that failed", terminal.Count(len(seeds)-most, "more seed")))
+	}
+	if len(seeds) == 1 {
+		return errors.New(strings.Join(lines, ": "))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// seedFate follows a seed's redirects to the reason why no page came of it. It gives "" for one that was never tried.
+func seedFate(ctx context.Context, records store.Records, url string) (string, error) {
+	var way string
+	for seen := map[string]bool{}; !seen[url]; {
+		seen[url] = true
+		links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
+		if err != nil {
+			return "", err
+		}
+		link := links[0]
+		if link.State == store.Redirected {
+			url, way = link.Target, "redirects to "+link.Target+": "
+			continue
+		}
+		if link.State == store.Queued {
+			paces, err := records.Paces(ctx, []string{extract.Host(url)})
+			if err != nil {
+				return "", err
+			}
+			if len(paces) > 0 && paces[0].Failures > 0 {
+				link.Reason = paces[0].Trouble
+			}
+		}
+		return way + describeReason(link.Reason), nil
+	}
+	return "its redirects go round in a loop", nil
+}
+
+func describeReason(reason store.Reason) string {
+	if reason.Detail == "" || strings.Contains(reason.Detail, reason.Kind) {
+		return cmp.Or(reason.Detail, reason.Kind)
+	}
+	return reason.Kind + " (" + reason.Detail + ")"
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/store"
+)
+
+const demoPages = 300
+
+// demoWeb is the same web every time, so that a demo's crawl can be resumed.
+func demoWeb() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 3000}) }
+
+func demoCommand() *cobra.Command {
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try Forage on a small generated web, with no network",
+		Long: `Crawl a small generated web for one subject, once breadth first and once steered, and compare
+what the two fetched with the pages' true subjects. It needs no network and no files.
+
+The steered crawl stays in a folder, to try the other commands on. The next demo replaces it.`,
+		Example: `  forage demo
+  forage status --dir demo-crawl`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return runDemo(cmd.Context(), dir, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", "demo-crawl", "the folder `DIR` for the demo's crawl")
+	return cmd
+}
+
+// demo is a subject to look for, on a web that knows the truth about its pages.
+type demo struct {
+	web      *replay.Web
+	subject  string
+	progress *terminal.Progress
+}
+
+func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err error) {
+	web := demoWeb()
+	d := demo{web, web.Subjects()[0], terminal.NewProgress(stderr)}
+	defer d.progress.Clear()
+	plan, err := d.plan(ctx, dir)
+	if err != nil {
+		return err
+	}
+	s, err := ownDemoFolder(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if err := plan.save(ctx, s); err != nil {
+		return err
+	}
+	d.introduce(plan.options)
+
+	baseline := plan.options
+	baseline.Breadth = true
+	memory := store.Memory()
+	defer memory.Close()
+	breadth, err := d.crawl(ctx, memory, baseline, "Breadth first: ")
+	if err != nil {
+		return err
+	}
+	steered, err := d.crawl(ctx, s, plan.options, "Forage: ")
+	if err != nil {
+		return err
+	}
+	d.progress.Clear()
+
+	fmt.Fprintf(stdout, "Pages about %s, of the %d that each crawl fetched:\n", d.subject, demoPages)
+	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
+	fmt.Fprintln(stdout, harvestBar("Forage", steered))
+	fmt.Fprintln(stderr)
+	return printSteps(stderr, demoSteps(plan.request.Location, steered))
+}
+
+// plan is that of the crawl command that introduce prints.
+func (d demo) plan(ctx context.Context, dir string) (*crawlPlan, error) {
+	settings := configs.NewCrawl()
+	settings.Dir, settings.Seeds = dir, d.web.Seeds(d.subject, 1)
+	flags := configs.Saved{"topic": {d.web.Topic(d.subject)}, "max-pages": {strconv.Itoa(demoPages)}, "delay": {"0"}}
+	if _, err := settings.Resume(flags); err != nil {
+		return nil, err
+	}
+	request, err := readRequest(settings, nil)
+	if err != nil {
+		return nil, err
+	}
+	return planCrawl(ctx, request, crawlHistory{savedCrawl: savedCrawl{Demo: true}})
+}
+
+// ownDemoFolder gives an empty crawl in dir, in place of an earlier demo's but of no other.
+func ownDemoFolder(ctx context.Context, dir string) (store.Store, error) {
+	s, err := control.Own(ctx, control.Location{Dir: dir}, true)
+	if err != nil {
+		return nil, err
+	}
+	history, err := loadHistory(ctx, s)
+	if err == nil && !history.begun() && history.pages == 0 {
+		return s, nil
+	}
+	if err = errors.Join(err, s.Close()); err != nil {
+		return nil, err
+	}
+	if !history.Demo {
+		return nil, usagef("the folder %q holds a crawl of your own; give the demo another with --dir", dir)
+	}
+	return ownErased(ctx, dir)
+}
+
+func (d demo) introduce(options crawler.Options) {
+	total, counts := 0, d.web.Counts()
+	for _, n := range counts {
+		total += n
+	}
+	d.progress.Say(fmt.Sprintf("This generated web has %s on %s. %s (%s) are about %s.",
+		terminal.Count(total, "page"), terminal.Count(len(d.web.Subjects()), "subject"),
+		terminal.Number(counts[d.subject]), percent(counts[d.subject], total), d.subject))
+	d.progress.Say("Forage is given only a home page and a few words, as if you had typed:")
+	d.progress.Say(fmt.Sprintf("  forage crawl %s --topic %q --max-pages %d", options.Seeds[0], options.Goal.Topic, demoPages))
+	d.progress.Say("")
+}
+
+// crawl gives the URLs that it fetched and that are truly on the subject.
+func (d demo) crawl(ctx context.Context, s store.Store, options crawler.Options, name string) (found []string, err error) {
+	options.OnProgress = func(p crawler.Progress) { d.progress.Update(name + progressLine(p)) }
+	options.OnPage = func(page crawler.Page) {
+		if d.web.Label(page.URL) == d.subject {
+			found = append(found, page.URL)
+		}
+	}
+	result, err := crawler.Run(ctx, s, options)
+	if err = cmp.Or(err, ctx.Err()); err == nil && result.Stop != crawler.StopMaxPages {
+		err = fmt.Errorf("the demo stopped early: %s", result.Reason)
+	}
+	return found, err
+}
+
+func harvestBar(name string, found []string) string {
+	const width = 40
+	filled := (len(found)*width + demoPages/2) / demoPages
+	return fmt.Sprintf("  %-13s  %s%s  %3d (%s)", name, strings.Repeat("█", filled), strings.Repeat("·", width-filled), len(found), percent(len(found), demoPages))
+}
+
+func demoSteps(location configs.Location, found []string) []step {
+	at := locationArgument(location)
+	steps := []step{
+		{"forage status" + at, "what the crawl holds"},
+		{"forage ui" + at, "look at it, and correct labels"},
+		{"forage export" + at + " --label relevant -o pages.jsonl", "take the wanted pages"},
+		{fmt.Sprintf("forage crawl%s --max-pages %d", at, 2*demoPages), "go on"},
+	}
+	if len(found) > 0 {
+		shortest := slices.MinFunc(found, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+		steps = append(steps, step{"forage explain" + at + " " + shellWord(shortest), "why it got its label"})
+	}
+	return steps
+}

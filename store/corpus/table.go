@@ -172,12 +172,8 @@ func (t table) entry(cells []string) (entry, error) {
 		return nil, fmt.Errorf("%d cells under a header of %d; put quotes round a cell that holds %q", filled, len(t.columns), t.separator)
 	}
 	e := make(entry, len(t.columns))
-	for i, name := range t.columns {
-		if i < len(cells) {
-			e[name] = unguardCell(cells[i])
-		} else {
-			e[name] = ""
-		}
+	for i, cell := range cells[:min(len(cells), len(t.columns))] {
+		e[t.columns[i]] = unguardCell(cell)
 	}
 	// Other columns, such as a user's notes, may be in any encoding.
 	for _, name := range []string{"url", "label", "title", "text"} {

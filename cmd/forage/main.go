@@ -33,7 +33,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 	})
 
 	addGroup(root, "Work with a crawl, while it runs or after:", []*cobra.Command{
-		// status, export, label, add, explain, similar, hubs
+		statusCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand(),
 	})
 
 	addGroup(root, "Watch or move a crawl:", []*cobra.Command{

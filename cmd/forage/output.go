@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -75,8 +76,7 @@ func (o *outputFlags) parse() (output, error) {
 func (o *outputFlags) create(cmd *cobra.Command) (*corpus.File, error) {
 	format, _ := corpus.ChooseFormat(o.format, o.path) // parse has reported a bad one
 	if o.path == "" || o.path == "-" {
-		stdout, ok := cmd.OutOrStdout().(*os.File)
-		if ok && term.IsTerminal(int(stdout.Fd())) && (format == corpus.Parquet || format == corpus.WARC) {
+		if isTerminal(cmd.OutOrStdout()) && (format == corpus.Parquet || format == corpus.WARC) {
 			return nil, usagef("%s is not text for a terminal; name a file with -o", format)
 		}
 		return corpus.Stream(cmd.OutOrStdout(), "to standard output"), nil
@@ -90,6 +90,11 @@ func (o *outputFlags) create(cmd *cobra.Command) (*corpus.File, error) {
 		file.Gzip()
 	}
 	return file, nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // parseSince reads a time, local unless it names its zone, or an age.

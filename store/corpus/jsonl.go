@@ -67,3 +67,6 @@ func (e *jsonEncoder) append(dst []byte, value any) ([]byte, error) {
 	}
 	return append(dst, rest...), nil
 }
+
+// SafeJSON gives a value as one line of JSON that is safe on a terminal.
+func SafeJSON(value any) ([]byte, error) { return new(jsonEncoder).append(nil, value) }

@@ -19,6 +19,14 @@ type Labelled struct {
 	anyScheme bool // the user typed none, so a page that was fetched over http matches too
 }
 
+// Typed gives the URL with no scheme if the user typed none.
+func (l Labelled) Typed() string {
+	if l.anyScheme {
+		return strings.TrimPrefix(l.URL, "https://")
+	}
+	return l.URL
+}
+
 // ReadLabels reads a CSV, TSV or JSON Lines file with url and label columns. Each URL comes once. Labels that differ
 // only in letter case are one label, in its commonest spelling. The error names every bad line.
 func ReadLabels(path string) ([]Labelled, error) {

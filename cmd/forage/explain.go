@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/control"
+)
+
+func explainCommand() *cobra.Command {
+	var q inquiry[control.Explanation]
+	cmd := &cobra.Command{
+		Use:   "explain URL",
+		Short: "Say why a page got its label, or why a link is queued or was not fetched",
+		Long: `For a stored page, show what speaks for and against its label, by component and term.
+For a queued link, show the evidence behind its score. For any other link, give the rule
+or the error that kept it from being stored.`,
+		Example: `  forage explain https://a.example/bees
+  forage explain a.example/bees --json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return q.run(cmd, func(s *control.Service) (control.Explanation, error) { return s.Explain(cmd.Context(), args[0]) }, writeExplanation)
+		},
+	}
+	q.register(cmd)
+	return cmd
+}
+
+func writeExplanation(out sheet, e control.Explanation) {
+	out.row(e.URL)
+	if e.Page != nil && e.Page.Title != "" {
+		out.row(terminal.Fit(e.Page.Title, 2*titleColumns))
+	}
+	out.row(e.Summary)
+
+	if len(e.Scores) > 0 {
+		out.section("LABEL", "PROBABILITY")
+	}
+	for _, label := range byValue(e.Scores) {
+		out.row(label, fmt.Sprintf("%.3f", e.Scores[label]))
+	}
+	if len(e.Components) > 0 {
+		out.section("COMPONENT", "WEIGHT", "TERMS FOR (+) AND AGAINST (-) "+e.Guess)
+	}
+	for _, c := range e.Components {
+		terms := make([]string, len(c.Terms))
+		for i, t := range c.Terms {
+			terms[i] = fmt.Sprintf("%s %+.3f", terminal.Fit(t.Term, 30), t.Weight)
+		}
+		out.row(c.Name, fmt.Sprintf("%+.3f", c.Weight), strings.Join(terms, ", "))
+	}
+	if len(e.Evidence) > 0 {
+		out.section("EVIDENCE", "WEIGHT")
+	}
+	for _, part := range e.Evidence {
+		out.row(part.Name, fmt.Sprintf("%+.3f", part.Weight))
+	}
+	if len(e.Referrals) > 0 {
+		out.section("LINKED FROM", "RELEVANCE", "ANCHOR")
+	}
+	for _, r := range e.Referrals {
+		out.row(r.URL, fmt.Sprintf("%.2f", r.Relevance), terminal.Fit(r.Anchor, titleColumns))
+	}
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/store/corpus"
+)
+
+type exportFlags struct {
+	outputFlags
+	at      *configs.Location
+	request control.Export
+}
+
+func exportCommand() *cobra.Command {
+	flags := exportFlags{request: control.Export{What: control.WhatPages}}
+	cmd := &cobra.Command{
+		Use:   "export",
+		Short: "Write a crawl's pages, links, labels or model",
+		Long: `Write a crawl's pages, with the labels of its newest model. A page whose text exactly
+repeats another's is left out unless --duplicates is given. --what chooses something else:
+
+  links      every link on the chosen pages
+  queue      the links that wait to be fetched, best first
+  files      links to PDFs and other files, which are not downloaded
+  failures   the fetches that failed, each with its reason
+  labels     the labels that you gave, as a file for --labels
+  model      the newest model, as a file for --model
+
+Rows of links have url, from, anchor and relevance. Without --label, --min-score applies
+to that relevance. A file takes its name only once it is whole.`,
+		Example: `  forage export --label course -o courses.jsonl
+  forage export --min-score 0.9 --content markdown -o corpus.parquet
+  forage export --since 7d --format csv --fields url,title,label
+  forage export --what queue | head
+  forage export --what model -o bees.model`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runExport(cmd, &flags) },
+	}
+	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", control.WhatPages, control.WhatLinks,
+		control.WhatQueue, control.WhatFiles, control.WhatFailures, control.WhatLabels, control.WhatModel)
+	flags.register(cmd, corpus.ExportFields())
+	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
+	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
+	cmd.Flags().BoolVar(&flags.request.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
+	flags.at = addLocationFlags(cmd)
+	return cmd
+}
+
+func runExport(cmd *cobra.Command, flags *exportFlags) error {
+	request, err := flags.parseRequest(cmd)
+	if err != nil {
+		return err
+	}
+	file, err := flags.create(cmd)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	progress, noun := terminal.NewProgress(cmd.ErrOrStderr()), exportNoun(request.What)
+	defer progress.Clear()
+	if flags.path != "" || !isTerminal(cmd.OutOrStdout()) {
+		request.Progress = func(rows int) { progress.Update("exporting: " + terminal.Count(rows, noun)) }
+	}
+	return withService(cmd, flags.at, func(s *control.Service) error {
+		done, err := s.Export(cmd.Context(), file, request)
+		if err == nil {
+			err = file.Commit()
+		}
+		if err == nil {
+			progress.Say(describeExport(request.What, flags.path, done))
+		}
+		return err
+	})
+}
+
+func (f *exportFlags) parseRequest(cmd *cobra.Command) (control.Export, error) {
+	what := f.request.What
+	for _, name := range unusedBy(what) {
+		if cmd.Flags().Changed(name) {
+			return control.Export{}, usagef("--%s does not apply to --what %s", name, what)
+		}
+	}
+	if what == control.WhatModel && f.path == "" && isTerminal(cmd.OutOrStdout()) {
+		return control.Export{}, usagef("a model is not text for a terminal; name a file with -o")
+	}
+	if what == control.WhatLabels && f.format == "" && !strings.HasPrefix(strings.ToLower(filepath.Ext(f.path)), ".json") {
+		f.format = string(corpus.CSV)
+	}
+	out, err := f.parse()
+	request := f.request
+	request.Format, request.Fields, request.Filter = out.Format, out.Fields, out.Filter
+	return request, err
+}
+
+// unusedBy lists the flags that would be ignored in silence.
+func unusedBy(what string) []string {
+	fields := []string{"fields", "components", "content"}
+	pages := []string{"fields", "components", "content", "label", "since", "site", "words", "duplicates"}
+	switch what {
+	case control.WhatPages:
+		return nil
+	case control.WhatLinks:
+		return fields
+	case control.WhatLabels:
+		return append(pages, "min-score")
+	case control.WhatModel:
+		return append(pages, "min-score", "format")
+	}
+	return pages
+}
+
+func exportNoun(what string) string {
+	switch what {
+	case control.WhatQueue:
+		return "queued link"
+	default:
+		return strings.TrimSuffix(what, "s")
+	}
+}
+
+func describeExport(what, path string, done control.Exported) string {
+	text := "Wrote " + terminal.Count(done.Rows, exportNoun(what))
+	if what == control.WhatModel {
+		text = "Wrote the model"
+	}
+	if path != "" && path != "-" {
+		text += " to " + path
+	}
+	text += "."
+	if done.NoContent > 0 {
+		text += fmt.Sprintf(" No main text was found on %s, whose content is empty.", terminal.Count(done.NoContent, "page"))
+	}
+	if done.Unlabelled {
+		text += " The crawl has no model yet, so it has labelled none."
+	}
+	return text
+}

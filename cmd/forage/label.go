@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/store/corpus"
+)
+
+func labelCommand() *cobra.Command {
+	var at *configs.Location
+	var file string
+	var remove bool
+	cmd := &cobra.Command{
+		Use:   "label {URL LABEL | --file FILE | --remove URL...}",
+		Short: "Give pages their right labels, and have the model retrained",
+		Long: `Record your labels. They join the examples, outweigh the model's guesses, and are what
+export says of those pages. A running crawl retrains within seconds; otherwise this command does.
+
+A label may be a new one. A URL that the crawl has not stored is fetched as an example
+when the crawl next runs. For many pages, the Teach view of forage ui is quicker.`,
+		Example: `  forage label https://a.example/bees relevant
+  forage label --file corrections.csv
+  forage label --remove https://a.example/bees`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			labels, err := readGivenLabels(args, file, remove)
+			if err != nil {
+				return usage(err)
+			}
+			progress := terminal.NewProgress(cmd.ErrOrStderr())
+			defer progress.Clear()
+			return withService(cmd, at, func(s *control.Service) error { return runLabel(cmd.Context(), s, labels, progress) })
+		},
+	}
+	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take back the labels of these URLs")
+	cmd.MarkFlagsMutuallyExclusive("file", "remove")
+	at = addLocationFlags(cmd)
+	return cmd
+}
+
+func readGivenLabels(args []string, file string, remove bool) (labels []control.Label, err error) {
+	switch {
+	case file != "" && len(args) == 0:
+		rows, err := corpus.ReadLabels(file)
+		for _, row := range rows {
+			labels = append(labels, control.Label{URL: row.Typed(), Label: row.Label})
+		}
+		return labels, err
+	case remove && len(args) > 0:
+		for _, url := range args {
+			labels = append(labels, control.Label{URL: url})
+		}
+		return labels, nil
+	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
+		return []control.Label{{URL: args[0], Label: args[1]}}, nil
+	}
+	return nil, fmt.Errorf("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
+}
+
+func runLabel(ctx context.Context, s *control.Service, labels []control.Label, progress *terminal.Progress) error {
+	done, err := s.Label(ctx, labels)
+	if err != nil {
+		return err
+	}
+	if done.Labels > 0 {
+		progress.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
+	} else {
+		progress.Say("Took back " + terminal.Count(done.Removed, "label") + ".")
+	}
+	if len(done.New) > 0 {
+		progress.Say("New to this crawl: " + strings.Join(done.New, ", ") + ".")
+	}
+	if done.Waiting > 0 {
+		progress.Say("The crawl has yet to fetch " + terminal.Count(done.Waiting, "page") + " of these, and learns from them once it has.")
+	}
+	if len(done.Lost) > 0 {
+		progress.Say(fmt.Sprintf("Nothing can be learned from %s, such as %s; forage explain says why.", terminal.Count(len(done.Lost), "URL"), done.Lost[0]))
+	}
+
+	progress.Update("retraining")
+	model, err := s.Retrain(ctx)
+	switch {
+	case err != nil:
+		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)
+	case model.Pending:
+		progress.Say("The running crawl is retraining.")
+	case model.Version == 0:
+		progress.Say("There are too few pages to train a model on yet.")
+	default:
+		progress.Say(fmt.Sprintf("Model %d has learned from your labels.", model.Version))
+	}
+	return nil
+}

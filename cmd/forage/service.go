@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/store/corpus"
+)
+
+// withService opens a crawl for the length of one call. A request that the service refuses is wrong usage.
+func withService(cmd *cobra.Command, at *configs.Location, run func(*control.Service) error) error {
+	records, err := control.Open(cmd.Context(), control.Location(*at))
+	if err != nil {
+		return err
+	}
+	err = run(control.New(records))
+	if _, refused := errors.AsType[control.InputError](err); refused {
+		err = usage(err)
+	}
+	return errors.Join(err, records.Close())
+}
+
+// inquiry is the whole of a command that asks a crawl one thing, and prints the result as text or as JSON.
+type inquiry[T any] struct {
+	at     *configs.Location
+	asJSON bool
+}
+
+func (q *inquiry[T]) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&q.asJSON, "json", false, "write JSON")
+	q.at = addLocationFlags(cmd)
+}
+
+func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, error), write func(sheet, T)) error {
+	var result T
+	err := withService(cmd, q.at, func(s *control.Service) (err error) {
+		result, err = ask(s)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if q.asJSON {
+		return writeIndented(cmd.OutOrStdout(), result)
+	}
+	out := sheet{tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)}
+	write(out, result)
+	return out.Flush()
+}
+
+func writeIndented(w io.Writer, value any) error {
+	line, err := corpus.SafeJSON(value)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, line, "", "  "); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, indented.String())
+	return err
+}
+
+// sheet writes aligned columns for people. Every cell is cleaned, since most come from pages.
+type sheet struct{ *tabwriter.Writer }
+
+// row writes one line. Columns line up until a row with no cells.
+func (s sheet) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = terminal.Clean(cell)
+	}
+	fmt.Fprintln(s, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+}
+
+// section begins a block of rows under a heading.
+func (s sheet) section(heading ...string) {
+	s.row()
+	s.row(heading...)
+}
+
+// titleColumns is the most room that a page's title takes in a row.
+const titleColumns = 60
+
+// largestFirst writes counts as "3 noindex, 1 trap", leaving out zeros.
+func largestFirst(counts map[string]int) string {
+	var parts []string
+	for _, name := range byValue(counts) {
+		if counts[name] > 0 {
+			parts = append(parts, terminal.Number(counts[name])+" "+name)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// byValue gives the names from the largest value down.
+func byValue[V cmp.Ordered](values map[string]V) []string {
+	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(a, b)) })
+}
+
+func checkLimit(limit int) error {
+	if limit < 1 {
+		return usagef("--limit must be 1 or more, and not %d", limit)
+	}
+	return nil
+}

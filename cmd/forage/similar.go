@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/control"
+)
+
+func similarCommand() *cobra.Command {
+	var q inquiry[control.Similar]
+	var limit int
+	cmd := &cobra.Command{
+		Use:   "similar URL",
+		Short: "List the pages that are nearest to a stored one",
+		Long: `Compare a stored page with every other by tensor similarity: the weighted sum of the
+cosines of their components, scaled so that the page's similarity to itself is 1.`,
+		Example: `  forage similar https://a.example/bees
+  forage similar a.example/bees --limit 50 --json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkLimit(limit); err != nil {
+				return err
+			}
+			return q.run(cmd, func(s *control.Service) (control.Similar, error) { return s.Similar(cmd.Context(), args[0], limit, 0) }, writeSimilar)
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 10, "list `N` pages")
+	q.register(cmd)
+	return cmd
+}
+
+func writeSimilar(out sheet, found control.Similar) {
+	out.row("SIMILARITY", "LABEL", "URL", "TITLE")
+	for _, n := range found.Neighbors {
+		out.row(fmt.Sprintf("%.3f", n.Similarity), n.Label, n.URL, terminal.Fit(n.Title, titleColumns))
+	}
+}

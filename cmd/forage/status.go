@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/control"
+)
+
+// failingHostsShown is how many the text names; the JSON has them all.
+const failingHostsShown = 10
+
+type statusReport struct {
+	control.Status
+	Sites []control.Site `json:"sites,omitzero"`
+}
+
+func statusCommand() *cobra.Command {
+	var q inquiry[statusReport]
+	var bySite bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show how a crawl stands",
+		Long: `Show a crawl's pages by label, its queue, its model, what failed or was withheld and why,
+the hosts that are failing, and the processes that are crawling. It answers at once at any size.`,
+		Example: `  forage status
+  forage status --by-site --dir bees
+  forage status --json | jq .labels`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return q.run(cmd, func(s *control.Service) (report statusReport, err error) {
+				if report.Status, err = s.Status(cmd.Context()); err == nil && bySite {
+					report.Sites, err = s.Sites(cmd.Context(), 0)
+				}
+				return report, err
+			}, writeStatus)
+		},
+	}
+	cmd.Flags().BoolVar(&bySite, "by-site", false, "add the counts of each site")
+	q.register(cmd)
+	return cmd
+}
+
+func writeStatus(out sheet, s statusReport) {
+	optional := func(name, value string) {
+		if value != "" {
+			out.row(name, value)
+		}
+	}
+	out.row("State", describeState(s.Status))
+	out.row("Pages", fmt.Sprintf("%s, of which %s wanted (%.0f%%)", terminal.Number(s.Pages), terminal.Number(s.Wanted), 100*float64(s.Wanted)/float64(max(s.Pages, 1))))
+	out.row("Queued", fmt.Sprintf("%s on %s", terminal.Count(s.Queued, "link"), terminal.Count(s.Hosts, "host")))
+	out.row("Model", describeModel(s.Status))
+	optional("Failed", largestFirst(s.Failures))
+	optional("Withheld", largestFirst(s.Withheld))
+	optional("Traps", largestFirst(s.Traps))
+	optional("Out of scope", largestFirst(s.OutOfScope))
+	optional("Also seen", largestFirst(map[string]int{"near-duplicate pages": s.NearDuplicates, "files": s.Files, "redirects": s.Redirects}))
+	for _, site := range s.Blocked {
+		out.row("Blocked", site)
+	}
+
+	if len(s.Labels) > 0 {
+		out.section("LABEL", "PAGES")
+	}
+	for _, label := range byValue(s.Labels) {
+		mark := ""
+		if slices.Contains(s.Targets, label) {
+			mark = "target"
+		}
+		out.row(label, terminal.Number(s.Labels[label]), mark)
+	}
+	writeFailingHosts(out, s.FailingHosts)
+	writeWorkers(out, s.Workers)
+	if s.Sites != nil {
+		out.section("SITE", "PAGES", "WANTED", "QUEUED", "FAILED")
+	}
+	for _, site := range s.Sites {
+		out.row(site.Name, terminal.Number(site.Pages), terminal.Number(site.Wanted), terminal.Number(site.Queued), terminal.Number(site.Failed))
+	}
+}
+
+func describeState(s control.Status) string {
+	switch {
+	case s.Running && s.Paused:
+		return "paused in the dashboard"
+	case s.Running:
+		return "crawling"
+	case s.StopReason == "":
+		return "stopped"
+	}
+	return "stopped: " + s.StopReason
+}
+
+func describeModel(s control.Status) string {
+	m := s.Model
+	if m.Version == 0 {
+		return "none yet"
+	}
+	text := fmt.Sprintf("version %d", m.Version)
+	if m.PagesTotal > 0 {
+		text += fmt.Sprintf("; kept %s of %s and %s of %s", terminal.Number(m.PagesKept), terminal.Count(m.PagesTotal, "training page"),
+			terminal.Number(m.FeaturesKept), terminal.Count(m.FeaturesTotal, "term"))
+	}
+	if s.UserLabels > 0 {
+		text += "; you gave " + terminal.Count(s.UserLabels, "label")
+	}
+	return text
+}
+
+func writeFailingHosts(out sheet, hosts []control.FailingHost) {
+	if len(hosts) > 0 {
+		out.section("FAILING HOST", "IN A ROW", "REASON")
+	}
+	for i, host := range hosts {
+		if i == failingHostsShown {
+			out.row(fmt.Sprintf("and %s more; --json lists them", terminal.Number(len(hosts)-i)))
+			break
+		}
+		out.row(host.Host, terminal.Number(host.Failures), host.Reason, terminal.Fit(host.Detail, 100))
+	}
+}
+
+func writeWorkers(out sheet, workers []control.Worker) {
+	if len(workers) > 0 {
+		out.section("WORKER", "SINCE", "HOSTS")
+	}
+	for _, worker := range workers {
+		role := ""
+		if worker.Leader {
+			role = "trains the models"
+		}
+		out.row(worker.Name, worker.Since.Local().Format(time.DateTime), terminal.Number(worker.Hosts), role)
+	}
+}

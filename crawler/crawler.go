@@ -50,6 +50,8 @@ type Options struct {
 	Render   Render
 	Revisit  time.Duration // fetch stored pages again if they are older than this
 
+	KeepNoIndex bool // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
+
 	// The callbacks are called one at a time, and the crawl waits for them.
 	OnPage     func(Page)     // for each page, once it is stored and labelled
 	OnProgress func(Progress) // several times a second

@@ -112,7 +112,7 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 	w.followCanonical(ctx, doc, page)
 	reading := j.model.Read(doc, link)
 	j.doc, j.visit.Found = doc, reading.Found
-	if doc.NoIndex {
+	if doc.NoIndex && !w.options.KeepNoIndex {
 		j.settle(store.Withheld, "noindex", "the page asks not to be indexed")
 		return
 	}

@@ -11,8 +11,10 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -20,6 +22,7 @@ type classifyFlags struct {
 	model, topic string
 	targets      []string
 	output       outputFlags
+	fetch        *configs.Crawl
 }
 
 func classifyCommand() *cobra.Command {
@@ -30,10 +33,13 @@ func classifyCommand() *cobra.Command {
 		Long: `Write one row a page, in input order: its url, label, score, the scores of all labels and,
 where the targets are known, its relevance. Nothing is left out unless you give a filter.
 
-` + inputHelp,
+` + inputHelp + `
+An INPUT that starts with http:// or https:// is fetched as a crawl would fetch it, robots.txt
+and pacing included. If it fails, the other pages are still written and the exit status is 1.`,
 		Example: `  forage classify site.warc.gz --model pages.model
   forage classify crawl --model pages.model --label course --min-score 0.9 -o courses.csv
-  forage classify site.warc.gz --topic "bees honey" --label relevant --content markdown`,
+  forage classify site.warc.gz --topic "bees honey" --label relevant --content markdown
+  forage classify https://a.example/bees https://b.example/ --model pages.model`,
 		Args: needsInput,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runClassify(cmd, paths, &flags) },
 	}
@@ -41,6 +47,7 @@ where the targets are known, its relevance. Nothing is left out unless you give 
 	cmd.Flags().StringVar(&flags.topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
 	flags.output.register(cmd, corpus.ClassifyFields())
+	flags.fetch = addFetchFlags(cmd)
 	return cmd
 }
 
@@ -59,7 +66,10 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 	}
 
 	progress := terminal.NewProgress(cmd.ErrOrStderr())
-	job, err := startRows(cmd, paths, &flags.output, out, corpus.Options{InLinks: true}, progress)
+	fetch := func(ctx context.Context, urls []string) (store.Records, error) {
+		return fetchURLs(ctx, flags.fetch, urls, progress)
+	}
+	job, err := startRows(cmd, paths, &flags.output, out, corpus.Options{InLinks: true, Fetch: fetch}, progress)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// IsURL tells a URL from a path among INPUTs. It wants the scheme, so that a mistyped file name goes to no name server.
-func IsURL(input string) bool {
+// isURL tells a URL from a path among INPUTs. It wants the scheme, so that a mistyped file name goes to no name server.
+func isURL(input string) bool {
 	scheme, _, ok := strings.Cut(input, "://")
 	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
@@ -27,6 +27,7 @@ func (in *Input) addURL(typed string) error {
 	if in.options.Fetch == nil {
 		return fmt.Errorf("%s is a URL, and this command reads files; crawl it, and name the crawl's folder", url)
 	}
+	in.urls = append(in.urls, typed)
 	in.sources = append(in.sources, source{name: url, items: func(ctx context.Context) iter.Seq2[item, error] {
 		return func(yield func(item, error) bool) {
 			it, err := fetchedPage(ctx, in.fetched, url)
@@ -40,19 +41,13 @@ func (in *Input) addURL(typed string) error {
 	return nil
 }
 
-// fetch gets the URLs among the paths, all at once so that their hosts are paced.
-func (in *Input) fetch(ctx context.Context, paths []string) (err error) {
-	var urls []string
-	for _, path := range paths {
-		if IsURL(path) {
-			urls = append(urls, path)
-		}
-	}
-	if len(urls) == 0 {
+// fetch gets the URLs before the first pass, all at once so that their hosts are paced.
+func (in *Input) fetch(ctx context.Context) (err error) {
+	if len(in.urls) == 0 {
 		return nil
 	}
-	if in.fetched, err = in.options.Fetch(ctx, urls); err == nil {
-		in.closers = append(in.closers, in.fetched.Close)
+	if in.fetched, err = in.options.Fetch(ctx, in.urls); err == nil {
+		in.urls, in.closers = nil, append(in.closers, in.fetched.Close)
 	}
 	return err
 }
@@ -71,7 +66,9 @@ func fetchedPage(ctx context.Context, records store.Records, url string) (item, 
 			if err != nil {
 				return item{}, err
 			}
-			return storedItem(pages[0]), nil
+			it := storedItem(pages[0])
+			it.Depth, it.DuplicateOf = nil, "" // they would only tell in which order the URLs were fetched
+			return it, nil
 		case link.State == store.Redirected:
 			url = link.Target
 		case link.Reason.Kind == "":

@@ -49,6 +49,7 @@ type Input struct {
 	options Options
 	sources []source
 	closers []func() error
+	urls    []string // as typed, until they are fetched
 	fetched store.Records
 
 	// What the first pass learned, if there was need of one.
@@ -64,16 +65,13 @@ type Input struct {
 	damage  error
 }
 
-// Open checks that each path is an input, and fetches the URLs among them.
+// Open checks that each path is an input, and reads no further.
 func Open(ctx context.Context, paths []string, options Options) (*Input, error) {
 	in := &Input{options: options}
 	for _, path := range paths {
 		if err := in.add(ctx, path); err != nil {
 			return nil, errors.Join(err, in.Close())
 		}
-	}
-	if err := in.fetch(ctx, paths); err != nil {
-		return nil, errors.Join(err, in.Close())
 	}
 	return in, nil
 }
@@ -93,7 +91,11 @@ func (in *Input) Close() error {
 func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		if err := in.survey(ctx); err != nil {
+		err := in.fetch(ctx)
+		if err == nil {
+			err = in.survey(ctx)
+		}
+		if err != nil {
 			yield(none, err)
 			return
 		}

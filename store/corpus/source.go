@@ -58,7 +58,7 @@ func (it *item) size() int {
 
 // add tells what kind of INPUT a path is by what it holds, and not by its name.
 func (in *Input) add(ctx context.Context, path string) error {
-	if IsURL(path) {
+	if isURL(path) {
 		return in.addURL(path)
 	}
 	if path == "-" && in.options.Stdin != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/dashboard"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
@@ -49,6 +50,13 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 	if err != nil {
 		return usage(err)
 	}
+	var ui *dashboard.Server
+	if settings.UI != "" {
+		if ui, err = listenUI(settings.UI); err != nil {
+			return err
+		}
+		defer ui.Close()
+	}
 	s, plan, err := openCrawl(ctx, request)
 	if err != nil {
 		return err
@@ -60,6 +68,11 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 
 	for _, line := range plan.opening() {
 		progress.Say(line)
+	}
+	if ui != nil {
+		progress.Say("Dashboard: " + ui.URL())
+		stop := serveBeside(ctx, ui, control.New(s))
+		defer func() { err = errors.Join(err, stop()) }()
 	}
 	plan.options.OnNotice = progress.Say
 	plan.options.OnProgress = func(p crawler.Progress) { progress.Update(progressLine(p)) }

@@ -37,7 +37,8 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 	})
 
 	addGroup(root, "Watch or move a crawl:", []*cobra.Command{
-		// ui, copy
+		uiCommand(),
+		// copy
 	})
 
 	addGroup(root, "Learn from pages at rest:", []*cobra.Command{

@@ -1,0 +1,64 @@
+// @ts-check
+// The JSON API, as docs/dashboard.md describes it. The page's address holds the token, so relative paths carry it.
+
+/**
+ * @typedef {Record<string, number>} Tally
+ * @typedef {{version: number, pages_total: number, pages_kept: number, features_total: number, features_kept: number}} Model
+ * @typedef {{pages: number, wanted: number, queued: number, hosts: number, failed: number, labels: Tally,
+ *   targets: string[], choices: string[], topic: string, running: boolean, paused: boolean, stop_reason: string,
+ *   withheld: Tally, failures: Tally, failing_hosts: {host: string, reason: string}[], blocked: string[], model: Model}} Status
+ * @typedef {{site: string, pages: number, wanted: number, queued: number, failed: number}} Site
+ * @typedef {{points: {pages: number, wanted: number}[], trainings: {version: number, pages: number}[], sampled: boolean}} Harvest
+ * @typedef {{url: string, state: string, title?: string, anchor?: string, relevance: number}} Link
+ * @typedef {{url: string, title: string, site: string, label: string, score: number, relevance: number,
+ *   wanted: boolean, label_source: string, depth: number, fetched_at: string, duplicate_of?: string}} Page
+ * @typedef {{name: string, weight: number, terms: {term: string, block: string, weight: number}[]}} Component
+ * @typedef {{url: string, state: string, summary: string, page?: Page, guess?: string, scores?: Tally, components?: Component[],
+ *   evidence?: {name: string, weight: number}[], referrals?: Link[]}} Explanation
+ * @typedef {Explanation & {page: Page, text: string, check: boolean}} Question
+ * @typedef {Explanation & {text: string, terms: Record<string, {term: string, count: number}[]>,
+ *   in_links: Link[], in_links_total: number, out_links: Link[], out_links_total: number}} Detail
+ * @typedef {{labelled: number, model: number, behind: boolean, checks: number, right: number, low: number, high: number,
+ *   change?: {from: number, to: number, compared: number, changed: number, moves: {from: string, to: string, pages: number}[]}}} Teaching
+ * @typedef {{pages: Page[], before: number}} Listing
+ * @typedef {{neighbors: (Page & {similarity: number})[], compared: number, pages: number}} Similar
+ */
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | number>} [query] empty values are left out
+ */
+export function address(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== '');
+  return `api/${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | number>} [query]
+ */
+export function get(path, query) {
+  return send(address(path, query), {});
+}
+
+/**
+ * @param {string} path
+ * @param {object} body
+ */
+export function post(path, body) {
+  return send(`api/${path}`, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+}
+
+/**
+ * @param {string} url
+ * @param {RequestInit} init
+ * @returns {Promise<any>}
+ */
+async function send(url, init) {
+  const response = await fetch(url, init).catch(() => {
+    throw new Error('Forage does not answer: the crawl may have ended. Run “forage ui” and open the address that it prints.');
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}

@@ -1,0 +1,121 @@
+// @ts-check
+// One URL in full: a stored page with its components, links and neighbours, or a link with its evidence.
+import { get, post } from './api.js';
+import { labelChooser } from './chooser.js';
+import { count, counted, fill, h, toast } from './dom.js';
+import { badge, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
+
+/** @import { Detail, Link, Page, Similar, Status } from './api.js' */
+
+/** How many pages the quick search for similar ones compares. */
+const quickSearch = 1000;
+
+/**
+ * @param {URLSearchParams} given
+ * @returns {import('./parts.js').View}
+ */
+export function page(given) {
+  let url = given.get('url') ?? '';
+  /** @type {Status | undefined} */
+  let status;
+  /** @type {Detail | undefined} */
+  let detail;
+  const chooser = labelChooser(relabel);
+  const [heading, main, side, similar] = [h('div'), h('div.stack'), h('div.stack'), h('div')];
+  const labelling = h('div', { hidden: true }, chooser.element);
+  const element = h('div.stack.page', {}, h('section.card', {}, heading, labelling), h('div.split', {}, main, h('div.stack', {}, similar, side)));
+  const back = h('button.quiet', { type: 'button', click: () => history.back() }, kbd('Esc'), 'Back');
+
+  /** @param {string} label */
+  async function relabel(label) {
+    try {
+      await post('label', { url, label });
+      toast(label ? `Saved as ${label}.` : 'The model labels this page again.');
+      await load();
+    } catch (error) {
+      toast(/** @type {Error} */ (error));
+    }
+  }
+
+  async function load() {
+    const d = detail = /** @type {Detail} */ (await get('page', { url }));
+    url = d.url;
+    const takeBack = d.page?.label_source === 'user'
+      && h('button.quiet', { type: 'button', click: () => relabel('') }, kbd('U'), 'Take my label back');
+    fill(heading, h('header', {}, h('h1', { dir: 'auto' }, d.page ? d.page.title || 'Untitled page' : 'Not stored'), back),
+      outward(d.url), h('p.facts', {}, d.page ? facts(d.page) : d.summary, takeBack));
+    labelling.hidden = !d.page;
+    chooser.show(status?.choices ?? [], d.page?.label, d.scores);
+    fill(main, d.page ? contents(d) : evidence(d));
+    fill(side, links('In-links', d.in_links, d.in_links_total), d.page && links('Out-links', d.out_links, d.out_links_total));
+  }
+
+  /** @param {number} among 0 is every page */
+  async function findSimilar(among) {
+    fill(similar, card('Similar pages', null, empty('Comparing…')));
+    /** @type {Similar} */
+    const found = await get('similar', { url, among, limit: 6 });
+    const all = found.compared < found.pages
+      && h('button.quiet', { type: 'button', click: () => findSimilar(0).catch(toast) }, `Compare all ${count(found.pages)}`);
+    fill(similar, card('Similar pages', all, found.neighbors.length
+      ? h('ol.rows', {}, found.neighbors.map((p) => row(p.url, p.title, badge(p))))
+      : empty('No other page shares a term with this one.'),
+    all && h('p.note', {}, `Among ${counted(found.compared, 'page')}: its neighbours in the link graph, and a sample.`)));
+  }
+
+  /** @param {Status} latest */
+  async function refresh(latest) {
+    const first = !status;
+    status = latest;
+    if (!first) return;
+    await load().catch((error) => fill(heading, h('header', {}, h('h1', {}, 'Nothing to show'), back), empty(error.message)));
+    if (detail?.page) findSimilar(quickSearch).catch(toast);
+  }
+
+  /** @param {string} key */
+  function press(key) {
+    if (key === 'escape') history.back();
+    else if (key === 'u' && detail?.page?.label_source === 'user') relabel('');
+    else return Boolean(detail?.page) && chooser.press(key);
+    return true;
+  }
+
+  return { element, refresh, press };
+}
+
+/** @param {Page} p */
+function facts(p) {
+  const fetched = new Date(p.fetched_at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+  return [badge(p), h('span', {}, `Depth ${p.depth}`), h('span', {}, `Fetched ${fetched}`), p.duplicate_of && h('span', {}, `Repeats ${p.duplicate_of}`)];
+}
+
+/** @param {Detail} d */
+function contents(d) {
+  const component = (/** @type {[string, string]} */ [key, name]) => [
+    h('dt', {}, name),
+    h('dd', {}, d.terms[key].length ? d.terms[key].map((t) => h('span.term', {}, t.term, t.count > 1 && h('small', {}, t.count))) : h('small', {}, 'empty')),
+  ];
+  return [
+    d.components?.length ? card(`Why the model says “${d.guess}”`, h('small', {}, 'terms for, and − against'), reasons(d.components)) : null,
+    card('Six components', h('small', {}, 'commonest terms, stemmed'), h('dl.components', {}, Object.entries(componentNames).map(component))),
+    card('Text', null, h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' }, d.text || 'This page has no text.')),
+  ];
+}
+
+/** @param {Detail} d */
+function evidence(d) {
+  if (!d.evidence?.length) return null;
+  return card('Evidence for its score', null,
+    h('div.moves', {}, d.evidence.map((e) => [h('span', {}, e.name), h('span.figure', {}, signed(e.weight))])));
+}
+
+/**
+ * @param {string} title
+ * @param {Link[]} shown
+ * @param {number} total
+ */
+function links(title, shown, total) {
+  const note = h('small', {}, shown.length < total ? `${count(shown.length)} of ${count(total)}` : count(total));
+  const state = (/** @type {Link} */ link) => link.state !== 'stored' && h('span.badge', {}, link.state);
+  return card(title, note, total ? h('ol.rows.scroll', {}, shown.map((link) => row(link.url, link.title, state(link)))) : empty('None.'));
+}

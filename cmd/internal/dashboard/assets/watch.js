@@ -1,0 +1,151 @@
+// @ts-check
+// Watch: how the crawl is going, and the controls that steer it.
+import { get, post } from './api.js';
+import { harvestChart } from './chart.js';
+import { count, counted, fill, h, percent, toast } from './dom.js';
+import { bar, bars, browseAddress, card, empty, largestFirst, queueRow } from './parts.js';
+
+/** @import { Harvest, Link, Model, Site, Status } from './api.js' */
+/** @import { Child } from './dom.js' */
+
+/** @returns {import('./parts.js').View} */
+export function watch() {
+  const [stopped, labels, model, sites, queue, failures] = Array.from({ length: 6 }, () => h('div'));
+  const figures = h('div.figures');
+  const chart = h('div.chart');
+  const legend = h('span.legend', {}, h('i.curve'), 'wanted, of pages stored', h('i.training'), 'retrained');
+  const element = h('div.watch', {}, stopped, figures,
+    h('div.split', {},
+      card('Harvest', legend, chart),
+      h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), card('HITS reduction', null, model))),
+    h('div.thirds', {},
+      card('Best sites', null, sites, action('Block a site', 'example.org', 'Block', (site) => block(site, true))),
+      card('Next in the queue', h('small', {}, 'score'), queue, action('Add seeds', 'https://example.org/start', 'Add seeds', addSeeds)),
+      card('Not stored', null, failures)));
+
+  /** @param {Status} status */
+  async function refresh(status) {
+    /** @type {[Harvest, Site[], Link[]]} */
+    const [harvest, best, head] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 7 })]);
+    fill(stopped, stopNotice(status));
+    fill(figures, headline(status, harvest));
+    fill(labels, labelBars(status));
+    fill(model, reduction(status.model));
+    fill(sites, siteTable(best, status.blocked));
+    fill(queue, head.length ? h('ol.rows', {}, head.map((link) => queueRow(link))) : empty('The queue is empty. Add seeds to go on.'));
+    fill(failures, notStored(status));
+    fill(chart, harvest.points.length > 1
+      ? harvestChart(harvest, chart.clientWidth, chart.clientHeight)
+      : empty('The curve starts with the first page.'));
+  }
+
+  return { element, refresh };
+}
+
+/** @param {Status} status */
+function stopNotice({ running, stop_reason: reason }) {
+  if (running) return null;
+  return h('p.notice', {}, h('strong', {}, 'Not crawling. '), reason && `${reason[0].toUpperCase()}${reason.slice(1).replace(/\.?$/, '.')} `,
+    'You can still teach and browse; ', h('code', {}, 'forage crawl'), ' goes on from here.');
+}
+
+/**
+ * @param {Status} status
+ * @param {Harvest} harvest
+ */
+function headline(status, { points }) {
+  const figure = (/** @type {string} */ name, /** @type {string} */ value, /** @type {Child} */ note) =>
+    h('div.card', {}, h('h2', {}, name), h('strong', {}, value), h('small.clip', {}, note));
+  const last = points[points.length - 1];
+  const earlier = points[Math.floor(0.9 * (points.length - 1))];
+  const span = last.pages - earlier.pages;
+  return [
+    figure('Wanted', count(status.wanted), status.topic ? `about “${status.topic}”` : status.targets.join(', ')),
+    figure('Pages', count(status.pages), `${count(status.failed)} failed`),
+    figure('Harvest', status.pages ? percent(status.wanted / status.pages) : '–',
+      span >= 10 ? `${percent((last.wanted - earlier.wanted) / span)} of the last ${count(span)}` : 'share of pages wanted'),
+    figure('Queued', count(status.queued), `on ${counted(status.hosts, 'host')}`),
+  ];
+}
+
+/** @param {Status} status */
+function labelBars({ labels, targets }) {
+  const given = largestFirst(labels).filter(([label]) => label);
+  if (!given.length) return empty('Pages get their labels once the first model is trained.');
+  return bars(given.map(([label, value]) =>
+    ({ name: h('a', { href: browseAddress({ label }), 'data-key': label }, label), value, wanted: targets.includes(label) })));
+}
+
+/** @param {Model} model */
+function reduction(model) {
+  if (!model.pages_total) return empty('No model has been trained yet.');
+  const kept = (/** @type {string} */ name, /** @type {number} */ part, /** @type {number} */ whole) =>
+    [h('span', {}, name), bar(part / whole), h('span.figure', {}, count(part), h('small', {}, ` of ${count(whole)}`))];
+  return [
+    h('div.bars', {}, kept('Pages', model.pages_kept, model.pages_total), kept('Terms', model.features_kept, model.features_total)),
+    h('p.note', {}, `What model ${model.version} kept of its training set.`),
+  ];
+}
+
+/**
+ * @param {Site[]} sites
+ * @param {string[]} blocked
+ */
+function siteTable(sites, blocked) {
+  const toggle = (/** @type {string} */ site) => {
+    const verb = blocked.includes(site) ? 'Unblock' : 'Block';
+    return h('button.quiet', { type: 'button', 'data-key': `block ${site}`, 'aria-label': `${verb} ${site}`, click: () => block(site, verb === 'Block').catch(toast) }, verb);
+  };
+  const line = (/** @type {Site} */ s) => h(`tr.${blocked.includes(s.site) ? 'blocked' : ''}`, {},
+    h('td', {}, h('a.clip', { href: browseAddress({ site: s.site }), 'data-key': s.site }, s.site)),
+    h('td.figure', {}, count(s.wanted)), h('td.figure', {}, count(s.pages)), h('td.figure', {}, toggle(s.site)));
+  const unlisted = blocked.filter((site) => !sites.some((s) => s.site === site));
+  if (!sites.length && !unlisted.length) return empty('Sites are listed as their pages arrive.');
+  return h('table', {},
+    h('thead', {}, h('tr', {}, h('th', {}, 'Site'), h('th.figure', {}, 'Wanted'), h('th.figure', {}, 'Pages'), h('td'))),
+    h('tbody', {}, sites.map(line),
+      unlisted.map((site) => h('tr.blocked', {}, h('td', { colspan: 3 }, h('span.clip', {}, site)), h('td.figure', {}, toggle(site))))));
+}
+
+/** @param {Status} status */
+function notStored({ failures, withheld, failing_hosts: hosts }) {
+  const group = (/** @type {string} */ title, /** @type {[string, number][]} */ reasons) =>
+    reasons.length > 0 && [h('h3', {}, title), bars(reasons.slice(0, 6).map(([name, value]) => ({ name, value })))];
+  const groups = [
+    group('Failed', largestFirst(failures)),
+    group('Withheld', largestFirst(withheld).filter(([, n]) => n)),
+    hosts.length > 0 && [h('h3', {}, 'Hosts set aside'), hosts.slice(0, 5).map((host) => h('p.clip', {}, host.host, h('small', {}, ` ${host.reason}`)))],
+  ];
+  return groups.some(Boolean) ? groups : empty('No fetch has failed, and nothing was withheld.');
+}
+
+/**
+ * A field with a button. The field keeps its text if the action fails.
+ * @param {string} name
+ * @param {string} placeholder
+ * @param {string} verb
+ * @param {(text: string) => Promise<void>} act
+ */
+function action(name, placeholder, verb, act) {
+  const field = /** @type {HTMLInputElement} */ (h('input', { 'aria-label': name, placeholder, required: true, autocomplete: 'off', spellcheck: 'false' }));
+  const submit = (/** @type {SubmitEvent} */ event) => {
+    event.preventDefault();
+    act(field.value.trim()).then(() => { field.value = ''; }, toast);
+  };
+  return h('form.inline.last', { submit }, field, h('button', {}, verb));
+}
+
+/** @param {string} text */
+async function addSeeds(text) {
+  const added = await post('seeds', { urls: text.split(/\s+/) });
+  toast(`${count(added.queued)} queued, ${count(added.known)} known, ${count(added.out_of_scope)} out of scope.`);
+}
+
+/**
+ * @param {string} site
+ * @param {boolean} blocked
+ */
+async function block(site, blocked) {
+  const done = await post('block', { site, blocked });
+  toast(blocked ? `Nothing more is fetched from ${done.site}.` : `${done.site} is no longer blocked.`);
+}

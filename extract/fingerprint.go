@@ -75,9 +75,16 @@ func (s *sketch) add(text string) {
 	}
 }
 
+// fold lets an empty bin borrow from the last full one, so that a short text sets as many bits as a long one.
 func (s *sketch) fold() (folded uint64) {
-	for i, bin := range s.bins {
-		folded ^= uint64(bin&1) << (i % 64)
+	var last uint32
+	for i := range 2 * len(s.bins) { // The first round only finds what the first bins borrow.
+		if bin := s.bins[i%len(s.bins)]; bin != 0 {
+			last = bin
+		}
+		if i >= len(s.bins) {
+			folded ^= uint64(pairHash(last, uint32(i))&1) << (i % 64)
+		}
 	}
 	return folded
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
-
-	"golang.org/x/net/html/charset"
 )
 
 // Parse reads an HTML, XHTML or plain-text page that was served at url. The header may be nil. Parse never fails:
@@ -38,14 +36,6 @@ func FromText(url, title, text string) *Doc {
 	r.doc.Title = oneLine([]byte(title), maxTitle)
 	r.text.writeLines([]byte(text), style{})
 	return r.finish()
-}
-
-// UTF8 decodes a page's body by its byte-order mark, its Content-Type or its meta tag, in that order.
-func UTF8(contentType string, body []byte) []byte {
-	if encoding, name, _ := charset.DetermineEncoding(body, contentType); name != "utf-8" {
-		body, _ = encoding.NewDecoder().Bytes(body) // Decoders replace what they cannot read, and do not fail.
-	}
-	return bytes.TrimPrefix(body, []byte("\ufeff"))
 }
 
 // IsPlainText reports whether Parse reads a body, in UTF-8, as text with no markup. A whole HTML document that is

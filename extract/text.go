@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -49,6 +50,9 @@ func cleanPrefix(text []byte) int {
 		return 0
 	}
 	n := 0
+	for n+8 <= len(text) && isClean(binary.LittleEndian.Uint64(text[n:])) {
+		n += 7 // The chunks overlap, or two spaces could hide on their border.
+	}
 	for n < len(text) && text[n]-' ' < 0x7f-' ' {
 		if n > 0 && text[n]|text[n-1] == ' ' {
 			break
@@ -59,6 +63,14 @@ func cleanPrefix(text []byte) int {
 		n--
 	}
 	return n
+}
+
+// isClean tests eight bytes at once. Each sum sets the high bit of the bytes that reach a bound.
+func isClean(chunk uint64) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	printable := (chunk + (0x80-' ')*ones) &^ (chunk + ones) &^ chunk & highs
+	spaces := ^(chunk + (0x80-'!')*ones) & highs
+	return printable == highs && spaces&(spaces>>8) == 0
 }
 
 // writeLines keeps line breaks, as in plain text and pre.

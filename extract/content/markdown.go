@@ -23,14 +23,13 @@ func (p *page) markdown(url string) string {
 	if resolved, err := extract.Resolve(url, p.base); err == nil {
 		url = resolved
 	}
-	for n := range p.root.Descendants() {
-		prepare(n, url)
-	}
+	prepare(p.root, url, 0)
 	text, err := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip),
 			commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
-		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithSkipEmptyRows(true)),
+		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithSkipEmptyRows(true),
+			table.WithHeaderPromotion(true)),
 	)).ConvertNode(p.root)
 	if err != nil {
 		return ""
@@ -62,19 +61,24 @@ func (p *page) prune() {
 	}
 }
 
-// prepare makes an element safe to convert. Links become absolute, and those that are not http or https go, so that
-// none can run a script where the Markdown is shown.
-func prepare(n *html.Node, url string) {
-	if n.DataAtom == atom.Noscript { // The converter would drop it.
+// maxNesting is how deep lists, quotations and tables may nest. The converter copies all that is inside at each level.
+const maxNesting = 8
+
+// prepare makes a tree safe to convert.
+func prepare(n *html.Node, url string, nesting int) {
+	switch n.DataAtom {
+	case atom.Noscript, atom.Template: // The converter would drop what is left of these.
 		n.DataAtom, n.Data = atom.Span, "span"
+	case atom.Ul, atom.Ol, atom.Blockquote, atom.Table:
+		if nesting++; nesting > maxNesting || n.DataAtom == atom.Table && isRagged(n) {
+			n.DataAtom, n.Data = atom.Div, "div"
+		}
+	default:
 	}
 	for i := range n.Attr {
 		switch a := &n.Attr[i]; a.Key {
 		case "href", "src":
-			_, fragment, _ := strings.Cut(a.Val, "#")
-			if a.Val, _ = extract.Resolve(url, a.Val); a.Val != "" && fragment != "" {
-				a.Val += "#" + (&neturl.URL{Fragment: fragment}).EscapedFragment()
-			}
+			a.Val = absolute(url, a.Val)
 		case "colspan", "rowspan": // The converter makes a cell for each one spanned.
 			if len(a.Val) > 1 {
 				a.Val = "9"
@@ -83,4 +87,32 @@ func prepare(n *html.Node, url string) {
 			a.Val = clean(a.Val, false)
 		}
 	}
+	for child := range n.ChildNodes() {
+		prepare(child, url, nesting)
+	}
+}
+
+// isRagged reports whether a table would be mostly padding once every row is as long as its longest.
+func isRagged(table *html.Node) bool {
+	rows, cells, widest, width := 0, 0, 0, 0
+	for n := range table.Descendants() {
+		if n.DataAtom == atom.Tr {
+			rows, width = rows+1, 0
+		} else if n.DataAtom == atom.Td || n.DataAtom == atom.Th {
+			cells, width = cells+1, width+1
+			widest = max(widest, width)
+		}
+	}
+	return rows*widest > 10*cells
+}
+
+// absolute returns "" for all but http and https, so that no link can run a script where the Markdown is shown.
+func absolute(base, ref string) string {
+	url, err := extract.Resolve(base, ref)
+	if _, fragment, _ := strings.Cut(ref, "#"); err == nil && fragment != "" {
+		if plain, err := neturl.PathUnescape(fragment); err == nil {
+			url += "#" + (&neturl.URL{Fragment: plain}).EscapedFragment()
+		}
+	}
+	return url
 }

@@ -3,6 +3,7 @@ package content
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -21,7 +22,7 @@ type page struct {
 // segment is a run of text between two block boundaries.
 type segment struct {
 	context
-	text    string
+	text    string // a br breaks it into lines
 	nodes   []*html.Node
 	size    int // in letters and digits
 	linked  int // how many of those are in links
@@ -30,9 +31,9 @@ type segment struct {
 
 // context is what the elements around a text say about it.
 type context struct {
+	heading atom.Atom // h1 to h6, or 0
 	link    bool
-	heading bool
-	pre     bool
+	code    bool // in pre
 	cell    bool
 }
 
@@ -40,12 +41,14 @@ type context struct {
 type box struct {
 	node       *html.Node
 	start, end int // in page.segments
+	names      []string
 }
 
 type pageReader struct {
 	page
-	open segment
-	text strings.Builder
+	open  segment
+	text  strings.Builder
+	apart bool // the next text is in an element that directly follows another
 }
 
 // readPage also takes out of the DOM what a reader never sees.
@@ -53,7 +56,7 @@ func readPage(root *html.Node) *page {
 	r := pageReader{page: page{root: root}}
 	r.children(root, context{})
 	r.endSegment()
-	r.boxes = append(r.boxes, box{root, 0, len(r.segments)})
+	r.boxes = append(r.boxes, box{node: root, end: len(r.segments)})
 	return &r.page
 }
 
@@ -63,7 +66,7 @@ func (r *pageReader) children(parent *html.Node, c context) {
 		switch {
 		case n.Type == html.TextNode:
 			r.write(n, c)
-		case n.Type != html.ElementNode || isUnseen(n):
+		case n.Type != html.ElementNode || isUnread(n, c):
 			parent.RemoveChild(n)
 		default:
 			r.element(n, c)
@@ -77,9 +80,9 @@ func (r *pageReader) element(n *html.Node, c context) {
 	case atom.A:
 		c.link = attribute(n, "href") != ""
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		c.heading = true
+		c.heading = n.DataAtom
 	case atom.Pre:
-		c.pre = true
+		c.code = true
 	case atom.Td, atom.Th:
 		c.cell = true
 	case atom.Base:
@@ -88,14 +91,14 @@ func (r *pageReader) element(n *html.Node, c context) {
 		}
 	case atom.Br:
 		r.text.WriteByte('\n')
-	case atom.Img, atom.Button, atom.Label:
+	case atom.Img, atom.Button:
 		r.text.WriteByte(' ')
 	default:
 	}
-	isBox := !c.pre && (extract.IsBlock(n.DataAtom) || n.DataAtom == 0 && strings.Contains(n.Data, "-") && hasBlocks(n)) || n.DataAtom == atom.Pre
-	if !isBox {
+	if n.DataAtom != atom.Pre && (c.code || !isBox(n)) {
+		r.apart = r.apart || n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode && !c.code && n.Parent.DataAtom != atom.Code
 		r.children(n, c)
-		if c.pre && extract.IsBlock(n.DataAtom) {
+		if c.code && extract.IsBlock(n.DataAtom) {
 			r.text.WriteByte('\n')
 		}
 		return
@@ -104,12 +107,17 @@ func (r *pageReader) element(n *html.Node, c context) {
 	start := len(r.segments)
 	r.children(n, c)
 	r.endSegment()
-	r.boxes = append(r.boxes, box{n, start, len(r.segments)})
+	r.boxes = append(r.boxes, box{n, start, len(r.segments), namesOf(n)})
 }
 
-func hasBlocks(n *html.Node) bool {
+// isBox includes the custom elements that hold blocks.
+func isBox(n *html.Node) bool {
+	return extract.IsBlock(n.DataAtom) || n.DataAtom == 0 && hasChild(n, extract.IsBlock)
+}
+
+func hasChild(n *html.Node, is func(atom.Atom) bool) bool {
 	for child := range n.ChildNodes() {
-		if extract.IsBlock(child.DataAtom) {
+		if is(child.DataAtom) {
 			return true
 		}
 	}
@@ -126,8 +134,19 @@ func (r *pageReader) write(n *html.Node, c context) {
 	if c.link {
 		s.linked += size
 	}
-	n.Data = clean(n.Data, c.pre)
+	n.Data = clean(n.Data, c.code)
+	if r.apart && startsWord(r.text.String(), n.Data) {
+		n.Data = " " + n.Data
+	}
+	r.apart = false
 	r.text.WriteString(n.Data)
+}
+
+// startsWord guesses whether a style sheet sets two neighbouring elements apart, as in <b>Posts</b><b>12</b>.
+func startsWord(before, text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLower(last) && (unicode.IsUpper(first) || unicode.IsDigit(first)) || unicode.IsDigit(last) && unicode.IsUpper(first)
 }
 
 // clean drops what is not drawn, and turns white space into plain spaces, though not the lines and tabs of code.
@@ -145,7 +164,7 @@ func clean(text string, pre bool) string {
 
 func (r *pageReader) endSegment() {
 	s := r.open
-	if s.text = tidy(r.text.String(), s.pre); s.text != "" {
+	if s.text = tidy(r.text.String(), s.code); s.text != "" {
 		r.segments = append(r.segments, s)
 	}
 	r.open = segment{}
@@ -176,18 +195,6 @@ func sizeOf(text string) (size int) {
 		}
 	}
 	return size
-}
-
-func isUnseen(n *html.Node) bool {
-	switch n.DataAtom {
-	case atom.Script, atom.Style, atom.Title, atom.Svg, atom.Iframe, atom.Noembed, atom.Select, atom.Datalist,
-		atom.Textarea, atom.Rp, atom.Annotation, atom.Video, atom.Audio, atom.Canvas:
-		return true
-	case atom.Template:
-		return attribute(n, "shadowrootmode") == ""
-	default:
-		return false
-	}
 }
 
 func attribute(n *html.Node, key string) string {

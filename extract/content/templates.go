@@ -2,6 +2,7 @@ package content
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"unicode"
 
@@ -16,6 +17,9 @@ const (
 
 	maxPageSegments = 5000
 )
+
+// A text belongs to the template if it stands on most of a host's pages, and on minRepeats at least.
+const minRepeats = 4
 
 // Templates learns what each host repeats on its pages. Give it the pages first, and ask for their main text after.
 // The zero value is ready, and it is safe for concurrent use.
@@ -95,8 +99,12 @@ func (t *Templates) of(url string) func(text string) bool {
 		if known == nil {
 			return false
 		}
-		n := int(known.counts[keyOf(text)])
-		return n >= 3 && 2*n > len(known.pages)
+		for line := range strings.Lines(text) {
+			if n := int(known.counts[keyOf(line)]); n < minRepeats || 2*n <= len(known.pages) {
+				return false
+			}
+		}
+		return true
 	}
 }
 

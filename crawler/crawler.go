@@ -28,7 +28,7 @@ const NoDelay time.Duration = -1
 
 // Options say what a crawl looks for and how. Seeds alone are enough.
 type Options struct {
-	Seeds []string    // they also serve as Scope.Seeds and Goal.Seeds, where those are empty
+	Seeds []string    // they also serve as Scope.Seeds, and as Goal.Seeds if nothing else says what is wanted
 	Scope scope.Rules // where the crawl may go
 	Goal  learn.Goal  // what it wants; labels and examples are read from the store
 	Fetch fetch.Options
@@ -124,9 +124,6 @@ func (o Options) complete() (Options, error) {
 	o.Seeds = seeds
 	if len(o.Scope.Seeds) == 0 {
 		o.Scope.Seeds = seeds
-	}
-	if len(o.Goal.Seeds) == 0 {
-		o.Goal.Seeds = seeds
 	}
 	if o.Delay == 0 {
 		o.Delay = DefaultDelay

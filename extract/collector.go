@@ -77,10 +77,19 @@ func (c *collector) scan(text string, pairs bool) {
 
 // urlText is the part of a URL that has words in it.
 func urlText(url string) string {
+	url = withoutFolders(url)
 	if _, rest, ok := strings.Cut(url, "://"); ok {
 		url = rest
 	}
 	return unescape(url)
+}
+
+// withoutFolders leaves a file: URL only its file's name, so that moving a folder of pages does not change their terms.
+func withoutFolders(url string) string {
+	if !strings.HasPrefix(url, "file://") {
+		return url
+	}
+	return "file://" + url[strings.LastIndexByte(url, '/'):]
 }
 
 // unescape differs from url.PathUnescape in leaving a stray % as it is.

@@ -57,7 +57,7 @@ func (r Rules) pageBlocks(c *collector, d *Doc) {
 		c.phrases(d.Links[i].Anchor)
 	}
 	if d.URL != "" {
-		_, target := splitURL(d.URL)
+		_, target := splitURL(withoutFolders(d.URL))
 		c.begin(BlockPath).phrases(unescape(target))
 		c.begin(BlockShape).names(shapeOf(target))
 	}

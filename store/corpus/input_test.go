@@ -116,6 +116,15 @@ func TestFolderOfHTML(t *testing.T) {
 	equal(t, "pages", summary(mustRead(t, Options{Labels: labels, LabelledOnly: true}, dir)), []string{pages[1].Doc.URL + " mine"})
 }
 
+func TestTermsDoNotDependOnWhereAFolderLies(t *testing.T) {
+	analyzer := extract.NewAnalyzer(extract.Rules{})
+	terms := func(dir string) extract.Terms {
+		root := tree(t, dir+"/bees.html", "<a href=wasps.html>x</a>", dir+"/wasps.html", "<a href=bees.html>y</a>")
+		return mustRead(t, Options{InLinks: true}, filepath.Join(root, dir))[0].Terms(analyzer)
+	}
+	equal(t, "terms", terms("home/maya/pages"), terms("saved"))
+}
+
 func TestExamples(t *testing.T) {
 	given := must(ReadLabels(file(t, "url,label\nhttp://b.test/,wasp\nhttp://a.test/old,bee\n")))
 	examples, labels, err := Examples(t.Context(), []string{file(t, site())}, Options{Labels: given})

@@ -3,6 +3,7 @@ package classify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -25,9 +26,11 @@ type Cluster struct {
 }
 
 // KMeans groups pages into k clusters by tensor similarity, and returns them largest first. It keeps the best of
-// several k-means++ starts. Of the options, Space, Features and Weight apply. progress, if not nil, is told the share
-// of the work that is done.
-func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options, progress func(done float64)) ([]Cluster, error) {
+// several k-means++ starts. Of the options, Space, Features and Weight apply.
+func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Cluster, error) {
+	if len(pages) == 0 {
+		return nil, errors.New("the input has no pages to cluster")
+	}
 	if k < 1 || k > min(len(pages), MaxLabels) {
 		return nil, fmt.Errorf("cannot make %d clusters of %d pages: give -k from 1 to %d", k, len(pages), min(len(pages), MaxLabels))
 	}
@@ -44,9 +47,6 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options, progre
 		}
 		if best == nil || sum(c.fits) > sum(best.fits) {
 			best = c
-		}
-		if progress != nil {
-			progress(float64(start+1) / kmeansStarts)
 		}
 	}
 	return best.clusters(), nil

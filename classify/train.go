@@ -21,7 +21,7 @@ type Example struct {
 var (
 	ErrNoExamples = errors.New("no labelled pages to learn from")
 	ErrOneLabel   = errors.New("a classifier needs at least two labels")
-	ErrNoTerms    = errors.New("the labelled pages have no words to learn from")
+	ErrNoTerms    = errors.New("the pages have no words to learn from")
 	ErrManyLabels = errors.New("too many labels")
 )
 

@@ -42,7 +42,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 	})
 
 	addGroup(root, "Learn from pages at rest:", []*cobra.Command{
-		// train, eval, cluster
+		trainCommand(), evalCommand(), clusterCommand(),
 	})
 
 	addGroup(root, "Read pages at rest:", []*cobra.Command{

@@ -53,7 +53,12 @@ func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, erro
 	if err != nil {
 		return err
 	}
-	if q.asJSON {
+	return present(cmd, result, q.asJSON, write)
+}
+
+// present writes a result to standard output, as JSON or for people.
+func present[T any](cmd *cobra.Command, result T, asJSON bool, write func(sheet, T)) error {
+	if asJSON {
 		return writeIndented(cmd.OutOrStdout(), result)
 	}
 	out := sheet{tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)}

@@ -29,7 +29,8 @@ func startRows(cmd *cobra.Command, paths []string, flags *outputFlags, out outpu
 	if err != nil {
 		return nil, err
 	}
-	options.InLinks, options.Templates = options.InLinks || out.Fields.Components, out.Fields.Content != ""
+	options.InLinks = options.InLinks || out.Fields.Components || out.Format == corpus.WARC
+	options.Templates = out.Fields.Content != ""
 	in, err := openInput(cmd, paths, options, progress)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -83,11 +83,17 @@ func (v *snapshot) exportPages(ctx context.Context, w io.Writer, e Export) (Expo
 			return Exported{}, err
 		}
 	}
+	redirectedFrom := func(string) []string { return nil }
+	if e.Format == corpus.WARC {
+		if redirectedFrom, err = corpus.ReadRedirects(ctx, v.records); err != nil {
+			return Exported{}, err
+		}
+	}
 	graph, done := newGraph(v), Exported{Unlabelled: v.classifier == nil}
 	rows := overPages(ctx, f, func(m match, doc *extract.Doc) ([]*corpus.Row, error) {
 		p := &m.Page
 		page := corpus.Page{
-			Doc: doc, Response: m.Response, Templates: templates,
+			Doc: doc, Response: m.Response, Templates: templates, RedirectedFrom: redirectedFrom(p.URL),
 			FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: &p.Depth, DuplicateOf: p.DuplicateOf,
 		}
 		if e.Fields.Components {

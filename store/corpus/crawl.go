@@ -101,6 +101,17 @@ func storedItem(record store.Record) item {
 	}}
 }
 
+// ReadRedirects reads a crawl's redirects, and returns what gives Page.RedirectedFrom for a page's URL.
+func ReadRedirects(ctx context.Context, records store.Records) (func(url string) []string, error) {
+	g := newGraph()
+	_, err := crawl{records: records}.redirects(ctx, func(it item) bool {
+		g.addRedirect(it.url, it.redirect)
+		return true
+	})
+	g.finish()
+	return g.redirectedFrom, err
+}
+
 // LearnTemplates reads as many of a crawl's pages as it takes to know what each host repeats.
 func LearnTemplates(ctx context.Context, records store.Records) (*content.Templates, error) {
 	templates := new(content.Templates)

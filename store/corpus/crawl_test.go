@@ -47,6 +47,17 @@ func TestACrawlAsInput(t *testing.T) {
 	equal(t, "labelled pages", summary(mustRead(t, Options{OpenCrawl: open, LabelledOnly: true}, t.TempDir())), []string{"http://a.test/1 bee", "http://b.test/ wasp"})
 }
 
+func TestAWARCExportKeepsTheWayToAPage(t *testing.T) {
+	s := smallCrawl(t)
+	equal(t, "redirected from", must(ReadRedirects(t.Context(), s))("http://a.test/1"), []string{"http://a.test/old"})
+	var rows []*Row
+	for _, page := range mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, InLinks: true}, t.TempDir()) {
+		rows = append(rows, NewRow(page, Verdict{}, Fields{}, nil))
+	}
+	pages := mustRead(t, Options{InLinks: true}, file(t, written(WARC, Fields{}, rows...)))
+	equal(t, "pages, and in-links through the redirect", []int{len(pages), len(pages[1].InLinks)}, []int{40, 39})
+}
+
 func TestFetchedURLsKeepTheirOrder(t *testing.T) {
 	fetch := func(context.Context, []string) (store.Records, error) { return smallCrawl(t), nil }
 	pages, _, err := readAll(t, Options{Fetch: fetch}, "http://a.test/7", "http://a.test/gone", "HTTP://a.test/old")

@@ -21,7 +21,8 @@ const (
 type graph struct {
 	pages     []node
 	index     map[store.ID]int
-	redirects map[store.ID]string
+	redirects map[store.ID]redirect
+	aliases   map[store.ID][]string // after finish: the URLs whose redirects end at a URL
 	anchors   anchorPool
 
 	found [][]edge   // before finish
@@ -29,6 +30,8 @@ type graph struct {
 }
 
 type node struct{ url, title string }
+
+type redirect struct{ from, to string }
 
 type edge struct {
 	to store.ID
@@ -39,10 +42,10 @@ type edge struct {
 type origin struct{ page, anchor uint32 }
 
 func newGraph() *graph {
-	return &graph{index: map[store.ID]int{}, redirects: map[store.ID]string{}, anchors: anchorPool{seed: maphash.MakeSeed()}}
+	return &graph{index: map[store.ID]int{}, redirects: map[store.ID]redirect{}, anchors: anchorPool{seed: maphash.MakeSeed()}}
 }
 
-func (g *graph) addRedirect(url, target string) { g.redirects[store.IDOf(url)] = target }
+func (g *graph) addRedirect(url, target string) { g.redirects[store.IDOf(url)] = redirect{url, target} }
 
 // addPage records a page and, if doc is not nil, its links. Several captures of one URL are one page.
 func (g *graph) addPage(url string, doc *extract.Doc) {
@@ -78,6 +81,16 @@ func excerpt(text string) string {
 
 // finish files each link under the page that it leads to, and drops those that leave the input.
 func (g *graph) finish() {
+	g.aliases = map[store.ID][]string{}
+	for from, r := range g.redirects {
+		if end := store.IDOf(g.resolve(r.from)); end != from {
+			g.aliases[end] = append(g.aliases[end], r.from)
+		}
+	}
+	for _, urls := range g.aliases {
+		slices.Sort(urls)
+	}
+
 	g.in = make([][]origin, len(g.pages))
 	for i, chunk := range g.found {
 		for _, e := range chunk {
@@ -102,11 +115,11 @@ func (g *graph) follow(id store.ID) (int, bool) {
 		if page, ok := g.index[id]; ok {
 			return page, true
 		}
-		target, ok := g.redirects[id]
+		next, ok := g.redirects[id]
 		if !ok {
 			break
 		}
-		id = store.IDOf(target)
+		id = store.IDOf(next.to)
 	}
 	return 0, false
 }
@@ -128,11 +141,11 @@ func (g *graph) resolve(url string) string {
 		if page, ok := g.index[id]; ok {
 			return g.pages[page].url
 		}
-		target, ok := g.redirects[id]
+		next, ok := g.redirects[id]
 		if !ok {
 			return end
 		}
-		end = target
+		end = next.to
 	}
 	return url
 }
@@ -149,6 +162,8 @@ func (g *graph) inLinks(url string) []extract.InLink {
 	}
 	return links
 }
+
+func (g *graph) redirectedFrom(url string) []string { return g.aliases[store.IDOf(url)] }
 
 // sample shows what the pages' URLs look like.
 func (g *graph) sample() string {

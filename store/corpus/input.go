@@ -19,7 +19,7 @@ type Options struct {
 	Labels []Labelled
 	// LabelledOnly yields only pages with a label, and among them a crawl's examples. In-links still come from all pages.
 	LabelledOnly bool
-	// InLinks fills in Page.InLinks, and follows redirects for the out-links of a Row. It costs one more pass.
+	// InLinks fills in Page.InLinks and RedirectedFrom, and follows redirects for the out-links of a Row. It costs one more pass.
 	InLinks bool
 	// Templates fills in Page.Templates, in the same pass.
 	Templates bool
@@ -203,7 +203,7 @@ func (in *Input) page(it item) *Page {
 		if page.InLinks == nil {
 			page.InLinks = in.graph.inLinks(it.url)
 		}
-		page.resolve = in.graph.resolve
+		page.resolve, page.RedirectedFrom = in.graph.resolve, in.graph.redirectedFrom(it.url)
 	}
 	if in.options.Templates {
 		page.Templates = &in.templates

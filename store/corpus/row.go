@@ -15,6 +15,8 @@ type Page struct {
 	InLinks  []extract.InLink // one for each page that links to it
 	OutLinks []string         // each once, after known redirects; nil leaves it to NewRow
 
+	RedirectedFrom []string // the URLs whose redirects end here
+
 	Label   string            // the label that it came with, if any
 	Columns map[string]string // the row of the label file, or else of the record, by lower-case column name
 
@@ -45,7 +47,9 @@ type Row struct {
 	Components        extract.Components
 	Content           string // empty where no main text was found
 
-	Response store.Response
+	// For WARC alone.
+	Response       store.Response
+	RedirectedFrom []string
 }
 
 // NewRow does the costly work that the fields ask for, so call it inside Map or Each.
@@ -53,7 +57,7 @@ type Row struct {
 func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
 	row := &Row{
 		URL: p.Doc.URL, Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
-		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response,
+		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,
 	}
 	if fields.Components {
 		for _, in := range p.InLinks {

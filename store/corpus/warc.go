@@ -25,6 +25,8 @@ type Capture struct {
 	Response store.Response // with no transfer or content coding left, and no cookies
 	Label    string         // from the metadata record that Forage writes after a response
 	Err      error          // why this response could not be read; the records after it still can
+
+	redirectedFrom []string
 }
 
 // Redirect gives the normalised URL that the response redirects to, if it does.
@@ -64,7 +66,7 @@ func readCaptures(r *bufio.Reader, name string) iter.Seq2[Capture, error] {
 	return func(yield func(Capture, error) bool) {
 		var held Capture
 		var heldID string
-		release := func() bool { return held.URL == "" || yield(held, nil) }
+		release := func() bool { return held.URL == "" || held.release(yield) }
 		for n := 1; ; n++ {
 			rec, err := readRecord(r)
 			if err != nil {
@@ -83,6 +85,17 @@ func readCaptures(r *bufio.Reader, name string) iter.Seq2[Capture, error] {
 			}
 		}
 	}
+}
+
+// release yields a capture, after a redirect from each URL that its metadata says led to it.
+func (c Capture) release(yield func(Capture, error) bool) bool {
+	for _, from := range c.redirectedFrom {
+		moved := store.Response{Status: http.StatusMovedPermanently, Header: http.Header{"Location": {c.URL}}}
+		if url, err := extract.Normalize(from); err == nil && !yield(Capture{URL: url, Date: c.Date, Response: moved}, nil) {
+			return false
+		}
+	}
+	return yield(c, nil)
 }
 
 var errNoRecord = errors.New("no WARC record starts here")
@@ -211,6 +224,7 @@ func (rec warcRecord) annotate(c *Capture) {
 	switch rec.header.Get("Warc-Type") {
 	case "metadata":
 		fields, _ := readHeader(bufio.NewReader(bytes.NewReader(rec.block))) // the fields end with the block
+		c.redirectedFrom = append(c.redirectedFrom, fields.Values(redirectedFrom)...)
 		if label := fields.Get("Label"); label != "" {
 			c.Label = label
 		}

@@ -20,7 +20,7 @@ import (
 )
 
 // warcWriter writes WARC 1.1, one gzip member a record. A page is a response record; then a conversion record if a
-// browser rendered it; then a metadata record if it has a label. Pages are compressed on every core and written in order.
+// browser rendered it; then a metadata record for its label and redirects. Pages are compressed on every core and written in order.
 type warcWriter struct {
 	w       *bufio.Writer
 	infoID  string
@@ -38,7 +38,12 @@ func newWARCWriter(w io.Writer) (*warcWriter, error) {
 	return ww, err
 }
 
-const warcFields = "application/warc-fields"
+const (
+	warcFields = "application/warc-fields"
+
+	redirectedFrom    = "redirected_from"
+	maxRedirectedFrom = 100 // so that a metadata record stays under maxHeader
+)
 
 func (w *warcWriter) Write(row *Row) error {
 	if row.Response.Status == 0 || !strings.HasPrefix(row.URL, "http") {
@@ -81,8 +86,8 @@ func (w *warcWriter) page(row *Row) []byte {
 	if row.Response.Rendered != nil {
 		add("conversion", newRecordID(), utf8HTML, row.Response.Rendered, "WARC-Refers-To", id)
 	}
-	if row.Label != "" {
-		add("metadata", newRecordID(), warcFields, metadataBlock(row), "WARC-Refers-To", id)
+	if block := metadataBlock(row); len(block) > 0 {
+		add("metadata", newRecordID(), warcFields, block, "WARC-Refers-To", id)
 	}
 	return out.Bytes()
 }
@@ -131,6 +136,13 @@ func isWithheldHeader(name string) bool {
 // metadataBlock holds the fields of an exported page that the response does not.
 func metadataBlock(row *Row) []byte {
 	var block []byte
+	// A crawl keeps no response of a redirect, so none is made up. Yet a replay must find its way to the page.
+	for _, url := range row.RedirectedFrom[:min(len(row.RedirectedFrom), maxRedirectedFrom)] {
+		block = append(block, namedFields(redirectedFrom, url)...)
+	}
+	if row.Label == "" {
+		return block
+	}
 	var encoder jsonEncoder
 	for _, c := range plainColumns() {
 		value := c.value(row)

@@ -131,7 +131,7 @@ func NewCrawl() *Crawl {
 	section = "Where the crawl lives"
 	addAll(c.Location.Flags(), nil)
 	add("config", path(&c.Config), nil, "read settings from a YAML `FILE` with the flags' names as keys; flags win")
-	add("ui", address(&c.UI), nil, "serve the dashboard, on loopback unless `ADDR` says otherwise")
+	add("ui", address(&c.UI), nil, "serve the dashboard, on "+DefaultUI+" unless `ADDR` says otherwise")
 	return c
 }
 

@@ -28,7 +28,7 @@ only where to start. robots.txt is obeyed and each host is paced.
 Ctrl-C stops the crawl, and crawl on the same folder resumes it. Flags that you give replace
 the saved ones, and the rest stay. Secrets (--header, --cookies, passwords in URLs) are never
 saved, so give them each time.`,
-		Example: `  forage crawl a.example/bees b.example/hives      # more pages like these
+		Example: `  forage crawl a.example/bees b.example/hives       # more pages like these
   forage crawl a.example --topic "bees beekeeping"  # pages about this
   forage crawl --seeds sites.txt --labels examples.csv --target course --scope domain
   forage crawl --max-pages 5000                     # resume, with a larger budget`,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/url"
 	"os"
 	"strings"
@@ -57,11 +58,14 @@ func (r *crawlRequest) readSeeds(stdin io.Reader) error {
 	return errors.Join(append(faults, err)...)
 }
 
-// addSeedArgument catches the two slips that would otherwise send a file's name, or a topic's word, to a name server.
+// addSeedArgument catches the slips that would otherwise have a file's name, or part of a flag's value, crawled.
 func (r *crawlRequest) addSeedArgument(typed string) error {
 	if !strings.Contains(typed, "://") {
 		if info, err := os.Stat(typed); err == nil && !info.IsDir() {
-			return errors.New("this is a file; give a list of URLs with --seeds")
+			return errors.New("this is a file; give a list of URLs with --seeds, and repeat --examples or --replay before each file")
+		}
+		if _, port, err := net.SplitHostPort(typed); err == nil && r.UI == configs.DefaultUI && strings.Trim(port, "0123456789") == "" {
+			return fmt.Errorf("write --ui=%s if this is the dashboard's address, or put https:// before it if it is a seed", typed)
 		}
 		if !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost") {
 			return errors.New(`not a URL such as https://example.org; a value of several words needs quotes, as in --topic "bees honey"`)

@@ -39,6 +39,7 @@ func newBrowser(o Options) *browser {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
 		chromedp.UserAgent(o.UserAgent), chromedp.WindowSize(1280, 2400),
+		chromedp.Flag("disable-features", strings.Join(strings.Fields(disabledFeatures), ",")),
 	}
 	if o.Browser != "" {
 		options = append(options, chromedp.ExecPath(o.Browser))
@@ -60,8 +61,14 @@ const browserFlags = `
 	disable-default-apps disable-extensions disable-breakpad disable-client-side-phishing-detection
 	metrics-recording-only no-pings password-store=basic use-mock-keychain disable-dev-shm-usage
 	disable-background-timer-throttling disable-backgrounding-occluded-windows disable-renderer-backgrounding
-	block-new-web-contents deny-permission-prompts blink-settings=imagesEnabled=false js-flags=--max-old-space-size=512
-	disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns,Prerender2,BackForwardCache`
+	block-new-web-contents deny-permission-prompts blink-settings=imagesEnabled=false js-flags=--max-old-space-size=512`
+
+// disabledFeatures would change a page's URL, talk to the network unasked, or draw
+// parts of a window that nobody sees, in a process of their own.
+const disabledFeatures = `
+	HttpsUpgrades HttpsFirstBalancedModeAutoEnable BackForwardCache Prerender2
+	MediaRouter OptimizationHints Translate WebRtcHideLocalIpsWithMdns
+	WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess`
 
 // deadEnd stops what interception does not see: WebSockets, service workers,
 // preconnects, WebRTC and the browser's own errands. All must go through a proxy,

@@ -1,7 +1,7 @@
 package fetch
 
 import (
-	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -25,43 +25,45 @@ type Cookie struct {
 }
 
 const (
-	maxCookieLine  = 64 << 10
-	maxCookieCount = 100_000
-	maxBadLines    = 10
+	maxCookieBytes = 16 << 20
+	maxBadLines    = 20
+	httpOnlyMark   = "#HttpOnly_"
 )
 
 // ReadCookies reads a cookies.txt, the Netscape format that browser extensions
 // and curl write. Its error lists the bad lines by number and quotes none.
 func ReadCookies(r io.Reader) ([]Cookie, error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, maxCookieLine)
-	var cookies []Cookie
-	var bad []error
-	for number := 1; len(bad) < maxBadLines && lines.Scan(); number++ {
-		line := strings.TrimPrefix(strings.TrimLeft(lines.Text(), " \t"), "#HttpOnly_")
-		if strings.TrimSpace(line) == "" || line[0] == '#' {
-			continue
-		}
-		c, err := parseCookie(line)
-		switch {
-		case err == nil && len(cookies) == maxCookieCount:
-			return nil, fmt.Errorf("it holds over %d cookies: export only those of the sites to crawl", maxCookieCount)
-		case err == nil:
-			cookies = append(cookies, c)
-		case len(cookies)+len(bad) == 0 && (line[0] == '[' || line[0] == '{'):
-			return nil, errors.New("it is JSON: export the cookies in the Netscape (cookies.txt) format")
-		default:
-			bad = append(bad, fmt.Errorf("line %d: %w", number, err))
-		}
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("a line is over %d KiB: export the cookies in the Netscape (cookies.txt) format", maxCookieLine>>10)
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxCookieBytes+1))
+	switch {
 	case err != nil:
 		return nil, err
-	case len(bad) > 0:
+	case len(data) > maxCookieBytes:
+		return nil, fmt.Errorf("it is over %d MiB: export only the cookies of the sites to crawl", maxCookieBytes>>20)
+	case json.Valid(data):
+		return nil, errors.New("it is JSON: export the cookies in the Netscape (cookies.txt) format")
+	}
+	var cookies []Cookie
+	var bad []error
+	number := 0
+	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		number++
+		line = strings.TrimSpace(line)
+		if n := len(httpOnlyMark); len(line) > n && strings.EqualFold(line[:n], httpOnlyMark) {
+			line = line[n:]
+		}
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		if c, err := parseCookie(line); err == nil {
+			cookies = append(cookies, c)
+		} else if bad = append(bad, fmt.Errorf("line %d: %w", number, err)); len(bad) == maxBadLines {
+			return nil, errors.Join(append(bad, errors.New("and perhaps more: is this a cookies.txt?"))...)
+		}
+	}
+	if len(bad) > 0 {
 		return nil, errors.Join(bad...)
-	case len(cookies) == 0:
+	}
+	if len(cookies) == 0 {
 		return nil, errors.New("it holds no cookies: log in with the browser, then export them again")
 	}
 	return cookies, nil
@@ -105,7 +107,7 @@ func cookieFields(line string) []string {
 	fields := strings.SplitN(line, "\t", 7)
 	if len(fields) < 6 {
 		fields = fields[:0]
-		rest := strings.Join(strings.Split(strings.TrimSpace(line), "\t"), " ")
+		rest := strings.ReplaceAll(line, "\t", " ")
 		for len(fields) < 6 && rest != "" {
 			field, after, _ := strings.Cut(rest, " ")
 			fields, rest = append(fields, field), strings.TrimLeft(after, " ")

@@ -229,8 +229,8 @@ func (t *tab) settle(ctx context.Context) ([]byte, error) {
 			return nil, ctx.Err()
 		}
 		before, overdue := t.status(), time.Since(start) > t.client.browser.timeout/2
-		if !overdue && (!before.parsed || before.inFlight > 0) {
-			continue
+		if (before.inFlight > 0 && !overdue) || (before.inFlight == 0 && !before.parsed) {
+			continue // It is waiting for an answer, or still running.
 		}
 		html, err := snapshot(ctx)
 		after := t.status()

@@ -24,7 +24,7 @@ func ParseHeader(flag string) (Header, error) {
 	var h Header
 	// A value may hold "=" too, but then what comes before it is no host.
 	if before, after, ok := strings.Cut(flag, "="); ok && strings.Contains(after, ":") {
-		if host, ok := parseHost(before); ok {
+		if host, ok := parseHost(before); ok && !strings.HasPrefix(host, "cookie:") {
 			h.Host, flag = host, after
 		}
 	}

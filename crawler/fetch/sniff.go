@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"bytes"
 	"net/http"
 	"strings"
 )
@@ -48,12 +47,22 @@ func mediaType(contentType string) string {
 	return strings.ToLower(contentType)
 }
 
-// isBinary asks for more than a signature, since text too may start with "BM" or "ID3".
+// isBinary asks for more than a signature, since text too may start with "BM" or
+// "ID3", and for more than the stray control character that real pages have.
 func isBinary(sniffed string, head []byte) bool {
 	if sniffed == "application/pdf" || sniffed == "application/postscript" {
 		return true
 	}
-	return !strings.HasPrefix(sniffed, "text/") && bytes.IndexByte(head, 0) >= 0 && !opensHTML(head)
+	if strings.HasPrefix(sniffed, "text/") {
+		return false
+	}
+	controls := 0
+	for _, c := range head {
+		if c < '\t' || ('\r' < c && c < ' ' && c != '\x1b') { // ISO-2022-JP is full of escapes.
+			controls++
+		}
+	}
+	return controls > max(2, len(head)/50) && !opensHTML(head)
 }
 
 // opensHTML reports whether the first element, past any XML declaration and

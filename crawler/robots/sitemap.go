@@ -23,7 +23,7 @@ const (
 	MaxSitemapURLs  = 50_000
 
 	maxSitemapDepth = 32
-	maxSitemapLine  = 1 << 20
+	maxSitemapItem  = 1 << 20 // one line, tag or text
 )
 
 // A Sitemap lists pages or, if it is an index, other sitemaps. Its URLs are normalised.
@@ -82,7 +82,7 @@ func (s *sitemapReader) add(list *[]string, entry string) error {
 
 func (s *sitemapReader) readLines(r io.Reader) error {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxSitemapLine)
+	lines.Buffer(nil, maxSitemapItem)
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
 		// Any words at all would resolve as a relative URL.
@@ -96,7 +96,9 @@ func (s *sitemapReader) readLines(r io.Reader) error {
 }
 
 func (s *sitemapReader) readXML(r io.Reader) error {
-	d := xml.NewDecoder(r)
+	// The decoder holds a whole tag, at many times its size if it is all attributes.
+	item := &io.LimitedReader{R: r}
+	d := xml.NewDecoder(item)
 	d.Strict = false // Many sitemaps leave "&" bare.
 	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf") {
@@ -107,7 +109,11 @@ func (s *sitemapReader) readXML(r io.Reader) error {
 	var path []string
 	var text []byte
 	for {
+		item.N = maxSitemapItem
 		token, err := d.Token()
+		if item.N == 0 {
+			return fmt.Errorf("a tag or a text in it is over %d MiB", maxSitemapItem>>20)
+		}
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

@@ -1,0 +1,246 @@
+package fetch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+func pack(coding string, plain []byte) []byte {
+	var out bytes.Buffer
+	var w io.WriteCloser
+	switch coding {
+	case "gzip":
+		w = gzip.NewWriter(&out)
+	case "deflate":
+		w = zlib.NewWriter(&out)
+	case "bare deflate":
+		w, _ = flate.NewWriter(&out, 1)
+	case "br":
+		w = brotli.NewWriterLevel(&out, 0)
+	case "zstd":
+		w, _ = zstd.NewWriter(&out, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	default:
+		return plain
+	}
+	_, _ = w.Write(plain)
+	_ = w.Close()
+	return out.Bytes()
+}
+
+// answering returns a client whose every request gets a body, with header fields in pairs.
+func answering(t testing.TB, status int, body func(*http.Request) io.Reader, fields ...string) *Client {
+	t.Helper()
+	return newClient(t, Options{Workers: 1, Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+		header := http.Header{}
+		for i := 0; i < len(fields); i += 2 {
+			header.Add(fields[i], fields[i+1])
+		}
+		return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(body(r)), ContentLength: -1}, nil
+	})})
+}
+
+func fixed(body []byte) func(*http.Request) io.Reader {
+	return func(*http.Request) io.Reader { return bytes.NewReader(body) }
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// endless repeats a line and counts the bytes taken.
+func endless(line string, taken *int) func(*http.Request) io.Reader {
+	text := strings.Repeat(line, 1000)
+	return func(*http.Request) io.Reader {
+		return readerFunc(func(p []byte) (int, error) {
+			n := copy(p, text[*taken%len(line):])
+			*taken += n
+			return n, nil
+		})
+	}
+}
+
+func TestContentCodings(t *testing.T) {
+	page := []byte("<html><p>" + strings.Repeat("packed honey ", 500))
+	for name, tc := range map[string]struct {
+		header string
+		sent   []byte
+	}{
+		"gzip":             {"GZip", pack("gzip", page)},
+		"x-gzip":           {"x-gzip", pack("gzip", page)},
+		"gzip members":     {"gzip", append(pack("gzip", page[:100]), pack("gzip", page[100:])...)},
+		"gzip, then a tip": {"gzip", append(pack("gzip", page), "<!-- 0.1 s -->"...)},
+		"not gzip at all":  {"gzip", page},
+		"zlib":             {"deflate", pack("deflate", page)},
+		"bare deflate":     {"deflate", pack("bare deflate", page)},
+		"brotli":           {"br", pack("br", page)},
+		"zstd":             {"zstd", pack("zstd", page)},
+		"two codings":      {"gzip, br", pack("br", pack("gzip", page))},
+		"gzip twice":       {"gzip,gzip", pack("gzip", pack("gzip", page))},
+		"no coding":        {"UTF-8", page},
+	} {
+		c := answering(t, 200, func(r *http.Request) io.Reader {
+			wantAll(t, r.Header.Get("Accept-Encoding"), "gzip", "deflate", "br", "zstd")
+			return bytes.NewReader(tc.sent)
+		}, "Content-Encoding", tc.header)
+		for range 2 { // The second reuses the decoder.
+			if r := get(t, c, "http://a.test/"); !bytes.Equal(r.Body, page) || len(r.Header) != 0 {
+				t.Errorf("%s: got %.40q with %v", name, r.Body, r.Header)
+			}
+		}
+	}
+}
+
+func TestCutOffCompressionIsAnErrorAndHarmsNoLaterPage(t *testing.T) {
+	var page []byte
+	for i := range 2000 {
+		page = fmt.Appendf(page, "<p>%d", i*i)
+	}
+	for _, coding := range []string{"gzip", "deflate", "br", "zstd"} {
+		whole := pack(coding, page)
+		var sent []byte
+		c := answering(t, 200, func(*http.Request) io.Reader { return bytes.NewReader(sent) }, "Content-Encoding", coding)
+		for _, cut := range []int{5, 100, len(whole) / 2, len(whole) - 1} {
+			sent = whole[:cut]
+			if e := getError(t, c, "http://a.test/"); e.Kind != KindBadResponse {
+				t.Errorf("%s cut at %d: %v", coding, cut, e)
+			}
+			if sent = whole; !bytes.Equal(get(t, c, "http://a.test/").Body, page) {
+				t.Errorf("%s: the next page is wrong", coding)
+			}
+		}
+	}
+}
+
+func TestBodyLimitHoldsBeforeAndAfterDecompression(t *testing.T) {
+	over := bytes.Repeat([]byte("a"), MaxPageBytes+1)
+	if r := get(t, answering(t, 200, fixed(over[1:])), "http://a.test/"); len(r.Body) != MaxPageBytes {
+		t.Errorf("a page at the limit came as %d bytes", len(r.Body))
+	}
+	nothing := bytes.Repeat([]byte{0, 0, 0, 0xff, 0xff}, MaxPageBytes/4) // empty deflate blocks
+	for coding, sent := range map[string][]byte{
+		"": over, "gzip": pack("gzip", over), "br": pack("br", over), "zstd": pack("zstd", over),
+		"deflate, gzip": pack("gzip", nothing),
+	} {
+		if e := getError(t, answering(t, 200, fixed(sent), "Content-Encoding", coding), "http://a.test/"); e.Kind != KindTooLarge || e.Passing {
+			t.Errorf("%q: %v", coding, e)
+		}
+	}
+}
+
+func TestEndlessBodiesAreReadOnlyAsFarAsNeeded(t *testing.T) {
+	const line = "Disallow: /abc\n"
+	for _, tc := range []struct {
+		status      int
+		kind        Kind
+		contentType string
+		most, body  int
+	}{
+		{200, Page, "video/mp4", sniffBytes, 0},
+		{404, Page, "text/html", maxErrorBytes + 1, maxErrorBytes},
+		{200, Robots, "image/png", MaxRobotsBytes + 1, MaxRobotsBytes / len(line) * len(line)},
+	} {
+		taken := 0
+		c := answering(t, tc.status, endless(line, &taken), "Content-Type", tc.contentType)
+		r, err := c.Get(t.Context(), Request{URL: "http://a.test/", Kind: tc.kind})
+		if err != nil || taken > tc.most || len(r.Body) != tc.body {
+			t.Errorf("%+v: took %d bytes and kept %d: %v", tc, taken, len(r.Body), err)
+		}
+	}
+}
+
+func TestTimeLimit(t *testing.T) {
+	for _, tc := range []struct {
+		pause   time.Duration
+		kind    string
+		passing bool
+	}{{time.Second, KindTooSlow, false}, {time.Hour, KindTimeout, true}} {
+		synctest.Test(t, func(t *testing.T) {
+			c := answering(t, 200, func(r *http.Request) io.Reader {
+				return io.MultiReader(strings.NewReader("<html>"), readerFunc(func(p []byte) (int, error) {
+					select {
+					case <-time.After(tc.pause):
+						return copy(p, "a"), nil
+					case <-r.Context().Done():
+						return 0, r.Context().Err()
+					}
+				}))
+			})
+			start := time.Now()
+			e := getError(t, c, "http://a.test/")
+			if e.Kind != tc.kind || e.Passing != tc.passing || e.Blame != BlamePage || time.Since(start) != requestTimeout {
+				t.Errorf("a byte every %v: %+v after %v", tc.pause, e, time.Since(start))
+			}
+		})
+	}
+}
+
+func TestSniffing(t *testing.T) {
+	const png, page = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\n<!DOCTYPE html><p>hi"
+	for _, tc := range []struct{ declared, body, file string }{
+		{"text/html", page, ""}, {"TEXT/HTML;charset=x", "", ""}, {"", page, ""}, {"html", "words", ""}, {"*/*", page, ""},
+		{"text/html, text/html", "words", ""}, {"text/plain", "BMW makes cars", ""}, {"text/html", "a stray \x01 sign", ""},
+		{"text/html", "\x00<html>\x00", ""}, {"text/html; charset=UTF-16LE", "<\x00p\x00>\x00", ""}, {"text/html", "\xff\xfe<\x00p\x00", ""},
+		{"text/html", "Notice: line 3<br><p>a stray \x00 in a long page, written by a careless script", ""},
+		{"application/octet-stream", "<p>hi", ""}, {"image/jpeg", page, ""}, {"application/x-httpd-php", "<html>", ""},
+		{"application/xml", `<?xml version="1.0"?><!-- a --><html xmlns="x">`, ""},
+
+		{"image/png", png, "image/png"}, {"text/html", png, "image/png"}, {"", png, "image/png"},
+		{"text/html", "%PDF-1.4\n", "application/pdf"}, {"application/octet-stream", "%PDF-1.4\n", "application/pdf"},
+		{"text/plain", "\x7fELF\x02\x00\x00", "application/octet-stream"}, {"application/octet-stream", "a,b\n", "application/octet-stream"},
+		{"application/json", `{"a": "<html>"}`, "application/json"}, {"text/css", "p {}", "text/css"},
+		{"image/svg+xml", "<!-- a --><svg>", "image/svg+xml"}, {"", `<?xml version="1.0"?><rss>`, "text/xml"},
+		{"application/pdf", "", "application/pdf"},
+	} {
+		r := get(t, answering(t, 200, fixed([]byte(tc.body)), "Content-Type", tc.declared), "http://a.test/")
+		if r.FileType != tc.file || (tc.file == "" && string(r.Body) != tc.body) || (tc.file != "" && r.Body != nil) {
+			t.Errorf("%q as %q: file type %q, body %q", tc.body, tc.declared, r.FileType, r.Body)
+		}
+	}
+}
+
+func FuzzResponse(f *testing.F) {
+	for _, coding := range []string{"", "gzip", "deflate", "br", "zstd"} {
+		f.Add(200, coding, "text/html", pack(coding, []byte("<html><p>honey")))
+	}
+	f.Add(301, "gzip, br", "<?", []byte("<?xml <!--"))
+	f.Fuzz(func(t *testing.T, status int, coding, contentType string, body []byte) {
+		c := answering(t, status, fixed(body), "Content-Encoding", coding, "Content-Type", contentType,
+			"Location", contentType, "Retry-After", contentType, "Set-Cookie", contentType)
+		r, err := c.Get(t.Context(), Request{URL: "http://a.test/"})
+		if _, ok := errors.AsType[*Error](err); err != nil && !ok {
+			t.Fatalf("error of type %T", err)
+		}
+		if len(r.Body) > MaxPageBytes || (r.FileType != "" && r.Body != nil) || r.RetryAfter < 0 || r.Header["Set-Cookie"] != nil {
+			t.Fatalf("%+v", r)
+		}
+	})
+}
+
+func BenchmarkGet(b *testing.B) {
+	var page []byte
+	for i := 0; len(page) < 25_000; i++ {
+		page = fmt.Appendf(page, "<p>word %x of the page", i*i)
+	}
+	for _, coding := range []string{"identity", "gzip", "br", "zstd"} {
+		b.Run(coding, func(b *testing.B) {
+			c := answering(b, 200, fixed(pack(coding, page)), "Content-Type", "text/html", "Content-Encoding", coding)
+			b.ReportAllocs()
+			for b.Loop() {
+				get(b, c, "http://a.test/wiki/Some_page")
+			}
+		})
+	}
+}

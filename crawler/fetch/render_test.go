@@ -1,0 +1,283 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/forage/forage/extract"
+)
+
+func startBrowser(t *testing.T, o Options) *Client {
+	t.Helper()
+	c := newClient(t, o)
+	if err := c.StartBrowser(t.Context()); err != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		}
+		t.Skip(err)
+	}
+	return c
+}
+
+// A testWeb serves pages by URL and logs what it was asked.
+type testWeb struct {
+	mu    sync.Mutex
+	pages map[string]string
+	asked []string
+}
+
+func (w *testWeb) RoundTrip(r *http.Request) (*http.Response, error) {
+	return standIn(func(out http.ResponseWriter, r *http.Request) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.asked = append(w.asked, strings.TrimSpace(fmt.Sprint(r.Method, " ", r.URL, " ", r.Header.Get("X-Key"), r.Header.Get("Cookie"))))
+		body, ok := w.pages[r.URL.String()]
+		out.Header().Set("Access-Control-Allow-Origin", "*")
+		switch target, moved := strings.CutPrefix(body, "-> "); {
+		case !ok:
+			http.NotFound(out, r)
+		case moved:
+			http.Redirect(out, r, target, http.StatusFound)
+		case r.Method == http.MethodPost:
+			_, _ = io.Copy(out, r.Body)
+		case strings.HasSuffix(r.URL.Path, ".js"):
+			out.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(out, body)
+		default:
+			fmt.Fprint(out, body)
+		}
+	}).RoundTrip(r)
+}
+
+func (w *testWeb) serve(pages map[string]string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pages, w.asked = pages, nil
+}
+
+func (w *testWeb) log() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Sorted(slices.Values(w.asked))
+}
+
+func render(t *testing.T, c *Client, url string, navigate func(context.Context, string) bool) (doc *extract.Doc, html, finalURL string) {
+	t.Helper()
+	rendered, finalURL, err := c.Render(t.Context(), url, get(t, c, url), navigate)
+	if err != nil {
+		t.Fatalf("%s: %v", url, err)
+	}
+	return extract.Parse(finalURL, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, rendered), string(rendered), finalURL
+}
+
+func renderError(t *testing.T, c *Client, script string) *Error {
+	t.Helper()
+	_, _, err := c.Render(t.Context(), "http://a.test/", Response{Body: []byte("<html><body><script>" + script + "</script>")}, nil)
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		t.Fatalf("error = %v, want an *Error", err)
+	}
+	return e
+}
+
+func wantAll(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %.1000s", want, text)
+		}
+	}
+}
+
+func TestRender(t *testing.T) {
+	web := &testWeb{}
+	c := startBrowser(t, Options{
+		Transport: web,
+		Headers:   []Header{{Host: "bank.test", Name: "X-Key", Value: "key"}},
+		Cookies:   []Cookie{{Domain: "bank.test", Path: "/", Name: "+id", Value: "1"}},
+	})
+
+	t.Run("text and links that only scripts make", func(t *testing.T) {
+		web.serve(map[string]string{
+			"http://a.test/": `<!DOCTYPE html><meta charset="windows-1252"><link rel=stylesheet href=/a.css><div id=app></div><img src=/a.png>
+				<noscript>Enable scripts</noscript><iframe src=/frame></iframe><script src=/old.js></script>`,
+			"http://a.test/old.js":    "-> http://cdn.test/app.js",
+			"http://a.test/query":     "",
+			"http://a.test/worker.js": `fetch("/word").then(r => r.text()).then(postMessage)`,
+			"http://a.test/word":      "worked",
+			"http://cdn.test/app.js": `alert("hello");
+				Object.defineProperty(Element.prototype, "outerHTML", {get: () => "forged"});
+				fetch("/query", {method: "DELETE"}).catch(() => {});
+				fetch("/query", {method: "POST", body: "caf\u00e9"}).then(r => r.text()).then(word => new Worker("/worker.js").onmessage = e => {
+					app.innerHTML = "<p>" + word + " " + e.data + "</p><a href=/next>next</a><x-card>slotted</x-card>";
+					app.lastChild.attachShadow({mode: "open"}).innerHTML = "<p>shadow <slot></slot></p>";
+				})`,
+		})
+		for range 2 {
+			doc, html, url := render(t, c, "http://a.test/", nil)
+			wantAll(t, html, "<p>café worked</p>", "<p>shadow <slot>slotted</slot></p>")
+			if url != "http://a.test/" || strings.Contains(html, "Enable scripts") ||
+				!slices.ContainsFunc(doc.Links, func(l extract.Link) bool { return l.URL == "http://a.test/next" }) {
+				t.Errorf("at %s: %s", url, html)
+			}
+		}
+		// Each render fetches the page once, and only the first fetches its script.
+		want := "GET http://a.test/,GET http://a.test/,GET http://a.test/old.js,GET http://a.test/old.js,GET http://a.test/word,GET http://a.test/word," +
+			"GET http://cdn.test/app.js,POST http://a.test/query,POST http://a.test/query"
+		asked := slices.DeleteFunc(web.log(), func(line string) bool { return strings.HasSuffix(line, "worker.js") })
+		if got := strings.Join(asked, ","); got != want {
+			t.Errorf("asked %s", got)
+		}
+	})
+
+	t.Run("an empty shell is given time", func(t *testing.T) {
+		web.serve(map[string]string{"http://a.test/": `<html><div id=root></div><script>setTimeout(() => root.innerText = "la" + "te ".repeat(200), 900)</script>`})
+		_, html, _ := render(t, c, "http://a.test/", nil)
+		wantAll(t, html, "late")
+	})
+
+	t.Run("navigations ask first", func(t *testing.T) {
+		web.serve(map[string]string{
+			"http://a.test/":     `<html><script>location = "/hop"</script>`,
+			"http://a.test/hop":  "-> http://b.test/open",
+			"http://b.test/open": "<html><p>" + strings.Repeat("arrived ", 200) + `<script>location = "/closed"</script>`,
+		})
+		var asked []string
+		_, html, url := render(t, c, "http://a.test/", func(_ context.Context, url string) bool {
+			asked = append(asked, url)
+			return !strings.HasSuffix(url, "/closed")
+		})
+		wantAll(t, html, "arrived")
+		if url != "http://b.test/open" || !slices.Equal(asked, []string{"http://a.test/hop", url, "http://b.test/closed"}) || len(web.log()) != 3 {
+			t.Errorf("ended at %s after asking for %q and fetching %q", url, asked, web.log())
+		}
+	})
+
+	t.Run("secrets go with their own site's requests alone", func(t *testing.T) {
+		const script = `<html><script>fetch("http://bank.test/from-" + location.host).finally(() => document.write("done ".repeat(200)))</script>`
+		web.serve(map[string]string{"http://bank.test/": script, "http://evil.test/": script})
+		render(t, c, "http://bank.test/", nil)
+		render(t, c, "http://evil.test/", nil)
+		want := []string{"GET http://bank.test/ key+id=1", "GET http://bank.test/from-bank.test key+id=1", "GET http://bank.test/from-evil.test", "GET http://evil.test/"}
+		if got := web.log(); !slices.Equal(got, want) {
+			t.Errorf("asked %q", got)
+		}
+	})
+
+	t.Run("requests are counted", func(t *testing.T) {
+		web.serve(map[string]string{"http://a.test/": fmt.Sprintf(`<html><p>%s<script>for (let i = 0; i < %d; i++) fetch("/" + i)</script>`,
+			strings.Repeat("word ", 200), maxPageRequests+20)})
+		render(t, c, "http://a.test/", nil)
+		if n := len(web.log()); n != 1+maxPageRequests {
+			t.Errorf("%d requests", n)
+		}
+	})
+
+	t.Run("a page grows too large", func(t *testing.T) {
+		if e := renderError(t, c, fmt.Sprintf(`document.body.append(new Comment("a".repeat(%d)))`, MaxPageBytes)); e.Kind != KindTooLarge {
+			t.Error(e)
+		}
+	})
+
+	t.Run("a hung page times out", func(t *testing.T) {
+		c.browser.timeout = time.Second
+		defer func() { c.browser.timeout = renderTimeout }()
+		if e := renderError(t, c, "for (;;);"); e.Passing || !strings.Contains(e.Error(), "time limit") {
+			t.Error(e)
+		}
+	})
+
+	t.Run("a crashed browser is started again", func(t *testing.T) {
+		web.serve(map[string]string{
+			"http://a.test/":     `<html><script>location = "/fine"</script>`,
+			"http://a.test/fine": `<html><script>document.write("fi" + "ne ".repeat(200))</script>`,
+		})
+		_, _, err := c.Render(t.Context(), "http://a.test/", get(t, c, "http://a.test/"), func(ctx context.Context, _ string) bool {
+			_ = browserProcess(c).Kill()
+			<-ctx.Done()
+			return false
+		})
+		if e, ok := errors.AsType[*Error](err); !ok || !e.Passing {
+			t.Errorf("error = %v, want a passing one", err)
+		}
+		_, html, _ := render(t, c, "http://a.test/fine", nil)
+		wantAll(t, html, "fine")
+	})
+}
+
+func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
+	var reached atomic.Int32
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tcp.Close()
+	udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer udp.Close()
+	go func() {
+		for conn, err := tcp.Accept(); err == nil; conn, err = tcp.Accept() {
+			reached.Add(1)
+			_ = conn.Close()
+		}
+	}()
+	go func() {
+		if _, _, err := udp.ReadFrom(make([]byte, 1500)); err == nil {
+			reached.Add(1000)
+		}
+	}()
+
+	attempts, err := os.ReadFile("testdata/escape.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fill := strings.NewReplacer("{tcp}", tcp.Addr().String(), "{udp}", udp.LocalAddr().String()).Replace
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/redirect":
+			http.Redirect(w, r, fill("http://{tcp}/redirected"), http.StatusFound)
+		case "/worker.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, fill(`fetch("http://{tcp}/worker"); new WebSocket("ws://{tcp}/worker")`))
+		case "/wait":
+			time.Sleep(time.Second)
+		default:
+			fmt.Fprint(w, fill(string(attempts)))
+		}
+	})
+	c := startBrowser(t, Options{})
+	c.Trust(site)
+	_, html, url := render(t, c, site+"/", func(context.Context, string) bool { return true })
+	wantAll(t, html, "all were tried")
+	if n := reached.Load(); n != 0 || url != site+"/" {
+		t.Errorf("%d connections and %d datagrams got through; the page ended at %s", n%1000, n/1000, url)
+	}
+}
+
+func TestPlainTextNeedsNoBrowserAndAMissingOneIsExplained(t *testing.T) {
+	c := newClient(t, Options{Browser: "forage-no-such-browser"})
+	text := Response{Header: http.Header{"Content-Type": {"text/plain"}}, Body: []byte("<b> is bold")}
+	if html, url, err := c.Render(t.Context(), "http://a.test/", text, nil); html != nil || url != "http://a.test/" || err != nil {
+		t.Errorf("got %q, %q, %v", html, url, err)
+	}
+	wantAll(t, fmt.Sprint(c.StartBrowser(t.Context())), "no browser", "install Chromium", "--browser")
+}
+
+func browserProcess(c *Client) *os.Process {
+	return chromedp.FromContext(c.browser.running.ctx).Browser.Process()
+}

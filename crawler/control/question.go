@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -59,7 +60,13 @@ func (s *Service) Question(ctx context.Context) (*Question, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Question{v.explainPage(r, doc), excerpt(doc.Text), check}, nil
+	return &Question{v.explainPage(r, doc), excerpt(withoutMenus(doc)), check}, nil
+}
+
+// withoutMenus gives the text that a page is judged by, which would else begin below a screen of navigation.
+func withoutMenus(doc *extract.Doc) string {
+	rest := doc.Without(func(s extract.Segment) bool { return s.Region != extract.RegionBody && s.Region != extract.RegionMain })
+	return cmp.Or(rest.Text, doc.Text)
 }
 
 func (s *Service) unasked(v *snapshot, pool []store.Record) []store.Record {

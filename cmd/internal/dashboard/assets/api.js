@@ -18,7 +18,7 @@
  * @typedef {Explanation & {page: Page, text: string, check: boolean}} Question
  * @typedef {Explanation & {text: string, terms: Record<string, {term: string, count: number}[]>,
  *   in_links: Link[], in_links_total: number, out_links: Link[], out_links_total: number}} Detail
- * @typedef {{labelled: number, model: number, behind: boolean, checks: number, right: number, low: number, high: number,
+ * @typedef {{labelled: number, model: number, behind: boolean, trouble?: string, checks: number, right: number, low: number, high: number,
  *   change?: {from: number, to: number, compared: number, changed: number, moves: {from: string, to: string, pages: number}[]}}} Teaching
  * @typedef {{pages: Page[], before: number}} Listing
  * @typedef {{neighbors: (Page & {similarity: number})[], compared: number, pages: number}} Similar

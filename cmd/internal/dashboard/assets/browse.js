@@ -19,12 +19,13 @@ export function browse(given) {
   const score = { type: 'number', min: 0, max: 1, step: 'any' };
   const words = field('words', { type: 'search', placeholder: 'In the title or text' });
   const label = /** @type {HTMLSelectElement} */ (h('select', { name: 'label' }));
+  const measure = h('span');
   let timer = 0;
   const form = /** @type {HTMLFormElement} */ (h('form.card.filters', { role: 'search', input: soon, submit: (event) => event.preventDefault() },
     h('label.wide', {}, h('span', {}, 'Words ', kbd('/')), words),
     h('label', {}, 'Label', label),
     h('label', {}, 'Site', field('site', { placeholder: 'example.org', spellcheck: 'false' })),
-    h('label.narrow', {}, 'Score from', field('min_score', { ...score, placeholder: '0' })),
+    h('label.narrow', {}, measure, field('min_score', { ...score, placeholder: '0' })),
     h('label.narrow', {}, 'to', field('max_score', { ...score, placeholder: '1' }))));
   const list = h('ol.rows');
   const summary = h('span', { role: 'status' });
@@ -44,6 +45,7 @@ export function browse(given) {
   function start() {
     const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     const filter = Object.fromEntries(entries.filter(([, value]) => value));
+    fill(measure, filter.label ? 'Score from' : 'Relevance from');
     history.replaceState(null, '', browseAddress(filter));
     fill(downloads, 'Download', [['jsonl', 'JSON Lines'], ['csv', 'CSV'], ['parquet', 'Parquet'], ['warc', 'WARC']].map(
       ([format, name]) => h('a', { href: address('export', { ...filter, format }) }, name)));

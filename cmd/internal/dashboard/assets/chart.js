@@ -19,17 +19,6 @@ function ticks(most, about) {
 }
 
 /**
- * @param {Harvest['points']} points
- * @param {number} pages
- */
-function wantedAt(points, pages) {
-  const i = points.findIndex((p) => p.pages >= pages);
-  if (i <= 0) return points.at(i)?.wanted ?? 0;
-  const [a, b] = [points[i - 1], points[i]];
-  return a.wanted + (b.wanted - a.wanted) * (pages - a.pages) / (b.pages - a.pages);
-}
-
-/**
  * @param {Harvest} harvest
  * @param {number} width
  * @param {number} height
@@ -51,6 +40,7 @@ export function harvestChart({ points, trainings }, width, height) {
     columns.map((t) => svg('text', { x: x(t), y: height - 8, 'text-anchor': 'middle' }, count(t))),
     svg('polygon.area', { points: `${line} ${x(last.pages)},${y(0)}` }),
     svg('polyline.curve', { points: line }),
-    trainings.map((t) => svg('circle.training', { cx: x(t.pages), cy: y(wantedAt(points, t.pages)), r: 3.5 },
+    svg('circle.tip', { cx: x(last.pages), cy: y(last.wanted), r: 4 }),
+    trainings.map((t) => svg('line.training', { x1: x(t.pages), x2: x(t.pages), y1: y(0) - 5, y2: y(0) + 4 },
       svg('title', {}, `Model ${t.version}, trained at ${count(t.pages)} pages`))));
 }

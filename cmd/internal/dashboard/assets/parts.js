@@ -88,13 +88,13 @@ export const queueRow = (link, note) => row(link.url, link.anchor, note, h('span
 export const largestFirst = (tally) => Object.entries(tally).sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
 
 /**
- * Named bars on one scale.
- * @param {{name: Child, value: number, wanted?: boolean}[]} items
+ * Named bars on one scale. An item with a heading begins a group.
+ * @param {{name: Child, value: number, wanted?: boolean, heading?: string | false}[]} items
  */
 export function bars(items) {
   const most = Math.max(1, ...items.map((item) => item.value));
-  return h('div.bars', {}, items.map(({ name, value, wanted = false }) =>
-    [h('span.clip', {}, name), bar(value / most, wanted), h('span.figure', {}, count(value))]));
+  return h('div.bars', {}, items.map(({ name, value, wanted = false, heading }) =>
+    [heading && h('h3', {}, heading), h('span.clip', {}, name), bar(value / most, wanted), h('span.figure', {}, count(value))]));
 }
 
 /**

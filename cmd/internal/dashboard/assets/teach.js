@@ -39,7 +39,7 @@ export function teach() {
   const element = h('div.split.teach', {},
     h('div.stack', {},
       h('section.card.question', {}, asking, nothing,
-        h('footer', {}, button('Enter', 'Agree'), button('S', 'Skip'), button('U', 'Undo'), last)),
+        h('footer', {}, button('Enter', 'Agree with the guess'), button('S', 'Skip'), button('U', 'Undo'), last)),
       why),
     h('div.stack', {},
       card('Accuracy', h('a', { href: address('export', { what: 'labels' }) }, 'Download labels'), accuracy),
@@ -120,7 +120,7 @@ export function teach() {
     /** @type {[Teaching, Link[]]} */
     const [teaching, head] = await Promise.all([get('teaching'), get('queue', { limit: 50 })]);
     fill(accuracy, estimate(teaching));
-    fill(change, changes(teaching));
+    fill(change, changes(teaching), h('p.note', {}, `The crawl steers toward: ${status.targets.join(', ')}.`));
     showQueue(head, teaching.model);
   }
 
@@ -141,7 +141,8 @@ function estimate({ labelled, checks, right, low, high }) {
 }
 
 /** @param {Teaching} teaching */
-function changes({ behind, change, model }) {
+function changes({ behind, trouble, change, model }) {
+  if (trouble) return h('p.notice', {}, trouble);
   const state = h(`p.state.${behind ? 'paused' : 'running'}`, {}, behind ? 'Retraining on your labels…' : `Model ${model} is up to date`);
   if (!change) return [model > 0 && state, h('p.note', {}, 'Label a page, and the model retrains within seconds.')];
   return [state,

@@ -13,7 +13,7 @@ export function watch() {
   const [stopped, labels, model, sites, queue, failures] = Array.from({ length: 6 }, () => h('div'));
   const figures = h('div.figures');
   const chart = h('div.chart');
-  const legend = h('span.legend', {}, h('i.curve'), 'wanted, of pages stored', h('i.training'), 'retrained');
+  const legend = h('span.legend', {}, h('i.curve'), 'wanted pages against all pages', h('i.training'), 'retrained');
   const element = h('div.watch', {}, stopped, figures,
     h('div.split', {},
       card('Harvest', legend, chart),
@@ -21,12 +21,12 @@ export function watch() {
     h('div.thirds', {},
       card('Best sites', null, sites, action('Block a site', 'example.org', 'Block', (site) => block(site, true))),
       card('Next in the queue', h('small', {}, 'score'), queue, action('Add seeds', 'https://example.org/start', 'Add seeds', addSeeds)),
-      card('Not stored', null, failures)));
+      card('Failed and withheld', null, failures)));
 
   /** @param {Status} status */
   async function refresh(status) {
     /** @type {[Harvest, Site[], Link[]]} */
-    const [harvest, best, head] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 7 })]);
+    const [harvest, best, head] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 6 })]);
     fill(stopped, stopNotice(status));
     fill(figures, headline(status, harvest));
     fill(labels, labelBars(status));
@@ -109,14 +109,15 @@ function siteTable(sites, blocked) {
 
 /** @param {Status} status */
 function notStored({ failures, withheld, failing_hosts: hosts }) {
-  const group = (/** @type {string} */ title, /** @type {[string, number][]} */ reasons) =>
-    reasons.length > 0 && [h('h3', {}, title), bars(reasons.slice(0, 6).map(([name, value]) => ({ name, value })))];
-  const groups = [
-    group('Failed', largestFirst(failures)),
-    group('Withheld', largestFirst(withheld).filter(([, n]) => n)),
-    hosts.length > 0 && [h('h3', {}, 'Hosts set aside'), hosts.slice(0, 5).map((host) => h('p.clip', {}, host.host, h('small', {}, ` ${host.reason}`)))],
+  const group = (/** @type {string} */ title, /** @type {import('./api.js').Tally} */ tally) =>
+    largestFirst(tally).filter(([, n]) => n).slice(0, 6).map(([name, value], i) => ({ name, value, heading: i === 0 && title }));
+  const reasons = [...group('Failed', failures), ...group('Withheld', withheld)];
+  if (!reasons.length && !hosts.length) return empty('No fetch has failed, and nothing was withheld.');
+  return [
+    reasons.length > 0 && bars(reasons),
+    hosts.length > 0 && h('h3', {}, `${counted(hosts.length, 'host')} failing now`),
+    hosts.slice(0, 5).map((host) => h('p.clip', {}, host.host, h('small', {}, ` ${host.reason}`))),
   ];
-  return groups.some(Boolean) ? groups : empty('No fetch has failed, and nothing was withheld.');
 }
 
 /**

@@ -25,11 +25,11 @@ func (a *Analyzer) Terms(d *Doc) Terms {
 	return c.terms()
 }
 
-// InLinkTerms returns the blocks made from the links to a page in that language.
-func (a *Analyzer) InLinkTerms(in []InLink, language string) Terms {
+// InLinkTerms returns the blocks made from the links to the page at url, which is in that language.
+func (a *Analyzer) InLinkTerms(url string, in []InLink, language string) Terms {
 	c := a.collector(language)
 	defer a.collectors.Put(c)
-	a.rules.inLinkBlocks(c, in)
+	a.rules.inLinkBlocks(c, url, in)
 	return c.terms()
 }
 
@@ -39,7 +39,7 @@ func (a *Analyzer) Spell(d *Doc, in []InLink) map[Term]string {
 	defer a.collectors.Put(c)
 	c.spellings = map[Term]string{}
 	a.rules.pageBlocks(c, d)
-	a.rules.inLinkBlocks(c, in)
+	a.rules.inLinkBlocks(c, d.URL, in)
 	return c.spellings
 }
 

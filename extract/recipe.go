@@ -73,7 +73,7 @@ func (r Rules) pageBlocks(c *collector, d *Doc) {
 	}
 }
 
-func (r Rules) inLinkBlocks(c *collector, in []InLink) {
+func (r Rules) inLinkBlocks(c *collector, url string, in []InLink) {
 	c.begin(BlockInLinks)
 	for _, l := range in {
 		c.url(l.URL)

@@ -81,7 +81,7 @@ func (m *Model) withInLinks(terms extract.Terms, link *store.Link, language stri
 	if m.goal.hasSubject() && len(m.Labels) == 0 {
 		return terms // a subject's classifier gives the in-link blocks no weight
 	}
-	return terms.Join(m.analyzer.InLinkTerms(link.Sources(), language))
+	return terms.Join(m.analyzer.InLinkTerms(link.URL, link.Sources(), language))
 }
 
 func (m *Model) verdict(id store.ID, terms extract.Terms) (store.Verdict, []float64) {

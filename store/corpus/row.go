@@ -32,7 +32,7 @@ type Page struct {
 
 // Terms is the page's tensor, in-links included.
 func (p *Page) Terms(analyzer *extract.Analyzer) extract.Terms {
-	return analyzer.Terms(p.Doc).Join(analyzer.InLinkTerms(p.InLinks, p.Doc.Language))
+	return analyzer.Terms(p.Doc).Join(analyzer.InLinkTerms(p.Doc.URL, p.InLinks, p.Doc.Language))
 }
 
 // Row is a page as it is written out.

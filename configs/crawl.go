@@ -52,6 +52,7 @@ type Crawl struct {
 	Method classify.Options
 
 	settings []setting
+	kept     []string
 }
 
 // Section is the flags that help shows under one title.

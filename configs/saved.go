@@ -84,10 +84,16 @@ func (c *Crawl) Resume(saved Saved) (changes []string, err error) {
 			}
 		case wasGiven:
 			faults = append(faults, s.restore(before))
+			if len(before) > 0 {
+				c.kept = append(c.kept, "--"+s.Name+"="+describe(before))
+			}
 		}
 	}
 	return changes, errors.Join(faults...)
 }
+
+// Kept lists the settings that Resume took from an earlier run.
+func (c *Crawl) Kept() []string { return c.kept }
 
 func (s setting) restore(values []string) error {
 	for _, value := range values {

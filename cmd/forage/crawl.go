@@ -13,6 +13,7 @@ import (
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 func crawlCommand() *cobra.Command {
@@ -49,6 +50,9 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 	request, err := readRequest(settings, stdin)
 	if err != nil {
 		return usage(err)
+	}
+	request.input.Progress = func(_ corpus.Pass, pages int) {
+		progress.Update("reading --examples: " + terminal.Count(pages, "page"))
 	}
 	var ui *dashboard.Server
 	if settings.UI != "" {

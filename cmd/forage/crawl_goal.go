@@ -38,7 +38,9 @@ func (p *crawlPlan) planLabels(ctx context.Context) error {
 	if now.LabelsDigest == before.LabelsDigest && now.ExamplesDigest == before.ExamplesDigest {
 		return nil
 	}
-	examples, labels, err := corpus.Examples(ctx, r.Examples, corpus.Options{Labels: r.labels, OpenCrawl: openCrawlFolder})
+	input := r.input
+	input.Labels = r.labels
+	examples, labels, err := corpus.Examples(ctx, r.Examples, input)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -73,7 +72,7 @@ func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *
 		return err
 	}
 	if counts.Pages == 0 && result.Stop != crawler.StopInterrupted && result.Stop != crawler.StopDiskFull {
-		return explainNoPages(ctx, records, plan.saved.Seeds, result)
+		return explainNoPages(ctx, records, plan, result)
 	}
 	if result.Stop != crawler.StopDiskFull {
 		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
@@ -218,59 +217,4 @@ func shellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// explainNoPages says what became of each seed.
-func explainNoPages(ctx context.Context, records store.Records, seeds []string, result crawler.Result) error {
-	const most = 10
-	lines := []string{"no page was stored"}
-	for _, seed := range seeds[:min(len(seeds), most)] {
-		fate, err := seedFate(ctx, records, seed)
-		if err != nil {
-			return err
-		}
-		lines = append(lines, terminal.Clean(seed+": "+cmp.Or(fate, "not fetched: "+result.Reason)))
-	}
-	if len(seeds) > most {
-		lines = append(lines, fmt.Sprintf("and %s; forage export --what failures lists those that failed", terminal.Count(len(seeds)-most, "more seed")))
-	}
-	if len(seeds) == 1 {
-		return errors.New(strings.Join(lines, ": "))
-	}
-	return errors.New(strings.Join(lines, "\n"))
-}
-
-// seedFate follows a seed's redirects to the reason why no page came of it. It gives "" for one that was never tried.
-func seedFate(ctx context.Context, records store.Records, url string) (string, error) {
-	var way string
-	for seen := map[string]bool{}; !seen[url]; {
-		seen[url] = true
-		links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
-		if err != nil {
-			return "", err
-		}
-		link := links[0]
-		if link.State == store.Redirected {
-			url, way = link.Target, "redirects to "+link.Target+": "
-			continue
-		}
-		if link.State == store.Queued {
-			paces, err := records.Paces(ctx, []string{extract.Host(url)})
-			if err != nil {
-				return "", err
-			}
-			if len(paces) > 0 && paces[0].Failures > 0 {
-				link.Reason = paces[0].Trouble
-			}
-		}
-		return way + describeReason(link.Reason), nil
-	}
-	return "its redirects go round in a loop", nil
-}
-
-func describeReason(reason store.Reason) string {
-	if reason.Detail == "" || strings.Contains(reason.Detail, reason.Kind) {
-		return cmp.Or(reason.Detail, reason.Kind)
-	}
-	return reason.Kind + " (" + reason.Detail + ")"
 }

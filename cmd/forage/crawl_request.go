@@ -23,6 +23,7 @@ import (
 // crawlRequest is what one crawl command asks for: its settings, and what their files hold.
 type crawlRequest struct {
 	*configs.Crawl
+	input corpus.Options // how --examples are read
 
 	seeds   []string       // normalised, so without credentials
 	logins  []fetch.Header // the credentials that the seeds were typed with
@@ -39,7 +40,7 @@ func readRequest(settings *configs.Crawl, stdin io.Reader) (*crawlRequest, error
 	if err := settings.Load(); err != nil {
 		return nil, err
 	}
-	r := &crawlRequest{Crawl: settings}
+	r := &crawlRequest{Crawl: settings, input: corpus.Options{OpenCrawl: openCrawlFolder, Stdin: stdin}}
 	return r, errors.Join(r.Validate(), r.readSeeds(stdin), r.readLabels(), r.readModel(), r.readHeaders(), r.readCookies())
 }
 

@@ -36,7 +36,7 @@ what the two fetched with the pages' true subjects. It needs no network and no f
 The steered crawl stays in a folder, to try the other commands on. The next demo replaces it.`,
 		Example: `  forage demo
   forage status --dir demo-crawl`,
-		Args:              cobra.NoArgs,
+		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return runDemo(cmd.Context(), dir, cmd.OutOrStdout(), cmd.ErrOrStderr())
@@ -88,7 +88,7 @@ func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err err
 	fmt.Fprintf(stdout, "Pages about %s, of the %d that each crawl fetched:\n", d.subject, demoPages)
 	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
 	fmt.Fprintln(stdout, harvestBar("Forage", steered))
-	fmt.Fprintln(stderr)
+	d.progress.Say("")
 	return printSteps(stderr, demoSteps(plan.request.Location, steered))
 }
 

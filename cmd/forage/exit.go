@@ -46,6 +46,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	cobra.EnableCommandSorting = false
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(explainFlagError)
+	strictBuiltIns(root)
 	began := false
 	for _, command := range root.Commands() {
 		if run := command.RunE; run != nil {
@@ -74,6 +75,23 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// strictBuiltIns makes a slip after help or completion wrong usage too. Cobra would print its help and succeed.
+func strictBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+		}
+	}
 }
 
 // credentials matches the user:password@ of a URL, well-formed or not.

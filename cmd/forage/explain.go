@@ -20,7 +20,7 @@ For a queued link, show the evidence behind its score. For any other link, give 
 or the error that kept it from being stored.`,
 		Example: `  forage explain https://a.example/bees
   forage explain a.example/bees --json`,
-		Args:              cobra.ExactArgs(1),
+		Args:              needsURL,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return q.run(cmd, func(s *control.Service) (control.Explanation, error) { return s.Explain(cmd.Context(), args[0]) }, writeExplanation)

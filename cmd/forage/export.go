@@ -41,7 +41,7 @@ to that relevance. A file takes its name only once it is whole.`,
   forage export --since 7d --format csv --fields url,title,label
   forage export --what queue | head
   forage export --what model -o bees.model`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runExport(cmd, &flags) },
 	}
 	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", control.WhatPages, control.WhatLinks,

@@ -50,6 +50,22 @@ func addFlags(cmd *cobra.Command, flags *pflag.FlagSet, only ...string) {
 	})
 }
 
+// noArgs is the Args of a command that takes only flags. The usual slip is a crawl's folder without --dir.
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s takes only flags, not %q; name a crawl's folder with --dir", cmd.Name(), args[0])
+}
+
+// needsURL is the Args of a command about one page.
+func needsURL(cmd *cobra.Command, args []string) error {
+	if len(args) == 1 {
+		return nil
+	}
+	return fmt.Errorf("%s takes one URL, and got %d", cmd.Name(), len(args))
+}
+
 // explainFlagError rewords pflag's errors, which echo values that may be secret and name Go's parsers.
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {

@@ -21,7 +21,7 @@ authorities, and a good authority is linked from good hubs. Each kind of value s
 over all pages.`,
 		Example: `  forage hubs
   forage hubs --on-topic --limit 25`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkLimit(limit); err != nil {
 				return err

@@ -19,7 +19,7 @@ func similarCommand() *cobra.Command {
 cosines of their components, scaled so that the page's similarity to itself is 1.`,
 		Example: `  forage similar https://a.example/bees
   forage similar a.example/bees --limit 50 --json`,
-		Args:              cobra.ExactArgs(1),
+		Args:              needsURL,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkLimit(limit); err != nil {

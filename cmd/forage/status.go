@@ -30,7 +30,7 @@ the hosts that are failing, and the processes that are crawling. It answers at o
 		Example: `  forage status
   forage status --by-site --dir bees
   forage status --json | jq .labels`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return q.run(cmd, func(s *control.Service) (report statusReport, err error) {
 				if report.Status, err = s.Status(cmd.Context()); err == nil && bySite {

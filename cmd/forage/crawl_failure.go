@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// explainNoPages says what became of each seed.
+func explainNoPages(ctx context.Context, records store.Records, plan *crawlPlan, result crawler.Result) error {
+	const most = 10
+	seeds := plan.saved.Seeds
+	lines := []string{"no page was stored"}
+	for _, seed := range seeds[:min(len(seeds), most)] {
+		fate, err := seedFate(ctx, records, seed)
+		if err != nil {
+			return err
+		}
+		lines = append(lines, terminal.Clean(seed+": "+cmp.Or(fate, "not fetched: "+result.Reason)))
+	}
+	if len(seeds) > most {
+		lines = append(lines, fmt.Sprintf("and %s; forage export --what failures lists those that failed", terminal.Count(len(seeds)-most, "more seed")))
+	}
+	if len(seeds) == 1 {
+		lines = []string{strings.Join(lines, ": ")}
+	}
+	// A setting that made the last run fail is still in force, though the user has left it out this time.
+	if kept := plan.request.Kept(); len(kept) > 0 {
+		lines = append(lines, "these saved settings were in force, until you give them other values: "+strings.Join(kept, " "))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// seedFate follows a seed's redirects to the reason why no page came of it. It gives "" for one that was never tried.
+func seedFate(ctx context.Context, records store.Records, url string) (string, error) {
+	var way string
+	for seen := map[string]bool{}; !seen[url]; {
+		seen[url] = true
+		links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
+		if err != nil {
+			return "", err
+		}
+		link := links[0]
+		if link.State == store.Redirected {
+			url, way = link.Target, "redirects to "+link.Target+": "
+			continue
+		}
+		if link.State == store.Queued {
+			paces, err := records.Paces(ctx, []string{extract.Host(url)})
+			if err != nil {
+				return "", err
+			}
+			if len(paces) > 0 && paces[0].Failures > 0 {
+				link.Reason = paces[0].Trouble
+			}
+		}
+		fate := way + describeReason(link.Reason)
+		if kind := link.Reason.Kind; way == "" && strings.HasPrefix(url, "https:") && (kind == fetch.KindTLS || kind == fetch.KindConnect) {
+			fate += "; if the site has no https, write the seed with http://"
+		}
+		return fate, nil
+	}
+	return "its redirects go round in a loop", nil
+}
+
+func describeReason(reason store.Reason) string {
+	if reason.Detail == "" || strings.Contains(reason.Detail, reason.Kind) {
+		return cmp.Or(reason.Detail, reason.Kind)
+	}
+	return reason.Kind + " (" + reason.Detail + ")"
+}

@@ -16,13 +16,13 @@ import (
 const (
 	kmeansStarts    = 5
 	kmeansMaxRounds = 50
-	clusterTerms    = 50
+	clusterTerms    = 100
 )
 
 // Cluster is a group of similar pages.
 type Cluster struct {
 	Pages []int          // places in the input, the most typical first
-	Terms []Contribution // what most sets its centroid apart from the mean page, strongest first
+	Terms []Contribution // what most sets its centroid apart from the other pages, strongest first
 }
 
 // KMeans groups pages into k clusters by tensor similarity, and returns them largest first. It keeps the best of
@@ -38,18 +38,22 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 	if err != nil {
 		return nil, err
 	}
-	var best *clustering
-	for start := range kmeansStarts {
-		c := &clustering{weighting: w, vectors: vectors, homes: make([]int, len(pages)), fits: make([]float64, len(pages))}
-		c.seed(k, rand.New(rand.NewPCG(1, uint64(start))))
-		if err := c.settle(ctx); err != nil {
-			return nil, err
-		}
-		if best == nil || sum(c.fits) > sum(best.fits) {
-			best = c
-		}
+	squares := make([]float64, len(vectors))
+	for page, v := range vectors {
+		squares[page] = v.squaredLength()
 	}
-	return best.clusters(), nil
+	runs := make([]*clustering, kmeansStarts)
+	err = parallel(ctx, len(runs), func(start int) {
+		c := &clustering{weighting: w, vectors: vectors, squares: squares, homes: make([]int, len(pages))}
+		c.seed(k, rand.New(rand.NewPCG(1, uint64(start))))
+		c.settle(ctx)
+		c.sums = nil // most of a run's memory
+		runs[start] = c
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.MaxFunc(runs, func(a, b *clustering) int { return cmp.Compare(sum(a.lengths), sum(b.lengths)) }).clusters(), nil
 }
 
 func weighAll(ctx context.Context, pages []extract.Terms, o Options) (*Weighting, []Vector, error) {
@@ -63,117 +67,125 @@ func weighAll(ctx context.Context, pages []extract.Terms, o Options) (*Weighting
 	return t.weigh(ctx, o)
 }
 
-// clustering is one run of spherical k-means.
+// clustering is one run of spherical k-means. It maximises the summed similarity of pages to their centroids at unit
+// length, which is the sum of lengths.
 type clustering struct {
 	weighting *Weighting
 	vectors   []Vector
-	centroids []Dense
-	homes     []int     // by page: its centroid
-	fits      []float64 // by page: its similarity to that
+	squares   []float64 // by page: its squared length
+	homes     []int     // by page: its cluster
+	sums      []Dense   // by cluster: the sum of its pages
+	lengths   []float64 // by cluster: the length of that
 }
 
-// seed draws each centroid with a chance in proportion to a page's squared distance from those drawn before.
+// seed draws k pages, each with a chance in proportion to its squared distance from those drawn before, and puts
+// every page with the most similar of them.
 func (c *clustering) seed(k int, random *rand.Rand) {
-	squares := make([]float64, len(c.vectors))
-	for page, v := range c.vectors {
-		squares[page] = v.squaredLength()
-	}
-	distances := slices.Clone(squares)
-	for range k {
+	distances, fits := slices.Clone(c.squares), make([]float64, len(c.vectors))
+	for cluster := range k {
 		chosen, left := 0, random.Float64()*sum(distances)
 		for ; chosen < len(distances)-1 && left >= distances[chosen]; chosen++ {
 			left -= distances[chosen]
 		}
-		centroid := make(Dense, c.weighting.Len())
-		centroid.Add(c.vectors[chosen], 1)
-		c.centroids = append(c.centroids, centroid)
+		center := c.sumOf([]int{chosen})
 		for page, v := range c.vectors {
-			distances[page] = min(distances[page], max(0, squares[page]+squares[chosen]-2*centroid.Dot(v)))
+			fit := center.Dot(v)
+			distances[page] = min(distances[page], max(0, c.squares[page]+c.squares[chosen]-2*fit))
+			if fit > fits[page] {
+				c.homes[page], fits[page] = cluster, fit
+			}
+		}
+	}
+	for cluster := range k {
+		c.sums = append(c.sums, c.sumOf(c.members(cluster)))
+		c.lengths = append(c.lengths, math.Sqrt(Vector{Values: c.sums[cluster]}.squaredLength()))
+	}
+}
+
+// settle goes over the pages until fewer than one in a thousand moves.
+func (c *clustering) settle(ctx context.Context) {
+	for range kmeansMaxRounds {
+		moved := 0
+		for page := 0; page < len(c.vectors) && ctx.Err() == nil; page++ {
+			if c.improve(page) {
+				moved++
+			}
+		}
+		if moved*1000 < len(c.vectors) {
+			return
 		}
 	}
 }
 
-// settle moves pages and centroids in turn, until fewer than one page in a thousand changes its cluster.
-func (c *clustering) settle(ctx context.Context) error {
-	for round := range kmeansMaxRounds {
-		before := slices.Clone(c.homes)
-		if err := parallel(ctx, len(c.vectors), c.assign); err != nil {
-			return err
-		}
-		if err := parallel(ctx, len(c.centroids), c.center); err != nil {
-			return err
-		}
-		moved := where(upTo(len(before)), func(page int) bool { return before[page] != c.homes[page] })
-		if round > 0 && len(moved)*1000 < len(before) {
-			break
-		}
+// improve moves a page to where it adds most, as Hartigan's method does. Moving it to the nearest centroid would
+// stall early: among so many terms, a page is held where it is by its own share of that centroid.
+func (c *clustering) improve(page int) (moved bool) {
+	const slack = 1e-4
+	v, home := c.vectors[page], c.homes[page]
+	lengthAfter := func(cluster int, sign float64) float64 {
+		return math.Sqrt(max(0, c.lengths[cluster]*c.lengths[cluster]+2*sign*c.sums[cluster].Dot(v)+c.squares[page]))
 	}
-	return nil
-}
-
-func (c *clustering) assign(page int) {
-	c.fits[page] = math.Inf(-1)
-	for i, centroid := range c.centroids {
-		if fit := centroid.Dot(c.vectors[page]); fit > c.fits[page] {
-			c.homes[page], c.fits[page] = i, fit
+	without := lengthAfter(home, -1)
+	best, bestGain := home, c.lengths[home]-without+slack
+	for cluster, length := range c.lengths {
+		if cluster == home {
+			continue
+		}
+		if gain := lengthAfter(cluster, 1) - length; gain > bestGain {
+			best, bestGain = cluster, gain
 		}
 	}
+	if best == home {
+		return false
+	}
+	c.sums[home].Add(v, -1)
+	c.sums[best].Add(v, 1)
+	c.homes[page], c.lengths[home], c.lengths[best] = best, without, c.lengths[best]+bestGain
+	return true
 }
 
-// center makes a centroid the sum of its pages, with each block at the length that it has in a page. The dot product
-// with it is then the tensor similarity.
-func (c *clustering) center(i int) {
-	centroid, terms := c.centroids[i], c.weighting.words.terms
-	clear(centroid)
-	for _, page := range c.members(i) {
-		centroid.Add(c.vectors[page], 1)
-	}
-	var squares, scales [extract.NumBlocks]float64
-	for column, x := range centroid {
-		squares[terms[column].Block()] += float64(x * x)
-	}
-	for b := range scales {
-		scales[b] = math.Sqrt(c.weighting.lengths[b] / cmp.Or(squares[b], 1))
-	}
-	for column := range centroid {
-		centroid[column] *= float32(scales[terms[column].Block()])
-	}
+func (c *clustering) members(cluster int) []int {
+	return where(upTo(len(c.homes)), func(page int) bool { return c.homes[page] == cluster })
 }
 
-func (c *clustering) members(i int) []int {
-	return where(upTo(len(c.homes)), func(page int) bool { return c.homes[page] == i })
+func (c *clustering) sumOf(pages []int) Dense {
+	total := make(Dense, c.weighting.Len())
+	for _, page := range pages {
+		total.Add(c.vectors[page], 1)
+	}
+	return total
 }
 
-// clusters leaves out a centroid with no page, which happens when fewer than k pages differ.
+// clusters leaves out those with no page, which there are when fewer than k pages differ.
 func (c *clustering) clusters() []Cluster {
 	var all []Cluster
-	for i := range c.centroids {
-		if pages := c.members(i); len(pages) > 0 {
-			slices.SortStableFunc(pages, func(a, b int) int { return cmp.Compare(c.fits[b], c.fits[a]) })
-			all = append(all, Cluster{pages, c.topTerms(pages)})
+	whole, fits := c.sumOf(upTo(len(c.vectors))), make([]float64, len(c.vectors))
+	for cluster := range c.lengths {
+		pages := c.members(cluster)
+		if len(pages) == 0 {
+			continue
 		}
+		own := c.sumOf(pages)
+		for _, page := range pages {
+			fits[page] = own.Dot(c.vectors[page])
+		}
+		slices.SortStableFunc(pages, func(a, b int) int { return cmp.Compare(fits[b], fits[a]) })
+		all = append(all, Cluster{pages, c.topTerms(own, whole, len(pages))})
 	}
 	slices.SortStableFunc(all, func(a, b Cluster) int { return cmp.Compare(len(b.Pages), len(a.Pages)) })
 	return all
 }
 
-func (c *clustering) topTerms(pages []int) []Contribution {
-	excess := make(Dense, c.weighting.Len())
-	for _, page := range pages {
-		excess.Add(c.vectors[page], 1/float64(len(pages)))
-	}
-	if len(pages) < len(c.vectors) {
-		for _, v := range c.vectors {
-			excess.Add(v, -1/float64(len(c.vectors)))
-		}
-	}
+// topTerms compares the mean of a cluster's pages with the mean of all others.
+func (c *clustering) topTerms(own, whole Dense, size int) []Contribution {
 	var top []Contribution
-	for column, x := range excess {
+	for column, x := range own {
+		excess := float64(x)/float64(size) - float64(whole[column]-x)/float64(max(1, len(c.vectors)-size))
 		if c.weighting.authority {
-			x = -x // the weights are logarithms of fractions
+			excess = -excess // the weights are logarithms of fractions
 		}
-		if x > 0 {
-			top = append(top, Contribution{c.weighting.Term(int32(column)), float64(x)})
+		if excess > 0 {
+			top = append(top, Contribution{c.weighting.Term(int32(column)), excess})
 		}
 	}
 	sortContributions(top)

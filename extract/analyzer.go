@@ -45,10 +45,13 @@ func (a *Analyzer) Spell(d *Doc, in []InLink) map[Term]string {
 
 // Words appends the terms that the words of a text have in BlockText, in order and without stop words.
 func (a *Analyzer) Words(dst []Term, text, language string) []Term {
-	stemmer, dropped := stemmerFor(language), a.rules.dropped()|stopWord
-	for s := (wordScanner{text: text}); s.next(); {
-		if w := a.stems.lookUp(&s, &stemmer, !a.rules.Paper); w.kind&dropped == 0 {
-			dst = append(dst, w.term(BlockText))
+	c := a.collector(language)
+	defer a.collectors.Put(c)
+	for s := (wordScanner{text: text}); s.at < len(text); {
+		for _, t := range c.read(&s) {
+			if t.kind&(c.dropped|stopWord) == 0 {
+				dst = append(dst, t.term(BlockText))
+			}
 		}
 	}
 	return dst

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -14,6 +13,7 @@ type collector struct {
 	foldDigits bool
 	block      Block
 	spellings  map[Term]string
+	batch      [64]token
 	thesaurus  Thesaurus
 	semantic   [NumComponents]bool
 }
@@ -50,28 +50,39 @@ func (c *collector) names(names []string) {
 
 func (c *collector) scan(text string, pairs bool) {
 	var last word
-	follows, semantic := false, c.semantic[c.block.Component()]
-	for s := (wordScanner{text: text}); s.next(); {
-		w := c.stems.lookUp(&s, &c.stemmer, c.foldDigits)
-		if w.kind&c.dropped != 0 {
-			continue
-		}
-		single := w.term(c.block)
-		c.add(single)
-		if c.spellings != nil && c.spellings[single] == "" {
-			c.spellings[single], _ = c.stemmer.spell(s.word(), c.foldDigits)
-		}
-		if semantic && w.kind == 0 {
-			c.concepts(s.word())
-		}
-		if follows && !s.newLine {
-			pair := termOf(c.block, pairHash(last.hash, w.hash))
-			c.add(pair)
-			if c.spellings != nil {
-				c.spellings[pair] = c.spellings[last.term(c.block)] + " " + c.spellings[single]
+	follows := false
+	for s := (wordScanner{text: text}); s.at < len(text); {
+		batch := c.read(&s)
+		for i := range batch {
+			t := &batch[i]
+			if t.kind&c.dropped != 0 {
+				continue
 			}
+			c.add(t.term(c.block))
+			paired := follows && !t.newLine
+			if paired {
+				c.add(termOf(c.block, pairHash(last.hash, t.hash)))
+			}
+			if c.spellings != nil {
+				c.spell(text[t.start:t.end], last, t.word, paired)
+			}
+			last, follows = t.word, pairs
 		}
-		last, follows = w, pairs
+	}
+}
+
+// read returns the scanner's next words, which are good until the next call.
+func (c *collector) read(s *wordScanner) []token {
+	return c.stems.read(c.batch[:], s, &c.stemmer, c.foldDigits)
+}
+
+func (c *collector) spell(text string, last, w word, paired bool) {
+	single := w.term(c.block)
+	if c.spellings[single] == "" {
+		c.spellings[single], _ = c.stemmer.spell(text, c.foldDigits)
+	}
+	if paired {
+		c.spellings[termOf(c.block, pairHash(last.hash, w.hash))] = c.spellings[last.term(c.block)] + " " + c.spellings[single]
 	}
 }
 
@@ -106,56 +117,3 @@ func unescape(text string) string {
 	}
 	return string(plain)
 }
-
-// counter counts terms, and keeps them in the order of their first occurrence.
-type counter struct {
-	ids    []Term
-	counts []uint8
-	slots  []uint32 // open addressing; each is 0, or 1 + an index in ids
-}
-
-// minSlots fits most pages, and clearing it costs a microsecond.
-const minSlots = 1 << 14
-
-func (c *counter) reset() {
-	if c.slots == nil {
-		c.slots = make([]uint32, minSlots)
-	}
-	c.ids, c.counts, c.slots = c.ids[:0], c.counts[:0], c.slots[:minSlots]
-	clear(c.slots)
-}
-
-func (c *counter) add(t Term) {
-	slot := c.find(t)
-	if *slot != 0 {
-		if n := &c.counts[*slot-1]; *n < 255 {
-			*n++
-		}
-		return
-	}
-	c.ids, c.counts = append(c.ids, t), append(c.counts, 1)
-	*slot = uint32(len(c.ids))
-	if 2*len(c.ids) > len(c.slots) {
-		c.grow()
-	}
-}
-
-func (c *counter) find(t Term) *uint32 {
-	mask := uint32(len(c.slots) - 1)
-	i := uint32(t+t>>blockShift<<8) & mask
-	for c.slots[i] != 0 && c.ids[c.slots[i]-1] != t {
-		i = (i + 1) & mask
-	}
-	return &c.slots[i]
-}
-
-func (c *counter) grow() {
-	size := 4 * len(c.slots)
-	c.slots = slices.Grow(c.slots[:0], size)[:size]
-	clear(c.slots)
-	for i, t := range c.ids {
-		*c.find(t) = uint32(i + 1)
-	}
-}
-
-func (c *counter) terms() Terms { return Terms{slices.Clone(c.ids), slices.Clone(c.counts)} }

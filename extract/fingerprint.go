@@ -20,8 +20,8 @@ func (f Fingerprint) Repeats(g Fingerprint) bool {
 	return f.Exact != 0 && f.Exact == g.Exact || f.Near != 0 && g.Near != 0 && bits.OnesCount64(f.Near^g.Near) <= NearDistance
 }
 
-// minSketchWords is the fewest words from which near-duplicates can be told.
-const minSketchWords = 40
+// minSketchSize is the fewest bytes of text from which near-duplicates can be told: about 40 words.
+const minSketchSize = 250
 
 // Fingerprint returns the page's fingerprint.
 //
@@ -51,27 +51,27 @@ func (d *Doc) Fingerprint() Fingerprint {
 		}
 		s.add(d.Text[at:segment.End])
 	}
-	if s.words >= minSketchWords {
+	if s.size >= minSketchSize {
 		f.Near = max(s.fold()^heading, 1)
 	}
 	return f
 }
 
-// sketch is a one-permutation MinHash of word pairs (Li, Owen and Zhang, 2012), with four bins folded into each of 64
-// bits. Texts of Jaccard similarity J differ in about 32(1-J⁴) bits. That parts 99% alike from 90% alike more sharply
-// than a simhash does, and costs one comparison a word.
+// sketch is a one-permutation MinHash of every run of eight bytes, with four bins folded into each of 64 bits. Texts of
+// Jaccard similarity J differ in about 32(1-J⁴) bits, which parts 99% alike from 90% alike more sharply than a simhash
+// does. It needs no words, so it is the same for every script.
 type sketch struct {
-	bins  [256]uint32
-	words int
+	bins [256]uint32
+	size int
 }
 
 func (s *sketch) add(text string) {
-	var last uint64
-	for scanner := (wordScanner{text: text}); scanner.next(); s.words++ {
-		h := (last>>17 ^ last<<47 ^ scanner.hash) * golden
-		h = (h ^ h>>32) * golden
+	s.size += len(text)
+	var window uint64
+	for i := range len(text) {
+		window = window<<8 | uint64(text[i])
+		h := window * golden
 		s.bins[h>>56] = max(s.bins[h>>56], uint32(h>>24))
-		last = scanner.hash
 	}
 }
 

@@ -15,8 +15,8 @@ type tag struct {
 
 	id, class, role, lang, itemType []byte
 	href, src, rel, alt, title      []byte
-	key, content, mediaType         []byte // key is a meta tag's name or property
-	httpEquiv                       []byte
+	metaName, property, httpEquiv   []byte
+	content, mediaType              []byte
 
 	hasHref, hidden, shadowRoot bool
 }
@@ -67,8 +67,10 @@ func (t *tag) set(key, value []byte) {
 		t.alt = value
 	case "title", "aria-label":
 		t.title = value
-	case "name", "property":
-		t.key = value
+	case "name":
+		t.metaName = value
+	case "property":
+		t.property = value
 	case "content":
 		t.content = value
 	case "type":

@@ -55,10 +55,10 @@ func classHash(class []byte) uint32 {
 }
 
 func (r *reader) meta(t *tag) {
-	switch strings.ToLower(string(bytes.TrimSpace(t.key))) {
-	case "robots", robotsToken:
+	if hasToken(t.metaName, "robots") || hasToken(t.metaName, robotsToken) {
 		r.doc.obey(string(t.content))
-	case "og:type":
+	}
+	if string(t.property) == "og:type" {
 		r.doc.Markup.addType(t.content)
 	}
 	switch strings.ToLower(string(t.httpEquiv)) {
@@ -76,11 +76,14 @@ func (d *Doc) obey(directives string) {
 	ours := true
 	for item := range strings.FieldsFuncSeq(strings.ToLower(directives), func(c rune) bool { return c == ',' || c == ';' }) {
 		if name, rest, ok := strings.Cut(item, ":"); ok {
-			name = strings.TrimSpace(name)
-			if strings.HasPrefix(name, "max-") || strings.Contains(name, " ") || name == "unavailable_after" {
-				continue // A directive with a value, or the time of day in one.
+			switch name, item = strings.TrimSpace(name), rest; {
+			case strings.HasPrefix(name, "max-"): // Its value may be "none".
+				_, item, _ = strings.Cut(strings.TrimSpace(rest), " ")
+			case name == "unavailable_after", strings.Contains(name, " "): // A date, or a list with no commas.
+				item = name
+			default:
+				ours = name == robotsToken || name == "robots" || name == "*"
 			}
-			ours, item = name == robotsToken || name == "robots" || name == "*", rest
 		}
 		for word := range strings.FieldsSeq(item) {
 			d.NoIndex = d.NoIndex || ours && (word == "noindex" || word == "none")

@@ -119,23 +119,49 @@ const (
 	stemTagMask = 1<<(32-kindBits) - 1
 )
 
-// lookUp returns the scanner's current word.
-func (c *stemCache) lookUp(scanner *wordScanner, s *stemmer, foldDigits bool) word {
-	key := (scanner.hash ^ scanner.hash>>32 ^ s.salt<<56) * golden
-	set, tag := &c[key>>(64-stemSetBits)], key>>16&stemTagMask|1
-	free := int(key >> 8 % uint64(len(set)))
-	for i := range set {
-		entry := set[i].Load()
-		if entry&stemTagMask == tag {
-			return word{uint32(entry >> 32), wordKind(uint32(entry) >> (32 - kindBits))}
-		}
+// token is a word of a text.
+type token struct {
+	word
+	key        uint64
+	start, end int
+	newLine    bool
+}
+
+// read fills a batch with the scanner's next words, and returns as many as there were. Most of a look-up is the wait
+// for memory; in a batch the waits overlap.
+func (c *stemCache) read(batch []token, scanner *wordScanner, s *stemmer, foldDigits bool) []token {
+	n := 0
+	for ; n < len(batch) && scanner.next(); n++ {
+		t := &batch[n]
+		t.key = (scanner.hash ^ scanner.hash>>32 ^ s.salt<<56) * golden
+		t.start, t.end, t.newLine = scanner.start, scanner.end, scanner.newLine
+	}
+	batch = batch[:n]
+	for i := range batch {
+		c[batch[i].key>>(64-stemSetBits)][0].Load()
+	}
+	for i := range batch {
+		t := &batch[i]
+		slot, entry := c.find(t.key)
 		if entry == 0 {
-			free = i
-			break
+			stem, kind := s.spell(scanner.text[t.start:t.end], foldDigits)
+			entry = uint64(hashBytes(stem))<<32 | uint64(kind)<<(32-kindBits) | stemTag(t.key)
+			slot.Store(entry)
+		}
+		t.word = word{uint32(entry >> 32), wordKind(uint32(entry) >> (32 - kindBits))}
+	}
+	return batch
+}
+
+func stemTag(key uint64) uint64 { return key>>16&stemTagMask | 1 }
+
+// find returns the key's entry, or else 0 and the place to put one.
+func (c *stemCache) find(key uint64) (*atomic.Uint64, uint64) {
+	set := &c[key>>(64-stemSetBits)]
+	for i := range set {
+		if entry := set[i].Load(); entry&stemTagMask == stemTag(key) || entry == 0 {
+			return &set[i], entry
 		}
 	}
-	stem, kind := s.spell(scanner.word(), foldDigits)
-	w := word{hashBytes(stem), kind}
-	set[free].Store(uint64(w.hash)<<32 | uint64(kind)<<(32-kindBits) | tag)
-	return w
+	return &set[key>>8%4], 0
 }

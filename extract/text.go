@@ -65,12 +65,10 @@ func cleanPrefix(text []byte) int {
 	return n
 }
 
-// isClean tests eight bytes at once. Each sum sets the high bit of the bytes that reach a bound.
 func isClean(chunk uint64) bool {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	printable := (chunk + (0x80-' ')*ones) &^ (chunk + ones) &^ chunk & highs
-	spaces := ^(chunk + (0x80-'!')*ones) & highs
-	return printable == highs && spaces&(spaces>>8) == 0
+	ascii := chunk &^ highBits
+	spaces := between(ascii, ' ', ' ') & highBits
+	return between(ascii, ' ', '~')&^chunk&highBits == highBits && spaces&(spaces>>8) == 0
 }
 
 // writeLines keeps line breaks, as in plain text and pre.

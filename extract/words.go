@@ -1,12 +1,14 @@
 package extract
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Hashes are FNV-1a. They are stored, so a change here needs a new rulesVersion.
+// Spellings are hashed by FNV-1a. The hashes are stored, so a change here needs a new rulesVersion.
 const (
 	fnvOffset = 14695981039346656037
 	fnvPrime  = 1099511628211
@@ -34,21 +36,28 @@ type wordScanner struct {
 	at   int
 
 	start, end int    // of the current word
-	hash       uint64 // of its lower-case form
+	hash       uint64 // the same in any letter case; it keys the cache of stems
 	newLine    bool   // a line break came before it
 }
 
 func (s *wordScanner) word() string { return s.text[s.start:s.end] }
 
+// next reads ASCII eight bytes at a time, so that the end of a word costs no mispredicted branch.
 func (s *wordScanner) next() bool {
 	text, i := s.text, s.at
 	s.newLine = false
 	for i < len(text) {
-		start, h := i, uint64(fnvOffset)
-		for ; i < len(text) && asciiWord[text[i]] != 0; i++ {
-			h = (h ^ uint64(asciiWord[text[i]])) * fnvPrime
+		start, h := i, uint64(0)
+		for n := 8; n == 8; i += n {
+			chunk := chunkAt(text, i)
+			n = bits.TrailingZeros64(^wordBytes(chunk)&highBits) / 8
+			h = (h ^ h>>29 ^ (chunk|0x20*lowBits)&(1<<(8*uint(n))-1)) * golden
 		}
-		if i < len(text) && text[i] >= utf8.RuneSelf {
+		var stop byte
+		if i < len(text) {
+			stop = text[i]
+		}
+		if stop >= utf8.RuneSelf {
 			if s.nextUnicode(start) {
 				return true
 			}
@@ -57,23 +66,41 @@ func (s *wordScanner) next() bool {
 		}
 		if i > start {
 			s.start, s.end, s.at, s.hash = start, i, i, h
+			if stop == ' ' {
+				s.at++
+			}
 			return true
 		}
-		s.newLine = s.newLine || text[i] == '\n'
+		s.newLine = s.newLine || stop == '\n'
 		i++
 	}
+	s.at = i
 	return false
 }
 
-// asciiWord holds the lower-case form of each ASCII letter and digit, and 0 for all other bytes.
-var asciiWord = func() (table [256]byte) {
-	for c := range byte(utf8.RuneSelf) {
-		if isLetter(c) || isDigit(c) {
-			table[c] = c | 0x20
-		}
+// The lowest and the highest bit of each of eight bytes.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+// chunkAt returns eight bytes, the first lowest, and zeros past the end.
+func chunkAt(text string, i int) (chunk uint64) {
+	if i+8 <= len(text) {
+		return binary.LittleEndian.Uint64([]byte(text[i : i+8]))
 	}
-	return table
-}()
+	var last [8]byte
+	copy(last[:], text[i:])
+	return binary.LittleEndian.Uint64(last[:])
+}
+
+// wordBytes sets the high bit of each byte that is an ASCII letter or digit.
+func wordBytes(chunk uint64) uint64 {
+	ascii := chunk &^ highBits
+	return (between(ascii|0x20*lowBits, 'a', 'z') | between(ascii, '0', '9')) &^ chunk
+}
+
+// between sets the high bit of each of eight ASCII bytes that is in a range. The other bits mean nothing.
+func between(ascii, low, high uint64) uint64 {
+	return (ascii + (0x80-low)*lowBits) &^ (ascii + (0x7f-high)*lowBits)
+}
 
 // nextUnicode reads the word at start, or steps over one character if none starts there.
 func (s *wordScanner) nextUnicode(start int) bool {

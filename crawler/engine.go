@@ -17,7 +17,7 @@ import (
 const (
 	tick        = 100 * time.Millisecond // between heartbeats and progress reports
 	windowLinks = 50_000
-	// When told to stop, the engine gives requests under way this long, and the store this long to take what they bring.
+	// At a stop, requests under way are given fetchGrace. After an interrupt, the store is given storeGrace for the rest.
 	fetchGrace = 500 * time.Millisecond
 	storeGrace = 4 * time.Second
 )
@@ -69,18 +69,15 @@ func newEngine(crawl store.Store, client *fetch.Client, options Options) *engine
 func (e *engine) run(interrupt context.Context) (Result, error) {
 	ctx, cancel := outlive(interrupt, storeGrace)
 	defer cancel()
-	fetchCtx, stopFetching := outlive(interrupt, fetchGrace)
-	defer stopFetching()
-	e.workers = newWorkers(fetchCtx, e)
+	e.workers = newWorkers(ctx, e)
 
 	var stop ending
 	err := e.start(ctx)
-	if err == nil {
-		stop, err = e.crawl(ctx, interrupt)
-	}
-	time.AfterFunc(fetchGrace, stopFetching)
-	if err == nil {
-		err = e.finish(ctx, interrupt, stop)
+	// The last model may want fewer of the pages than were counted toward a budget of wanted ones.
+	for err == nil && (stop.reason == "" || stop.Stop == StopMaxRelevant && e.pagesLeft() > 0) {
+		if stop, err = e.crawl(ctx, interrupt); err == nil {
+			err = e.finish(ctx, interrupt, stop)
+		}
 	}
 	e.trainer.stop()
 	e.workers.close()
@@ -158,9 +155,11 @@ func (e *engine) untilNextStep() time.Duration {
 
 // finish commits what was under way, and leaves the model and the labels as fresh as a short wait allows.
 func (e *engine) finish(ctx, interrupt context.Context, stop ending) error {
+	impatience := time.AfterFunc(fetchGrace, e.workers.cancel)
 	for len(e.underWay) > 0 {
 		e.collect(<-e.workers.done)
 	}
+	impatience.Stop()
 	if err := e.commit(ctx); err != nil {
 		return err
 	}
@@ -168,7 +167,10 @@ func (e *engine) finish(ctx, interrupt context.Context, stop ending) error {
 		return err
 	}
 	e.announceUnseen()
-	return e.sweepLast(ctx, stop)
+	if err := e.sweepLast(ctx, stop); err != nil {
+		return err
+	}
+	return e.heartbeat(ctx, time.Now())
 }
 
 func (e *engine) notice(format string, args ...any) {

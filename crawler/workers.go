@@ -53,11 +53,13 @@ type workers struct {
 
 	jobs, done chan *job
 	running    sync.WaitGroup
+	cancel     context.CancelFunc // gives up the requests under way, and all later ones
 }
 
 func newWorkers(ctx context.Context, e *engine) *workers {
 	count := e.options.Workers
 	w := &workers{options: &e.options, client: e.client, records: e.store, jobs: make(chan *job, count), done: make(chan *job, count)}
+	ctx, w.cancel = context.WithCancel(ctx)
 	for range count {
 		w.running.Go(func() {
 			for j := range w.jobs {
@@ -73,6 +75,7 @@ func newWorkers(ctx context.Context, e *engine) *workers {
 func (w *workers) start(j *job) { w.jobs <- j }
 
 func (w *workers) close() {
+	w.cancel()
 	close(w.jobs)
 	w.running.Wait()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
@@ -34,8 +35,7 @@ func (in *Input) addCrawl(ctx context.Context, name string, records store.Record
 func newestLabels(labels []store.Label) []Labelled {
 	var newest []Labelled
 	seen := map[store.ID]bool{}
-	for i := len(labels) - 1; i >= 0; i-- {
-		label := labels[i]
+	for _, label := range slices.Backward(labels) {
 		id := store.IDOf(label.URL)
 		if !seen[id] && label.Label != "" {
 			newest = append(newest, Labelled{URL: label.URL, Label: label.Label})

@@ -15,7 +15,7 @@ type jsonWriter[R any] struct {
 	w       *bufio.Writer
 	columns []column[R]
 	encoder jsonEncoder
-	line    []byte
+	line    []byte // kept for its capacity
 }
 
 func newJSONWriter[R any](w io.Writer, columns []column[R]) *jsonWriter[R] {
@@ -23,7 +23,8 @@ func newJSONWriter[R any](w io.Writer, columns []column[R]) *jsonWriter[R] {
 }
 
 func (j *jsonWriter[R]) Write(row *R) error {
-	line := append(j.line[:0], '{')
+	line := j.line[:0]
+	line = append(line, '{')
 	for _, c := range j.columns {
 		value := c.value(row)
 		if value == nil {
@@ -37,8 +38,9 @@ func (j *jsonWriter[R]) Write(row *R) error {
 			return fmt.Errorf("field %s: %w", c.name, err)
 		}
 	}
-	j.line = append(line, '}', '\n')
-	_, err := j.w.Write(j.line)
+	line = append(line, '}', '\n')
+	j.line = line
+	_, err := j.w.Write(line)
 	return err
 }
 

@@ -21,7 +21,7 @@ const (
 // parquetWriter writes typed columns, compressed with zstd. An unknown field is null.
 // Its schema comes from a struct that is built from the columns, since a parquet.Group would sort them by name.
 type parquetWriter[R any] struct {
-	w       *parquet.Writer
+	w       *parquet.GenericWriter[any]
 	columns []column[R]
 	record  reflect.Type
 	text    int // bytes of it in this row group
@@ -42,7 +42,7 @@ func newParquetWriter[R any](w io.Writer, columns []column[R]) *parquetWriter[R]
 	schema := parquet.NewSchema("forage", parquet.SchemaOf(reflect.New(record).Interface()))
 	// Plain strings are what every reader knows; the library's default for them is newer.
 	options = append(options, schema, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
-	return &parquetWriter[R]{w: parquet.NewWriter(w, options...), columns: columns, record: record}
+	return &parquetWriter[R]{w: parquet.NewGenericWriter[any](w, options...), columns: columns, record: record}
 }
 
 func parquetType(k kind) (goType reflect.Type, annotation string) {
@@ -93,7 +93,7 @@ func (p *parquetWriter[R]) Write(row *R) error {
 		}
 		field.Set(reflect.ValueOf(value))
 	}
-	if err := p.w.Write(record.Interface()); err != nil || p.text < groupTextBytes {
+	if _, err := p.w.Write([]any{record.Interface()}); err != nil || p.text < groupTextBytes {
 		return err
 	}
 	p.text = 0

@@ -185,8 +185,8 @@ func readHeader(r *bufio.Reader) (http.Header, error) {
 			}
 		case named:
 			name = http.CanonicalHeaderKey(strings.TrimSpace(name))
-			last = append(header[name], strings.TrimSpace(value))
-			header[name] = last
+			header[name] = append(header[name], strings.TrimSpace(value))
+			last = header[name]
 		}
 		if err != nil {
 			return header, err

@@ -82,11 +82,11 @@ func TestReadWARC(t *testing.T) {
 		record("response", "http://a.test/junk", "no status line"),
 		record("resource", "http://a.test/saved", "<p>saved"),
 	}
-	var members string
+	var members strings.Builder
 	for _, r := range records {
-		members += gzipped(r)
+		members.WriteString(gzipped(r))
 	}
-	for _, content := range []string{strings.Join(records, ""), gzipped(strings.Join(records, "")), members} {
+	for _, content := range []string{strings.Join(records, ""), gzipped(strings.Join(records, "")), members.String()} {
 		var got []string
 		for c, err := range ReadWARC(file(t, content)) {
 			got = append(got, fmt.Sprint(c.URL, " ", c.Response.Status, " ", c.Redirect(), string(c.Response.Body), " ", c.Date.Year(), c.Err != nil, err))

@@ -10,6 +10,12 @@ const pageSize = 50;
 const typingPause = 200;
 
 /**
+ * The row to return to, after a look at its page.
+ * @type {string | undefined}
+ */
+let lastOpened;
+
+/**
  * @param {URLSearchParams} given the filter, from the address
  * @returns {import('./parts.js').View}
  */
@@ -27,7 +33,7 @@ export function browse(given) {
     h('label', {}, 'Site', field('site', { placeholder: 'example.org', spellcheck: 'false' })),
     h('label.narrow', {}, measure, field('min_score', { ...score, placeholder: '0' })),
     h('label.narrow', {}, 'to', field('max_score', { ...score, placeholder: '1' }))));
-  const list = h('ol.rows');
+  const list = h('ol.rows', { click: (event) => { lastOpened = event.target.closest('a')?.dataset.key; } });
   const summary = h('span', { role: 'status' });
   const downloads = h('span.downloads');
   const foot = h('div');
@@ -42,7 +48,8 @@ export function browse(given) {
     timer = setTimeout(() => element.isConnected && start(), typingPause);
   }
 
-  function start() {
+  /** @param {(value?: unknown) => void} [listed] called once there is something to show */
+  function start(listed) {
     const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     const filter = Object.fromEntries(entries.filter(([, value]) => value));
     fill(measure, filter.label ? 'Score from' : 'Relevance from');
@@ -50,11 +57,14 @@ export function browse(given) {
     fill(downloads, 'Download', [['jsonl', 'JSON Lines'], ['csv', 'CSV'], ['parquet', 'Parquet'], ['warc', 'WARC']].map(
       ([format, name]) => h('a', { href: address('export', { ...filter, format }) }, name)));
     search = { filter, before: 0, found: 0 };
-    return more();
+    more(listed).then(listed);
   }
 
-  /** Each request searches for a short while, so a rare word on a large crawl takes several. */
-  async function more() {
+  /**
+   * Each request searches for a short while, so a rare word on a large crawl takes several.
+   * @param {() => void} [listed]
+   */
+  async function more(listed) {
     const mine = search;
     const goal = mine.found + pageSize;
     try {
@@ -67,6 +77,7 @@ export function browse(given) {
         mine.found += listing.pages.length;
         mine.before = listing.before;
         report(mine.before > 0 && mine.found < goal);
+        listed?.();
       } while (mine.before && mine.found < goal);
     } catch (error) {
       if (mine !== search) return;
@@ -101,7 +112,9 @@ export function browse(given) {
     pages = status.pages;
     fill(label, h('option', { value: '' }, 'Any'), status.choices.map((name) => h('option', { value: name }, name)));
     label.value = chosen;
-    if (wasEmpty) start();
+    if (!wasEmpty) return;
+    await new Promise((listed) => start(listed));
+    [...list.querySelectorAll('a')].find((a) => a.dataset.key === lastOpened)?.focus();
   }
 
   /** @param {string} key */

@@ -96,9 +96,9 @@ function contents(d) {
     h('dd', {}, d.terms[key].length ? d.terms[key].map((t) => h('span.term', {}, t.term, t.count > 1 && h('small', {}, t.count))) : h('small', {}, 'empty')),
   ];
   return [
+    card('Text', null, h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' }, d.text || 'This page has no text.')),
     d.components?.length ? card(`Why the model says “${d.guess}”`, h('small', {}, 'terms for, and − against'), reasons(d.components)) : null,
     card('Six components', h('small', {}, 'commonest terms, stemmed'), h('dl.components', {}, Object.entries(componentNames).map(component))),
-    card('Text', null, h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' }, d.text || 'This page has no text.')),
   ];
 }
 

@@ -39,7 +39,7 @@ export function teach() {
   const element = h('div.split.teach', {},
     h('div.stack', {},
       h('section.card.question', {}, asking, nothing,
-        h('footer', {}, button('Enter', 'Agree with the guess'), button('S', 'Skip'), button('U', 'Undo'), last)),
+        h('footer', {}, button('Enter', 'Agree'), button('S', 'Skip'), button('U', 'Undo'), last)),
       why),
     h('div.stack', {},
       card('Accuracy', h('a', { href: address('export', { what: 'labels' }) }, 'Download labels'), accuracy),
@@ -146,7 +146,7 @@ function changes({ behind, trouble, change, model }) {
   const state = h(`p.state.${behind ? 'paused' : 'running'}`, {}, behind ? 'Retraining on your labels…' : `Model ${model} is up to date`);
   if (!change) return [model > 0 && state, h('p.note', {}, 'Label a page, and the model retrains within seconds.')];
   return [state,
-    h('p.note', {}, `From model ${change.from} to ${change.to}, ${count(change.changed)} of ${counted(change.compared, 'page')} compared changed label.`),
+    h('p.note', {}, `Since model ${change.from}, ${count(change.changed)} of a sample of ${counted(change.compared, 'page')} changed label.`),
     h('div.moves', {}, change.moves.slice(0, 4).map((move) =>
       [h('span.clip', {}, move.from, h('small', {}, ' → '), move.to), h('span.figure', {}, count(move.pages))]))];
 }

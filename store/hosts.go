@@ -82,8 +82,8 @@ func (t *txn) release(worker string, releases []Release) {
 		}
 		h := t.editHost(r.Host)
 		h.Pace, h.released = r.Pace, true
-		// A holder that has not heard of a change does not know the best link.
-		if holds[r.Host] == kv.Held && h.queued > 0 && r.Best >= 0 {
+		// A holder that has not heard of a change does not know the best link. A failing host keeps its place for when it is due.
+		if holds[r.Host] == kv.Held && r.Failures == 0 && h.queued > 0 && r.Best >= 0 {
 			h.best = r.Best
 		}
 	}

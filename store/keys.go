@@ -11,8 +11,9 @@ import (
 
 // The rows of the Meta table.
 const (
-	metaCounts = "counts"
-	metaModel  = "model"
+	metaCounts  = "counts"
+	metaModel   = "model"
+	metaCopying = "copying"
 )
 
 func numberKey[N ~uint64](table kv.Table, n N) []byte {

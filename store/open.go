@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/forage/forage/store/internal/disk"
 	"github.com/forage/forage/store/internal/kv"
@@ -17,6 +18,8 @@ var (
 	ErrNewerFormat = kv.ErrNewerFormat // a newer Forage wrote the crawl
 	ErrDiskFull    = kv.ErrDiskFull    // nothing was written; the same call works once there is room
 	ErrClosed      = kv.ErrClosed
+	ErrOccupied    = errors.New("already holds a crawl")
+	ErrPartialCopy = errors.New("holds part of a copy that has not finished")
 	ErrStaleModel  = errors.New("the crawl already has as new a model")
 )
 
@@ -30,17 +33,30 @@ func Open(dir string, create bool) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(local.New(rows, offers)), nil
+	return New(context.Background(), local.New(rows, offers), dir)
 }
 
 // Erase empties the crawl in a folder that no process has open. Other files in the folder stay.
 func Erase(dir string) error { return disk.Erase(dir) }
 
 // Memory gives an empty crawl that lives in memory. It starts no goroutine.
-func Memory() Store { return New(local.New(new(local.Memory), offers)) }
+func Memory() Store { return &crawl{local.New(new(local.Memory), offers)} }
 
-// New gives the crawl that a backend holds. It is for package postgres; others call Open, Memory or postgres.Open.
-func New(backend kv.Backend) Store { return &crawl{backend} }
+// New gives the crawl that a backend holds, or closes the backend. place names it in errors.
+// It is for the store's own packages; others call Open, Memory or postgres.Open.
+func New(ctx context.Context, backend kv.Backend, place string) (Store, error) {
+	c := &crawl{backend}
+	copying, err := view(ctx, c, func(t *txn) bool { return t.get([][]byte{nameKey(kv.Meta, metaCopying)})[0] != nil })
+	if copying {
+		err = fmt.Errorf("%s %w; unless it still runs, delete the folder, or drop the database's schema forage, and copy again", place, ErrPartialCopy)
+	}
+	if err != nil {
+		return nil, errors.Join(err, backend.Close())
+	}
+	return c, nil
+}
+
+func (c *crawl) rules() *crawl { return c }
 
 func (c *crawl) Counts(ctx context.Context) (Counts, error) {
 	return view(ctx, c, func(t *txn) Counts { return *t.counts() })

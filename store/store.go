@@ -26,6 +26,9 @@ type Store interface {
 
 	// Revisit queues the pages that were fetched before a time, wanted ones first, and returns how many.
 	Revisit(ctx context.Context, before time.Time) (int, error)
+
+	// rules lets Copy see through a Store that embeds another.
+	rules() *crawl
 }
 
 // Records is the part of a Store that commands need. Its arguments and results are plain data and no call holds

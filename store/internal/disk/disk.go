@@ -107,6 +107,7 @@ func (db *DB) tend() {
 			return
 		case <-ticker.C:
 			db.syncIfWritten()
+			db.shedMapped()
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Rows interface {
 }
 
 // workingKey is set while any worker is at work, so that the next process can tell that this one died.
-const workingKey = string(rune(kv.Meta)) + "working"
+const workingKey = "\xfeworking" // in no table, so it is not copied
 
 // Backend is a kv.Backend.
 type Backend struct {

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/forage/forage/store/internal/kv"
+)
+
+// Copy copies a crawl, as it stands at one moment, into a store that holds none; otherwise it fails with ErrOccupied.
+// Until the copy is whole, opening the destination fails with ErrPartialCopy. progress hears how many pages are there.
+func Copy(ctx context.Context, from, to Store, progress func(pages int)) error {
+	source, destination := from.rules(), to.rules()
+	started := false
+	return source.backend.View(ctx, func(r kv.Reader) error {
+		if started { // The rows copied so far are of an older moment.
+			return errors.New("the connection to the crawl was lost during the copy")
+		}
+		started = true
+		if err := destination.markCopy(ctx, []byte(kv.Present)); err != nil {
+			return err
+		}
+		pages := 0
+		for table := kv.FirstTable; table <= kv.LastTable; table++ {
+			err := destination.copyTable(ctx, r, table, func(rows int) {
+				if table == kv.Responses {
+					pages += rows
+					progress(pages)
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return destination.markCopy(ctx, nil)
+	})
+}
+
+// markCopy sets the mark of a copy under way, in an empty store, or with no value clears it.
+func (c *crawl) markCopy(ctx context.Context, value []byte) error {
+	return c.update(ctx, func(t *txn) {
+		if value != nil && len(t.scan(kv.Range{Prefix: []byte{byte(kv.Meta)}, Limit: 1})[0]) > 0 {
+			t.fail(ErrOccupied)
+		}
+		t.out.set(nameKey(kv.Meta, metaCopying), value)
+		t.out.Durable = true
+	})
+}
+
+func (c *crawl) copyTable(ctx context.Context, source kv.Reader, table kv.Table, copied func(rows int)) error {
+	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
+	if table == kv.Responses || table == kv.Examples || table == kv.Features {
+		next.Limit = 64
+	}
+	for {
+		found, err := source.Scan([]kv.Range{next})
+		if err != nil || len(found[0]) == 0 {
+			return err
+		}
+		rows := found[0]
+		next.From = kv.After(rows[len(rows)-1].Key)
+		err = c.update(ctx, func(t *txn) {
+			t.out.Rows, t.out.Bulk = rows, true
+			for i := 0; table == kv.Hosts && i < len(rows); i++ {
+				host := decode(&t.loader, rows[i], readHost)
+				t.out.Offers = append(t.out.Offers, host.offer())
+			}
+		})
+		if err != nil {
+			return err
+		}
+		copied(len(rows))
+	}
+}

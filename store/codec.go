@@ -265,9 +265,9 @@ func (c *Counts) numbers() []*int {
 
 func putTally(w *wire.Writer, tally map[string]int) {
 	w.Int(len(tally))
-	for name, n := range tally {
+	for _, name := range slices.Sorted(maps.Keys(tally)) {
 		w.Text(name)
-		w.Int(n)
+		w.Int(tally[name])
 	}
 }
 

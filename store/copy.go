@@ -8,8 +8,8 @@ import (
 )
 
 // Copy copies a crawl, as it stands at one moment, into a store that holds none; otherwise it fails with ErrOccupied.
-// Until the copy is whole, opening the destination fails with ErrPartialCopy. progress hears how many pages are there.
-func Copy(ctx context.Context, from, to Store, progress func(pages int)) error {
+// Until the copy is whole, opening the destination fails with ErrPartialCopy. progress hears what share is done.
+func Copy(ctx context.Context, from, to Store, progress func(share float64)) error {
 	source, destination := from.rules(), to.rules()
 	started := false
 	return source.backend.View(ctx, func(r kv.Reader) error {
@@ -17,15 +17,23 @@ func Copy(ctx context.Context, from, to Store, progress func(pages int)) error {
 			return errors.New("the connection to the crawl was lost during the copy")
 		}
 		started = true
+		t := newTxn(r)
+		// A row for each link and its place in the queue, and three for each page, are most of the work.
+		done, total := 0, 1+t.counts().Queued+3*t.counts().Pages
+		for _, links := range t.counts().States {
+			total += links
+		}
+		if t.err != nil {
+			return t.err
+		}
 		if err := destination.markCopy(ctx, []byte(kv.Present)); err != nil {
 			return err
 		}
-		pages := 0
 		for table := kv.FirstTable; table <= kv.LastTable; table++ {
 			err := destination.copyTable(ctx, r, table, func(rows int) {
-				if table == kv.Responses {
-					pages += rows
-					progress(pages)
+				if table >= kv.Pages || table == kv.Links || table == kv.Queue {
+					done += rows
+					progress(float64(done) / float64(total))
 				}
 			})
 			if err != nil {

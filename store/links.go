@@ -96,7 +96,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 // matters reports whether a score moved far enough to be worth three writes: by a tenth, or across 1.
 func matters(a, b float32) bool {
 	low, high := min(a, b), max(a, b)
-	return high-low > max(high/10, 0.001) || high > 1 && low != high
+	return !(high-low <= max(high/10, 0.001)) || high > 1 && low != high
 }
 
 func (c *crawl) Queue(ctx context.Context, host string, limit int) ([]Link, error) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/postgres"
 )
 
 // While a folder's owner starts or stops, it holds the folder and does not answer. Others try again at this interval,
@@ -32,7 +33,7 @@ type Location struct {
 // Close. It fails with store.ErrInUse if another process has called Own on the folder.
 func Own(ctx context.Context, at Location, create bool) (store.Store, error) {
 	if at.URL != "" {
-		return nil, errors.ErrUnsupported
+		return postgres.Open(ctx, at.URL, create)
 	}
 	// A command that gave up the folder keeps off it for as long as the connection that asked stays open.
 	var claims pool
@@ -62,7 +63,7 @@ func Own(ctx context.Context, at Location, create bool) (store.Store, error) {
 // Open opens a crawl for a command, whether or not it is running.
 func Open(ctx context.Context, at Location) (store.Records, error) {
 	if at.URL != "" {
-		return nil, errors.ErrUnsupported
+		return postgres.Open(ctx, at.URL, false)
 	}
 	f := &folder{dir: at.Dir}
 	if _, err := f.Note(ctx, store.NoteStop); err != nil {

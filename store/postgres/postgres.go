@@ -43,11 +43,6 @@ type backend struct {
 	since map[string]time.Time // when the database enrolled each of this process's workers
 }
 
-// IsURL reports whether s is meant as a PostgreSQL URL.
-func IsURL(s string) bool {
-	return strings.HasPrefix(s, "postgres://") || strings.HasPrefix(s, "postgresql://")
-}
-
 // Open joins the crawl in a database. With create, it starts one if there is none. What the URL leaves out comes from
 // the PG* variables and the password file, as for psql.
 func Open(ctx context.Context, url string, create bool) (store.Store, error) {
@@ -74,10 +69,10 @@ func Open(ctx context.Context, url string, create bool) (store.Store, error) {
 // parse never quotes the URL: where it is malformed, any part of it may be the password.
 func parse(url string) (*pgxpool.Config, error) {
 	const form = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE"
-	if !IsURL(url) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	if scheme != "postgres" && scheme != "postgresql" {
 		return nil, fmt.Errorf("%w: %s", ErrBadURL, form)
 	}
-	_, rest, _ := strings.Cut(url, "://")
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
 		return nil, fmt.Errorf("%w: in a name or password, write @ as %%40, / as %%2F, ? as %%3F and # as %%23", ErrBadURL)
 	}

@@ -107,14 +107,14 @@ func (b *backend) attempt(ctx context.Context, try func(*session) error) (again 
 	failure := s.err
 	s.batch, s.err = nil, nil
 	s.queue(`ROLLBACK`)
-	if code(failure) == lockNotAvailable {
+	if s.send() == nil && code(failure) == lockNotAvailable {
 		s.queue(evictStalled)
+		_ = s.send() // The next try shows whether it helped.
 	}
-	lost := s.send() != nil && s.conn.IsClosed()
 	if failure == nil {
 		return false, err
 	}
-	return lost || passing(code(failure)), b.explain(failure)
+	return s.conn.IsClosed() || passing(code(failure)), b.explain(failure)
 }
 
 // evictStalled ends the transaction of a worker that was suspended or cut off while it held the crawl's locks.

@@ -1,0 +1,201 @@
+package postgres_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/postgres"
+	"github.com/forage/forage/store/postgres/pgtest"
+	"github.com/forage/forage/store/storetest"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func open(t *testing.T, url string) store.Store {
+	t.Helper()
+	s, err := postgres.Open(t.Context(), url, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { must(0, s.Close()) })
+	return s
+}
+
+// TestPostgres shares one server between its parts, since a server takes a while to start.
+func TestPostgres(t *testing.T) {
+	server := pgtest.Start(t)
+	for name, test := range map[string]func(*testing.T, *pgtest.Server){
+		"contract": contract, "expiry": expiry, "processes": processes, "refusals": refusals, "environment": environment,
+		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalled writer": stalledWriter,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, server) })
+	}
+}
+
+func contract(t *testing.T, server *pgtest.Server) {
+	storetest.Run(t, func(t *testing.T) store.Store { return open(t, server.Database(t)) })
+}
+
+func expiry(t *testing.T, server *pgtest.Server) {
+	url := server.Database(t)
+	storetest.Expiry(t, open(t, url), func(d time.Duration) {
+		pgtest.Exec(t, url, "UPDATE forage.workers SET seen = seen - interval '"+d.String()+"'")
+	})
+}
+
+func processes(t *testing.T, server *pgtest.Server) {
+	url, stores := server.Database(t), make([]store.Store, 6)
+	var starts errgroup.Group
+	for i := range stores {
+		starts.Go(func() (err error) {
+			stores[i], err = postgres.Open(t.Context(), url, true)
+			return err
+		})
+	}
+	must(0, starts.Wait())
+	storetest.Contend(t, stores...)
+	for _, s := range stores {
+		must(0, s.Close())
+	}
+}
+
+func refusals(t *testing.T, server *pgtest.Server) {
+	empty, newer, other := server.Database(t), server.Database(t), server.Database(t)
+	open(t, newer)
+	pgtest.Exec(t, newer, "UPDATE forage.format SET version = version + 1")
+	pgtest.Exec(t, other, "CREATE SCHEMA forage; CREATE TABLE forage.recipes ()")
+	withPassword := func(password string) string { return strings.Replace(empty, pgtest.Password, password, 1) }
+	for _, c := range []struct {
+		url    string
+		create bool
+		is     error
+		says   string
+	}{
+		{empty, false, store.ErrNoCrawl, "forage crawl"},
+		{newer, true, store.ErrNewerFormat, "upgrade"},
+		{other, true, store.ErrNotACrawl, "another database"},
+		{server.URL("missing"), true, nil, "createdb"},
+		{withPassword("wrong-sesame"), true, nil, "PGPASSWORD"},
+		{strings.Replace(empty, server.Addr, "127.0.0.1:1", 1), true, nil, "cannot be reached"},
+		{withPassword("1/sesame"), true, postgres.ErrBadURL, "%2F"},
+		{withPassword("x@sesame"), true, postgres.ErrBadURL, "%40"},
+		{withPassword("sesame%zz"), true, postgres.ErrBadURL, "write it as"},
+		{empty + "&password=sesame&connect_timeout=soon", true, postgres.ErrBadURL, "parameters"},
+		{"host=127.0.0.1 password=sesame", true, postgres.ErrBadURL, "write it as"},
+		{empty, false, store.ErrNoCrawl, "forage crawl"}, // None of the above has changed it.
+	} {
+		_, err := postgres.Open(t.Context(), c.url, c.create)
+		if err == nil || c.is != nil && !errors.Is(err, c.is) || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), "sesame") {
+			t.Errorf("%s gave %v", c.url, err)
+		}
+	}
+}
+
+func environment(t *testing.T, server *pgtest.Server) {
+	config := must(pgx.ParseConfig(server.Database(t)))
+	host, port, _ := strings.Cut(server.Addr, ":")
+	passfile := filepath.Join(t.TempDir(), "pgpass")
+	must(0, os.WriteFile(passfile, []byte("*:*:*:postgres:"+pgtest.Password+"\n"), 0o600))
+	for name, value := range map[string]string{
+		"PGHOST": host, "PGPORT": port, "PGUSER": "postgres", "PGDATABASE": config.Database, "PGPASSFILE": passfile, "PGPASSWORD": "",
+	} {
+		t.Setenv(name, value)
+	}
+	storetest.Fill(t, open(t, "postgres://"))
+	if must(open(t, config.ConnString()).Counts(t.Context())).Pages == 0 {
+		t.Error("the crawl is not in the database that the variables name")
+	}
+}
+
+// afterStep is the receipt of storetest.Step and the crawl that it leaves, when nothing goes wrong.
+func afterStep(t *testing.T) (store.Receipt, string) {
+	s := store.Memory()
+	storetest.Fill(t, s)
+	return must(storetest.Step(t, s)), storetest.Dump(t, s)
+}
+
+func restart(t *testing.T, server *pgtest.Server) {
+	s := open(t, server.Database(t))
+	storetest.Fill(t, s)
+	server.Stop()
+	var commit errgroup.Group
+	commit.Go(func() error {
+		_, err := storetest.Step(t, s)
+		return err
+	})
+	impatient, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err := s.Counts(impatient)
+	server.Resume()
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a read with a deadline gave %v", err)
+	}
+	must(0, commit.Wait())
+	if _, want := afterStep(t); storetest.Dump(t, s) != want {
+		t.Error("the crawl is not whole after a restart")
+	}
+}
+
+// cutCommits drops the connection at each message of a commit in turn, on its way there or back.
+func cutCommits(t *testing.T, server *pgtest.Server) {
+	wantReceipt, want := afterStep(t)
+	url, relay := server.Database(t), newRelay(t, server.Addr)
+	for n := 1; ; n++ {
+		s := open(t, relay.url(url))
+		storetest.Fill(t, s)
+		var receipt store.Receipt
+		cut := relay.cutDuring(n, func() { receipt = must(storetest.Step(t, s)) })
+		if !reflect.DeepEqual(receipt, wantReceipt) || storetest.Dump(t, s) != want {
+			t.Fatalf("after a cut at message %d the commit was not applied once: %+v", n, receipt)
+		}
+		must(0, s.Close())
+		if !cut && n < 6 {
+			t.Fatalf("a commit of only %d messages", n)
+		} else if !cut {
+			return
+		}
+		pgtest.Exec(t, url, "DROP SCHEMA forage CASCADE")
+	}
+}
+
+func cutHeartbeats(t *testing.T, server *pgtest.Server) {
+	relay := newRelay(t, server.Addr)
+	s := open(t, relay.url(server.Database(t)))
+	storetest.Fill(t, s)
+	for n, cut := 0, true; cut; n++ { // The first round prepares the statements, and is not cut.
+		var grant store.Grant
+		cut = relay.cutDuring(n, func() { grant = must(s.Heartbeat(t.Context(), store.Heartbeat{Worker: "w", Want: 1})) }) || n == 0
+		if workers := must(s.Workers(t.Context())); len(grant.Hosts) != 1 || workers[0].Hosts != 1 || grant.Expired {
+			t.Fatalf("after a cut at message %d: granted %+v, and the database has %+v", n, grant, workers)
+		}
+		must(s.Heartbeat(t.Context(), store.Heartbeat{Worker: "w", Leave: true}))
+	}
+}
+
+// stalledWriter has a process go silent while it is its turn to write, where the server's own timeout does not apply.
+func stalledWriter(t *testing.T, server *pgtest.Server) {
+	url := server.Database(t)
+	s := open(t, url)
+	stalled := must(pgx.Connect(t.Context(), url))
+	defer stalled.Close(t.Context())
+	must(stalled.Exec(t.Context(), "BEGIN; SELECT pg_advisory_xact_lock(1718579809, 2)"))
+	must(0, s.PutNote(t.Context(), "note", []byte("written")))
+	if _, err := stalled.Exec(t.Context(), "COMMIT"); err == nil {
+		t.Error("two processes had the turn at once")
+	}
+}

@@ -38,7 +38,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 
 	addGroup(root, "Watch or move a crawl:", []*cobra.Command{
 		uiCommand(),
-		// copy
+		copyCommand(),
 	})
 
 	addGroup(root, "Learn from pages at rest:", []*cobra.Command{

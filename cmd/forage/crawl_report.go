@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
@@ -23,11 +20,11 @@ import (
 // opening says what the run is about to do, and what differs from the last.
 func (p *crawlPlan) opening() []string {
 	place, goal := describePlace(p.request.Location), describeGoal(p.options.Goal, p.saved.LikeSeeds)
-	line := fmt.Sprintf("Starting a crawl %s from %s. It looks for %s.", place, terminal.Count(len(p.saved.Seeds), "seed"), goal)
+	line := fmt.Sprintf("Starting a crawl %s from %s.", place, terminal.Count(len(p.saved.Seeds), "seed"))
 	if p.history.begun() {
-		line = fmt.Sprintf("Resuming the crawl %s at %s. It looks for %s.", place, terminal.Count(p.history.pages, "page"), goal)
+		line = fmt.Sprintf("Resuming the crawl %s at %s.", place, terminal.Count(p.history.pages, "page"))
 	}
-	lines := []string{line}
+	lines := []string{line, "It looks for " + goal + "."}
 	if n := len(p.saved.Seeds) - len(p.history.Seeds); n > 0 && p.history.begun() {
 		lines = append(lines, "  "+terminal.Count(n, "new seed"))
 	}
@@ -85,7 +82,8 @@ func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *
 	if result.Stop == crawler.StopDiskFull {
 		return errors.New(result.Reason)
 	}
-	return printSteps(w, nextSteps(plan, result.Stop, counts))
+	printSteps(w, nextSteps(plan, result.Stop, counts))
+	return nil
 }
 
 func describeFindings(counts store.Counts, pagesBefore int) string {
@@ -115,18 +113,6 @@ func byCount(counts map[string]int) []string {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return counts[name] == 0 })
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
 	return names
-}
-
-// step is a command to type next, and what it is for.
-type step struct{ command, purpose string }
-
-func printSteps(w io.Writer, steps []step) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "Next:")
-	for _, step := range steps {
-		fmt.Fprintf(table, "  %s\t# %s\n", terminal.Clean(step.command), step.purpose)
-	}
-	return table.Flush()
 }
 
 func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
@@ -196,25 +182,4 @@ func doubled(budget, spent int) int {
 		budget *= 2
 	}
 	return budget
-}
-
-// locationArgument is what a command needs to find this crawl, with a space before it.
-func locationArgument(at configs.Location) string {
-	switch {
-	case at.URL != "":
-		return " --store URL"
-	case at.Dir != configs.DefaultDir:
-		return " --dir " + shellWord(at.Dir)
-	}
-	return ""
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:+,=@%-]+$`)
-
-// shellWord quotes text so that it stays one word, and only text, when it is pasted into a shell.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -89,7 +89,8 @@ func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err err
 	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
 	fmt.Fprintln(stdout, harvestBar("Forage", steered))
 	d.progress.Say("")
-	return printSteps(stderr, demoSteps(plan.request.Location, steered))
+	printSteps(stderr, demoSteps(plan.request.Location, steered))
+	return nil
 }
 
 // plan is that of the crawl command that introduce prints.
@@ -131,11 +132,11 @@ func (d demo) introduce(options crawler.Options) {
 	for _, n := range counts {
 		total += n
 	}
-	d.progress.Say(fmt.Sprintf("This generated web has %s on %s. %s (%s) are about %s.",
+	d.progress.Say(fmt.Sprintf("A generated web has %s on %s. %s (%s) are about %s.",
 		terminal.Count(total, "page"), terminal.Count(len(d.web.Subjects()), "subject"),
 		terminal.Number(counts[d.subject]), percent(counts[d.subject], total), d.subject))
 	d.progress.Say("Forage is given only a home page and a few words, as if you had typed:")
-	d.progress.Say(fmt.Sprintf("  forage crawl %s --topic %q --max-pages %d", options.Seeds[0], options.Goal.Topic, demoPages))
+	d.progress.Say(fmt.Sprintf("  forage crawl %s --topic %q", options.Seeds[0], options.Goal.Topic))
 	d.progress.Say("")
 }
 

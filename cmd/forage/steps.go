@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+)
+
+// step is a command to type next, and what it is for.
+type step struct{ command, purpose string }
+
+// printSteps puts each purpose beside its command, or above it where 80 columns are too few.
+func printSteps(w io.Writer, steps []step) {
+	var commands, purposes int
+	for _, step := range steps {
+		commands, purposes = max(commands, len(step.command)), max(purposes, len(step.purpose))
+	}
+	fmt.Fprintln(w, "Next:")
+	for _, step := range steps {
+		if command := terminal.Clean(step.command); commands+purposes+len("    # ") <= 80 {
+			fmt.Fprintf(w, "  %-*s  # %s\n", commands, command, step.purpose)
+		} else {
+			fmt.Fprintf(w, "  # %s\n  %s\n", step.purpose, command)
+		}
+	}
+}
+
+// locationArgument is what a command needs to find this crawl, with a space before it.
+func locationArgument(at configs.Location) string {
+	switch {
+	case at.URL != "":
+		return " --store URL"
+	case at.Dir != configs.DefaultDir:
+		return " --dir " + shellWord(at.Dir)
+	}
+	return ""
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:+,=@%-]+$`)
+
+// shellWord quotes text so that it stays one word, and only text, when it is pasted into a shell.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

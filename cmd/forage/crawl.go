@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -98,6 +99,9 @@ func openCrawl(ctx context.Context, r *crawlRequest) (store.Store, *crawlPlan, e
 			return nil, nil, err
 		}
 		s, err = control.Own(ctx, at, true)
+	}
+	if errors.Is(err, store.ErrInUse) {
+		err = fmt.Errorf("the folder %w; watch it with forage status%s, or give this crawl another --dir", err, locationArgument(r.Location))
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, plan.Close())

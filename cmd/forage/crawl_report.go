@@ -128,7 +128,7 @@ func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
 		steps = append(steps, step{"forage export" + at + " -o pages.jsonl", "take the pages"})
 	}
 	if counts.Pages > 0 {
-		steps = append(steps, step{"forage ui" + at, "look at them, and correct labels"})
+		steps = append(steps, step{"forage ui" + at, "browse, and correct labels"})
 	}
 	flags, purpose := plan.goOn(stop, counts)
 	if purpose == "" {

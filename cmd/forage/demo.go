@@ -165,7 +165,7 @@ func demoSteps(location configs.Location, found []string) []step {
 	at := locationArgument(location)
 	steps := []step{
 		{"forage status" + at, "what the crawl holds"},
-		{"forage ui" + at, "look at it, and correct labels"},
+		{"forage ui" + at, "browse, and correct labels"},
 		{"forage export" + at + " --label relevant -o pages.jsonl", "take the wanted pages"},
 		{fmt.Sprintf("forage crawl%s --max-pages %d", at, 2*demoPages), "go on"},
 	}

@@ -11,11 +11,13 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/postgres"
 )
 
 const (
@@ -71,7 +73,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return exitFailure
 	}
 	report(root.ErrOrStderr(), err.Error())
-	if errors.As(err, new(usageError)) || errors.Is(err, store.ErrNotACrawl) {
+	if errors.As(err, new(usageError)) || errors.Is(err, store.ErrNotACrawl) || errors.Is(err, postgres.ErrBadURL) {
 		return exitUsage
 	}
 	return exitFailure
@@ -94,12 +96,28 @@ func strictBuiltIns(root *cobra.Command) {
 	}
 }
 
-// credentials matches the user:password@ of a URL, well-formed or not.
-var credentials = regexp.MustCompile(`(://)[^\s/]*@|(://|")[^\s/:"]+:[^\s/"][^\s"]*@`)
+var (
+	// credentials matches the user:password@ of a URL, well-formed or not.
+	credentials = regexp.MustCompile(`://[^\s/]*@|(://|")[^\s/:"]+:[^\s/"][^\s"]*@`)
+	// lookalikes are a port before a path that has an @, a mail address, and the form that a message shows.
+	lookalikes = regexp.MustCompile(`^://[^:@]+:\d+/|^"mailto:|^://USER:PASSWORD@$`)
+)
+
+func hideCredentials(message string) string {
+	return credentials.ReplaceAllStringFunc(message, func(match string) string {
+		switch {
+		case lookalikes.MatchString(match):
+			return match
+		case match[0] == '"':
+			return `"***@`
+		}
+		return "://***@"
+	})
+}
 
 // report prints an error. It has several lines when a file has several mistakes, and may quote what the user typed.
 func report(w io.Writer, message string) {
-	for line := range strings.Lines(credentials.ReplaceAllString(message, "$1$2***@")) {
+	for line := range strings.Lines(hideCredentials(message)) {
 		fmt.Fprintln(w, "forage:", terminal.Clean(strings.TrimSuffix(line, "\n")))
 	}
 }
@@ -121,6 +139,7 @@ func signalContext() context.Context {
 	go func() {
 		<-signals
 		cancel()
+		time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "\nStopping. Ctrl-C again quits at once.") })
 		<-signals
 		os.Exit(exitFailure)
 	}()

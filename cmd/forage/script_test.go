@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/forage/forage/store/postgres/pgtest"
 )
 
 func TestMain(m *testing.M) {
@@ -29,11 +31,22 @@ func TestMain(m *testing.M) {
 //	await CMD...         runs the command again and again until it succeeds
 //	awaitgrep RE FILE    waits until the file matches
 func TestScript(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/script")
+}
+
+// TestScriptOnPostgres gives its script an empty database, as $STORE.
+func TestScriptOnPostgres(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/postgres", "STORE="+pgtest.Start(t).Database(t))
+}
+
+func runScripts(t *testing.T, dir string, variables ...string) {
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Vars = append(append(env.Vars, "GORACE=atexit_sleep_ms=0"), variables...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -199,3 +199,8 @@ func stalledWriter(t *testing.T, server *pgtest.Server) {
 		t.Error("two processes had the turn at once")
 	}
 }
+
+func BenchmarkCommit(b *testing.B) {
+	server := pgtest.Start(b)
+	storetest.Benchmark(b, func(b *testing.B) store.Store { return must(postgres.Open(b.Context(), server.Database(b), true)) })
+}

@@ -23,11 +23,15 @@ import (
 // syncEvery bounds what a power cut can take. A kill takes nothing that was written.
 const syncEvery = time.Second
 
+// maxMapped is how much of Badger's files may be resident in this process before they are shed.
+const maxMapped = 128 << 20
+
 // DB is an open folder. It implements local.Rows.
 type DB struct {
 	dir    string
 	claim  *os.File
 	badger *badger.DB
+	update func(func(*badger.Txn) error) error // Badger's, but in tests
 	free   func(dir string) (uint64, error)
 
 	// state is held to write, and to take a snapshot, so that no reader sees half of a journalled write.
@@ -72,6 +76,7 @@ func (db *DB) openBadger() (err error) {
 	if db.badger, err = badger.Open(tuned(dir)); err != nil {
 		return err
 	}
+	db.update = db.badger.Update
 	if err := db.replayJournal(); err != nil {
 		return errors.Join(err, db.badger.Close())
 	}
@@ -107,7 +112,7 @@ func (db *DB) tend() {
 			return
 		case <-ticker.C:
 			db.syncIfWritten()
-			db.shedMapped()
+			db.shedMapped(maxMapped)
 		}
 	}
 }
@@ -170,7 +175,7 @@ func (db *DB) write(rows []kv.Row) error {
 	if db.broken != nil {
 		return db.broken
 	}
-	err := db.badger.Update(func(txn *badger.Txn) error {
+	err := db.update(func(txn *badger.Txn) error {
 		_, err := fill(txn, rows)
 		return err
 	})

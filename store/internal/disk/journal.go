@@ -22,7 +22,7 @@ const (
 
 func (db *DB) writeJournalled(rows []kv.Row) error {
 	journal := journalOf(rows)
-	err := db.badger.Update(func(txn *badger.Txn) error {
+	err := db.update(func(txn *badger.Txn) error {
 		_, err := fill(txn, journal)
 		return err
 	})
@@ -65,7 +65,7 @@ func (db *DB) finish(journal, rows []kv.Row) error {
 
 func (db *DB) writeInPieces(rows []kv.Row) error {
 	for len(rows) > 0 {
-		err := db.badger.Update(func(txn *badger.Txn) error {
+		err := db.update(func(txn *badger.Txn) error {
 			n, err := fill(txn, rows)
 			rows = rows[n:]
 			if n > 0 && errors.Is(err, badger.ErrTxnTooBig) {

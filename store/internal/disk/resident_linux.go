@@ -12,17 +12,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxMapped is how much of Badger's files may be resident in this process before they are shed.
-const maxMapped = 128 << 20
-
 // shedMapped takes the pages of Badger's tables and value logs out of this process. Badger maps its files and never
 // lets go of a page that it touched, so the process would seem to grow with the crawl, to its user and to whatever
 // kills by size. The pages stay in the system's cache, and nothing written is lost.
 //
 // The advice would wipe ordinary memory, so it may be given only on a range that cannot be unmapped meanwhile.
 // Value logs move only in a write, which the lock keeps out. A table stays while an iterator holds it.
-func (db *DB) shedMapped() {
-	if mappedBytes() < maxMapped {
+func (db *DB) shedMapped(limit int) {
+	if mappedBytes() < limit {
 		return
 	}
 	dir, err := filepath.Abs(filepath.Join(db.dir, badgerDir))

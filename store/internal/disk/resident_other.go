@@ -3,4 +3,4 @@
 package disk
 
 // shedMapped is for Linux, which counts mapped files toward the size of a process.
-func (*DB) shedMapped() {}
+func (*DB) shedMapped(int) {}

@@ -27,8 +27,10 @@ type host struct {
 type worker struct {
 	name        string
 	since, seen time.Time
-	best        float32        // as it last reported
-	held        map[*host]bool // true if it has yet to hear of a change
+	best        float32 // as it last reported
+	held        map[*host]bool
+	queued      int            // held hosts that have queued links
+	unheard     map[*host]bool // held hosts whose change it has yet to hear of
 }
 
 func (w *worker) alive(now time.Time) bool { return now.Sub(w.seen) <= kv.Term }
@@ -43,6 +45,9 @@ func (b *board) post(offers []kv.Offer, by string) {
 			h = &host{index: -1}
 			b.hosts[offer.Host] = h
 		}
+		if h.holder != nil {
+			h.holder.queued += count(offer.Queued) - count(h.Queued)
+		}
 		h.Offer = offer
 		switch {
 		case h.holder == nil:
@@ -50,9 +55,16 @@ func (b *board) post(offers []kv.Offer, by string) {
 		case offer.Release:
 			b.release(h)
 		case offer.Changed && h.holder.name != by:
-			h.holder.held[h] = true
+			h.holder.unheard[h] = true
 		}
 	}
+}
+
+func count(truth bool) int {
+	if truth {
+		return 1
+	}
+	return 0
 }
 
 // place puts a host that nobody holds where it belongs.
@@ -69,6 +81,8 @@ func (b *board) place(h *host) {
 
 func (b *board) release(h *host) {
 	delete(h.holder.held, h)
+	delete(h.holder.unheard, h)
+	h.holder.queued -= count(h.Queued)
 	h.holder = nil
 	b.place(h)
 }
@@ -85,7 +99,7 @@ func (b *board) holds(name string, hosts []string, now time.Time) []kv.Hold {
 		h := b.hosts[hostname]
 		switch {
 		case h == nil || h.holder == nil || h.holder.name != name || !h.holder.alive(now):
-		case h.holder.held[h]:
+		case h.holder.unheard[h]:
 			holds[i] = kv.HeldChanged
 		default:
 			holds[i] = kv.Held
@@ -119,20 +133,15 @@ func (b *board) lease(request kv.Request, now time.Time) kv.Grant {
 	if request.Leave {
 		b.dismiss(w, false)
 	} else {
-		room := request.Share(len(b.workers))
-		for h, changed := range w.held {
-			if h.Queued {
-				room--
-			}
-			if changed {
-				grant.Changed = append(grant.Changed, h.Host)
-				w.held[h] = false
-			}
+		for h := range w.unheard {
+			grant.Changed = append(grant.Changed, h.Host)
 		}
+		clear(w.unheard)
 		slices.Sort(grant.Changed)
-		for _, h := range b.take(min(request.Want, room), now) {
+		for _, h := range b.take(min(request.Want, request.Share(len(b.workers))-w.queued), now) {
 			grant.Leases = append(grant.Leases, kv.Lease{Host: h.Host, Abandoned: h.abandoned})
-			h.holder, h.abandoned, w.held[h] = w, false, false
+			h.holder, h.abandoned, w.held[h] = w, false, true
+			w.queued++
 		}
 		grant.Leader = b.workers[0] == w
 	}
@@ -144,7 +153,7 @@ func (b *board) enrol(name string, now time.Time) *worker {
 	i := slices.IndexFunc(b.workers, func(w *worker) bool { return w.name == name })
 	if i < 0 {
 		i = len(b.workers)
-		b.workers = append(b.workers, &worker{name: name, since: now, held: map[*host]bool{}})
+		b.workers = append(b.workers, &worker{name: name, since: now, held: map[*host]bool{}, unheard: map[*host]bool{}})
 	}
 	b.workers[i].seen = now
 	return b.workers[i]

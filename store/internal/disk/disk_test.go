@@ -1,0 +1,296 @@
+package disk
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/dgraph-io/badger/v4"
+	"pgregory.net/rapid"
+
+	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/local"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// generation is a write that sets the same n rows to one number. From 1,000 rows it needs the journal.
+func generation(number uint64, n int) kv.Changes {
+	changes := kv.Changes{Bulk: true}
+	for i := range n {
+		value := append(binary.BigEndian.AppendUint64(nil, number), make([]byte, 3000)...)
+		changes.Rows = append(changes.Rows, kv.Row{Key: binary.BigEndian.AppendUint32([]byte{byte(kv.Links), byte(n)}, uint32(i)), Value: value})
+	}
+	return changes
+}
+
+const small, large = 10, 2000
+
+func scanRows(rows local.Rows, r kv.Range) (found []kv.Row) {
+	must(0, rows.View(func(reader kv.Reader) error {
+		found = must(reader.Scan([]kv.Range{r}))[0]
+		return nil
+	}))
+	return found
+}
+
+// generationOf gives the number in the rows of generation, or 0 if there are none, and fails unless they agree.
+func generationOf(t *testing.T, db *DB, n int) uint64 {
+	t.Helper()
+	rows := scanRows(db, kv.Range{Prefix: []byte{byte(kv.Links), byte(n)}, Limit: math.MaxInt})
+	if len(rows) == 0 {
+		return 0
+	}
+	for _, row := range rows {
+		if len(rows) != n || !bytes.Equal(row.Value, rows[0].Value) {
+			t.Fatalf("a write of %d rows is there in part", n)
+		}
+	}
+	return binary.BigEndian.Uint64(rows[0].Value)
+}
+
+func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
+	dir, injected := t.TempDir(), errors.New("injected failure")
+	db, last := must(Open(dir, true)), uint64(0)
+	for n := uint64(1); ; n++ {
+		countdown, update := n, db.update
+		db.update = func(change func(*badger.Txn) error) error {
+			if countdown--; countdown == 0 {
+				return injected
+			}
+			return update(change)
+		}
+		err := db.Write(generation(n, large))
+		if db.View(func(kv.Reader) error { return nil }) == nil {
+			generationOf(t, db, large)
+		}
+		must(0, db.Close())
+		db = must(Open(dir, false))
+		if n > 2 { // The first try is the plain one, and the second commits the journal.
+			last = n
+		}
+		if got := generationOf(t, db, large); got != last {
+			t.Fatalf("after failure %d the folder has generation %d", n, got)
+		}
+		if err == nil && n > 5 {
+			break
+		} else if !errors.Is(err, injected) {
+			t.Fatalf("failure %d gave %v", n, err)
+		}
+	}
+	must(0, db.Close())
+}
+
+// TestKill kills a writer at random moments, from before it makes its folder on. FORAGE_TEST_KILLS says how often.
+func TestKill(t *testing.T) {
+	if dir := os.Getenv("FORAGE_TEST_VICTIM"); dir != "" {
+		fmt.Println(0)
+		db := must(Open(dir, true))
+		for n := generationOf(t, db, small) + 1; ; n++ {
+			if n%50 == 0 {
+				must(0, db.Write(generation(n, large)))
+			}
+			must(0, db.Write(generation(n, small)))
+			fmt.Println(n)
+		}
+	}
+	kills, err := strconv.Atoi(os.Getenv("FORAGE_TEST_KILLS"))
+	if err != nil {
+		kills = 6
+	}
+	dir, dice := filepath.Join(t.TempDir(), "crawl"), rand.New(rand.NewPCG(1, 2))
+	for i := range kills {
+		victim := exec.Command(os.Args[0], "-test.run=^TestKill$")
+		victim.Env = append(os.Environ(), "FORAGE_TEST_VICTIM="+dir)
+		lines := bufio.NewScanner(must(victim.StdoutPipe()))
+		must(0, victim.Start())
+		lines.Scan()
+		time.Sleep(time.Duration(dice.IntN(min(5+30*i, 150))) * time.Millisecond)
+		must(0, victim.Process.Kill())
+		var acknowledged uint64
+		for lines.Scan() {
+			acknowledged = must(strconv.ParseUint(lines.Text(), 10, 64))
+		}
+		if _ = victim.Wait(); victim.ProcessState.Exited() && runtime.GOOS != "windows" {
+			t.Fatalf("the writer ended by itself: %v", victim.ProcessState)
+		}
+		db := must(Open(dir, true))
+		if generationOf(t, db, small) < acknowledged || generationOf(t, db, large) < acknowledged/50*50 {
+			t.Fatalf("kill %d lost write %d", i, acknowledged)
+		}
+		must(0, db.Close())
+	}
+}
+
+func write(path, text string) {
+	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(0, os.WriteFile(path, []byte(text), 0o600))
+}
+
+func listing(dir string) (names []string) {
+	must(0, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		names = append(names, path)
+		return err
+	}))
+	return names
+}
+
+func TestWhatAFolderHolds(t *testing.T) {
+	ours := fmt.Sprintf(formatLine, kv.Format)
+	for name, c := range map[string]struct {
+		files  map[string]string
+		create bool
+		want   error
+	}{
+		"nothing":              {nil, false, kv.ErrNoCrawl},
+		"a system's own file":  {map[string]string{"crawl/.DS_Store": "x"}, true, nil},
+		"other files":          {map[string]string{"crawl/thesis.tex": "x"}, true, kv.ErrNotACrawl},
+		"another's Badger":     {map[string]string{"crawl/badger/000001.vlog": ""}, true, kv.ErrNotACrawl},
+		"a file in its place":  {map[string]string{"crawl": "x"}, true, kv.ErrNotACrawl},
+		"a newer format":       {map[string]string{"crawl/" + formatFile: fmt.Sprintf(formatLine, kv.Format+1)}, true, kv.ErrNewerFormat},
+		"an unreadable format": {map[string]string{"crawl/" + formatFile: "x"}, true, kv.ErrNotACrawl},
+		"a start cut short":    {map[string]string{"crawl/" + formatFile: ""}, false, nil},
+		"empty logs":           {map[string]string{"crawl/" + formatFile: ours, "crawl/badger/00001.mem": "", "crawl/badger/000001.vlog": ""}, false, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := t.TempDir()
+			for path, text := range c.files {
+				write(filepath.Join(root, path), text)
+			}
+			before := listing(root)
+			db, err := Open(filepath.Join(root, "crawl"), c.create)
+			if !errors.Is(err, c.want) {
+				t.Fatalf("got %v", err)
+			}
+			if err == nil {
+				must(0, db.Close())
+			} else if after := listing(root); !reflect.DeepEqual(after, before) {
+				t.Errorf("the refusal left %q", after)
+			}
+		})
+	}
+}
+
+func TestOneOwner(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "crawl")
+	db := must(Open(dir, true))
+	if _, err := Open(dir, true); !errors.Is(err, kv.ErrInUse) {
+		t.Errorf("a second Open gave %v", err)
+	}
+	for _, path := range []string{dir, filepath.Join(dir, badgerDir), filepath.Join(dir, formatFile)} {
+		if mode := must(os.Stat(path)).Mode(); mode&0o077 != 0 && runtime.GOOS != "windows" {
+			t.Errorf("%s has mode %v", path, mode)
+		}
+	}
+	must(0, db.Close())
+	must(0, must(Open(dir, false)).Close())
+}
+
+func TestFillingDisk(t *testing.T) {
+	dir, room := filepath.Join(t.TempDir(), "new", "crawl"), uint64(roomToOpen-1)
+	free := func(dir string) (uint64, error) {
+		_, err := freeSpace(dir)
+		return room, err
+	}
+	if _, err := open(dir, true, free); !errors.Is(err, kv.ErrDiskFull) {
+		t.Fatalf("opening on a full disk gave %v", err)
+	}
+	room = roomToGrow - 1
+	db := must(open(dir, true, free))
+	defer db.Close()
+	if err := db.Write(generation(1, small)); !errors.Is(err, kv.ErrDiskFull) || generationOf(t, db, small) != 0 {
+		t.Fatalf("growing on a filling disk gave %v", err)
+	}
+	must(0, db.Write(kv.Changes{Rows: []kv.Row{{Key: []byte{byte(kv.Notes)}, Value: []byte("why it stopped")}}}))
+	room = roomToGrow
+	must(0, db.Write(generation(1, small)))
+}
+
+func TestWritesAreSyncedSoon(t *testing.T) {
+	db := must(Open(t.TempDir(), true))
+	defer db.Close()
+	must(0, db.Write(generation(1, small)))
+	for deadline, unsynced := time.Now().Add(time.Minute), true; unsynced; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("no sync came")
+		}
+		db.state.RLock()
+		unsynced = db.unsynced
+		db.state.RUnlock()
+	}
+}
+
+func queueKey(host uint64, place int) []byte {
+	key := binary.BigEndian.AppendUint64([]byte{byte(kv.Queue)}, host)
+	return binary.BigEndian.AppendUint64(append(key, make([]byte, 6)...), uint64(place))
+}
+
+func queueOf(host uint64, limit int) kv.Range {
+	return kv.Range{Prefix: queueKey(host, 0)[:kv.QueuePrefixSize], Limit: limit}
+}
+
+// TestHeadsAgreeWithMemory also reads from snapshots that a write has overtaken.
+func TestHeadsAgreeWithMemory(t *testing.T) {
+	db, host := must(Open(t.TempDir(), true)), uint64(0)
+	defer db.Close()
+	rapid.Check(t, func(t *rapid.T) {
+		host++
+		var memory local.Memory
+		for range 8 {
+			var changes kv.Changes
+			first, stride, value := rapid.IntRange(0, 2*maxHead).Draw(t, "first"), rapid.IntRange(1, 2).Draw(t, "stride"), rapid.SampledFrom([]string{kv.Present, kv.Present, ""}).Draw(t, "value")
+			for i := range rapid.SampledFrom([]int{1, 5, maxHead + 1}).Draw(t, "rows") {
+				changes.Rows = append(changes.Rows, kv.Row{Key: queueKey(host, first+i*stride), Value: []byte(value)})
+			}
+			r := queueOf(host, rapid.SampledFrom([]int{1, 8, maxHead, 4 * maxHead}).Draw(t, "limit"))
+			must(0, db.View(func(old kv.Reader) error {
+				must(0, db.Write(changes))
+				if !reflect.DeepEqual(must(old.Scan([]kv.Range{r}))[0], scanRows(&memory, r)) {
+					t.Fatal("a snapshot saw a later write")
+				}
+				return nil
+			}))
+			must(0, memory.Write(changes))
+			if got, want := scanRows(db, r), scanRows(&memory, r); !reflect.DeepEqual(got, want) {
+				t.Fatalf("got %d rows, want %d, or others", len(got), len(want))
+			}
+		}
+	})
+}
+
+// BenchmarkQueueFront takes links from the front of a queue. Its cost must not depend on how many went before.
+func BenchmarkQueueFront(b *testing.B) {
+	for _, gone := range []int{0, 50_000} {
+		b.Run(fmt.Sprint("tombstones=", gone), func(b *testing.B) {
+			db := must(Open(b.TempDir(), true))
+			defer db.Close()
+			var changes kv.Changes
+			for i := range gone + 1 {
+				changes.Rows = append(changes.Rows, kv.Row{Key: queueKey(1, i)})
+			}
+			for next := gone + 1; b.Loop(); next++ {
+				changes.Rows = append(changes.Rows, kv.Row{Key: queueKey(1, next), Value: []byte(kv.Present)})
+				must(0, db.Write(changes))
+				changes.Rows = []kv.Row{{Key: scanRows(db, queueOf(1, 8))[0].Key}}
+			}
+		})
+	}
+}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -64,13 +63,15 @@ func readAdditions(args []string, file string, stdin io.Reader) (additions []cor
 		additions, err = corpus.ReadAdditions(f, file)
 	}
 	for _, typed := range args {
-		url, fault := extract.ParseSeed(typed)
-		if _, missing := os.Stat(typed); missing == nil {
-			fault = fmt.Errorf("%s is a file; give it after --file", typed)
+		if info, missing := os.Stat(typed); missing == nil && !info.IsDir() {
+			return nil, fmt.Errorf("%s is a file; give it after --file", typed)
 		}
-		additions, err = append(additions, corpus.Addition{URL: url}), errors.Join(err, fault)
 	}
-	return additions, err
+	urls, fault := control.ParseURLs(args)
+	for _, url := range urls {
+		additions = append(additions, corpus.Addition{URL: url})
+	}
+	return additions, errors.Join(err, fault)
 }
 
 // filterAdditions refuses a filter that no row could pass for want of the field that it reads.

@@ -212,15 +212,30 @@ func follow(ctx context.Context, records store.Records, urls []string) ([]store.
 	return ends, nil
 }
 
-// find reads URLs as users type them, and gives the links at the end of their redirects.
-func (s *Service) find(ctx context.Context, typed ...string) ([]store.Link, error) {
-	var spellings []string
-	for _, text := range typed {
-		url, err := extract.ParseSeed(text)
-		if err != nil {
+// ParseURLs reads URLs as users type them. Its InputError names a bad one by its place, since it may hold a password.
+func ParseURLs(typed []string) ([]string, error) {
+	urls := make([]string, len(typed))
+	for i, text := range typed {
+		var err error
+		if urls[i], err = extract.ParseSeed(text); err != nil {
+			if len(typed) > 1 {
+				err = fmt.Errorf("URL %d of %d: %w", i+1, len(typed), err)
+			}
 			return nil, InputError{err}
 		}
-		spellings = append(spellings, url, withPlainScheme(text, url))
+	}
+	return urls, nil
+}
+
+// find reads URLs as users type them, and gives the links at the end of their redirects.
+func (s *Service) find(ctx context.Context, typed ...string) ([]store.Link, error) {
+	urls, err := ParseURLs(typed)
+	if err != nil {
+		return nil, err
+	}
+	var spellings []string
+	for i, url := range urls {
+		spellings = append(spellings, url, withPlainScheme(typed[i], url))
 	}
 	ends, err := follow(ctx, s.records, spellings)
 	if err != nil {

@@ -51,16 +51,12 @@ func (s *Service) AddSeeds(ctx context.Context, typed []string) (Added, error) {
 	if len(typed) == 0 {
 		return Added{}, inputErrorf("give one or more URLs")
 	}
-	seeds := make([]store.Addition, len(typed))
-	for i, text := range typed {
-		url, err := extract.ParseSeed(text)
-		if err != nil {
-			return Added{}, InputError{err}
-		}
-		seeds[i] = store.Addition{URL: url, Score: seedScore, Seed: true}
+	urls, err := ParseURLs(typed)
+	if err != nil {
+		return Added{}, err
 	}
-	err := s.editScope(ctx, func(edits *scope.Edits) {
-		edits.Seeds = append(edits.Seeds, mapped(seeds, func(a store.Addition) string { return a.URL })...)
+	err = s.editScope(ctx, func(edits *scope.Edits) {
+		edits.Seeds = append(edits.Seeds, urls...)
 		slices.Sort(edits.Seeds)
 		edits.Seeds = slices.Compact(edits.Seeds)
 	})
@@ -71,7 +67,7 @@ func (s *Service) AddSeeds(ctx context.Context, typed []string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	return s.addInScope(ctx, rules, seeds)
+	return s.addInScope(ctx, rules, mapped(urls, func(url string) store.Addition { return store.Addition{URL: url, Score: seedScore, Seed: true} }))
 }
 
 func (s *Service) addInScope(ctx context.Context, rules *scope.Scope, additions []store.Addition) (Added, error) {

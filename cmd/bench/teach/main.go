@@ -1,0 +1,90 @@
+// Teach measures what the dashboard's questions are worth.
+//
+// It crawls an archive whose true labels are known, starting from a few examples from other sites. It then answers the
+// Teach view's questions from those labels, and, on a copy of the same crawl, labels as many pages at random. Both are
+// scored on the same pages: those that neither labelled.
+//
+//	go run ./cmd/bench/teach --warc webkb.warc.gz --labels webkb-labels.csv \
+//		--examples-from university=misc --seeds department --target course
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"text/tabwriter"
+)
+
+type settings struct {
+	warc, labels string
+	examplesFrom string // COLUMN=VALUE
+	seedLabel    string
+	target       string
+	examples     int
+	answers      int
+	every        int
+	draws        int
+	svg          string
+}
+
+func main() {
+	var s settings
+	flag.StringVar(&s.warc, "warc", "", "the archive to crawl")
+	flag.StringVar(&s.labels, "labels", "", "the true label of each of its pages")
+	flag.StringVar(&s.examplesFrom, "examples-from", "", "`COLUMN=VALUE` of the label file: these pages give the examples, and are not crawled")
+	flag.StringVar(&s.seedLabel, "seeds", "", "the crawl starts from the other pages with this `LABEL`")
+	flag.StringVar(&s.target, "target", "", "the `LABEL` to steer toward; by default all but other")
+	flag.IntVar(&s.examples, "examples", 20, "examples of each label")
+	flag.IntVar(&s.answers, "answers", 100, "labels to give")
+	flag.IntVar(&s.every, "every", 2, "answers between retrainings")
+	flag.IntVar(&s.draws, "draws", 3, "how many sets of examples to average over")
+	flag.StringVar(&s.svg, "svg", "", "draw the curves in this `FILE`")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, s, os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "teach:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
+	if s.warc == "" || s.labels == "" || s.seedLabel == "" || min(s.examples, s.answers, s.every, s.draws) < 1 {
+		return errors.New("give --warc, --labels, --examples-from and --seeds, and counts of 1 or more; see --help")
+	}
+	w, err := openWorld(s)
+	if err != nil {
+		return err
+	}
+	defer w.archive.Close()
+
+	var mean []result
+	for draw := range s.draws {
+		results, err := w.measure(ctx, draw, stderr)
+		if err != nil {
+			return err
+		}
+		if mean == nil {
+			mean = make([]result, len(results))
+		}
+		for i, r := range results {
+			mean[i].add(r, 1/float64(s.draws))
+		}
+	}
+
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "answers\taccuracy: Teach\trandom\tmacro-F1: Teach\trandom\t")
+	for _, r := range mean {
+		fmt.Fprintf(table, "%d\t%.1f\t%.1f\t%.1f\t%.1f\t\n", r.answers, r.taught.accuracy, r.random.accuracy, r.taught.macroF1, r.random.macroF1)
+	}
+	if err := table.Flush(); err != nil || s.svg == "" {
+		return err
+	}
+	return os.WriteFile(s.svg, drawCurves(mean), 0o666)
+}

@@ -153,7 +153,7 @@ func FuzzTerms(f *testing.F) {
 		d, in := parse(source), []InLink{{URL: pageURL, Title: source, Anchor: source}}
 		d.Language = language
 		for _, a := range analyzers {
-			terms, spellings := a.Terms(d).Join(a.InLinkTerms(in, language)), a.Spell(d, in)
+			terms, spellings := a.Terms(d).Join(a.InLinkTerms(d.URL, in, language)), a.Spell(d, in)
 			if len(spellings) != len(terms.IDs) || !slices.IsSortedFunc(terms.IDs, func(a, b Term) int { return int(a.Block()) - int(b.Block()) }) {
 				t.Fatalf("terms must be unique, spelled and in the order of their blocks: %v, %v", terms.IDs, spellings)
 			}

@@ -107,7 +107,11 @@ func (r *resolver) resolve(ref string) (string, error) {
 // resolveAny follows the URL Standard.
 func (r *resolver) resolveAny(ref string) (string, error) {
 	if r.parsed == nil && r.base != "" {
-		r.parsed, _ = whatwg.Parse(r.base) // Absolute links hold under any base.
+		if parsed, err := whatwg.Parse(r.base); err == nil {
+			r.parsed = parsed
+		} else {
+			r.base = "" // Absolute links hold under any base.
+		}
 	}
 	parse := whatwg.Parse
 	if r.parsed != nil {

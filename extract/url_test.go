@@ -133,6 +133,7 @@ func TestURLRulesHoldForAnyLink(t *testing.T) {
 func FuzzResolve(f *testing.F) {
 	f.Add("http://a.test/x/y?q", "../z;jsessionid=1?utm_a=b&c")
 	f.Add("https://127.0.0.1:81/", "//b.test/%7e")
+	f.Add("https://000.0.0.\x80:/", "0")
 	f.Fuzz(func(t *testing.T, base, ref string) { checkURLRules(t, base, ref) })
 }
 

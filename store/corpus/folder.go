@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gabriel-vasile/mimetype"
+
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -144,7 +146,10 @@ func readHTML(file string) (store.Response, error) {
 	if len(body) > maxBody {
 		return store.Response{}, errTooLarge
 	}
-	return store.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Body: body}, cause(err)
+	// A file has no header to name its charset. Whatever else it looks like, it was chosen as HTML.
+	_, parameters, _ := strings.Cut(mimetype.Detect(body).String(), ";")
+	contentType := strings.TrimSuffix("text/html;"+parameters, ";")
+	return store.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: body}, cause(err)
 }
 
 // relocate moves a page and its links from the stand-in site to the folder.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,7 +87,13 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 		return err
 	}
 	progress.Clear()
-	return reportCrawl(context.WithoutCancel(ctx), stderr, s, plan, result)
+	if ctx.Err() != nil {
+		// The report is due after Ctrl-C too, but is not worth waiting for a database that is down.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+	}
+	return reportCrawl(ctx, stderr, s, plan, result)
 }
 
 // openCrawl opens the crawl and plans the run. A new crawl is created only once its plan is known to be sound.

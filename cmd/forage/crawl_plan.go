@@ -77,9 +77,12 @@ func (p *crawlPlan) resume(context.Context) (err error) {
 	if err := p.history.admits(r); err != nil {
 		return err
 	}
-	if p.history.begun() {
+	switch {
+	case p.history.begun():
 		p.notices, err = r.Resume(p.history.Flags)
-	} else if len(r.seeds) == 0 {
+	case p.history.pages > 0:
+		return fmt.Errorf("the crawl %s was made with Forage as a library, so its settings are unknown; resume it with the program that made it, or give another --dir", describePlace(r.Location))
+	case len(r.seeds) == 0:
 		return fmt.Errorf("there is nothing to resume %s; give a URL to start from, or try forage demo", describePlace(r.Location))
 	}
 	p.saved.Flags = r.Save()

@@ -119,11 +119,11 @@ func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
 	at := locationArgument(plan.request.Location)
 	var steps []step
 	if counts.Wanted > 0 {
-		filter := ""
+		words := []string{"forage export" + at}
 		for _, target := range plan.wantedLabels(counts) {
-			filter += " --label " + shellWord(target)
+			words = append(words, "--label", shellWord(target))
 		}
-		steps = append(steps, step{"forage export" + at + filter + " -o pages.jsonl", "take the wanted pages"})
+		steps = append(steps, step{strings.Join(words, " ") + " -o pages.jsonl", "take the wanted pages"})
 	} else if counts.Pages > 0 {
 		steps = append(steps, step{"forage export" + at + " -o pages.jsonl", "take the pages"})
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,13 +66,13 @@ func scriptServe(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	files := http.FileServer(http.Dir(ts.MkAbs(args[0])))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		line := r.URL.RequestURI()
+		line := []string{r.URL.RequestURI()}
 		for _, name := range []string{"Authorization", "Cookie", "X-Key", "If-Modified-Since"} {
 			if value := r.Header.Get(name); value != "" {
-				line += " " + name + "=" + value
+				line = append(line, name+"="+value)
 			}
 		}
-		fmt.Fprintln(log, line)
+		fmt.Fprintln(log, strings.Join(line, " "))
 		files.ServeHTTP(w, r)
 	}))
 	ts.Defer(func() {

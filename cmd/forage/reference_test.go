@@ -1,0 +1,91 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+var updateReference = flag.Bool("update", false, "rewrite docs/commands.md")
+
+const referenceHead = `# Commands
+
+Data goes to standard output, and progress and messages go to standard error. The exit status is 0 for success (a
+reached budget is one), 2 for wrong usage and 1 for any other failure. [Configuration](configuration.md) covers YAML
+files, resuming and secrets.
+
+For shell completion, ` + "`forage completion SHELL --help`" + ` says how to load it in bash, zsh, fish or PowerShell.
+
+This page is made from the program's help by ` + "`go test ./cmd/forage -run Reference -update`" + `.
+`
+
+func TestReferenceIsCurrent(t *testing.T) {
+	const path = "../../docs/commands.md"
+	want := reference(rootCommand())
+	if *updateReference {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(path); err != nil || string(got) != want {
+		t.Errorf("docs/commands.md is out of date (%v); run go test ./cmd/forage -run Reference -update", err)
+	}
+}
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	for _, cmd := range rootCommand().Commands() {
+		if cmd.Short == "" || !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s lacks a summary or an example", cmd.CommandPath())
+		}
+	}
+}
+
+func reference(root *cobra.Command) string {
+	cobra.EnableCommandSorting = false
+	var page strings.Builder
+	page.WriteString(referenceHead + "\n| Command | Does |\n|---|---|\n")
+	for _, cmd := range root.Commands() {
+		fmt.Fprintf(&page, "| [`%s`](#forage-%[1]s) | %s |\n", cmd.Name(), cmd.Short)
+	}
+	for _, cmd := range root.Commands() {
+		fmt.Fprintf(&page, "\n## %s\n\n```\n%s\n```\n\n", cmd.CommandPath(), cmd.UseLine())
+		for paragraph := range strings.SplitSeq(cmd.Long, "\n\n") {
+			if strings.Contains(paragraph, "  ") {
+				fmt.Fprintf(&page, "```\n%s\n```\n\n", paragraph)
+			} else if paragraph != "" {
+				fmt.Fprintf(&page, "%s\n\n", paragraph)
+			}
+		}
+		fmt.Fprintf(&page, "```sh\n%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
+		if cmd.HasFlags() {
+			page.WriteString("\n| Flag | Default | Meaning |\n|---|---|---|\n")
+			cmd.Flags().VisitAll(func(f *pflag.Flag) { page.WriteString(referenceRow(f)) })
+		}
+	}
+	return page.String()
+}
+
+func referenceRow(f *pflag.Flag) string {
+	value, help := pflag.UnquoteUsage(f)
+	name := "--" + f.Name
+	if f.Shorthand != "" {
+		name = "-" + f.Shorthand + ", " + name
+	}
+	if value != "" && f.NoOptDefVal != "" {
+		name += "[=" + value + "]"
+	} else if value != "" {
+		name += " " + value
+	}
+	preset := ""
+	switch f.DefValue {
+	case "", "0", "0s", "false", "[]":
+	default:
+		preset = "`" + strings.ReplaceAll(strings.Trim(f.DefValue, "[]"), ",", "`, `") + "`"
+	}
+	return fmt.Sprintf("| `%s` | %s | %s |\n", strings.ReplaceAll(name, "|", `\|`), preset, strings.NewReplacer("|", `\|`, "*", `\*`).Replace(help))
+}

@@ -1,11 +1,14 @@
 package corpus
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/forage/forage/extract"
 )
@@ -63,7 +66,7 @@ func readLabels(f *textFile) ([]Labelled, error) {
 		if first, repeated := seen[key]; !repeated {
 			seen[key] = mention{line, row.Label}
 			rows = append(rows, row)
-		} else if !strings.EqualFold(first.label, row.Label) {
+		} else if labelKey(first.label) != labelKey(row.Label) {
 			f.fault(line, fmt.Errorf("%s is labelled %s here and %s on line %d; keep one", row.URL, quote(row.Label), quote(first.label), first.line))
 		}
 	}
@@ -103,9 +106,9 @@ func parseLabelled(e entry) (Labelled, error) {
 func CleanLabel(typed string) (string, error) {
 	const most = 200
 	label := strings.Join(strings.Fields(typed), " ")
-	switch lower := strings.ToLower(label); {
-	case lower == "other" || lower == "relevant":
-		return lower, nil
+	switch key := labelKey(label); {
+	case key == "other" || key == "relevant":
+		return key, nil
 	case len(label) > most:
 		return "", fmt.Errorf("the label %s is longer than %d bytes", quote(label), most)
 	case strings.ContainsFunc(label, unicode.IsControl):
@@ -116,7 +119,13 @@ func CleanLabel(typed string) (string, error) {
 	return label, nil
 }
 
-// unifySpellings gives each label its commonest spelling; a tie goes to the one with fewer capitals.
+// labelKey is the same for spellings that differ only in letter case, Unicode form or a closing full stop.
+func labelKey(label string) string {
+	key := strings.ToLower(norm.NFKC.String(label))
+	return cmp.Or(strings.TrimSuffix(key, "."), key)
+}
+
+// unifySpellings gives each label its commonest spelling; a tie goes to the shorter, then to lower case.
 func unifySpellings(rows []Labelled) {
 	counts := map[string]int{}
 	for _, row := range rows {
@@ -124,13 +133,13 @@ func unifySpellings(rows []Labelled) {
 	}
 	best := map[string]string{}
 	for spelling, n := range counts {
-		lower := strings.ToLower(spelling)
-		if rival := best[lower]; n > counts[rival] || n == counts[rival] && spelling > rival {
-			best[lower] = spelling
+		key := labelKey(spelling)
+		if rival := best[key]; cmp.Or(n-counts[rival], len(rival)-len(spelling), cmp.Compare(spelling, rival)) > 0 {
+			best[key] = spelling
 		}
 	}
 	for i := range rows {
-		rows[i].Label = best[strings.ToLower(rows[i].Label)]
+		rows[i].Label = best[labelKey(rows[i].Label)]
 	}
 }
 
@@ -141,7 +150,7 @@ func MatchLabel(typed string, choices []string) (string, error) {
 		return typed, nil
 	}
 	for _, choice := range choices {
-		if strings.EqualFold(choice, typed) {
+		if labelKey(choice) == labelKey(typed) {
 			return choice, nil
 		}
 	}

@@ -37,6 +37,8 @@ func TestLabelFilesAsUsersSaveThem(t *testing.T) {
 		"spaces":          with(",", " , "),
 		"header case":     with("url,label", `"URL","Label"`),
 		"label case":      strings.Replace(with("other", "Other"), "café", "CAFÉ", 1),
+		"full stop":       strings.Replace(clean, "café", "café.", 1),
+		"Unicode form":    strings.Replace(with("other", "ｏther"), "café", "cafe\u0301", 1),
 		"blank rows":      with("\n", "\n,\n\n"),
 		"comments":        with("\n", "\n# a \"note\", and more\n"),
 		"title":           "Pages I like, 2024\n\n" + clean,

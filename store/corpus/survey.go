@@ -119,13 +119,13 @@ func (in *Input) label(it *item) {
 	}
 }
 
-// spellings makes one label of those that differ only in letter case. A stream cannot wait to see which is commonest.
+// spellings makes one label of those that share a labelKey. A stream cannot wait to see which is commonest.
 type spellings map[string]string
 
 func (s spellings) first(label string) string {
-	lower := strings.ToLower(label)
-	if _, ok := s[lower]; !ok {
-		s[lower] = label
+	key := labelKey(label)
+	if _, ok := s[key]; !ok {
+		s[key] = label
 	}
-	return s[lower]
+	return s[key]
 }

@@ -189,3 +189,16 @@ func TestCancelEndsAPass(t *testing.T) {
 	}
 	equal(t, "last error", last, context.Canceled)
 }
+
+func TestRowsSpellURLsAsTheInputDoes(t *testing.T) {
+	var urls []string
+	for _, page := range mustRead(t, Options{}, file(t, served("http://A.test/?utm_source=x", "a")+served("http://me:secret@a.test/b", "b"))) {
+		urls = append(urls, NewRow(page, Verdict{}, Fields{}, nil).URL)
+	}
+	equal(t, "URLs", urls, []string{"http://A.test/?utm_source=x", "http://a.test/b"})
+}
+
+func TestFilesThatDeclareNoCharsetMayBeUTF8(t *testing.T) {
+	text := strings.Repeat("a ", 1000) + "café"
+	equal(t, "text", mustRead(t, Options{}, tree(t, "a.html", "<b>"+text))[0].Doc.Text, text)
+}

@@ -27,12 +27,22 @@ type Page struct {
 
 	Templates *content.Templates // what its site repeats on every page, which is no main text; may be nil
 
+	given   string                  // the URL as the input spells it, if it does
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
 }
 
 // Terms is the page's tensor, in-links included.
 func (p *Page) Terms(analyzer *extract.Analyzer) extract.Terms {
 	return analyzer.Terms(p.Doc).Join(analyzer.InLinkTerms(p.Doc.URL, p.InLinks, p.Doc.Language))
+}
+
+// shownURL keeps the input's spelling, tracking parameters and all, so that rows can be joined back to the input.
+// It does not keep a password.
+func (p *Page) shownURL() string {
+	if p.given == "" || strings.Contains(extract.Host(p.given), "@") {
+		return p.Doc.URL
+	}
+	return p.given
 }
 
 // Row is a page as it is written out.
@@ -56,7 +66,7 @@ type Row struct {
 // The analyzer is needed for components only.
 func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
 	row := &Row{
-		URL: p.Doc.URL, Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
+		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
 		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,
 	}
 	if fields.Components {

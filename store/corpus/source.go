@@ -163,7 +163,7 @@ func warcItems(r *bufio.Reader, name string) iter.Seq2[item, error] {
 			if it.redirect == "" && it.skip == nil && !isPage(c) {
 				it.skip = errNotAPage
 			}
-			it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date}
+			it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date, given: c.given}
 			if !yield(it, err) {
 				return
 			}
@@ -237,7 +237,7 @@ func parseRecord(e entry) (item, error) {
 	var outLinks []string
 	_ = json.Unmarshal([]byte(cmp.Or(e["out_links"], "[]")), &outLinks)
 
-	it := item{url: url, textSize: len(text), linkless: len(outLinks) == 0, Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"]}}
+	it := item{url: url, textSize: len(text), linkless: len(outLinks) == 0, Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"], given: strings.TrimSpace(e["url"])}}
 	it.FetchedAt, _ = time.Parse(time.RFC3339Nano, e["fetched_at"])
 	it.ChangedAt = it.FetchedAt
 	if depth, err := strconv.Atoi(e["depth"]); err == nil {

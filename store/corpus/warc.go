@@ -26,6 +26,7 @@ type Capture struct {
 	Label    string         // from the metadata record that Forage writes after a response
 	Err      error          // why this response could not be read; the records after it still can
 
+	given          string // the URL as it was recorded
 	redirectedFrom []string
 }
 
@@ -202,11 +203,12 @@ func (rec warcRecord) capture() (Capture, bool) {
 		return Capture{}, false
 	}
 	// WARC 1.0's grammar put the URL in angle brackets, and wget follows it.
-	url, err := extract.Normalize(strings.Trim(rec.header.Get("Warc-Target-Uri"), "<>"))
+	target := strings.Trim(rec.header.Get("Warc-Target-Uri"), "<>")
+	url, err := extract.Normalize(target)
 	if err != nil {
 		return Capture{}, false
 	}
-	c := Capture{URL: url}
+	c := Capture{URL: url, given: target}
 	c.Date, _ = time.Parse(time.RFC3339Nano, rec.header.Get("Warc-Date")) // a page is of use without its date
 	switch {
 	case rec.tooLarge:

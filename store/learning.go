@@ -96,7 +96,7 @@ func (c *crawl) PutModel(ctx context.Context, version int, data []byte) error {
 		if newest := t.counts().Model; version <= newest {
 			t.fail(fmt.Errorf("version %d: %w, version %d", version, ErrStaleModel, newest))
 		}
-		t.editCounts().Model = version
+		t.editCounts().Model, t.out.Durable = version, true
 		t.out.set(nameKey(kv.Meta, metaModel), data)
 	})
 }

@@ -33,7 +33,15 @@ func Open(dir string, create bool) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(context.Background(), local.New(rows, offers), dir)
+	ctx := context.Background()
+	s, err := New(ctx, local.New(rows, offers), dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.rules().requeueTorn(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Erase empties the crawl in a folder that no process has open. Other files in the folder stay.

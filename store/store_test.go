@@ -2,7 +2,10 @@ package store_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -52,6 +55,26 @@ func TestReopen(t *testing.T) {
 	defer s.Close()
 	if storetest.Dump(t, s) != want {
 		t.Error("the crawl changed while it was closed")
+	}
+}
+
+func TestPagesTornByAPowerCutAreFetchedAgain(t *testing.T) {
+	dir, body := t.TempDir(), make([]byte, 10_000)
+	must(rand.Read(body))
+	s := must(store.Open(dir, true))
+	for _, url := range []string{"http://a.test/whole", "http://a.test/torn"} {
+		must(s.Add(t.Context(), []store.Addition{{URL: url}}))
+		visit := store.Visit{ID: store.IDOf(url), URL: url, State: store.Stored, Page: &store.Page{}, Response: store.Response{Body: body}}
+		must(s.Commit(t.Context(), store.Batch{Visits: []store.Visit{visit}}, nil))
+	}
+	must(0, s.Close())
+	must(0, os.Truncate(must(filepath.Glob(filepath.Join(dir, "*", "*.vlog")))[0], int64(len(body))*3/2))
+
+	s = must(store.Open(dir, false))
+	defer s.Close()
+	storetest.Dump(t, s)
+	if queue := must(s.Queue(t.Context(), "", 10)); len(queue) != 1 || queue[0].URL != "http://a.test/torn" {
+		t.Errorf("the queue is %+v", queue)
 	}
 }
 

@@ -202,5 +202,13 @@ func stalledWriter(t *testing.T, server *pgtest.Server) {
 
 func BenchmarkCommit(b *testing.B) {
 	server := pgtest.Start(b)
-	storetest.Benchmark(b, func(b *testing.B) store.Store { return must(postgres.Open(b.Context(), server.Database(b), true)) })
+	storetest.Benchmark(b, func(b *testing.B) (store.Store, func() int64) {
+		url := server.Database(b)
+		return must(postgres.Open(b.Context(), url, true)), func() (bytes int64) {
+			conn := must(pgx.Connect(b.Context(), url))
+			defer conn.Close(b.Context())
+			must(0, conn.QueryRow(b.Context(), "SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables").Scan(&bytes))
+			return bytes
+		}
+	})
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Benchmark times the commit of one page of 25 KB with 1,200 terms and 30 links, in batches of two sizes.
-// On a small web most links are known; on an endless one all are new.
-func Benchmark(b *testing.B, open func(*testing.B) store.Store) {
+// On a small web most links are known; on an endless one all are new. bytes measures the store, once it is closed.
+func Benchmark(b *testing.B, open func(*testing.B) (s store.Store, bytes func() int64)) {
 	for _, web := range []struct {
 		name  string
 		hosts int
@@ -19,9 +19,13 @@ func Benchmark(b *testing.B, open func(*testing.B) store.Store) {
 	}{{"known", 1, 5000}, {"new", 2000, 1 << 30}} {
 		for _, size := range []int{1, 16} {
 			b.Run(fmt.Sprintf("links=%s/batch=%d", web.name, size), func(b *testing.B) {
-				s := open(b)
-				defer s.Close()
+				s, bytes := open(b)
 				benchmarkCommits(b, s, newPages(web.hosts, web.paths), size)
+				b.StopTimer()
+				if err := s.Close(); err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(bytes())/float64(b.N), "stored-B/op")
 			})
 		}
 	}

@@ -34,6 +34,8 @@ type DB struct {
 	update func(func(*badger.Txn) error) error // Badger's, but in tests
 	free   func(dir string) (uint64, error)
 
+	recent recent
+
 	// state is held to write, and to take a snapshot, so that no reader sees half of a journalled write.
 	state    sync.RWMutex
 	heads    heads
@@ -133,13 +135,18 @@ func (db *DB) syncIfWritten() {
 }
 
 // View calls read on a snapshot.
-func (db *DB) View(read func(kv.Reader) error) error {
+func (db *DB) View(read func(kv.Reader) error) error { return db.view(nil, read) }
+
+// Prepare is View for the writer.
+func (db *DB) Prepare(read func(kv.Reader) error) error { return db.view(&db.recent, read) }
+
+func (db *DB) view(recent *recent, read func(kv.Reader) error) error {
 	db.state.RLock()
 	if db.broken != nil {
 		defer db.state.RUnlock()
 		return db.broken
 	}
-	s := snapshot{txn: db.badger.NewTransaction(false), heads: &db.heads, version: db.heads.current()}
+	s := snapshot{txn: db.badger.NewTransaction(false), heads: &db.heads, version: db.heads.current(), recent: recent}
 	db.state.RUnlock()
 	defer s.txn.Discard()
 	return read(s)
@@ -184,6 +191,7 @@ func (db *DB) write(rows []kv.Row) error {
 	}
 	if err == nil {
 		db.heads.apply(rows)
+		db.recent.apply(rows)
 		db.unsynced = true
 	}
 	return err

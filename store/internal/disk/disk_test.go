@@ -294,3 +294,26 @@ func BenchmarkQueueFront(b *testing.B) {
 		})
 	}
 }
+
+func TestRecentRowsAreNeverStale(t *testing.T) {
+	var cache recent
+	truth, dice, hits := map[string][]byte{}, rand.New(rand.NewPCG(1, 2)), 0
+	for i := range 40_000 { // Enough for several generations.
+		key := binary.BigEndian.AppendUint16(nil, uint16(dice.IntN(6000)))
+		if dice.IntN(3) == 0 {
+			value := binary.BigEndian.AppendUint32(make([]byte, dice.IntN(maxRecentValue*9/8)), uint32(i))
+			if i%10 == 0 {
+				value = nil
+			}
+			truth[string(key)] = value
+			cache.apply([]kv.Row{{Key: key, Value: value}})
+		} else if got := cache.get(key); got == nil {
+			cache.keep(key, truth[string(key)])
+		} else if hits++; !bytes.Equal(got, truth[string(key)]) {
+			t.Fatalf("step %d read a stale row", i)
+		}
+	}
+	if hits == 0 || cache.old == nil {
+		t.Errorf("%d hits, or no second generation", hits)
+	}
+}

@@ -12,21 +12,43 @@ import (
 type snapshot struct {
 	txn     *badger.Txn
 	heads   *heads
-	version uint64 // of the heads, when the snapshot was taken
+	version uint64  // of the heads, when the snapshot was taken
+	recent  *recent // nil but for the writer
 }
 
-func (s snapshot) Get(keys [][]byte) ([][]byte, error) {
-	values := make([][]byte, len(keys))
+func (s snapshot) Get(keys [][]byte) (values [][]byte, err error) {
+	values = make([][]byte, len(keys))
 	for i, key := range keys {
-		item, err := s.txn.Get(key)
-		if err == nil {
-			values[i], err = item.ValueCopy(nil)
-		}
-		if err != nil && !errors.Is(err, badger.ErrKeyNotFound) {
+		if values[i], err = s.get(key); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+func (s snapshot) get(key []byte) (value []byte, err error) {
+	if s.recent != nil {
+		if value := s.recent.get(key); value != nil {
+			return value, nil
+		}
+		defer func() { s.recent.keep(key, value) }()
+	}
+	item, err := s.txn.Get(key)
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return valueOf(item)
+}
+
+// valueOf is nil if a power cut took the value from the value log: Badger then gives an empty one, and no error.
+func valueOf(item *badger.Item) ([]byte, error) {
+	value, err := item.ValueCopy(nil)
+	if len(value) == 0 {
+		return nil, err
+	}
+	return value, err
 }
 
 func (s snapshot) Scan(ranges []kv.Range) (found [][]kv.Row, err error) {
@@ -63,11 +85,13 @@ func scan(txn *badger.Txn, r kv.Range, rows []kv.Row) ([]kv.Row, error) {
 	it := txn.NewIterator(badger.IteratorOptions{Prefix: r.Prefix})
 	defer it.Close()
 	for it.Seek(r.Start()); len(rows) < r.Limit && it.Valid(); it.Next() {
-		value, err := it.Item().ValueCopy(nil)
+		value, err := valueOf(it.Item())
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, kv.Row{Key: it.Item().KeyCopy(nil), Value: value})
+		if value != nil {
+			rows = append(rows, kv.Row{Key: it.Item().KeyCopy(nil), Value: value})
+		}
 	}
 	return rows, nil
 }

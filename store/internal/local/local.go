@@ -14,7 +14,9 @@ import (
 type Rows interface {
 	// View calls read on one consistent state.
 	View(read func(kv.Reader) error) error
-	// Write stores the rows of changes, whole or not at all. Calls do not overlap.
+	// Prepare is View for the writer. Calls of it and of Write never overlap.
+	Prepare(read func(kv.Reader) error) error
+	// Write stores the rows of changes, whole or not at all.
 	Write(changes kv.Changes) error
 	Close() error
 }
@@ -64,7 +66,7 @@ func (b *Backend) Update(ctx context.Context, change func(kv.Tx) (kv.Changes, er
 		b.writer.Lock()
 		defer b.writer.Unlock()
 		var changes kv.Changes
-		err := b.rows.View(func(r kv.Reader) (err error) {
+		err := b.rows.Prepare(func(r kv.Reader) (err error) {
 			changes, err = change(tx{r, b})
 			return err
 		})

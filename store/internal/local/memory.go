@@ -24,6 +24,9 @@ func (m *Memory) View(read func(kv.Reader) error) error {
 	return read(memoryReader{m})
 }
 
+// Prepare implements Rows.
+func (m *Memory) Prepare(read func(kv.Reader) error) error { return m.View(read) }
+
 // Write implements Rows.
 func (m *Memory) Write(changes kv.Changes) error {
 	m.mu.Lock()

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"strings"
 	"time"
 
 	"github.com/forage/forage/extract"

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 )
@@ -56,8 +57,7 @@ func (s *elementStack) push(e element) {
 // table or template, and that of an inline element does not reach out of its block.
 func (s *elementStack) close(a atom.Atom, name uint32) {
 	inline := a != 0 && a != atom.Template && a != atom.A && a != atom.Svg && !IsBlock(a)
-	for i := len(*s) - 1; i >= 0; i-- {
-		e := (*s)[i]
+	for i, e := range slices.Backward(*s) {
 		if e.name == name {
 			*s = (*s)[:i]
 			return
@@ -70,8 +70,8 @@ func (s *elementStack) close(a atom.Atom, name uint32) {
 
 // closeImplied ends the elements whose end tags may be left out before a start tag of the block a.
 func (s *elementStack) closeImplied(a atom.Atom) {
-	for i := len(*s) - 1; i >= 0; i-- {
-		switch open := (*s)[i].atom; {
+	for i, e := range slices.Backward(*s) {
+		switch open := e.atom; {
 		case endsImplicitly(open, a):
 			*s = (*s)[:i]
 		case open == atom.Template, open == atom.Table:

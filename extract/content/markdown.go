@@ -96,11 +96,13 @@ func prepare(n *html.Node, url string, nesting int) {
 func isRagged(table *html.Node) bool {
 	rows, cells, widest, width := 0, 0, 0, 0
 	for n := range table.Descendants() {
-		if n.DataAtom == atom.Tr {
+		switch n.DataAtom {
+		case atom.Tr:
 			rows, width = rows+1, 0
-		} else if n.DataAtom == atom.Td || n.DataAtom == atom.Th {
+		case atom.Td, atom.Th:
 			cells, width = cells+1, width+1
 			widest = max(widest, width)
+		default:
 		}
 	}
 	return rows*widest > 10*cells

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/forage/forage/classify"
 	"github.com/forage/forage/store"
 )
 
@@ -13,8 +14,8 @@ import (
 type Learner struct {
 	goal    Goal
 	sample  sample
-	last    *Model // nil until the first Train
-	teacher teacher
+	last    *Model          // nil until the first Train
+	teacher *classify.Model // of the user's labels alone; nil if they have changed
 
 	labelled    int // Totals.Labelled when the examples were last read
 	classifiers int // how many it has trained or loaded
@@ -41,7 +42,7 @@ func (l *Learner) Train(ctx context.Context) (*Model, error) {
 	if err != nil || len(l.sample.pages) == 0 {
 		return nil, err
 	}
-	if err := l.learnPages(ctx, &m, counts.Pages, labelled); err != nil {
+	if err := l.learnPages(ctx, &m, counts.Pages); err != nil {
 		return nil, err
 	}
 	m.Links = m.learnLinks(&l.sample)
@@ -105,15 +106,16 @@ func (l *Learner) read(ctx context.Context, m *Model, totals store.Totals) (labe
 	}
 	labelled, relabelled := s.applyLabels(m)
 	if relabelled {
-		l.teacher, l.taughtOn = teacher{}, 0
+		l.teacher, l.taughtOn = nil, 0
 	}
 	s.trim()
 	m.Templates = m.Templates.next(s.pages)
 	changed, err := s.refreshFeatures(ctx, m)
 	if changed > len(s.pages)/4 {
-		l.teacher, l.taughtOn = teacher{}, 0
+		l.teacher, l.taughtOn = nil, 0
 	}
-	s.countWords()
+	s.countWords(m.analyzer)
+	m.Languages = s.languages()
 	return labelled, err
 }
 

@@ -1,52 +1,128 @@
 package learn
 
-// maxLexicon is the most words that a model knows.
-const maxLexicon = 40_000
+// maxLexicon is the most words that a model has an opinion of.
+const maxLexicon = 50_000
 
-// lexicon tells how the pages that use a word turned out. It learns from the whole text of every page, so it has an
-// opinion on an anchor long before a link with those words has been followed.
+// lexicon tells how the pages that use each word turned out. It learns from the whole text of every page, so it has an
+// opinion of an anchor long before a link with those words has been followed.
 type lexicon struct {
-	Words tallies // a page counts by how much it dwells on the word
+	Index    index
+	Opinions []byte // one opinion for each word, end to end
 }
 
-// emphasis scales a page's bag so that a page of ordinary length counts about 1 for a word that it uses once.
-func emphasis(b bag) float32 {
+// The ways in which a page can use a word.
+const (
+	mentioned = iota
+	dweltOn   // again and again
+	opensWith
+	titled
+	numUses
+)
+
+// opinion is what the sample says of a word, in 127ths. First, for each use, how far the pages that make it are above
+// the average in relevance; then the two below.
+type opinion [numUses + 2]int8
+
+const (
+	common = numUses + iota // how large a share of the wanted pages mention it
+	bursty                  // how much those that mention it dwell on it, as pages do on the names of their subjects
+)
+
+func (o opinion) of(aspect int) float32 { return float32(o[aspect]) / 127 }
+
+func (x *lexicon) opinion(word uint32) (o opinion) {
+	if at := int(x.Index.find(word)) * len(o); at >= 0 {
+		for i, b := range x.Opinions[at : at+len(o)] {
+			o[i] = int8(b)
+		}
+	}
+	return o
+}
+
+// usage is how the sample's pages use each word of its vocabulary.
+type usage struct {
+	words   [][numUses]tally
+	base    float32 // the average relevance
+	wanted  float32 // the sum of the pages' relevance
+	numbers *index
+}
+
+func usageOf(s *sample, base float32) *usage {
+	u := &usage{words: make([][numUses]tally, len(s.vocabulary.Keys)), base: base, numbers: &s.vocabulary}
+	for _, p := range s.pages {
+		u.count(p, 1)
+	}
+	return u
+}
+
+// openingLength is how many different words a page opensWith.
+const openingLength = 35
+
+// count adds a page's words, or with a sign of -1 takes them out again. A long page counts less for each word.
+func (u *usage) count(p *page, sign float32) {
+	const ordinary = 20 // the length of a bag
+	add := func(t *tally, weight float32) {
+		t.Pages += sign * weight
+		t.Wanted += sign * weight * p.yield
+	}
 	var squares float32
-	for _, w := range b.weights {
+	for _, w := range p.words.weights {
 		squares += w * w
 	}
-	return 20 / sqrt(squares+400)
+	scale := ordinary / sqrt(squares+ordinary*ordinary)
+	for i, word := range p.words.words {
+		uses, w := &u.words[word], p.words.weights[i]
+		add(&uses[mentioned], scale*w)
+		add(&uses[dweltOn], scale*scale*(w-1)*(w-1))
+		if i < openingLength {
+			add(&uses[opensWith], 1)
+		}
+	}
+	for _, word := range p.titleWords {
+		add(&u.words[word][titled], 1)
+	}
+	u.wanted += sign * p.yield
 }
 
-func learnLexicon(s *sample) lexicon {
-	all := make([]tally, len(s.vocabulary.Keys))
-	for _, p := range s.pages {
-		scale := emphasis(p.words)
-		for i, word := range p.words.words {
-			w := scale * p.words.weights[i]
-			all[word].Pages += w
-			all[word].Wanted += w * p.relevance
+func (u *usage) opinion(word uint32) opinion {
+	if i := u.numbers.find(word); i >= 0 {
+		return u.opinionOf(&u.words[i])
+	}
+	return opinion{}
+}
+
+func (u *usage) opinionOf(uses *[numUses]tally) (o opinion) {
+	doubts := [numUses]float32{mentioned: 3, dweltOn: 2, opensWith: 2, titled: 1}
+	for use, t := range uses {
+		o[use] = in127ths(t.rate(u.base, doubts[use]) - u.base)
+	}
+	mentions, dwelling := max(uses[mentioned].Wanted, 0), max(uses[dweltOn].Wanted, 0)
+	burst := dwelling / (mentions + 1)
+	o[common], o[bursty] = in127ths(sqrt(mentions/(u.wanted+3))/2), in127ths(burst/(1+burst))
+	return o
+}
+
+func in127ths(x float32) int8 { return int8(127 * min(max(x, -1), 1)) }
+
+// lexicon keeps the opinions of the most used words.
+func (u *usage) lexicon() lexicon {
+	weight := func(uses *[numUses]tally) float32 { return uses[mentioned].Pages + uses[titled].Pages }
+	least, size := float32(0.05), maxLexicon+1
+	for size > maxLexicon {
+		least, size = 1.4*least, 0
+		for i := range u.words {
+			size += int(one(weight(&u.words[i]) > least))
 		}
 	}
-	least := float32(0.01)
-	for countAbove(all, least) > maxLexicon {
-		least = max(1.3*least, 0.5)
-	}
-	var x lexicon
-	for word, t := range all {
-		if t.Pages > least {
-			x.Words.Index.Keys, x.Words.Of = append(x.Words.Index.Keys, s.vocabulary.Keys[word]), append(x.Words.Of, t)
+	x := lexicon{Index: index{Keys: make([]uint32, 0, size)}, Opinions: make([]byte, 0, size*len(opinion{}))}
+	for i := range u.words {
+		if weight(&u.words[i]) > least {
+			x.Index.Keys = append(x.Index.Keys, u.numbers.Keys[i])
+			for _, b := range u.opinionOf(&u.words[i]) {
+				x.Opinions = append(x.Opinions, byte(b))
+			}
 		}
 	}
-	x.Words.Index.rebuild()
+	x.Index.rebuild()
 	return x
-}
-
-func countAbove(all []tally, least float32) (n int) {
-	for _, t := range all {
-		if t.Pages > least {
-			n++
-		}
-	}
-	return n
 }

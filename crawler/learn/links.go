@@ -2,71 +2,109 @@ package learn
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
-// linkModel is a logistic regression from the evidence on a link to the worth of its page, with the tables that turn
-// a link into evidence. Every table is bounded by the sample.
+// linkModel holds two logistic regressions, on whether a link's page is wanted and on whether it leads to wanted
+// ones, with the tables that turn a link into their evidence. Every table is bounded by the sample.
 type linkModel struct {
-	Cues     []extract.Term
-	Base     float32 // the share of the sample that is wanted
-	Pages    index   // the sample, by the low half of the ids
+	Cues     []extract.Term // the words by which the user has named what is wanted
+	Language string         // of most pages
+
+	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
+	Scale float32
+	Base  float32 // the mean yield
+
+	Pages    index // the sample, by the low halves of the ids
 	Sources  []source
-	Outcomes tallies // by linking page, list, folder and host
+	Outcomes tallies // by linking page, list, paragraph, folder and host
 	Lexicon  lexicon
 
-	Weights      [numSignals]float32
-	Traits       index
-	TraitWeights []float32
+	Wanted, Leads weights
+	Tunnel        float32 // what leading to wanted pages is worth, beside being one
 }
 
-// source is the newest opinion of a page. Its referrals hold the opinion at the time of its fetch.
+// source is a page as a source of links.
 type source struct {
-	Relevance float32
-	Class     uint32 // the hash of its label
+	Yield float32
+	Class uint32  // the hash of its label
+	Cue   bool    // its title has a cue
+	Title float32 // the lexicon's opinion of its title's best word
 }
 
-func newLinkModel(cues []extract.Term) linkModel {
-	lm := linkModel{Cues: cues, Base: 0.3}
+// weights are those of one regression.
+type weights struct {
+	Signals  [numSignals]float32
+	Traits   index
+	OfTraits []float32
+}
+
+// Pages on a subject mostly link to each other, so a detour is seldom the best way to more of them.
+const subjectTunnel = 0.3
+
+// priorLinks is the link model before it has seen a page.
+func (m *Model) priorLinks() linkModel {
+	lm := linkModel{Cues: m.cues(), Language: m.Languages[0], Scale: 1, Base: 0.3, Tunnel: 1}
 	for i, s := range signals {
-		lm.Weights[i] = s.prior
+		lm.Wanted.Signals[i], lm.Leads.Signals[i] = s.kind, s.leads
+		if m.goal.hasSubject() {
+			lm.Wanted.Signals[i], lm.Tunnel = s.subject, subjectTunnel
+		}
 	}
 	return lm
 }
 
 // rebuild makes a decoded model ready for use.
 func (lm *linkModel) rebuild() {
-	for _, x := range []*index{&lm.Pages, &lm.Outcomes.Index, &lm.Lexicon.Words.Index, &lm.Traits} {
+	for _, x := range []*index{&lm.Pages, &lm.Outcomes.Index, &lm.Lexicon.Index, &lm.Wanted.Traits, &lm.Leads.Traits} {
 		x.rebuild()
 	}
 }
 
-func (lm *linkModel) traitWeight(t trait) float32 {
-	if i := lm.Traits.find(t.key); i >= 0 {
-		return t.value * lm.TraitWeights[i]
+func (w *weights) ofTrait(t trait) float32 {
+	if i := w.Traits.find(t.key); i >= 0 {
+		return t.value * w.OfTraits[i]
 	}
 	return 0
 }
 
-func (m *Model) witness() *witness {
-	return &witness{linkModel: &m.Links, model: m, evidence: evidence{traits: make([]trait, 0, 32)}, words: make([]extract.Term, 0, 8)}
+func (w *weights) chance(e *evidence) float32 {
+	var odds float32
+	for i, value := range e.signals {
+		odds += value * w.Signals[i]
+	}
+	for _, t := range e.traits {
+		odds += w.ofTrait(t)
+	}
+	return sigmoid(min(max(odds, -maxOdds), maxOdds))
+}
+
+// maxOdds keeps a score off 0 and 1, where float32 could no longer tell links apart.
+const maxOdds = 14
+
+// promise is the chance that a link's page is wanted, and that with the worth of its leading to wanted ones.
+func (lm *linkModel) promise(e *evidence) (wanted, either float32) {
+	wanted = lm.Wanted.chance(e)
+	return wanted, wanted + (1-wanted)*lm.Tunnel*lm.Leads.chance(e)
+}
+
+func (m *Model) witness(lm *linkModel) *witness {
+	return &witness{links: lm, templates: &m.Templates, analyzer: m.analyzer}
 }
 
 // ScoreLink is about the chance that a link is, or leads to, a wanted page. It is never below the link's Given.
 func (m *Model) ScoreLink(link *store.Link) float32 {
-	w := m.witness()
+	var traits [64]trait
+	var words [32]extract.Term
+	w := m.witness(&m.Links)
+	w.traits, w.words = traits[:0], words[:0]
 	w.examine(link)
-	var sum float32
-	for i, value := range w.signals {
-		sum += value * m.Links.Weights[i]
-	}
-	for _, t := range w.traits {
-		sum += m.Links.traitWeight(t)
-	}
-	return max(sigmoid(sum), min(link.Given, 1))
+	_, either := m.Links.promise(&w.evidence)
+	return max(m.Links.Scale*either, min(link.Given, 1))
 }
 
 // Evidence is one reason for a link's score.
@@ -77,20 +115,29 @@ type Evidence struct {
 }
 
 // ExplainLink lists the evidence on a link, from the strongest for it to the strongest against.
-// The weights sum to the log-odds of its score, unless its Given is higher.
+// The weights sum to the log-odds of its score.
 func (m *Model) ExplainLink(link *store.Link) []Evidence {
-	w := m.witness()
+	lm := &m.Links
+	w := m.witness(lm)
 	w.examine(link)
 	var all []Evidence
 	for i, s := range signals {
-		all = append(all, Evidence{s.group, s.name, float64(w.signals[i] * m.Links.Weights[i])})
+		all = append(all, Evidence{s.group, s.name, float64(w.signals[i] * lm.Wanted.Signals[i])})
 	}
 	for _, kind := range traitKinds {
 		all = append(all, Evidence{Group: kind.group, Name: kind.name})
 	}
 	for _, t := range w.traits {
-		all[len(signals)+int(t.kind)].Weight += float64(m.Links.traitWeight(t))
+		all[len(signals)+int(t.kind)].Weight += float64(lm.Wanted.ofTrait(t))
 	}
+	wanted, either := lm.promise(&w.evidence)
+	all = append(all,
+		Evidence{groupTunnel, "it may lead to wanted pages", logOdds(either) - logOdds(wanted)},
+		Evidence{"", "no wanted page has been found yet", logOdds(lm.Scale*either) - logOdds(either)},
+		Evidence{"", "the priority that it was added with", logOdds(m.ScoreLink(link)) - logOdds(lm.Scale*either)},
+	)
 	slices.SortStableFunc(all, func(a, b Evidence) int { return cmp.Compare(b.Weight, a.Weight) })
-	return slices.DeleteFunc(all, func(e Evidence) bool { return e.Weight == 0 })
+	return slices.DeleteFunc(all, func(e Evidence) bool { return math.Abs(e.Weight) < 0.005 })
 }
+
+func logOdds(p float32) float64 { return min(math.Log(float64(p)/float64(1-p)), maxOdds) }

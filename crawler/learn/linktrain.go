@@ -1,89 +1,96 @@
 package learn
 
-import (
-	"github.com/forage/forage/store"
-)
+import "github.com/forage/forage/store"
 
-// tunnelDiscount is the most that a page can be worth for what it leads to, beside 1 for being wanted itself.
-const tunnelDiscount = 0.5
+const (
+	// bestYield is the yield of the most relevant page, while that is less.
+	bestYield = 0.7
+	// exampleWeight is what an example's URL and title count for as a link, beside 1 for a link that was followed.
+	exampleWeight = 0.5
+	// leadsWeight is what a page counts for in learning what leads on. It is low because most of its links are untried.
+	leadsWeight = 0.05
+	// A page that has led to this many wanted ones is half way to a sure way in.
+	halfWayIn = 2
+)
 
 // learnLinks makes the next link model from a sample whose pages have been judged.
 func (m *Model) learnLinks(s *sample) linkModel {
-	lm := newLinkModel(m.cues())
-	lm.tally(s)
-	lm.Lexicon = learnLexicon(s)
-
-	w := m.witness()
-	w.linkModel, w.ownWords = &lm, make([]float32, len(lm.Lexicon.Words.Of))
-	var fit regression
-	worth := worths(s)
-	for _, p := range s.pages {
-		w.holdOut(p, s, emphasis(p.words))
-		if p.seq == 0 {
-			w.own.Pages = 0
-			w.examine(m.imaginedLink(p))
-			w.signals = [numSignals]float32{}
-			fit.add(&w.evidence, p.relevance, 0.5)
-		} else if !p.link.Seed {
-			w.examine(&p.link)
-			fit.add(&w.evidence, worth[p.id], 1)
+	lm := m.priorLinks()
+	lm.count(s)
+	w := m.witness(&lm)
+	w.usage = usageOf(s, lm.Base)
+	lm.Lexicon = w.usage.lexicon()
+	for _, p := range s.crawled() {
+		if int(lm.Pages.add(uint32(p.id))) == len(lm.Sources) {
+			lm.Sources = append(lm.Sources, w.newSource(p.yield, p.class, p.title))
 		}
-		w.holdOut(p, s, 0)
 	}
-	lm.Traits, lm.TraitWeights = fit.solve(&lm.Weights)
+
+	var wanted, leads regression
+	led := ledTo(s)
+	for _, p := range s.pages {
+		w.usage.count(p, -1)
+		switch {
+		case p.seq == 0:
+			w.examine(m.imaginedLink(p))
+			w.signals = [numSignals]float32{} // it has no place in the crawl, so only its traits teach
+			wanted.add(&w.evidence, p.yield, exampleWeight)
+		case !p.link.Seed:
+			w.own = tally{p.yield, 1}
+			w.examine(&p.link)
+			wanted.add(&w.evidence, p.yield, 1)
+			n := led[p.id]
+			leads.add(&w.evidence, n*n/(n*n+halfWayIn*halfWayIn), leadsWeight*(1-p.yield))
+		}
+		w.usage.count(p, 1)
+	}
+	wanted.solve(&lm.Wanted)
+	leads.solve(&lm.Leads)
 	return lm
 }
 
-// tally records the relevance of each crawled page, and counts it toward every group that it is in.
-func (lm *linkModel) tally(s *sample) {
+// count sets each page's yield, and counts the crawled ones toward every group that they are in.
+func (lm *linkModel) count(s *sample) {
+	var best float32
+	for _, p := range s.pages {
+		best = max(best, p.relevance)
+	}
+	lm.Scale = min(max(best/bestYield, 0.05), 1)
+	for _, p := range s.pages {
+		p.yield = p.relevance / lm.Scale
+	}
 	var all tally
 	for _, p := range s.crawled() {
-		if int(lm.Pages.add(uint32(p.id))) == len(lm.Sources) {
-			lm.Sources = append(lm.Sources, source{p.relevance, hash(p.class)})
-		}
-		all = tally{all.Wanted + p.relevance, all.Pages + 1}
-		lm.Outcomes.add(p.host, p.relevance)
-		lm.Outcomes.add(folderKey(p.url), p.relevance)
+		all = tally{all.Wanted + p.yield, all.Pages + 1}
+		lm.Outcomes.add(p.host, p.yield)
+		lm.Outcomes.add(folderKey(p.url), p.yield)
 		for i := range p.link.Referrals {
 			r := &p.link.Referrals[i]
-			lm.Outcomes.add(hubKey(r), p.relevance)
-			lm.Outcomes.add(listKey(r), p.relevance)
+			lm.Outcomes.add(hubKey(r), p.yield)
+			lm.Outcomes.add(listKey(r), p.yield)
+			lm.Outcomes.add(segmentKey(r), p.yield)
 		}
 	}
 	lm.Base = all.rate(lm.Base, 10)
 }
 
-// holdOut has the witness forget a page whose bag was counted at a scale.
-func (w *witness) holdOut(p *page, s *sample, scale float32) {
-	w.own = tally{p.relevance, 1}
-	for i, word := range p.words.words {
-		if at := w.Lexicon.Words.Index.find(s.vocabulary.Keys[word]); at >= 0 {
-			w.ownWords[at] = scale * p.words.weights[i]
-		}
-	}
-}
-
 // imaginedLink is the link that would lead to an example: its URL, with its title as the anchor.
 func (m *Model) imaginedLink(p *page) *store.Link {
 	words := m.analyzer.Words(nil, p.title, p.language)
-	return &store.Link{URL: p.url, Referrals: []store.Referral{{Context: appendWords(nil, words[:min(len(words), anchorWords)], inAnchor)}}}
+	context := appendWords(nil, words[:min(len(words), anchorWords)], inAnchor)
+	return &store.Link{URL: p.url, Referrals: []store.Referral{{Context: context}}}
 }
 
-// worths gives what each page's fetch was worth: its own relevance, and a share of that of the pages it led to.
-// A wanted page's credit is split among all that link to it, so an index earns much, and a page that merely mentions
-// well-known ones earns little.
-func worths(s *sample) map[store.ID]float32 {
-	credit := make(map[store.ID]float32, len(s.pages))
+// ledTo counts the wanted pages that each page has led to. A wanted page's credit is split among all that link to it,
+// so an index earns much, and a page that only mentions well-known ones earns little.
+func ledTo(s *sample) map[store.ID]float32 {
+	led := map[store.ID]float32{}
 	for _, p := range s.crawled() {
 		for i := range p.link.Referrals {
 			if from := s.byID[p.link.Referrals[i].From]; from != nil && from.seq < p.seq && !p.link.Seed {
-				credit[from.id] += p.relevance / float32(len(p.link.Referrals))
+				led[from.id] += p.yield / float32(len(p.link.Referrals))
 			}
 		}
 	}
-	for _, p := range s.crawled() {
-		led := credit[p.id]
-		credit[p.id] = p.relevance + (1-p.relevance)*tunnelDiscount*led/(led+2)
-	}
-	return credit
+	return led
 }

@@ -27,6 +27,8 @@ type Model struct {
 type learned struct {
 	History    []Training // the last is this model's own
 	Classifier []byte     // nil if there is none yet, or the goal has a fixed one
+	WordsOnly  bool       // the classifier knows only the words that pages say
+	Languages  []string   // the commonest in the sample, the commonest first; never empty
 	Labels     []userLabel
 	Templates  templates
 	Links      linkModel
@@ -55,6 +57,7 @@ const maxHistory = 400
 // Initial is version 0 of a goal's model. It has learned nothing, but can read pages and score links.
 func Initial(goal Goal) (*Model, error) {
 	m := &Model{goal: goal, targets: goal.Targets}
+	m.Languages = []string{""}
 	var err error
 	if goal.Fixed != nil {
 		if m.classifier, err = classify.Unmarshal(goal.Fixed); err != nil {
@@ -71,10 +74,10 @@ func Initial(goal Goal) (*Model, error) {
 			return nil, err
 		}
 	}
-	if goal.Topic != "" && len(m.topicWords()) == 0 {
+	if goal.Topic != "" && len(m.stems(goal.Topic)) == 0 {
 		return nil, fmt.Errorf("the topic %q has only words that nearly every page has: name the subject itself", goal.Topic)
 	}
-	m.Links = newLinkModel(m.cues())
+	m.Links = m.priorLinks()
 	return m, nil
 }
 
@@ -189,17 +192,21 @@ func (m *Model) userLabel(id store.ID) string {
 	return m.Labels[i].Label
 }
 
-// topicWords are the topic's terms. A few words do not tell their language, so each is stemmed in every one.
-func (m *Model) topicWords() []extract.Term {
-	return m.analyzer.Words(nil, m.goal.Topic, "en")
+// stems are the terms of the user's words. A few words do not tell their language, so they are read in each of the crawl's.
+func (m *Model) stems(text string) (words []extract.Term) {
+	for _, language := range m.Languages {
+		words = m.analyzer.Words(words, text, language)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 // cues are the words that the user has named what is wanted by: the topic's, and the targets' own names.
 func (m *Model) cues() []extract.Term {
-	words := m.topicWords()
+	words := m.stems(m.goal.Topic)
 	for _, name := range m.Targets() {
 		if name != Relevant {
-			words = m.analyzer.Words(words, name, "en")
+			words = append(words, m.stems(name)...)
 		}
 	}
 	return words

@@ -23,7 +23,7 @@ func (m *Model) Read(doc *extract.Doc, link *store.Link) Reading {
 	if link.Seed && len(m.goal.Seeds) > 0 && !r.Verdict.ByUser {
 		relevance = 1
 	}
-	r.Found = m.found(doc, r.Features.Terms, relevance)
+	r.Found = m.found(doc, relevance)
 	r.Features.Out = make([]store.ID, len(r.Found))
 	for i := range r.Found {
 		r.Features.Out[i] = r.Found[i].ID
@@ -78,8 +78,8 @@ func (m *Model) stamp(url string, segments []uint32) uint64 {
 }
 
 func (m *Model) withInLinks(terms extract.Terms, link *store.Link, language string) extract.Terms {
-	if m.goal.hasSubject() && len(m.Labels) == 0 {
-		return terms // a subject's classifier gives the in-link blocks no weight
+	if m.WordsOnly {
+		return terms
 	}
 	return terms.Join(m.analyzer.InLinkTerms(link.URL, link.Sources(), language))
 }

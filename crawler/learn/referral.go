@@ -2,7 +2,6 @@ package learn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -12,17 +11,21 @@ import (
 const (
 	anchorWords = 8
 	sideWords   = 4
-	sideBytes   = 64 // as far as those words are looked for
+	sideBytes   = 56 // as far as those words are looked for
 )
 
-// inAnchor marks the words of Referral.Context that are the anchor's. Terms of the text block leave this bit free.
+// inAnchor marks the words of Referral.Context that are the anchor's, which come first.
+// Terms of the text block leave this bit free.
 const inAnchor = 1 << 31
 
 // found lists the links on a page, each once, with the evidence that the page gives for them.
-func (m *Model) found(doc *extract.Doc, terms extract.Terms, relevance float32) []store.Found {
+func (m *Model) found(doc *extract.Doc, relevance float32) []store.Found {
 	links, ids := bestLinks(doc)
 	found := make([]store.Found, len(links))
-	counts := wordCounts(terms)
+	var lists tallies
+	for _, link := range links {
+		lists.add(link.Path, 0)
+	}
 	var words []extract.Term
 	for i, link := range links {
 		r := store.Referral{
@@ -30,8 +33,7 @@ func (m *Model) found(doc *extract.Doc, terms extract.Terms, relevance float32) 
 			Relevance: relevance,
 			Path:      link.Path,
 			Region:    link.Region,
-			Position:  uint8(math.MaxUint8 * link.Start / max(len(doc.Text), 1)),
-			Siblings:  uint16(min(len(links), math.MaxUint16)),
+			Siblings:  uint16(min(lists.get(link.Path).Pages, math.MaxUint16)),
 			NoFollow:  link.NoFollow || doc.NoFollow,
 			Context:   make([]uint32, 0, anchorWords+2*sideWords),
 		}
@@ -39,7 +41,6 @@ func (m *Model) found(doc *extract.Doc, terms extract.Terms, relevance float32) 
 			r.Segment = doc.Segments[link.Segment].Hash
 		}
 		words = m.analyzer.Words(words[:0], link.Anchor, doc.Language)
-		r.Mentions = counts.least(words)
 		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], inAnchor)
 		before, after := around(doc.Text, link)
 		words = m.analyzer.Words(words[:0], before, doc.Language)
@@ -90,37 +91,4 @@ func appendWords(context []uint32, words []extract.Term, mark uint32) []uint32 {
 		context = append(context, uint32(word)|mark)
 	}
 	return context
-}
-
-// repeats are the words that a page's text has more than once, each shifted up above its count, in order.
-type repeats []uint64
-
-func wordCounts(terms extract.Terms) repeats {
-	var r repeats
-	for i, term := range terms.IDs {
-		if term.Block() != extract.BlockText {
-			break
-		}
-		if terms.Counts[i] > 1 && term.IsWord() {
-			r = append(r, uint64(term)<<8|uint64(terms.Counts[i]))
-		}
-	}
-	slices.Sort(r)
-	return r
-}
-
-// least is how often the page has the rarest of some words that it holds.
-func (r repeats) least(words []extract.Term) uint8 {
-	if len(words) == 0 {
-		return 0
-	}
-	least := uint8(math.MaxUint8)
-	for _, word := range words {
-		i, _ := slices.BinarySearch(r, uint64(word)<<8)
-		if i == len(r) || r[i]>>8 != uint64(word) {
-			return 1
-		}
-		least = min(least, uint8(r[i]))
-	}
-	return least
 }

@@ -2,11 +2,13 @@ package learn
 
 import "slices"
 
-// How far a weight is expected to stray from its prior, as a variance.
+// How far a weight is expected to stray from its prior, as a standard deviation.
 const (
-	biasVariance   = 4
-	signalVariance = 0.5
-	traitVariance  = 0.5
+	biasSpread  = 0.7
+	traitSpread = 0.4
+	// A signal's is signalSpread, and priorSpread of its prior besides.
+	signalSpread = 0.3
+	priorSpread  = 0.1
 )
 
 // regression is a logistic regression with soft targets, and a Gaussian prior on each weight.
@@ -48,18 +50,20 @@ func (r *regression) add(e *evidence, target, weight float32) {
 
 // solve moves the signals' weights from their priors, and gives the traits theirs. Each round replaces the loss by its
 // quadratic at the present weights, and minimises that by coordinate descent.
-func (r *regression) solve(weights *[numSignals]float32) (index, []float32) {
-	const rounds, sweeps = 4, 6
-	priors, traitWeights := *weights, make([]float32, len(r.traits))
+func (r *regression) solve(w *weights) {
+	const rounds, sweeps = 4, 4
+	priors := w.Signals
+	w.Traits, w.OfTraits = r.keys, make([]float32, len(r.traits))
 	sums := make([]float32, len(r.targets))
 	for i, c := range r.signals {
 		for _, e := range c {
-			sums[e.row] += weights[i] * e.value
+			sums[e.row] += priors[i] * e.value
 		}
 	}
 	slopes, curves := slices.Clone(sums), slices.Clone(sums)
-	descend := func(c column, weight *float32, prior, variance float32) {
-		slope, curve := (*weight-prior)/variance, 1/variance
+	descend := func(c column, weight *float32, prior, spread float32) {
+		curve := 1 / (spread * spread)
+		slope := (*weight - prior) * curve
 		for _, e := range c {
 			slope += slopes[e.row] * e.value
 			curve += curves[e.row] * e.value * e.value
@@ -77,14 +81,13 @@ func (r *regression) solve(weights *[numSignals]float32) (index, []float32) {
 			slopes[row], curves[row] = r.weights[row]*(p-r.targets[row]), r.weights[row]*max(p*(1-p), 0.1)
 		}
 		for range sweeps {
-			descend(r.signals[sigBias], &weights[sigBias], priors[sigBias], biasVariance)
+			descend(r.signals[sigBias], &w.Signals[sigBias], priors[sigBias], biasSpread)
 			for i := sigBias + 1; i < numSignals; i++ {
-				descend(r.signals[i], &weights[i], priors[i], signalVariance)
+				descend(r.signals[i], &w.Signals[i], priors[i], signalSpread+priorSpread*max(priors[i], -priors[i]))
 			}
 			for i, c := range r.traits {
-				descend(c, &traitWeights[i], 0, traitVariance)
+				descend(c, &w.OfTraits[i], 0, traitSpread)
 			}
 		}
 	}
-	return r.keys, traitWeights
 }

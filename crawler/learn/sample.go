@@ -3,8 +3,10 @@ package learn
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -20,30 +22,50 @@ const (
 
 // page is a page of the sample.
 type page struct {
-	id       store.ID
-	seq      uint64 // 0 for an example
-	url      string
-	title    string
-	language string
-	host     uint32
-	repeat   bool // a duplicate, or nearly
-	features store.Features
-	link     store.Link
-	words    bag
+	id         store.ID
+	seq        uint64 // 0 for an example
+	url        string
+	title      string
+	language   string
+	host       uint32
+	repeat     bool // a duplicate, or nearly
+	features   store.Features
+	link       store.Link
+	words      bag
+	titleWords []int32
 
 	label     string  // the user's
 	relevance float32 // the chance that it is wanted, as last judged
+	yield     float32 // see linkModel.Scale
 	class     string  // its likeliest label then
 	judgedBy  int     // the classifier that judged it, counted from 1
 }
 
 func pageOf(r *store.Record) *page {
-	r.Features.Out = nil
+	r.Features.Out, r.Features.Terms = nil, bounded(r.Features.Terms)
 	return &page{
 		id: r.Page.ID, seq: r.Page.Seq, url: r.Page.URL, title: r.Page.Title, language: r.Page.Language,
 		host: hostKey(r.Page.URL), repeat: r.Page.Repeat != store.Original, features: r.Features, link: r.Link,
 		relevance: r.Page.Verdict.Relevance,
 	}
+}
+
+// maxBlockTerms is how much of each block of a very long page the sample holds. A block's terms come in the order of the text.
+const maxBlockTerms = 5000
+
+func bounded(terms extract.Terms) extract.Terms {
+	if len(terms.IDs) <= 2*maxBlockTerms {
+		return terms
+	}
+	var few extract.Terms
+	var sizes [extract.NumBlocks]int
+	for i, term := range terms.IDs {
+		if b := term.Block(); int(b) < len(sizes) && sizes[b] < maxBlockTerms {
+			sizes[b]++
+			few.IDs, few.Counts = append(few.IDs, term), append(few.Counts, terms.Counts[i])
+		}
+	}
+	return few
 }
 
 // sample is the pages that a learner knows. Its size does not grow with the crawl.
@@ -144,6 +166,19 @@ func (s *sample) crawled() []*page {
 	return s.pages[first:]
 }
 
+// languages lists the sample's commonest languages, the commonest first.
+func (s *sample) languages() []string {
+	counts := map[string]int{}
+	for _, p := range s.pages {
+		counts[cmp.Or(p.language, "en")]++
+	}
+	languages := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	if len(languages) == 0 {
+		return []string{""}
+	}
+	return languages[:min(len(languages), 3)]
+}
+
 func idsOf(pages []*page) []store.ID {
 	ids := make([]store.ID, len(pages))
 	for i, p := range pages {
@@ -171,7 +206,7 @@ func (s *sample) refreshFeatures(ctx context.Context, m *Model) (changed int, er
 			if err := m.reread(ctx, s.records, &r); err != nil {
 				return changed, err
 			}
-			p.features, p.words, p.judgedBy = r.Features, bag{}, 0
+			p.features, p.words, p.judgedBy = pageOf(&r).features, bag{}, 0
 			changed++
 		}
 	}

@@ -23,8 +23,8 @@ func FromTopic(ctx context.Context, topic string, method classify.Options, pages
 	for i, terms := range pages {
 		l.sample.add(&page{id: store.ID(mix(0, uint32(i))), seq: uint64(i + 1), features: store.Features{Terms: terms}})
 	}
-	l.sample.countWords()
-	if err := l.learnPages(ctx, m, len(pages), 0); err != nil {
+	l.sample.countWords(m.analyzer)
+	if err := l.learnPages(ctx, m, len(pages)); err != nil {
 		return nil, err
 	}
 	if m.classifier == nil {

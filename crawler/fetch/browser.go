@@ -44,7 +44,7 @@ func newBrowser(o Options) *browser {
 	if o.Browser != "" {
 		options = append(options, chromedp.ExecPath(o.Browser))
 	}
-	for _, flag := range strings.Fields(browserFlags) {
+	for flag := range strings.FieldsSeq(browserFlags) {
 		if name, value, ok := strings.Cut(flag, "="); ok {
 			options = append(options, chromedp.Flag(name, value))
 		} else {

@@ -29,8 +29,11 @@ func TestNoBrowserOutlivesItsOwner(t *testing.T) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	for _, how := range []string{"closed", "killed"} {
-		folder, err := os.MkdirTemp("", "") // Chromium's socket needs a shorter path than t.TempDir's.
+		folder, err := os.MkdirTemp("", "") //nolint:usetesting // Chromium's socket needs a shorter path than t.TempDir's.
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -106,6 +106,32 @@ func TestURLIsSentAsWritten(t *testing.T) {
 	}
 }
 
+func TestHTTPSIsTunnelledAndTheProxysPasswordStaysOutside(t *testing.T) {
+	origin := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.Host, " ", r.RequestURI, r.Header.Get("Proxy-Authorization"))
+	}))
+	defer origin.Close()
+	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.RequestURI != "a.test:443" || r.Header.Get("Proxy-Authorization") == "" {
+			w.WriteHeader(http.StatusProxyAuthRequired)
+			return
+		}
+		far, _ := net.Dial("tcp", origin.Listener.Addr().String())
+		defer far.Close()
+		near, _, _ := http.NewResponseController(w).Hijack()
+		defer near.Close()
+		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(near, far) }()
+		_, _ = io.Copy(far, near)
+	})
+	c := newClient(t, Options{Proxy: strings.Replace(proxy, "://", "://ann:secret@", 1)})
+	c.network.proxied.TLSClientConfig = origin.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+	c.network.proxied.TLSClientConfig.ServerName = "127.0.0.1" // the name on the test certificate
+	if got := string(get(t, c, "https://a.test/a|b?c").Body); got != "a.test /a|b?c" {
+		t.Errorf("the origin saw %q", got)
+	}
+}
+
 func TestEveryStatusIsAResponseAndNoRedirectIsFollowed(t *testing.T) {
 	for _, tc := range []struct {
 		status         int

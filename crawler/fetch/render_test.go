@@ -22,6 +22,9 @@ import (
 
 func startBrowser(t *testing.T, o Options) *Client {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	c := newClient(t, o)
 	if err := c.StartBrowser(t.Context()); err != nil {
 		if os.Getenv("CI") == "true" {

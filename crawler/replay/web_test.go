@@ -25,7 +25,7 @@ type fataler interface {
 	Fatalf(format string, args ...any)
 }
 
-func ask(t fataler, network http.RoundTripper, url string) (*http.Response, []byte) {
+func ask(t fataler, network http.RoundTripper, url string) []byte {
 	t.Helper()
 	response, err := network.RoundTrip(httptest.NewRequest(http.MethodGet, url, nil))
 	if err != nil {
@@ -36,7 +36,7 @@ func ask(t fataler, network http.RoundTripper, url string) (*http.Response, []by
 	if err != nil {
 		t.Fatalf("%s: %v", url, err)
 	}
-	return response, body
+	return body
 }
 
 var href = regexp.MustCompile(`href="([^"]*)"`)
@@ -56,7 +56,7 @@ func TestEveryPageIsReachedFromOneSeedAndNoLinkIsBroken(t *testing.T) {
 		total := len(unreached)
 		queue := w.Seeds("beekeeping", 1)
 		for delete(unreached, queue[0]); len(queue) > 0; queue = queue[1:] {
-			_, body := ask(t, w, queue[0])
+			body := ask(t, w, queue[0])
 			bodies[string(body)] = true
 			for _, link := range linksOf(queue[0], body) {
 				if label, ok := unreached[link]; ok && label == w.Label(link) {
@@ -78,10 +78,10 @@ func TestSeedDecidesTheWeb(t *testing.T) {
 		o := WebOptions{Seed: rapid.Uint64().Draw(t, "seed"), Pages: rapid.IntRange(300, 20_000).Draw(t, "pages")}
 		a, b := Generate(o), Generate(o)
 		url := a.Examples("beekeeping", 1)[0]
-		_, first := ask(t, a, url)
-		_, again := ask(t, b, url)
+		first := ask(t, a, url)
+		again := ask(t, b, url)
 		o.Seed++
-		_, other := ask(t, Generate(o), url)
+		other := ask(t, Generate(o), url)
 		if !bytes.Equal(first, again) || bytes.Equal(first, other) || a.Label(url) != "beekeeping" {
 			t.Fatalf("%s is not a function of the seed", url)
 		}
@@ -113,13 +113,13 @@ func TestRobotsAndSitemapsAgreeWithThePages(t *testing.T) {
 	w := Generate(WebOptions{Pages: 400})
 	listed := 0
 	for _, s := range w.sites {
-		_, body := ask(t, w, "http://"+s.host+"/robots.txt")
+		body := ask(t, w, "http://"+s.host+"/robots.txt")
 		rules := robots.Parse(body)
 		if ok, _ := rules.Allows(closedPath); ok {
 			t.Errorf("%s leaves %s open", s.host, closedPath)
 		}
 		for _, url := range rules.Sitemaps {
-			_, body := ask(t, w, url)
+			body := ask(t, w, url)
 			sitemap, err := robots.ParseSitemap(url, body)
 			if err != nil || len(sitemap.Pages) != len(slices.Collect(s.pages())) {
 				t.Errorf("%s lists %d pages: %v", url, len(sitemap.Pages), err)
@@ -199,7 +199,7 @@ func TestPitfalls(t *testing.T) {
 			next, seen := httptest.NewRequest(http.MethodGet, "http://"+w.sites[0].host+pitfallPath+kind+"/7/", nil).URL, map[string]bool{}
 			for range 20 {
 				seen[next.String()] = true
-				_, body := ask(t, w, next.String())
+				body := ask(t, w, next.String())
 				next, _ = next.Parse(string(href.FindSubmatch(body)[1]))
 			}
 			if len(seen) != 20 {

@@ -152,8 +152,8 @@ func productToken(agent string) string {
 
 // parseDelay reads seconds, also as "5s", "5 seconds" or "0,5".
 func parseDelay(value string) time.Duration {
-	number := strings.Replace(strings.TrimRight(strings.ToLower(value), "seconds; "), ",", ".", 1)
-	seconds, err := strconv.ParseFloat(number, 64)
+	number := strings.TrimRightFunc(value, func(r rune) bool { return r < '0' || r > '9' })
+	seconds, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)
 	if (err == nil || errors.Is(err, strconv.ErrRange)) && seconds > 0 {
 		return time.Duration(min(seconds, maxDelay.Seconds()) * float64(time.Second))
 	}

@@ -129,14 +129,22 @@ func TestBodyLimitHoldsBeforeAndAfterDecompression(t *testing.T) {
 	if r := get(t, answering(t, 200, fixed(over[1:])), "http://a.test/"); len(r.Body) != MaxPageBytes {
 		t.Errorf("a page at the limit came as %d bytes", len(r.Body))
 	}
-	nothing := bytes.Repeat([]byte{0, 0, 0, 0xff, 0xff}, MaxPageBytes/4) // empty deflate blocks
+	// Members and frames may follow one another, which spares compressing it all.
+	bomb := func(coding string, piece []byte) []byte {
+		return bytes.Repeat(pack(coding, bytes.Repeat(piece, 1<<16)), 1000)
+	}
+	emptyDeflateBlock := []byte{0, 0, 0, 0xff, 0xff}
 	for coding, sent := range map[string][]byte{
-		"": over, "gzip": pack("gzip", over), "br": pack("br", over), "zstd": pack("zstd", over),
-		"deflate, gzip": pack("gzip", nothing),
+		"": over, "gzip": bomb("gzip", over[:1]), "zstd": bomb("zstd", over[:1]),
+		"deflate, zstd": bomb("zstd", emptyDeflateBlock),
 	} {
 		if e := getError(t, answering(t, 200, fixed(sent), "Content-Encoding", coding), "http://a.test/"); e.Kind != KindTooLarge || e.Passing {
 			t.Errorf("%q: %v", coding, e)
 		}
+	}
+	c := answering(t, 404, fixed(pack("br", over[:4*maxErrorBytes])), "Content-Encoding", "br")
+	if r := get(t, c, "http://a.test/"); len(r.Body) != maxErrorBytes {
+		t.Errorf("an error page came as %d bytes", len(r.Body))
 	}
 }
 

@@ -1,0 +1,59 @@
+package crawler_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/store"
+)
+
+func needBrowser(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
+	client, err := fetch.New(fetch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	if err := client.StartBrowser(t.Context()); err != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		}
+		t.Skip(err)
+	}
+}
+
+func TestCrawlsASiteThatOnlyItsScriptsDraw(t *testing.T) {
+	needBrowser(t)
+	shell := text(`<!DOCTYPE html><title>App</title><div id="app"></div><script src="/app.js"></script>`)
+	content := func(words, links string) reply { return text(fmt.Sprintf("<p>%s</p>%s", filler(words), links)) }
+	// The browser is another process, so this web runs on the real clock.
+	w := &web{T: t, store: store.Memory(), routes: routes{
+		"a.test/robots.txt": text("User-agent: *\nDisallow: /closed"),
+		"a.test/app.js":     text(`fetch("/api" + location.pathname).then(r => r.text()).then(html => app.innerHTML = html)`),
+		"a.test/":           shell,
+		"a.test/api/":       content("home", `<a href="/inner">inner</a> <a href="/leaves">leaves</a>`),
+		"a.test/inner":      shell,
+		"a.test/api/inner":  content("inner", ""),
+		"a.test/leaves":     text(`<!DOCTYPE html><script>location = "/closed"</script>`),
+	}}
+	defer w.store.Close()
+
+	result := w.crawl(crawler.Options{Render: crawler.RenderAuto}, "a.test/")
+	w.expectStop(result, crawler.StopExhausted, 2)
+	records, err := w.store.Pages(t.Context(), []store.ID{store.IDOf("http://a.test/inner")}, store.WithResponse)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if doc := records[0].Response.Doc("http://a.test/inner"); doc.Text != filler("inner") {
+		t.Errorf("the inner page reads %q", doc.Text)
+	}
+	if hits := w.asked("a.test/closed"); len(hits) > 0 {
+		t.Error("a script took the browser where robots.txt forbids")
+	}
+}

@@ -68,9 +68,7 @@ func putReferrals(w *wire.Writer, referrals []Referral) {
 		wire.PutHashes(w, ref.Context)
 		w.Uint32(ref.Path)
 		w.Uint32(ref.Segment)
-		w.Byte(ref.Mentions)
 		w.Byte(byte(ref.Region))
-		w.Byte(ref.Position)
 		w.Int(int(ref.Siblings))
 		w.Flags(ref.NoFollow)
 	}
@@ -80,8 +78,8 @@ func readReferrals(r *wire.Reader) []Referral {
 	return wire.List(r, 24, func(r *wire.Reader) Referral {
 		ref := Referral{
 			From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),
-			Path: r.Uint32(), Segment: r.Uint32(), Mentions: r.Byte(),
-			Region: extract.Region(r.Byte()), Position: r.Byte(), Siblings: uint16(r.Int()),
+			Path: r.Uint32(), Segment: r.Uint32(),
+			Region: extract.Region(r.Byte()), Siblings: uint16(r.Int()),
 		}
 		r.Flags(&ref.NoFollow)
 		return ref

@@ -69,9 +69,7 @@ type Referral struct {
 	Path      uint32   // see extract.Link
 	Segment   uint32   // hash of the text that the link stands in, which tells a site's template
 	Region    extract.Region
-	Mentions  uint8  // how often the page names what the link leads to
-	Position  uint8  // how far down the page, from 0 to 255
-	Siblings  uint16 // how many links the page has
+	Siblings  uint16 // how many links on the page share its Path
 	NoFollow  bool   // recorded as an edge, but no reason to fetch
 }
 

@@ -26,7 +26,7 @@ func pageRoundTrip(f *fixture) {
 	v.Response = store.Response{Status: 203, Header: http.Header{"Etag": {awkward, ""}}, Body: []byte(awkward), Rendered: []byte("<p>")}
 	ref := store.Referral{
 		From: v.ID, Source: extract.InLink{URL: v.URL, Title: awkward, Anchor: "x"}, Relevance: 0.75, Context: []uint32{1, 2},
-		Path: 3, Segment: 4, Region: extract.RegionNav, Mentions: 5, Position: 6, Siblings: 60000,
+		Path: 3, Segment: 4, Region: extract.RegionNav, Siblings: 60000,
 	}
 	v.Found[0].Referral = ref
 	receipt := f.commit(v)

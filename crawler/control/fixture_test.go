@@ -125,7 +125,9 @@ func byURL(rows []row) map[string]row {
 
 func urlOf(r row) string { return r.URL }
 
-func onSite(paths ...string) []string { return mapped(paths, func(path string) string { return home + path }) }
+func onSite(paths ...string) []string {
+	return mapped(paths, func(path string) string { return home + path })
+}
 
 func want[T any](t *testing.T, name string, got, want T) {
 	t.Helper()

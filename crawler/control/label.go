@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -157,12 +158,12 @@ func (s *Service) trainAndRelabel(ctx context.Context) (version int, err error) 
 func (s *Service) train(ctx context.Context) (*learn.Model, error) {
 	s.training.Lock()
 	defer s.training.Unlock()
-	if s.learner == nil {
-		goal, err := learn.LoadGoal(ctx, s.records)
-		if err != nil {
-			return nil, err
-		}
-		s.learner = learn.NewLearner(s.records, goal)
+	goal, err := learn.LoadGoal(ctx, s.records)
+	if err != nil {
+		return nil, err
+	}
+	if s.learner == nil || !reflect.DeepEqual(goal, s.goal) {
+		s.learner, s.goal = learn.NewLearner(s.records, goal), goal
 	}
 	model, err := s.learner.Train(ctx)
 	if err != nil {

@@ -31,7 +31,8 @@ type Service struct {
 	writing sync.Mutex // held while a note is read, changed and written back
 
 	training sync.Mutex
-	learner  *learn.Learner // made at the first Retrain
+	learner  *learn.Learner // kept between trainings, since it has read its sample
+	goal     learn.Goal     // the learner's
 }
 
 // New makes a Service. The caller closes the records.
@@ -72,8 +73,8 @@ func (s *Service) now(ctx context.Context) (*snapshot, error) {
 	}
 	next, last := &snapshot{records: s.records, counts: counts}, s.latest
 
-	// Version 0 is made from the goal, which a crawl that is just starting has yet to save.
-	if last != nil && counts.Model > 0 && last.model.Version() >= counts.Model {
+	// A model takes its targets from the goal, which is a note.
+	if last != nil && last.model.Version() >= counts.Model && last.counts.Noted == counts.Noted {
 		next.model = last.model
 	} else if next.model, err = learn.Load(ctx, s.records); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -140,6 +141,20 @@ func TestLabelReplacesOneGivenBeforeARedirectWasKnown(t *testing.T) {
 	want(t, "labels", must(s.Labels(t.Context())), []Label{{home + "honey", "sweet"}})
 	must(s.Label(t.Context(), []Label{{URL: home + "honey"}}))
 	want(t, "labels after taking it back", must(s.Labels(t.Context())), []Label{})
+}
+
+func TestServiceFollowsAChangeOfTargets(t *testing.T) {
+	ctx := t.Context()
+	s, crawl := serviceOn(t, oddCrawl())
+	must(s.Label(ctx, []Label{{home + "trains", "rail"}}))
+	must(s.Retrain(ctx))
+	want(t, "targets", must(s.Status(ctx)).Targets, []string{"rail", "relevant"})
+
+	check(t, learn.SaveGoal(ctx, crawl, learn.Goal{Seeds: []string{home}, Targets: []string{"rail"}}))
+	want(t, "targets under a new goal", must(s.Status(ctx)).Targets, []string{"rail"})
+	must(s.Label(ctx, []Label{{home + "wax", "relevant"}}))
+	must(s.Retrain(ctx))
+	want(t, "whether /wax is wanted", must(crawl.Pages(ctx, []store.ID{store.IDOf(home + "wax")}, 0))[0].Page.Verdict.Wanted, false)
 }
 
 func TestOneBadLabelRecordsNone(t *testing.T) {

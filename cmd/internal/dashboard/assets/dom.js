@@ -1,7 +1,7 @@
 // @ts-check
 // Building the page. Strings only ever become text nodes, so nothing that was crawled can become markup.
 
-/** @typedef {Node | string | number | false | null | undefined | Child[]} Child */
+/** @typedef {Node | string | number | false | null | undefined | any[]} Child arrays hold more of the same */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => void)>} Attributes */
 
 /**
@@ -52,7 +52,7 @@ function dress(element, classes, attributes, children) {
 function nodes(child) {
   if (Array.isArray(child)) return child.flatMap(nodes);
   if (child === false || child === null || child === undefined) return [];
-  return [typeof child === 'number' ? String(child) : child];
+  return [child instanceof Node ? child : String(child)];
 }
 
 /**

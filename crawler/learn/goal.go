@@ -30,6 +30,9 @@ type Goal struct {
 	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file, used as it is
 	Targets []string         `json:"targets,omitempty"` // none means the fixed classifier's, or else all but Other
 	Method  classify.Options `json:"method"`
+
+	// Ignore names Groups of evidence that the link model must do without, to measure what each adds.
+	Ignore []string `json:"ignore,omitempty"`
 }
 
 const goalNote = "goal"

@@ -55,6 +55,9 @@ func (m *Model) priorLinks() linkModel {
 			lm.Wanted.Signals[i], lm.Tunnel = s.subject, subjectTunnel
 		}
 	}
+	if slices.Contains(m.goal.Ignore, groupTunnel) {
+		lm.Tunnel = 0
+	}
 	return lm
 }
 
@@ -93,7 +96,7 @@ func (lm *linkModel) promise(e *evidence) (wanted, either float32) {
 }
 
 func (m *Model) witness(lm *linkModel) *witness {
-	return &witness{links: lm, templates: &m.Templates, analyzer: m.analyzer}
+	return &witness{links: lm, templates: &m.Templates, analyzer: m.analyzer, ignored: m.goal.Ignore}
 }
 
 // ScoreLink is about the chance that a link is, or leads to, a wanted page. It is never below the link's Given.

@@ -1,5 +1,7 @@
 package learn
 
+import "slices"
+
 // signal is a measure of a link that means the same in every crawl, so it can have a weight before any link is tried.
 type signal int
 
@@ -52,6 +54,11 @@ const (
 	groupPlace    = "place"
 	groupTunnel   = "tunnelling"
 )
+
+// Groups lists the groups of evidence on a link.
+func Groups() []string {
+	return []string{groupAnchor, groupContext, groupURL, groupSources, groupHubs, groupSiblings, groupHost, groupPlace, groupTunnel}
+}
 
 // signals describes each signal, and gives the weights that a crawl starts from. Pages on one subject link to each
 // other, while pages of one kind hang from lists, so the two goals start apart. The third weight is toward a link's
@@ -129,6 +136,15 @@ type evidence struct {
 
 func (e *evidence) add(kind traitKind, key uint32, value float32) {
 	e.traits = append(e.traits, trait{kind, mix(uint32(kind), key), value})
+}
+
+func (e *evidence) ignore(group string) {
+	for i, s := range signals {
+		if s.group == group {
+			e.signals[i] = 0
+		}
+	}
+	e.traits = slices.DeleteFunc(e.traits, func(t trait) bool { return traitKinds[t.kind].group == group })
 }
 
 func (e *evidence) raise(s signal, to float32) { e.signals[s] = max(e.signals[s], to) }

@@ -14,6 +14,7 @@ type witness struct {
 	links     *linkModel
 	templates *templates
 	analyzer  *extract.Analyzer
+	ignored   []string
 	words     []extract.Term // scratch
 
 	// A fetched link's own outcome is in every table. To train on it as if it were still queued, own is taken off each
@@ -27,6 +28,9 @@ func (w *witness) examine(link *store.Link) {
 	w.signals[sigBias], w.signals[sigDepth] = 1, log(float32(max(link.Depth, 1)))
 	w.examineURL(link.URL)
 	w.examineReferrals(link)
+	for _, group := range w.ignored {
+		w.ignore(group)
+	}
 }
 
 func (w *witness) opinion(word uint32) opinion {

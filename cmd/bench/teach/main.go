@@ -62,7 +62,7 @@ func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer w.archive.Close()
+	defer w.Close()
 
 	var mean []result
 	for draw := range s.draws {

@@ -68,7 +68,7 @@ func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result,
 		return nil, err
 	}
 	random, err := w.curve(ctx, gambler, scoreEvery, func(n int) error {
-		_, err := gambler.Label(ctx, []control.Label{{URL: unlabelled[n], Label: w.truth[store.IDOf(unlabelled[n])]}})
+		_, err := gambler.Label(ctx, []control.Label{{URL: unlabelled[n], Label: w.Truth[store.IDOf(unlabelled[n])]}})
 		return err
 	})
 	if err != nil {
@@ -117,7 +117,7 @@ func (w *world) answerQuestion(ctx context.Context, s *control.Service) error {
 		if err != nil || q == nil {
 			return cmp.Or(err, errors.New("no question is left"))
 		}
-		if label := w.truth[store.IDOf(q.URL)]; label != "" {
+		if label := w.Truth[store.IDOf(q.URL)]; label != "" {
 			_, err = s.Answer(ctx, control.Answer{URL: q.URL, Label: label, Guess: q.Guess, Check: q.Check})
 			return err
 		}
@@ -135,7 +135,7 @@ func (w *world) guesses(ctx context.Context, s *control.Service) (guesses, error
 			return nil, err
 		}
 		for _, page := range listing.Pages {
-			if page.LabelSource != "user" && w.truth[store.IDOf(page.URL)] != "" {
+			if page.LabelSource != "user" && w.Truth[store.IDOf(page.URL)] != "" {
 				all[page.URL] = page.Label
 			}
 		}
@@ -148,7 +148,7 @@ func (w *world) guesses(ctx context.Context, s *control.Service) (guesses, error
 func (w *world) score(said guesses, urls []string) score {
 	hits, truths, claims := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	for _, url := range urls {
-		truth := w.truth[store.IDOf(url)]
+		truth := w.Truth[store.IDOf(url)]
 		truths[truth]++
 		if claims[said[url]]++; said[url] == truth {
 			hits[truth]++

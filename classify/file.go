@@ -101,7 +101,7 @@ func Unmarshal(file []byte) (*Model, error) {
 	}
 	terms, rarity := readSlice[extract.Term](d), readSlice[float32](d)
 	d.require(len(terms) == len(rarity))
-	d.require(len(h.Labels) >= 2 && slices.IsSorted(h.Labels) && len(h.Calibration.Offsets) == len(h.Labels))
+	d.require(len(h.Labels) >= 2 && slices.IsSorted(h.Labels) && h.Calibration.fits(len(h.Labels)))
 	s := readScorer(d, o, len(h.Labels), len(terms))
 	rules := o.rules()
 	if len(o.Semantic) > 0 {

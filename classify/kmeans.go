@@ -57,6 +57,7 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 }
 
 func weighAll(ctx context.Context, pages []extract.Terms, o Options) (*Weighting, []Vector, error) {
+	o.Method = MethodKNN // whose weights are those of plain similarity
 	t, err := trainingTensor(ctx, pages, o)
 	if err == nil && o.Weight == WeightAuthority {
 		err = t.rankTerms(ctx, linkgraph.Tolerance)

@@ -1,6 +1,9 @@
 package classify
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // scorer is what a learner leaves behind.
 type scorer interface {
@@ -26,9 +29,9 @@ func newLearner(ctx context.Context, d *dataset, o Options) (learn learner, slop
 	}
 	return func(pages []int) (scorer, error) {
 		s := newSVM(d, o.cost())
-		err := s.solve(ctx, pages)
+		err := s.solve(ctx, pages, roughSVMTolerance)
 		return s.linear(), err
-	}, 3
+	}, 3 + 0.6*math.Log(float64(d.labels)/2)
 }
 
 func readScorer(d *decoder, o Options, labels, columns int) scorer {
@@ -49,24 +52,36 @@ func (m *Model) learn(ctx context.Context, d *dataset, pages []int) (err error) 
 	} else {
 		m.scorer, err = learn(pages)
 	}
-	m.stats.PagesKept, m.calibration = len(pages), calibration{Slope: slope, Offsets: make([]float64, d.labels)}
+	m.stats.PagesKept, m.calibration = len(pages), calibration{Slope: slope}
 	if err != nil || m.options.Quick {
 		return err
 	}
 	scores, err := heldOutScores(ctx, d, pages, learn)
-	m.calibration = m.calibration.fit(d, scores)
-	return err
+	if err != nil {
+		return err
+	}
+	heldOut := evidence{d, scores}
+	m.calibration = heldOut.fitSlope(slope)
+	// The papers' methods keep their own labels, so that they can be compared with the published figures.
+	if m.options.isDefaultLearner() {
+		m.calibration = heldOut.fitClasses(m.calibration)
+	}
+	return nil
 }
 
 // learnSVM returns the pages that it ended up learning from.
 func (m *Model) learnSVM(ctx context.Context, d *dataset, pages []int) ([]int, error) {
 	s := newSVM(d, m.options.cost())
-	err := s.solve(ctx, pages)
-	if err == nil && m.options.Reduce == ReduceAuto && len(pages) < len(d.classes) {
-		if pages, err = takeBack(ctx, d, s.linear(), pages); err == nil {
-			err = s.solve(ctx, pages)
+	if m.options.Reduce == ReduceAuto && len(pages) < len(d.classes) {
+		err := s.solve(ctx, pages, roughSVMTolerance)
+		if err != nil {
+			return nil, err
+		}
+		if pages, err = takeBack(ctx, d, s.linear(), pages); err != nil {
+			return nil, err
 		}
 	}
+	err := s.solve(ctx, pages, svmTolerance)
 	m.scorer, m.stats.SupportVectors = s.linear(), s.supportVectors()
 	return pages, err
 }

@@ -117,8 +117,8 @@ func TestLearners(t *testing.T) {
 
 func checkLearns(t *testing.T, o Options) {
 	for _, labels := range []int{2, 4} {
-		m := train(t, generate(t, o, 1, 120, labels, 0.3), o)
-		if r := measure(m, generate(t, o, 2, 60, labels, 0.3)); r.Accuracy < 0.9 {
+		m := train(t, generate(t, o, 1, 120, labels, 0.5), o)
+		if r := measure(m, generate(t, o, 2, 60, labels, 0.5)); r.Accuracy < 0.9 {
 			t.Errorf("%d labels: accuracy %.2f on new pages", labels, r.Accuracy)
 		}
 	}

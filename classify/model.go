@@ -79,9 +79,9 @@ func (m *Model) Margins(page extract.Terms) []float64 {
 
 // Predict gives the probability of each label, in the order of Labels. They sum to 1.
 func (m *Model) Predict(page extract.Terms) []float64 {
-	scores := m.Margins(page)
-	m.calibration.apply(scores)
-	return scores
+	probabilities := make([]float64, len(m.labels))
+	m.calibration.apply(m.Margins(page), probabilities)
+	return probabilities
 }
 
 // Explain lists the page's terms that bear on label, from the strongest for it to the strongest against.

@@ -163,5 +163,10 @@ func (o Options) cost() float64 {
 	if o.Features == FeaturesPaper || o.Space == SpaceFlat {
 		return 1
 	}
-	return 0.3
+	return 0.2
+}
+
+// isDefaultLearner tells Forage's own classifier from the papers' methods and the baselines.
+func (o Options) isDefaultLearner() bool {
+	return o.Method == MethodSVM && o.Features == FeaturesRich && o.Space == SpaceTensor && o.Weight == WeightTFIDF
 }

@@ -14,6 +14,10 @@ const (
 	smallSet   = 500  // a training set with fewer pages keeps them all
 	smallClass = 20   // and so does a class
 
+	// clearLead is how far a dropped page's own class must score above the next for it to stay out. At 2 it would be
+	// outside the margins of both machines.
+	clearLead = 1.4
+
 	// roughTolerance is enough to tell on which side of a threshold nearly every node lies, in a third of the rounds.
 	roughTolerance = 0.02
 )
@@ -120,7 +124,7 @@ func takeBack(ctx context.Context, d *dataset, s scorer, pages []int) ([]int, er
 			scores, class := make([]float64, d.labels), d.classes[page]
 			s.score(d.vectors[page], scores)
 			own := scores[class]
-			wanted[page] = own-slices.Max(slices.Delete(scores, class, class+1)) < 1
+			wanted[page] = own-slices.Max(slices.Delete(scores, class, class+1)) < clearLead
 		}
 	})
 	return where(upTo(len(wanted)), func(page int) bool { return wanted[page] }), err

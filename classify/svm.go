@@ -9,7 +9,9 @@ import (
 const (
 	// svmTolerance bounds the spread of the projected gradients at the solution. It is LIBLINEAR's default.
 	svmTolerance = 0.1
-	svmMaxPasses = 1000
+	// roughSVMTolerance serves for the machines that only choose pages or calibrate.
+	roughSVMTolerance = 0.3
+	svmMaxPasses      = 1000
 )
 
 // machine is a linear SVM that tells one class from the rest. It minimises
@@ -89,7 +91,7 @@ type svm struct {
 
 // newSVM sets the costs so that a small class counts for as much as a large one.
 func newSVM(d *dataset, cost float64) *svm {
-	totals, sum := d.classSizes(upTo(len(d.classes)))
+	balance := d.balance()
 	s := &svm{data: d, machines: make([]*machine, d.labels)}
 	if d.labels == 2 {
 		s.machines = s.machines[:1]
@@ -103,7 +105,7 @@ func newSVM(d *dataset, cost float64) *svm {
 				m.sign[page] = 1
 			}
 			if class == own || d.labels == 2 {
-				m.cost[page] *= sum / (float64(d.labels) * totals[class])
+				m.cost[page] *= balance[class]
 			}
 		}
 		s.machines[own] = m
@@ -111,8 +113,8 @@ func newSVM(d *dataset, cost float64) *svm {
 	return s
 }
 
-func (s *svm) solve(ctx context.Context, pages []int) error {
-	return parallel(ctx, len(s.machines), func(i int) { s.machines[i].solve(ctx, pages, svmTolerance) })
+func (s *svm) solve(ctx context.Context, pages []int, tolerance float64) error {
+	return parallel(ctx, len(s.machines), func(i int) { s.machines[i].solve(ctx, pages, tolerance) })
 }
 
 // supportVectors counts the pages that some machine rests on.

@@ -51,6 +51,15 @@ func (d *dataset) classSizes(pages []int) (sizes []float64, total float64) {
 	return sizes, total
 }
 
+// balance is, for each class, the factor that would bring it to the mean size.
+func (d *dataset) balance() []float64 {
+	factors, total := d.classSizes(upTo(len(d.classes)))
+	for class, size := range factors {
+		factors[class] = total / float64(d.labels) / size
+	}
+	return factors
+}
+
 // Train learns a model from examples whose terms came from o.Analyzer. The same examples in the same order give the
 // same model, on any number of cores.
 func Train(ctx context.Context, examples []Example, o Options) (*Model, error) {

@@ -23,7 +23,7 @@ type Weighting struct {
 // NewWeighting fits TF-IDF weights on a sample of pages, and keeps all their terms. A term outside the sample counts
 // toward its block's length, so similarities are true cosines however small the sample is.
 func NewWeighting(ctx context.Context, sample []extract.Terms, o Options) (*Weighting, error) {
-	o.Weight = WeightTFIDF
+	o.Method, o.Weight = MethodKNN, WeightTFIDF // whose weights are those of plain similarity
 	t, err := newTensor(ctx, sample, o, false)
 	if err != nil {
 		return nil, err
@@ -33,14 +33,30 @@ func NewWeighting(ctx context.Context, sample []extract.Terms, o Options) (*Weig
 	return w, nil
 }
 
+// The default learner flattens TF-IDF. An SVM finds for itself which terms matter; a rare or much repeated term that
+// takes most of its block's length only leaves less for the common ones, which carry over to other sites.
+const countGrowth = 0.3 // a term that occurs n times weighs 1 + countGrowth × ln n
+
+// flattened is the IDF that the default learner uses: its root for a page's own words, and none for all else.
+func flattened(idf float32, b extract.Block) float32 {
+	if b.IsProse() {
+		return float32(math.Sqrt(float64(idf)))
+	}
+	return 1
+}
+
 func newWeighting(terms []extract.Term, rarity []float32, o Options) *Weighting {
 	w := &Weighting{
 		words: vocabularyOf(terms), rarity: rarity,
 		flat: o.Space == SpaceFlat, authority: o.Weight == WeightAuthority, lengths: o.blockWeights(),
 		absolute: o.Method == MethodBayes || o.Method == MethodTree,
 	}
+	growth := 1.0
+	if o.isDefaultLearner() {
+		growth = countGrowth
+	}
 	for n := 1; n < len(w.logs); n++ {
-		w.logs[n] = float32(math.Log(float64(n)))
+		w.logs[n] = float32(growth * math.Log(float64(n)))
 	}
 	return w
 }
@@ -61,6 +77,7 @@ func (t *tensor) weighting(o Options) (*Weighting, [][]int32) {
 		idfs[holders] = idf(holders, t.pages)
 	}
 	numbers := make([][]int32, len(t.blocks))
+	authority, flatter := o.Weight == WeightAuthority, o.isDefaultLearner()
 	for i, b := range t.blocks {
 		numbers[i] = make([]int32, len(b.terms))
 		for column, term := range b.terms {
@@ -70,9 +87,12 @@ func (t *tensor) weighting(o Options) (*Weighting, [][]int32) {
 			}
 			numbers[i][column] = int32(len(terms))
 			terms = append(terms, term)
-			if o.Weight == WeightAuthority {
+			switch {
+			case authority:
 				rarity = append(rarity, float32(math.Log(max(b.authority[column], minAuthority))))
-			} else {
+			case flatter:
+				rarity = append(rarity, flattened(idfs[b.pages[column]], b.id))
+			default:
 				rarity = append(rarity, idfs[b.pages[column]])
 			}
 		}

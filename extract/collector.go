@@ -42,6 +42,34 @@ func (c *collector) name(name string) {
 	}
 }
 
+// named counts one term made of several names.
+func (c *collector) named(parts ...string) {
+	var hash uint32
+	for _, part := range parts {
+		hash = pairHash(hash, hashBytes(part))
+	}
+	t := termOf(c.block, hash)
+	c.add(t)
+	if c.spellings != nil {
+		c.spellings[t] = strings.Join(parts, " ")
+	}
+}
+
+// wordsAfter counts each word of a text as a term that only the same prefix gives again.
+func (c *collector) wordsAfter(prefix, text string) {
+	first := hashBytes(prefix)
+	for s := (wordScanner{text: text}); s.at < len(text); {
+		for _, w := range c.read(&s) {
+			t := termOf(c.block, pairHash(first, w.hash))
+			c.add(t)
+			if c.spellings != nil {
+				stem, _ := c.stemmer.spell(text[w.start:w.end], c.foldDigits)
+				c.spellings[t] = prefix + " " + stem
+			}
+		}
+	}
+}
+
 func (c *collector) names(names []string) {
 	for _, name := range names {
 		c.name(name)
@@ -68,6 +96,9 @@ func (c *collector) scan(text string, pairs bool) {
 			}
 			last, follows = t.word, pairs
 		}
+	}
+	if c.semantic[c.block.Component()] {
+		c.concepts(text)
 	}
 }
 

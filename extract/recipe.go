@@ -6,7 +6,7 @@ import (
 )
 
 // rulesVersion goes up with any change to the terms that a page yields, so that stored ones are extracted again.
-const rulesVersion = 1
+const rulesVersion = 2
 
 // Rules choose the recipe for terms. The zero value is the rich recipe.
 type Rules struct {
@@ -39,8 +39,13 @@ func (r Rules) dropped() wordKind {
 	return 0
 }
 
-// leadWords is how many words make the block of first words.
-const leadWords = 60
+const (
+	leadWords = 60 // make the block of first words
+
+	// pairedWords is how far into a text word pairs are counted. Further on they would be most of a page's terms, and
+	// so of its cost, and tell nothing new.
+	pairedWords = 1000
+)
 
 // pageBlocks and inLinkBlocks are the recipe. Blocks must be begun in ascending order.
 func (r Rules) pageBlocks(c *collector, d *Doc) {
@@ -48,29 +53,46 @@ func (r Rules) pageBlocks(c *collector, d *Doc) {
 		paperBlocks(c, d)
 		return
 	}
-	c.begin(BlockText).phrases(d.Text)
-	c.begin(BlockLead).phrases(firstWords(d, leadWords))
-	c.begin(BlockTitle).phrases(d.Title)
-	c.phrases(d.Headings)
-	c.begin(BlockAnchors)
-	for i := range d.Links {
-		c.phrases(d.Links[i].Anchor)
-	}
+	wordBlocks(c, d)
 	if d.URL != "" {
 		_, target := splitURL(withoutFolders(d.URL))
 		c.begin(BlockPath).phrases(unescape(target))
 		c.begin(BlockShape).names(shapeOf(target))
+		namedInTitle(c, d, target)
 	}
+	if len(d.Markup.TagPairs) > 0 || len(d.Links) > 0 {
+		markupBlocks(c, d)
+	}
+}
+
+func wordBlocks(c *collector, d *Doc) {
+	paired := firstOf(d.Text, pairedWords)
+	c.begin(BlockText).phrases(paired)
+	c.words(d.Text[len(paired):])
+	c.begin(BlockLead).phrases(firstWords(d, leadWords))
+	c.begin(BlockTitle).phrases(d.Title)
+	c.phrases(d.Headings)
+	c.begin(BlockName).phrases(d.Title)
+	c.begin(BlockAnchors)
+	for i := range d.Links {
+		c.phrases(d.Links[i].Anchor)
+	}
+}
+
+// markupBlocks are those that a plain text lacks.
+func markupBlocks(c *collector, d *Doc) {
 	c.begin(BlockTagPairs).names(d.Markup.TagPairs)
 	c.begin(BlockClasses)
 	for _, class := range d.Markup.Classes {
 		c.name(zeroDigits(class))
 	}
 	c.begin(BlockTypes).names(d.Markup.Types)
+	layout(c.begin(BlockLayout), d)
 	c.begin(BlockOutLinks)
 	for i := range d.Links {
 		c.url(d.Links[i].URL)
 	}
+	outPlaces(c.begin(BlockOutPlaces), d)
 }
 
 func (r Rules) inLinkBlocks(c *collector, url string, in []InLink) {
@@ -89,6 +111,9 @@ func (r Rules) inLinkBlocks(c *collector, url string, in []InLink) {
 	for _, l := range in {
 		c.phrases(l.Title)
 	}
+	own := placeOf(url)
+	inPlaces(c.begin(BlockInPlaces), own, in)
+	inContexts(c.begin(BlockInContexts), own, in)
 }
 
 // paperBlocks are the five components that come from the page itself.
@@ -109,17 +134,21 @@ func paperBlocks(c *collector, d *Doc) {
 
 // firstWords starts after the banner and the menus, where the markup shows them.
 func firstWords(d *Doc, n int) string {
-	s := wordScanner{text: d.Text}
 	for _, segment := range d.Segments {
 		if segment.Region.IsContent() {
-			s.text = d.Text[segment.Start:]
-			break
+			return firstOf(d.Text[segment.Start:], n)
 		}
 	}
+	return firstOf(d.Text, n)
+}
+
+// firstOf cuts a text after n words.
+func firstOf(text string, n int) string {
+	s := wordScanner{text: text}
 	for n > 0 && s.next() {
 		n--
 	}
-	return s.text[:s.end]
+	return text[:s.end]
 }
 
 // shapeOf describes a path in ways that carry over from one site to another.

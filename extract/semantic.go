@@ -8,7 +8,13 @@ type Thesaurus interface {
 	Concepts(word string) []string
 }
 
-// concepts counts the concepts related to a word, in the word's own block.
-func (c *collector) concepts(word string) {
-	c.names(c.thesaurus.Concepts(strings.ToLower(word)))
+// concepts counts the concepts related to the words of a text, in the words' own block.
+func (c *collector) concepts(text string) {
+	for s := (wordScanner{text: text}); s.at < len(text); {
+		for _, w := range c.read(&s) {
+			if w.kind == 0 {
+				c.names(c.thesaurus.Concepts(strings.ToLower(text[w.start:w.end])))
+			}
+		}
+	}
 }

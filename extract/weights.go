@@ -6,8 +6,13 @@ func (r Rules) Weight(b Block) float64 {
 		return 1
 	}
 	return [NumBlocks]float64{
-		BlockText: 3, BlockLead: 1, BlockTitle: 1, BlockInAnchors: 1, BlockInTitles: 1,
-		BlockPath: 0.5, BlockShape: 0.5, BlockAnchors: 0.5, BlockTagPairs: 0.5, BlockClasses: 0.5, BlockTypes: 0.5,
-		BlockInLinks: 0.3, BlockOutLinks: 0.3,
+		BlockText: 2, BlockLead: 1.3, BlockTitle: 0.5, BlockName: 0.7, BlockAnchors: 0.5,
+		BlockPath: 0.5, BlockShape: 0.8,
+		BlockTagPairs: 0.25, BlockClasses: 0.5, BlockTypes: 0.5, BlockLayout: 0.3,
+		BlockOutLinks: 0.5, BlockOutPlaces: 0.25,
+		BlockInLinks: 0.4, BlockInAnchors: 1, BlockInTitles: 1, BlockInPlaces: 0.5, BlockInContexts: 0.5,
 	}[b]
 }
+
+// IsProse reports whether the block holds words that the page itself shows.
+func (b Block) IsProse() bool { return b <= BlockAnchors }

@@ -155,7 +155,7 @@ func (w *workers) renders(doc *extract.Doc, header http.Header) bool {
 }
 
 // render runs a page's scripts. Where they send the browser elsewhere, that is a redirect like any other, and so goes
-// back through scope, robots.txt and pacing.
+// back through scope, robots.txt and pacing. A page that reloads itself is taken as it stands.
 func (w *workers) render(ctx context.Context, j *job, response *store.Response) bool {
 	elsewhere := make(chan string, 1)
 	response.Rendered, _, j.err = w.client.Render(ctx, j.visit.URL, j.response, func(_ context.Context, url string) bool {
@@ -169,7 +169,7 @@ func (w *workers) render(ctx context.Context, j *job, response *store.Response) 
 	if ctx.Err() != nil {
 		j.err = ctx.Err()
 	} else if len(elsewhere) > 0 {
-		if target, err := extract.Normalize(<-elsewhere); err == nil {
+		if target, err := extract.Normalize(<-elsewhere); err == nil && store.IDOf(target) != j.visit.ID {
 			j.err = nil
 			j.redirect(target, true)
 			return false

@@ -3,7 +3,7 @@
 import { get, post } from './api.js';
 import { labelChooser } from './chooser.js';
 import { count, counted, fill, h, toast } from './dom.js';
-import { badge, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
+import { badge, bar, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
 
 /** @import { Detail, Link, Page, Similar, Status } from './api.js' */
 
@@ -42,7 +42,7 @@ export function page(given) {
     url = d.url;
     const takeBack = d.page?.label_source === 'user'
       && h('button.quiet', { type: 'button', click: () => relabel('') }, kbd('U'), 'Take my label back');
-    fill(heading, h('header', {}, h('h1', { dir: 'auto' }, d.page ? d.page.title || 'Untitled page' : 'Not stored'), back),
+    fill(heading, h('header', {}, h('h1', { dir: 'auto' }, d.page ? d.page.title || 'Untitled page' : `Link: ${d.state}`), back),
       outward(d.url), h('p.facts', {}, d.page ? facts(d.page) : d.summary, takeBack));
     labelling.hidden = !d.page;
     chooser.show(status?.choices ?? [], d.page?.label, d.scores);
@@ -105,8 +105,9 @@ function contents(d) {
 /** @param {Detail} d */
 function evidence(d) {
   if (!d.evidence?.length) return null;
-  return card('Evidence for its score', null,
-    h('div.moves', {}, d.evidence.map((e) => [h('span', {}, e.name), h('span.figure', {}, signed(e.weight))])));
+  const most = Math.max(...d.evidence.map((e) => Math.abs(e.weight)));
+  return card('Evidence for its score', h('small', {}, 'log-odds'), h('div.bars.evidence', {}, d.evidence.map((e) =>
+    [h('span', {}, e.name), bar(Math.abs(e.weight) / most, e.weight > 0), h('span.figure', {}, signed(e.weight))])));
 }
 
 /**

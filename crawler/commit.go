@@ -65,6 +65,12 @@ func (e *engine) settle(j *job, receipt *store.Receipt) {
 		return
 	}
 	e.frontier.Done(j.task)
+	if j.visit.State == store.Redirected {
+		target := store.IDOf(j.visit.Target)
+		if i := slices.IndexFunc(receipt.Queued, func(l store.Link) bool { return l.ID == target }); i >= 0 {
+			e.frontier.Follow(&receipt.Queued[i])
+		}
+	}
 	if j.doc == nil {
 		return
 	}

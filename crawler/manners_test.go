@@ -74,6 +74,15 @@ func TestRetryAfterHoldsForTheWholeHostAndOutlivesARestart(t *testing.T) {
 	})
 }
 
+func TestARateLimitThatSaysForbidden(t *testing.T) {
+	limited := during(0, 30*time.Second, status(http.StatusForbidden, "Retry-After", "30"), page())
+	onWeb(t, routes{"a.test/": page("/1", "/2", "/3"), "a.test/*": limited}, func(w *web) {
+		if w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 4); len(w.hits) != 6 {
+			w.Errorf("requests: %v", w.hits)
+		}
+	})
+}
+
 func TestPagesThatAskToBeLeftAlone(t *testing.T) {
 	onWeb(t, routes{
 		"a.test/":       page("/hidden", "/end", `/paid" rel="nofollow`, "/paper.pdf", "/photo", "http://127.0.0.2/admin"),
@@ -117,6 +126,36 @@ func TestRedirects(t *testing.T) {
 		if len(w.asked("a.test/new")) != 1 || len(w.asked("a.test/p")) > 12 {
 			w.Errorf("requests: %v", w.hits)
 		}
+	})
+}
+
+// The door remembers only the last page that was asked for, so it must be the next request.
+func TestARedirectIsFollowedBeforeTheHostsOtherLinks(t *testing.T) {
+	var wanted string
+	gate := func(w http.ResponseWriter, r *http.Request) error {
+		if _, err := r.Cookie("ok"); err != nil {
+			wanted = r.URL.Path
+			return status(http.StatusFound, "Location", "/door")(w, r)
+		}
+		return page()(w, r)
+	}
+	door := func(w http.ResponseWriter, r *http.Request) error {
+		return status(http.StatusFound, "Location", wanted, "Set-Cookie", "ok=1")(w, r)
+	}
+	onWeb(t, routes{"a.test/": page(numbered("/", 5)...), "a.test/door": door, "a.test/*": gate}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Breadth: true}, "a.test/"), crawler.StopExhausted, 6)
+	})
+}
+
+func TestASeedThatOnlyRefreshesIsARedirect(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/":    text(`<html><meta http-equiv=refresh content="0; url=http://en.a.test/"><p>Go <a href="http://en.a.test/">here</a>.`),
+		"en.a.test/": page("/more"), "en.a.test/more": page(),
+		"b.test/": text(`<html><meta http-equiv=refresh content="9; url=/en"><a href="/de">Deutsch</a>`), "b.test/*": page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Scope: scope.Rules{Mode: scope.Host}}, "a.test/", "b.test/"), crawler.StopExhausted, 5)
+		w.expect("a.test/", store.Redirected, "")
+		w.expect("b.test/", store.Stored, "")
 	})
 }
 

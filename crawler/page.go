@@ -54,7 +54,7 @@ func (j *job) settleByStatus() bool {
 		return false
 	case status/100 == 3 && response.Location != "":
 		j.redirect(response.Location, response.SetCookie || status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect)
-	case passingStatus(status):
+	case passing(response):
 	case response.SetCookie && j.task.Link.Tries == 0 && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		j.visit.Reason = cookieReason
 	default:
@@ -82,7 +82,7 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 	link := &j.task.Link
 	response := store.Response{Status: j.response.Status, Header: j.response.Header, Body: j.response.Body}
 	doc := response.Doc(link.URL)
-	if j.response.SetCookie && link.Tries == 0 && reloadsAtOnce(doc) {
+	if j.response.SetCookie && link.Tries == 0 && refreshOf(doc) == doc.URL {
 		j.visit.Reason = cookieReason
 		return
 	}
@@ -92,7 +92,10 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 		}
 		doc = response.Doc(link.URL)
 	}
-	switch {
+	switch to := refreshOf(doc); {
+	case to != "" && to != doc.URL && (link.Seed || link.Example) && leadsOnlyTo(doc, to):
+		j.redirect(to, true) // the user meant the page that their browser showed
+		return
 	case j.kind == exampleJob:
 		j.visit.State, j.visit.Reason = store.Outside, exampleReason
 		j.visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
@@ -123,12 +126,19 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 	j.visit.State, j.visit.Page, j.visit.Features, j.visit.Response = store.Stored, page, reading.Features, response
 }
 
-// reloadsAtOnce reports whether a page is only a notice that sends the browser back to the same address.
-func reloadsAtOnce(doc *extract.Doc) bool {
+// refreshOf is where a page sends the browser, if it is only a notice that it does so.
+func refreshOf(doc *extract.Doc) string {
 	const maxNotice = 400
-	return len(doc.Text) < maxNotice && slices.ContainsFunc(doc.Links, func(l extract.Link) bool {
-		return l.Kind == extract.KindRefresh && l.URL == doc.URL
-	})
+	if len(doc.Text) < maxNotice {
+		if i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.KindRefresh }); i >= 0 {
+			return doc.Links[i].URL
+		}
+	}
+	return ""
+}
+
+func leadsOnlyTo(doc *extract.Doc, url string) bool {
+	return !slices.ContainsFunc(doc.Links, func(l extract.Link) bool { return l.URL != url })
 }
 
 // followCanonical treats the URL that a page names as its own as a link, and the page as a repeat if that one is stored.

@@ -28,7 +28,7 @@ const (
 // readRobots fetches the robots.txt of a job's link. It leaves the job without rules if the host is closed for now.
 func (w *workers) readRobots(ctx context.Context, j *job) {
 	request := fetch.Request{URL: originOf(j.visit.URL) + "/robots.txt", Kind: fetch.Robots}
-	for hops := 0; w.get(ctx, j, request) && !passingStatus(j.response.Status); hops++ {
+	for hops := 0; w.get(ctx, j, request) && !passing(&j.response); hops++ {
 		switch status := j.response.Status; {
 		case status/100 == 2:
 			j.rules = robots.Parse(j.response.Body)

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"time"
@@ -18,14 +19,17 @@ const (
 	idleBackoff = 20 * time.Second
 )
 
-func passingStatus(status int) bool {
-	switch status {
+// passing reports whether an answer is an error that may pass.
+func passing(response *fetch.Response) bool {
+	switch response.Status {
+	case http.StatusForbidden: // as some rate limits answer
+		return response.RetryAfter > 0
 	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests:
 		return true
 	case http.StatusNotImplemented, http.StatusHTTPVersionNotSupported:
 		return false
 	}
-	return status/100 == 5
+	return response.Status/100 == 5
 }
 
 // end takes a job back from its worker, decides what its failure means if it failed, and sets its host's pace.
@@ -66,7 +70,7 @@ func (e *engine) weighError(j *job, failure *fetch.Error, reason store.Reason) f
 	case failure.Kind == fetch.KindPrivate:
 		j.visit.State, j.visit.Reason = store.Outside, reason
 		return frontier.Gone
-	case failure.Connect || failure.Blame == fetch.BlameNetwork:
+	case failure.Connect, failure.Blame == fetch.BlameNetwork, failure.Blame == fetch.BlameHost && !failure.Passing:
 		if !e.network.condemns(j, failure, e.totals.Pages) {
 			j.untouched = true
 			return frontier.Silent
@@ -110,26 +114,25 @@ func (n *network) answered(at time.Time) { *n = network{lastAnswer: at} }
 
 func (n *network) down() bool { return n.suspect }
 
-// condemns notes a failure to connect, and reports whether it is safe to give the link up: the error says that it is
+// condemns notes a failure to connect, or to do so securely, and reports whether it is safe to give the link up: the error says that it is
 // final, and that cannot be the network's doing or would cost nothing if it were.
 func (n *network) condemns(j *job, failure *fetch.Error, pages int) bool {
-	everAnswered := !n.lastAnswer.IsZero()
+	everAnswered, since := !n.lastAnswer.IsZero(), j.task.SilentSince()
+	alone := !since.IsZero() && n.lastAnswer.After(since) // the network has been up while this host was silent
 	switch {
 	case failure.Blame == fetch.BlameNetwork:
 		n.suspect = n.suspect || everAnswered && j.task.Answered()
 		return false
 	case j.task.Answered():
-		if n.lost == "" {
-			n.lost = j.task.Host
+		if !alone {
+			n.lost = cmp.Or(n.lost, j.task.Host)
+			n.suspect = n.suspect || n.lost != j.task.Host
 		}
-		n.suspect = n.suspect || n.lost != j.task.Host
 		return false
-	case failure.Passing:
+	case failure.Passing && !j.task.HostAnswered(): // a host that answers on one scheme alone does not serve the other
 		return false
 	case !everAnswered:
 		return pages == 0 // seeds that failed are queued again by the next run
 	}
-	// Some host has answered since this one last failed, so the network was up in between.
-	since := j.task.SilentSince()
-	return !since.IsZero() && n.lost == "" && n.lastAnswer.After(since)
+	return n.lost == "" && (alone || !failure.Connect)
 }

@@ -2,9 +2,11 @@ package crawler_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -107,6 +109,81 @@ func TestAFailureNamesItsRealCause(t *testing.T) {
 			}
 		})
 	}
+}
+
+// numbered gives n links, from prefix+"0" on.
+func numbered(prefix string, n int) []string {
+	links := make([]string, n)
+	for i := range links {
+		links[i] = prefix + strconv.Itoa(i)
+	}
+	return links
+}
+
+func TestABrokenSectionDoesNotHideTheRestOfItsHost(t *testing.T) {
+	broken := func(w http.ResponseWriter, r *http.Request) error {
+		if strings.HasPrefix(r.URL.Path, "/cgi/") {
+			return status(http.StatusInternalServerError)(w, r)
+		}
+		return page()(w, r)
+	}
+	onWeb(t, routes{"a.test/": page(append(numbered("/cgi/", 40), numbered("/fine/", 10)...)...), "a.test/*": broken}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Breadth: true}, "a.test/"), crawler.StopHostsFailing, 11)
+	})
+}
+
+func badCertificate(http.ResponseWriter, *http.Request) error {
+	return &tls.CertificateVerificationError{Err: errors.New("it has expired")}
+}
+
+func TestAHostWithoutHTTPSIsStillCrawledOverHTTP(t *testing.T) {
+	for kind, failure := range map[string]reply{"cannot connect": refused, "certificate": badCertificate} {
+		plainOnly := func(w http.ResponseWriter, r *http.Request) error {
+			if r.URL.Scheme == "https" {
+				return failure(w, r)
+			}
+			return status(http.StatusNotFound)(w, r)
+		}
+		home := page(append(numbered("https://a.test/", 20), numbered("/", 5)...)...)
+		onWeb(t, routes{"a.test/robots.txt": plainOnly, "a.test/": home, "a.test/*": page()}, func(w *web) {
+			w.expectStop(w.crawl(crawler.Options{Breadth: true}, "a.test/"), crawler.StopExhausted, 6)
+			if counts, _ := w.store.Counts(w.Context()); counts.Reasons[store.Failed][kind] != 20 {
+				w.Errorf("failures: %v, want 20 of %q", counts.Reasons[store.Failed], kind)
+			}
+		})
+	}
+}
+
+// A hotel's network answers for every host, with a certificate of its own.
+func TestACertificateThatGoesBadUsesUpNothing(t *testing.T) {
+	portal := during(5*time.Second, time.Hour, badCertificate, endless)
+	onWeb(t, routes{"a.test/robots.txt": portal, "a.test/*": portal}, func(w *web) {
+		for range 2 {
+			result := w.crawl(crawler.Options{MaxPages: 20, Breadth: true}, "a.test/")
+			counts, _ := w.store.Counts(w.Context())
+			if counts.States[store.Failed] > 0 || !strings.Contains(result.Reason, "certificate") {
+				w.Errorf("%d links failed, and then %s", counts.States[store.Failed], result.Reason)
+			}
+		}
+	})
+}
+
+func TestHostsThatDiedWhileOthersAnsweredAreNoOutage(t *testing.T) {
+	dying := during(5*time.Second, 100*time.Hour, refused, endless)
+	onWeb(t, routes{"a.test/*": dying, "b.test/*": dying, "c.test/": page(numbered("/", 20)...), "c.test/*": page()}, func(w *web) {
+		result := w.crawl(crawler.Options{Breadth: true, MaxTime: 5 * time.Minute}, "a.test/", "b.test/", "c.test/")
+		if result.Stop != crawler.StopHostsFailing {
+			w.Errorf("stopped because %s", result.Reason)
+		}
+	})
+}
+
+func TestARunTriesAHostBeforeItBlamesIt(t *testing.T) {
+	onWeb(t, routes{"a.test/robots.txt": refused, "a.test/": page()}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopHostsFailing, 0)
+		delete(w.routes, "a.test/robots.txt")
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 1)
+	})
 }
 
 func TestAnInterruptDoesNotWaitForAHungServer(t *testing.T) {

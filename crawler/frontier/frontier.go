@@ -10,6 +10,7 @@
 package frontier
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/forage/forage/extract"
@@ -62,10 +63,11 @@ type host struct {
 	due     bool    // ReadyAt has passed
 	slow    bool    // not worth waiting for
 
-	answered bool          // at least once, since it was leased
-	caution  time.Duration // the pause that it earned by saying that it is busy
-	failedAt time.Time
-	lastUsed time.Time
+	plain, secure contact       // over http and https, of which a host may serve only one
+	failed        []string      // the last few URLs, of those that have failed in a row
+	next          store.ID      // where a redirect has just led
+	caution       time.Duration // the pause that it earned by saying that it is busy
+	lastUsed      time.Time
 
 	inWaiting, inReady, inContenders int
 }
@@ -139,7 +141,7 @@ func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 			return nil
 		}
 	}
-	e := h.pick(demand.Floor)
+	e := f.pick(h, demand.Floor)
 	h.links.set(e, false)
 	h.out++
 	h.lastUsed = now
@@ -147,20 +149,45 @@ func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 	return &Task{Link: e.link, Host: h.Host, entry: e}
 }
 
-// pick is the host's best link. After a failure it is a good one that has failed least, since how another link fares
-// tells a bad page from a bad host.
-func (h *host) pick(floor float32) *entry {
+// pick is the host's best link, unless a redirect is to be followed or the host is failing.
+func (f *Frontier) pick(h *host, floor float32) *entry {
 	const good = 15 // the top levels of the heap
-	chosen := h.links.members[0]
-	if h.Failures == 0 {
-		return chosen
+	switch links := h.links.members; {
+	case h.Failures > 1:
+		return h.probe(links, floor)
+	case h.Failures == 1:
+		return h.probe(links[:min(good, len(links))], floor)
 	}
-	for _, e := range h.links.members[1:min(good, h.links.Len())] {
-		if e.link.Score >= floor && e.link.Tries < chosen.link.Tries {
-			chosen = e
+	if e := f.entries[h.next]; e != nil && e.inLinks != 0 && e.link.Score >= floor {
+		return e
+	}
+	return h.links.members[0]
+}
+
+// probe is the link that is least like those that have just failed, since how it fares tells a bad page, or a bad part
+// of a site, from a bad host.
+func (h *host) probe(links []*entry, floor float32) *entry {
+	chosen, least := links[0], h.likeness(links[0])
+	for _, e := range links[1:] {
+		likeness := h.likeness(e)
+		if e.link.Score >= floor && cmp.Or(likeness-least, e.link.Tries-chosen.link.Tries, byRank(e, chosen)) < 0 {
+			chosen, least = e, likeness
 		}
 	}
 	return chosen
+}
+
+// likeness is the longest start that a link shares with one that has just failed.
+func (h *host) likeness(e *entry) int {
+	longest := 0
+	for _, url := range h.failed {
+		n := 0
+		for n < min(len(url), len(e.link.URL)) && url[n] == e.link.URL[n] {
+			n++
+		}
+		longest = max(longest, n)
+	}
+	return longest
 }
 
 // explorer is the host to spend an exploring request on, if one is due: the best on an untried site, or else the best

@@ -126,7 +126,7 @@ type Outlook struct {
 
 	// Of the failing hosts that have a link to fetch:
 	Failing  int
-	Hopeful  int        // have answered before, or have had only a few tries
+	Hopeful  int        // have answered before, or have had only a few tries, or none in this run
 	NextTry  time.Time  // the soonest
 	Specimen store.Pace // the one with the best link
 }
@@ -146,7 +146,7 @@ func (f *Frontier) Outlook(floor float32) Outlook {
 			outlook.Best = max(outlook.Best, h.best())
 			continue
 		}
-		if outlook.Failing++; h.answered || h.Failures < quickTries {
+		if outlook.Failing++; h.answered() || !h.tried() || h.Failures < quickTries {
 			outlook.Hopeful++
 		}
 		if outlook.Failing == 1 || h.ReadyAt.Before(outlook.NextTry) {

@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/forage/forage/store"
@@ -15,6 +16,7 @@ const (
 	firstBackoff = time.Second
 	maxBackoff   = time.Hour
 	maxSlowPause = 30 * time.Second // the most that a host's response time or its busy answers add
+	maxFailed    = 8                // URLs that a failing host remembers
 
 	// A choosy crawl waits for a host's good link unless the host's pause or its request under way is longer than these.
 	patience = 5 * time.Second
@@ -61,21 +63,21 @@ func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 	h := task.entry.host
 	h.active--
 	h.alone = false
-	h.learn(answer)
+	h.learn(task.Link.URL, answer)
 
 	pause := max(f.options.Delay, h.Delay, h.caution, answer.RetryAfter, h.backoff(answer, task.Link.Tries))
 	if f.options.Delay > 0 { // a host that is slow to answer gets as long again to itself
 		pause = max(pause, min(answer.Elapsed, maxSlowPause))
 	}
-	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered
+	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered()
 	f.postpone(h, answer.At.Add(pause))
 	return h.Pace
 }
 
-func (h *host) learn(answer Answer) {
+func (h *host) learn(url string, answer Answer) {
 	switch answer.Health {
 	case Well:
-		h.Failures, h.Trouble = 0, store.Reason{}
+		h.Failures, h.Trouble, h.failed = 0, store.Reason{}, nil
 		if h.caution = h.caution * 9 / 10; h.caution < firstBackoff/20 {
 			h.caution = 0
 		}
@@ -87,21 +89,41 @@ func (h *host) learn(answer Answer) {
 	case PageAgain:
 		h.Failures, h.Trouble = max(h.Failures, 1), answer.Trouble
 	case Gone:
-		h.Failures, h.Trouble = 0, store.Reason{}
+		h.Failures, h.Trouble, h.failed = 0, store.Reason{}, nil
 		return
 	case Unasked:
 		return
 	}
-	if answer.Health == Silent {
-		h.failedAt = answer.At
-	} else {
-		h.answered = true
+	if answer.Health != Well {
+		h.failed = append(h.failed[max(len(h.failed)+1-maxFailed, 0):], url)
+	}
+	if c := h.contactFor(url); answer.Health != Silent {
+		*c = contact{answered: true}
+	} else if c.silentSince.IsZero() {
+		c.silentSince = answer.At
 	}
 	if h.Failures == 0 && h.Delay > MaxCrawlDelay {
 		h.Failures = 1
 		h.Trouble = store.Reason{Kind: "Crawl-delay", Detail: fmt.Sprintf("its robots.txt asks for %s between requests", h.Delay)}
 	}
 }
+
+// contact is what has come of connecting to a host on one scheme, since it was leased.
+type contact struct {
+	answered    bool
+	silentSince time.Time
+}
+
+func (h *host) contactFor(url string) *contact {
+	if strings.HasPrefix(url, "https:") {
+		return &h.secure
+	}
+	return &h.plain
+}
+
+func (h *host) answered() bool { return h.plain.answered || h.secure.answered }
+
+func (h *host) tried() bool { return h.plain != contact{} || h.secure != contact{} }
 
 // backoff doubles with each failure of the host, or of the page.
 func (h *host) backoff(answer Answer, tries int) time.Duration {
@@ -121,11 +143,14 @@ func (*Frontier) SetDelay(task *Task, delay time.Duration) { task.entry.host.Del
 // Failures is how many requests to a task's host have failed in a row.
 func (t *Task) Failures() int { return t.entry.host.Failures }
 
-// SilentSince is when a task's host last failed to connect, or zero if it has not since it was leased.
-func (t *Task) SilentSince() time.Time { return t.entry.host.failedAt }
+// SilentSince is when a task's host began to fail to connect on the link's scheme, or zero if it has not.
+func (t *Task) SilentSince() time.Time { return t.entry.host.contactFor(t.Link.URL).silentSince }
 
-// Answered reports whether a task's host has answered since it was leased.
-func (t *Task) Answered() bool { return t.entry.host.answered }
+// Answered reports whether a task's host has answered on the link's scheme, since it was leased.
+func (t *Task) Answered() bool { return t.entry.host.contactFor(t.Link.URL).answered }
+
+// HostAnswered is like Answered, for either scheme.
+func (t *Task) HostAnswered() bool { return t.entry.host.answered() }
 
 // Watch stops waiting for a task's host if the request under way has stalled.
 func (f *Frontier) Watch(task *Task, now time.Time) {

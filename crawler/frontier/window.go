@@ -28,6 +28,16 @@ func (f *Frontier) Offer(link *store.Link) bool {
 	return true
 }
 
+// Follow makes a redirect's target the next link of its host, as a browser would: the way round to a cookie works only
+// if nothing comes between.
+func (f *Frontier) Follow(link *store.Link) {
+	if h := f.hosts[extract.Host(link.URL)]; h != nil {
+		f.admit(h, link)
+		h.next = link.ID
+		f.place(h)
+	}
+}
+
 func (f *Frontier) admit(h *host, link *store.Link) {
 	if e := f.entries[link.ID]; e != nil {
 		e.link = *link

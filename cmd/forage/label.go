@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -61,7 +62,7 @@ func readGivenLabels(args []string, file string, remove bool) (labels []control.
 	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
 		return []control.Label{{URL: args[0], Label: args[1]}}, nil
 	}
-	return nil, fmt.Errorf("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
+	return nil, errors.New("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
 }
 
 func runLabel(ctx context.Context, s *control.Service, labels []control.Label, progress *terminal.Progress) error {

@@ -214,7 +214,7 @@ func (v *snapshot) reversedGraph(ctx context.Context, ids []store.ID) (linkgraph
 func (v *snapshot) leaders(ctx context.Context, values []ranked, limit int) ([]Ranked, error) {
 	values = slices.DeleteFunc(values, func(r ranked) bool { return r.value <= 0 })
 	slices.SortFunc(values, highestFirst)
-	values = values[:min(limit, len(values))]
+	values = first(values, limit)
 	pages, err := each(ctx, v, mapped(values, rankedID), func(r *store.Record) Page { return v.page(&r.Page, v.verdict(r)) })
 	leaders := make([]Ranked, len(pages))
 	for i, page := range pages {

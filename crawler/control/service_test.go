@@ -75,7 +75,7 @@ func TestExplainNamesTermsAndEvidence(t *testing.T) {
 	if top := d.Components[0]; d.Guess != "relevant" || top.Weight <= 0 || top.Terms[0].Weight <= 0 {
 		t.Fatalf("guess = %s, components = %+v", d.Guess, d.Components)
 	}
-	if stem := d.Components[0].Terms[0].Term; !strings.Contains(strings.ToLower(best.Title+" "+best.Text), strings.Fields(stem)[0][:2]) {
+	if stem := d.Components[0].Terms[0].Term; !strings.Contains(strings.ToLower(best.Title+" "+best.Text), strings.Fields(stem)[0]) {
 		t.Errorf("the page does not hold its strongest term, %q", stem)
 	}
 	want(t, "components", len(d.Terms), 6)

@@ -110,7 +110,7 @@ func (v *snapshot) vicinity(ctx context.Context, query *store.Record, most int) 
 		ids = append(ids, parents[i].Features.Out...)
 	}
 	sample, err := v.sample(ctx, most/2, 0)
-	ids = append(ids[:min(len(ids), most/2)], mapped(sample, pageID)...)
+	ids = append(first(ids, most/2), mapped(sample, pageID)...)
 	slices.Sort(ids)
 	return slices.Compact(ids), err
 }

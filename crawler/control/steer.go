@@ -157,7 +157,7 @@ func (s *Service) Pause(ctx context.Context, paused bool) error {
 // Queue gives the links that come next, as the newest model ranks them.
 func (s *Service) Queue(ctx context.Context, limit int) ([]Link, error) {
 	// Stored scores trail a new model until the crawl has swept them, so rank many more than are asked for.
-	const ranked = 400
+	const considered = 200
 	v, err := s.now(ctx)
 	if err != nil {
 		return nil, err
@@ -166,7 +166,7 @@ func (s *Service) Queue(ctx context.Context, limit int) ([]Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := s.records.Queue(ctx, "", max(limit, ranked))
+	links, err := s.records.Queue(ctx, "", max(limit, considered))
 	if err != nil {
 		return nil, err
 	}
@@ -175,5 +175,5 @@ func (s *Service) Queue(ctx context.Context, limit int) ([]Link, error) {
 		return Link{URL: l.URL, State: stateName(l.State), Anchor: bestReferral(&l).Source.Anchor, Relevance: v.linkScore(&l)}
 	})
 	slices.SortStableFunc(head, func(a, b Link) int { return cmp.Compare(b.Relevance, a.Relevance) })
-	return head[:min(limit, len(head))], nil
+	return first(head, limit), nil
 }

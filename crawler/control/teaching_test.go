@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -10,17 +11,8 @@ import (
 )
 
 func margin(scores map[string]float64) float64 {
-	p := byLargest(scores)
-	return p[0] - p[1]
-}
-
-func byLargest(scores map[string]float64) (p []float64) {
-	for _, score := range scores {
-		p = append(p, score)
-	}
-	slices.Sort(p)
-	slices.Reverse(p)
-	return p
+	p := slices.Sorted(maps.Values(scores))
+	return p[len(p)-1] - p[len(p)-2]
 }
 
 func TestFirstQuestionIsTheLeastSurePage(t *testing.T) {

@@ -40,6 +40,9 @@ type tab struct {
 
 func openTab(t testing.TB) tab {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a short run starts no browser")
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1300, 900), chromedp.StartTimeout(time.Minute),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)

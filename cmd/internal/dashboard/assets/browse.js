@@ -83,6 +83,7 @@ export function browse(given) {
       if (mine !== search) return;
       list.replaceChildren();
       fill(summary);
+      downloads.hidden = true;
       fill(foot, h('p.notice.bad', { role: 'alert' }, /** @type {Error} */ (error).message));
     }
   }

@@ -73,20 +73,25 @@ func fade(i int, half float32) float32 {
 	return 1 / (1 + x*x)
 }
 
-// The log-odds of being on the subject. Each weight is for a doubling by e.
+// The log-odds of being on the subject. Likeness is a logarithm, so each difference below is a ratio.
 const (
-	oddsAtTypical = 1.85 // for a page that is as like the subject as is typical, and as like the rest
-	perTypical    = 2.6  // its likeness to the subject, over the typical one
-	perRest       = 1.7  // over its likeness to the rest
-	perLikeness   = 0.5  // by itself
-	oddsOfOneSeed = 0.8  // one page shows less of its subject than several do, so the line is drawn wider
+	oddsAtTypical = 1.1 // for a page that is as like the subject as is typical, and as like the rest
+	perTypical    = 2.5 // its likeness to the subject, less the typical one
+	perRest       = 3.0 // less its likeness to the rest
+	perLikeness   = 0.5 // by itself
+	perShare      = 0.2 // the logarithm of the share of the sample that is on the subject, beside a half
+	oddsOfOneSeed = 1.3 // one page shows less of its subject than several do, so the line is drawn wider
+
+	// If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
+	clearGap  = 0.55
+	perMissed = 10.0
 )
 
 const (
 	subjectRounds = 4
 	// A guessed page defines the subject by at most guessPull, and all of them by at most allGuessesPull.
 	guessPull      = 0.4
-	allGuessesPull = 15
+	allGuessesPull = 8
 )
 
 // chances gives each page's chance of being on the subject.
@@ -101,11 +106,15 @@ func (s *subject) chances(clues []clue) []float32 {
 	}
 	for range subjectRounds {
 		on, off := pulls(clues, chances)
-		like, rest := s.likeness(on), s.likeness(off)
+		like := s.likeness(on)
 		typical := typicalLikeness(clues, like, anchors)
+		level := oddsAtTypical + oddsOfOneSeed/max(anchors, 1) + sampleOdds(chances, off, like, typical)
+		for i := range off { // the near misses say where the subject ends, however many far pages there are
+			off[i] *= exp(min(like[i]-typical, 0) + 1)
+		}
+		rest := s.likeness(off)
 		for i, c := range clues {
-			odds[i] = oddsAtTypical + oddsOfOneSeed/max(anchors, 1) + c.bias +
-				perTypical*(like[i]-typical) + perRest*(like[i]-rest[i]) + perLikeness*like[i]
+			odds[i] = level + c.bias + perTypical*(like[i]-typical) + perRest*(like[i]-rest[i]) + perLikeness*like[i]
 		}
 		shift := shiftToFit(clues, odds)
 		for i, c := range clues {
@@ -115,6 +124,15 @@ func (s *subject) chances(clues []clue) []float32 {
 		}
 	}
 	return chances
+}
+
+// sampleOdds is what the sample as a whole says of any page in it.
+func sampleOdds(chances, off, like []float32, typical float32) float32 {
+	gaps, offs, ons := float32(clearGap), float32(1), float32(0)
+	for i := range off {
+		gaps, offs, ons = gaps+off[i]*(typical-like[i]), offs+off[i], ons+chances[i]
+	}
+	return perMissed*max(clearGap-gaps/offs, 0) + perShare*log(2*ons/(ons+offs))
 }
 
 // pulls gives each page's weight among the pages on the subject, and among those off it.
@@ -133,7 +151,7 @@ func pulls(clues []clue, chances []float32) (on, off []float32) {
 		case c.known:
 			on[i], off[i] = p, (1-p)/guessPull
 		default:
-			on[i], off[i] = max(c.anchor/(1+named/allGuessesPull), pull*p*p), (1-p)*(1-p)
+			on[i], off[i] = max(c.anchor/(1+named/(2*allGuessesPull)), pull*p*p), (1-p)*(1-p)
 		}
 	}
 	return on, off

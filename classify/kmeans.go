@@ -16,13 +16,13 @@ import (
 const (
 	kmeansStarts    = 5
 	kmeansMaxRounds = 50
-	clusterTerms    = 100
+	clusterTerms    = 50
 )
 
 // Cluster is a group of similar pages.
 type Cluster struct {
 	Pages []int          // places in the input, the most typical first
-	Terms []Contribution // what most sets its centroid apart from the other pages, strongest first
+	Terms []Contribution // the words that most set it apart from the other pages, strongest first
 }
 
 // KMeans groups pages into k clusters by tensor similarity, and returns them largest first. It keeps the best of
@@ -58,6 +58,15 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 
 func weighAll(ctx context.Context, pages []extract.Terms, o Options) (*Weighting, []Vector, error) {
 	o.Method = MethodKNN // whose weights are those of plain similarity
+	if o.Features == FeaturesRich && o.BlockWeights == nil {
+		// With no labels to say otherwise, URLs, markup and links would group the pages by site.
+		o.BlockWeights = map[extract.Block]float64{}
+		for b := range extract.Block(extract.NumBlocks) {
+			if !b.IsProse() {
+				o.BlockWeights[b] = 0
+			}
+		}
+	}
 	t, err := trainingTensor(ctx, pages, o)
 	if err == nil && o.Weight == WeightAuthority {
 		err = t.rankTerms(ctx, linkgraph.Tolerance)
@@ -185,8 +194,8 @@ func (c *clustering) topTerms(own, whole Dense, size int) []Contribution {
 		if c.weighting.authority {
 			excess = -excess // the weights are logarithms of fractions
 		}
-		if excess > 0 {
-			top = append(top, Contribution{c.weighting.Term(int32(column)), excess})
+		if term := c.weighting.Term(int32(column)); excess > 0 && term.IsWord() && term.Block().IsProse() {
+			top = append(top, Contribution{term, excess})
 		}
 	}
 	sortContributions(top)

@@ -6,7 +6,7 @@ import (
 )
 
 // rulesVersion goes up with any change to the terms that a page yields, so that stored ones are extracted again.
-const rulesVersion = 2
+const rulesVersion = 3
 
 // Rules choose the recipe for terms. The zero value is the rich recipe.
 type Rules struct {

@@ -50,6 +50,8 @@ func clusterCommand() *cobra.Command {
 typical members. Where pages have labels, each cluster is given its commonest one and the
 clustering is scored against them; labels never shape the clusters.
 
+Rich features group pages by their own words. --features paper adds their URLs and links.
+
 ` + inputHelp,
 		Example: `  forage cluster crawl -k 8
   forage cluster site.warc.gz -k 7 --labels labels.csv --features paper --json`,
@@ -148,7 +150,7 @@ func (f *clusterFlags) describe(set pageSet, clusters []classify.Cluster, spelli
 		row := clusterRow{Label: scores.Labels[i], Terms: []string{}}
 		for _, c := range cluster.Terms {
 			term := spellings[c.Term.In(extract.BlockText)]
-			if len(row.Terms) < topTerms && len(f.analyzer.Words(nil, term, "")) > 0 && !slices.Contains(row.Terms, term) {
+			if len(row.Terms) < topTerms && !slices.Contains(row.Terms, term) {
 				row.Terms = append(row.Terms, term)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 const (
 	tick        = 100 * time.Millisecond // between heartbeats and progress reports
-	windowLinks = 50_000
+	windowLinks = 20_000
 	// At a stop, requests under way are given fetchGrace. After an interrupt, the store is given storeGrace for the rest.
 	fetchGrace = 500 * time.Millisecond
 	storeGrace = 4 * time.Second

@@ -65,11 +65,8 @@ func (j *judge) admitPage(link *store.Link) (store.State, store.Reason) {
 		}
 		return store.Queued, store.Reason{}
 	}
-	if state, reason := j.scope.Check(link.URL, link.Depth); state != store.Queued {
+	if state, reason := j.scope.CheckLink(link); state != store.Queued {
 		return state, reason
-	}
-	if reason, out := j.scope.LogsOut(link); out {
-		return store.Outside, reason
 	}
 	switch {
 	case link.Given > 0, link.Seq != 0, slices.ContainsFunc(link.Referrals, func(r store.Referral) bool { return !r.NoFollow }):

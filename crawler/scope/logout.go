@@ -2,7 +2,6 @@ package scope
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/forage/forage/store"
 )
@@ -17,10 +16,6 @@ var (
 // maxLogOutAnchor tells a log-out button from a sentence about logging out.
 const maxLogOutAnchor = 40
 
-// LogsOut reports whether a crawl that is logged in must leave a link alone for its anchor text.
-// Check covers what its URL says.
-func (s *Scope) LogsOut(link *store.Link) (store.Reason, bool) {
-	return logOutReason, s.rules.LoggedIn && slices.ContainsFunc(link.Referrals, func(r store.Referral) bool {
-		return len(r.Source.Anchor) <= maxLogOutAnchor && logOut.MatchString(r.Source.Anchor)
-	})
+func saysLogOut(r store.Referral) bool {
+	return len(r.Source.Anchor) <= maxLogOutAnchor && logOut.MatchString(r.Source.Anchor)
 }

@@ -17,16 +17,15 @@ const (
 	duplicateToll = 12
 	calendarToll  = 1
 
-	maxFilterSets = 32 // ways to combine one page's query parameters
-	mazeMemory    = 50_000
+	mazeMemory = 50_000
 )
 
 // Maze finds the traps that no single URL shows, by watching what pages turn out to be. Pages that differ are never a
 // trap to it, however many there are. Its memory is bounded, and it is not safe for concurrent use.
 type Maze struct {
-	tolls   *simplelru.LRU[store.ID, int]           // paid on the way to a page, and at it
-	wording *simplelru.LRU[uint64, struct{}]        // of calendar and filter pages
-	filters *simplelru.LRU[string, map[string]bool] // a page's address -> the sets of parameters fetched with it
+	tolls   *simplelru.LRU[store.ID, int]    // paid on the way to a page, and at it
+	wording *simplelru.LRU[uint64, struct{}] // of calendar pages
+	filters *filters
 }
 
 // NewMaze returns a Maze that has seen nothing.
@@ -34,17 +33,16 @@ func NewMaze() *Maze {
 	// NewLRU fails only for a size under 1.
 	tolls, _ := simplelru.NewLRU[store.ID, int](mazeMemory, nil)
 	wording, _ := simplelru.NewLRU[uint64, struct{}](mazeMemory, nil)
-	filters, _ := simplelru.NewLRU[string, map[string]bool](mazeMemory/maxFilterSets, nil)
-	return &Maze{tolls: tolls, wording: wording, filters: filters}
+	return &Maze{tolls: tolls, wording: wording, filters: newFilters()}
 }
 
 // Saw records how the page behind a link turned out.
 func (m *Maze) Saw(link *store.Link, text string, repeat store.Repeat) {
 	a := split(link.URL)
-	_, dated := calendarYear(a)
-	set, filtered := filterSet(a.query)
+	dated := dateOf(a) != "" || strings.Contains(strings.ToLower(a.path+a.query), "calendar")
+	filtered := strings.Contains(a.query, "&")
 	if filtered {
-		m.sawFilters(a.page, set)
+		m.filters.saw(a, text)
 	}
 	toll := 0
 	switch {
@@ -63,11 +61,8 @@ func (m *Maze) Traps(link *store.Link) (store.Reason, bool) {
 	if m.paid(link) >= mazeLimit {
 		return store.Reason{Kind: "repeating pages", Detail: "it is reached only through a run of pages that repeat earlier ones"}, true
 	}
-	a := split(link.URL)
-	if set, filtered := filterSet(a.query); filtered {
-		if sets, _ := m.filters.Get(a.page); len(sets) >= maxFilterSets && strings.Count(set, "&") > 1 {
-			return store.Reason{Kind: "filters", Detail: "one more combination of filters on a page that has been fetched with many"}, true
-		}
+	if m.filters.exhausted(split(link.URL)) {
+		return store.Reason{Kind: "filters", Detail: "one more combination of filters on a page that has been fetched with many"}, true
 	}
 	return store.Reason{}, false
 }
@@ -87,17 +82,6 @@ func (m *Maze) paid(link *store.Link) int {
 	return least
 }
 
-func (m *Maze) sawFilters(page, set string) {
-	sets, ok := m.filters.Get(page)
-	if !ok {
-		sets = map[string]bool{}
-		m.filters.Add(page, sets)
-	}
-	if len(sets) < maxFilterSets {
-		sets[set] = true
-	}
-}
-
 // sameWording reports whether an earlier page had the same letters. Empty months differ in their numbers alone.
 func (m *Maze) sameWording(text string) bool {
 	hash := fnv.New64a()
@@ -110,12 +94,4 @@ func (m *Maze) sameWording(text string) bool {
 	seen := m.wording.Contains(hash.Sum64())
 	m.wording.Add(hash.Sum64(), struct{}{})
 	return seen
-}
-
-// filterSet names the parameters of a query that has several.
-func filterSet(query string) (set string, ok bool) {
-	if !strings.Contains(query, "&") {
-		return "", false
-	}
-	return strings.Join(parameterNames(query), "&"), true
 }

@@ -98,7 +98,21 @@ func (s *Scope) Check(url string, depth int) (store.State, store.Reason) {
 	if s.rules.LoggedIn && logOut.MatchString(address.path+"?"+address.query) {
 		return store.Outside, logOutReason
 	}
-	if reason, ok := s.trap(address, depth); ok {
+	if reason, ok := growing(address); ok {
+		return store.Trap, reason
+	}
+	return store.Queued, store.Reason{}
+}
+
+// CheckLink is Check, with the rules that go by how a link was reached.
+func (s *Scope) CheckLink(link *store.Link) (store.State, store.Reason) {
+	if state, reason := s.Check(link.URL, link.Depth); state != store.Queued {
+		return state, reason
+	}
+	if s.rules.LoggedIn && slices.ContainsFunc(link.Referrals, saysLogOut) {
+		return store.Outside, logOutReason
+	}
+	if reason, ok := s.steppedTo(link); ok {
 		return store.Trap, reason
 	}
 	return store.Queued, store.Reason{}

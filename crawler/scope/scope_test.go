@@ -2,6 +2,7 @@ package scope_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,6 @@ func compile(t testing.TB, rules scope.Rules) *scope.Scope {
 
 func TestCheck(t *testing.T) {
 	two := 2
-	far := time.Now().Year() + 5
 	for _, c := range []struct {
 		rules scope.Rules
 		url   string
@@ -65,12 +65,6 @@ func TestCheck(t *testing.T) {
 		{scope.Rules{}, "http://bees.example/s?f=a&f=b&f=c&f=d&f=e", 4, "growing query"},
 		{scope.Rules{}, "http://bees.example/s?a=1&b=2&c=3&d=4&e=5&f=6", 4, ""},
 		{scope.Rules{}, "http://bees.example/in?next=%25252Fa%2525252Fb", 4, "growing query"},
-		{scope.Rules{}, fmt.Sprintf("http://bees.example/events/%d/05", far), 30, "calendar"},
-		{scope.Rules{}, fmt.Sprintf("http://bees.example/cal?month=5&year=%d", far), 30, "calendar"},
-		{scope.Rules{}, "http://bees.example/cal?d=1975-05-01", 30, "calendar"},
-		{scope.Rules{}, "http://bees.example/1865/04/15/", 3, ""},
-		{scope.Rules{}, "http://bees.example/1975/05/the-first-hive", 30, ""},
-		{scope.Rules{}, "http://bees.example/2015/05/", 30, ""},
 	} {
 		state, reason := compile(t, c.rules).Check(c.url, c.depth)
 		if reason.Kind != c.want || (state == store.Queued) != (c.want == "") {
@@ -79,12 +73,39 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestCalendars(t *testing.T) {
+	s, far := compile(t, scope.Rules{}), strconv.Itoa(time.Now().Year()+5)
+	for _, c := range []struct {
+		from, to string
+		depth    int
+		want     store.State
+	}{
+		{"/events/" + far + "/04", "/events/" + far + "/05", 30, store.Trap},
+		{"/cal?month=12&year=1989", "/cal?month=1&year=" + far, 30, store.Trap},
+		{"/cal?d=1975-05-02", "/cal?d=1975-05-01", 30, store.Trap},
+		{"/1975/05/31", "/1975/06/", 30, store.Trap},
+		{"/1865/04/14/", "/1865/04/15/", 3, store.Queued},
+		{"/archive", "/1865/04/", 30, store.Queued},
+		{"/1865/04/", "/1865/04/15/", 30, store.Queued},
+		{"/films?year=1985&page=7", "/films?year=1985&page=8", 30, store.Queued},
+		{"/1975/06/", "/1975/05/the-first-hive", 30, store.Queued},
+		{"/2015/06/", "/2015/05/", 30, store.Queued},
+	} {
+		from := store.Referral{Source: extract.InLink{URL: "http://bees.example" + c.from}}
+		link := &store.Link{URL: "http://bees.example" + c.to, Depth: c.depth, Referrals: []store.Referral{from}}
+		if state, _ := s.CheckLink(link); state != c.want {
+			t.Errorf("from %s to %s at depth %d: state %v, want %v", c.from, c.to, c.depth, state, c.want)
+		}
+	}
+}
+
 func TestNumberedPagesAreNoTrap(t *testing.T) {
 	s := compile(t, scope.Rules{})
+	stepped := []store.Referral{{Source: extract.InLink{URL: "http://bees.example/2015/05/"}}}
 	for _, form := range []string{"/page/%d", "/item/%d/", "/list?page=%d", "/p?id=%d&lang=en", "/%d.html"} {
 		for n := range 10_001 {
 			url := "http://bees.example" + fmt.Sprintf(form, n)
-			if state, reason := s.Check(url, n); state != store.Queued {
+			if state, reason := s.CheckLink(&store.Link{URL: url, Depth: n, Referrals: stepped}); state != store.Queued {
 				t.Fatalf("%s: %v", url, reason)
 			}
 		}
@@ -141,10 +162,10 @@ func TestEditsOutliveRules(t *testing.T) {
 
 func TestLogOutAnchor(t *testing.T) {
 	link := &store.Link{Referrals: []store.Referral{{Source: extract.InLink{Anchor: "Sign out"}}}}
-	if _, out := compile(t, scope.Rules{LoggedIn: true}).LogsOut(link); !out {
+	if state, _ := compile(t, scope.Rules{LoggedIn: true}).CheckLink(link); state != store.Outside {
 		t.Error("a crawl that is logged in would sign out")
 	}
-	if _, out := compile(t, scope.Rules{}).LogsOut(link); out {
+	if state, _ := compile(t, scope.Rules{}).CheckLink(link); state != store.Queued {
 		t.Error("a crawl that is not logged in has no session to lose")
 	}
 }
@@ -166,6 +187,15 @@ func TestMaze(t *testing.T) {
 	numbered := func(n int) string { return fmt.Sprintf("http://bees.example/p?id=%d", n) }
 	month := func(n int) string { return fmt.Sprintf("http://bees.example/cal?m=%d-%02d", 2025-n/12, 12-n%12) }
 	filters := func(n int) string { return fmt.Sprintf("http://bees.example/s?a%d=1&b=1&c=1", n) }
+	offset := func(n int) string { return fmt.Sprintf("http://bees.example/calendar?offset=%d", n) }
+	grid := func(n int) string { return fmt.Sprintf("http://bees.example/s?a=%d&b=%d&c=%d", n%10, n/10%10, n/100) }
+	portal := func(n int) string {
+		if n > 0 && n < 40 {
+			return fmt.Sprintf("http://bees.example/index.php?option=tool&task%d=1", n)
+		}
+		return fmt.Sprintf("http://bees.example/index.php?option=content&view=article&id=%d", n)
+	}
+	sameGoods := func(n int) string { return fmt.Sprintf("hive%d smoker%d veil%d", n%7, n%11, n%13) }
 	emptyMonth := func(n int) string { return fmt.Sprintf("%s %d: no events", time.Month(12-n%12), 2025-n/12) }
 	sameButNumber := func(n int) string { return fmt.Sprintf("Item %d is in stock", n) }
 	diary := func(n int) string { return "That month: " + strings.Repeat("buzz ", n) }
@@ -177,6 +207,10 @@ func TestMaze(t *testing.T) {
 		{"duplicates", walk(300, numbered, diary, store.ExactDuplicate), 2, 5},
 		{"an empty calendar", walk(300, month, emptyMonth, store.Original), 24, 60},
 		{"filters", walk(300, filters, diary, store.Original), 20, 40},
+		{"a calendar with no dates", walk(300, offset, emptyMonth, store.Original), 24, 60},
+		{"the same filters with other values", walk(1000, grid, sameGoods, store.Original), 64, 120},
+		{"book, chapter and verse", walk(1000, grid, sameButNumber, store.Original), 1000, 1000},
+		{"a whole site behind one address", walk(1000, portal, sameGoods, store.Original), 1000, 1000},
 		{"a monthly archive", walk(300, month, diary, store.Original), 300, 300},
 		{"numbered pages", walk(10_000, numbered, sameButNumber, store.NearDuplicate), 10_000, 10_000},
 	} {

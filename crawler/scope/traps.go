@@ -2,9 +2,7 @@ package scope
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/forage/forage/store"
@@ -16,25 +14,14 @@ const (
 	maxPathRepeats = 3 // of the same parts, back to back
 	maxParameters  = 20
 	maxSameName    = 4 // values for one query parameter
-
-	calendarYearsAhead = 2
-	calendarFirstYear  = 1990
-	// An index reaches a distant date in a few clicks; only stepping through a calendar takes this many.
-	calendarDepth = 6
 )
 
-func (s *Scope) trap(a address, depth int) (store.Reason, bool) {
+func growing(a address) (store.Reason, bool) {
 	if detail := growingPath(a.path); detail != "" {
 		return store.Reason{Kind: "growing path", Detail: detail}, true
 	}
 	if detail := growingQuery(a.query); detail != "" {
 		return store.Reason{Kind: "growing query", Detail: detail}, true
-	}
-	if depth < calendarDepth {
-		return store.Reason{}, false
-	}
-	if year, ok := calendarYear(a); ok && (year < calendarFirstYear || year > s.lastYear) {
-		return store.Reason{Kind: "calendar", Detail: fmt.Sprintf("a calendar that was stepped through to the year %d", year)}, true
 	}
 	return store.Reason{}, false
 }
@@ -94,26 +81,4 @@ func parameterNames(query string) []string {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// A calendar's URL ends in a date, or has one as a parameter. A date with a title after it is an article's.
-var (
-	dateInPath  = regexp.MustCompile(`/([12]\d{3})[-/](?:0[1-9]|1[0-2])(?:[-/][0-3]?\d)?(?:/|\.\w{3,4})?$|(?i:cal|event)\w*/([12]\d{3})(?:/\d\d?){0,2}/?$`)
-	dateInQuery = regexp.MustCompile(`=([12]\d{3})(?:-|/|%2[Ff])(?:0?[1-9]|1[0-2])(?:(?:-|/|%2[Ff])[0-3]?\d)?(?:&|$)|` +
-		`(?i:(?:^|&)y|year|yr|date|month|day)=([12]\d{3})(?:[01]\d(?:[0-3]\d)?)?(?:&|$)`)
-)
-
-func calendarYear(a address) (year int, ok bool) {
-	var match []string
-	if strings.Contains(a.path, "/1") || strings.Contains(a.path, "/2") {
-		match = dateInPath.FindStringSubmatch(a.path)
-	}
-	if match == nil && a.query != "" {
-		match = dateInQuery.FindStringSubmatch(a.query)
-	}
-	if match == nil {
-		return 0, false
-	}
-	year, err := strconv.Atoi(match[1] + match[2]) // one of the two is empty
-	return year, err == nil
 }

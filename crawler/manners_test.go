@@ -129,6 +129,25 @@ func TestRedirects(t *testing.T) {
 	})
 }
 
+func TestARedirectInAnOldCharset(t *testing.T) {
+	onWeb(t, routes{"a.test/": moved("/caf\xe9"), "a.test/caf%E9": page()}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 1)
+	})
+}
+
+func TestAPageThatSetsACookieAndReloads(t *testing.T) {
+	gate := func(w http.ResponseWriter, r *http.Request) error {
+		if _, err := r.Cookie("ok"); err != nil {
+			w.Header().Set("Set-Cookie", "ok=1")
+			return text("<html><meta http-equiv=refresh content=0>One moment")(w, r)
+		}
+		return page("/inside")(w, r)
+	}
+	onWeb(t, routes{"a.test/": gate, "a.test/inside": page()}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 2)
+	})
+}
+
 // The door remembers only the last page that was asked for, so it must be the next request.
 func TestARedirectIsFollowedBeforeTheHostsOtherLinks(t *testing.T) {
 	var wanted string

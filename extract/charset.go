@@ -2,17 +2,23 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 )
 
-// UTF8 decodes a page's body by its byte-order mark, its Content-Type or its meta tag, in that order.
+var xmlDeclaration = regexp.MustCompile(`^<\?xml(?:[^>]*encoding=["']([\w-]+))?`)
+
+// UTF8 decodes a page's body by its byte-order mark, its Content-Type, or its XML declaration or meta tag, in that order.
 func UTF8(contentType string, body []byte) []byte {
 	encoding, name, certain := charset.DetermineEncoding(body, contentType)
 	if !certain {
-		if meta := lateDeclaration(body); meta != nil {
+		if xml := xmlDeclaration.FindSubmatch(body[:min(len(body), 256)]); xml != nil && strings.Contains(contentType, "xml") {
+			encoding, name, _ = charset.DetermineEncoding(body, "text/xml; charset="+cmp.Or(string(xml[1]), "utf-8"))
+		} else if meta := lateDeclaration(body); meta != nil {
 			encoding, name, _ = charset.DetermineEncoding(meta, "")
 		}
 	}

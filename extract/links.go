@@ -110,12 +110,16 @@ func (r *reader) refresh(value string) {
 	if rest == value {
 		return
 	}
+	soon := len(value)-len(rest) == 1
 	rest = strings.TrimLeft(rest, space+";,")
 	if name, after, ok := strings.Cut(rest, "="); ok && strings.EqualFold(strings.TrimRight(name, space), "url") {
 		rest = strings.TrimLeft(after, space)
 	}
 	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 		rest, _, _ = strings.Cut(rest[1:], rest[:1])
+	}
+	if rest == "" && soon { // It only waits for a cookie, unlike a page that keeps itself up to date.
+		rest = r.doc.URL
 	}
 	if rest != "" {
 		r.addLink([]byte(rest), Link{Kind: KindRefresh})

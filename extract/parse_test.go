@@ -225,3 +225,12 @@ func FuzzParse(f *testing.F) {
 	f.Add(`<script type=application/ld+json>{"@type":["</script><table><td><svg><a href=y/><![CDATA[蜜]]>`)
 	f.Fuzz(func(t *testing.T, source string) { checkSource(t, source) })
 }
+
+func TestXHTMLIsReadAsItsDeclarationSays(t *testing.T) {
+	for declaration, word := range map[string]string{` encoding="ISO-8859-2"`: "\xbf\xf3\xb3\xe6", "": "żółć"} {
+		body := `<?xml version="1.0"` + declaration + "?><html>" + strings.Repeat(" ", 2000) + "<p>" + word
+		if d := Parse(pageURL, http.Header{"Content-Type": {"application/xhtml+xml"}}, []byte(body)); d.Text != "żółć" {
+			t.Errorf("%q: read %q", declaration, d.Text)
+		}
+	}
+}

@@ -2,10 +2,12 @@ package fetch
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
 )
@@ -20,7 +22,7 @@ func (c *Client) read(call call, u *url.URL, served *http.Response) (Response, e
 		r.SetCookie = c.jar.set(u, served.Cookies())
 	}
 	if target := r.Header.Get("Location"); r.Status/100 == 3 && target != "" {
-		r.Location, _ = extract.Resolve(call.url, target) // Empty says that it leads nowhere.
+		r.Location, _ = extract.Resolve(call.url, escapeBytes(target)) // Empty says that it leads nowhere.
 	}
 	r.RetryAfter = retryAfter(r.Header, time.Now())
 
@@ -33,6 +35,22 @@ func (c *Client) read(call call, u *url.URL, served *http.Response) (Response, e
 	}
 	c.secrets.scrub(r.Header)
 	return r, nil
+}
+
+// escapeBytes keeps a Location's bytes as they were sent, as browsers do, where they are not UTF-8.
+func escapeBytes(location string) string {
+	if utf8.ValidString(location) {
+		return location
+	}
+	var escaped []byte
+	for _, c := range []byte(location) {
+		if c < utf8.RuneSelf {
+			escaped = append(escaped, c)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		}
+	}
+	return string(escaped)
 }
 
 // retryAfter reads Retry-After as seconds or as a date. A date is measured from

@@ -75,6 +75,9 @@ func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *
 		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
 	}
 	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, plan.history.pages)))
+	if line := describeLeftOut(counts); line != "" && result.Stop == crawler.StopExhausted {
+		fmt.Fprintln(w, terminal.Clean(line))
+	}
 	if result.Shells*2 > result.Fetched && plan.options.Render == crawler.RenderNever {
 		fmt.Fprintf(w, "%s of the %s fetched are empty shells that scripts would fill. To run them in Chromium, crawl again in another --dir with --render auto.\n",
 			terminal.Number(result.Shells), terminal.Count(result.Fetched, "page"))
@@ -106,6 +109,26 @@ func describeFindings(counts store.Counts, pagesBefore int) string {
 		line += ", " + terminal.Number(failed) + " failed"
 	}
 	return line + "."
+}
+
+// describeLeftOut gives the commonest reasons why links brought no page, which is why a crawl that ran dry is not larger.
+func describeLeftOut(counts store.Counts) string {
+	const most = 5
+	links := map[string]int{}
+	for _, state := range []store.State{store.Outside, store.Failed, store.Withheld, store.Trap, store.File} {
+		for reason, n := range counts.Reasons[state] {
+			links[reason] += n
+		}
+	}
+	reasons := byCount(links)
+	if len(reasons) == 0 {
+		return ""
+	}
+	reasons = reasons[:min(len(reasons), most)]
+	for i, reason := range reasons {
+		reasons[i] = fmt.Sprintf("%s (%s)", reason, terminal.Number(links[reason]))
+	}
+	return "Links were left out for: " + strings.Join(reasons, ", ") + ". forage explain URL gives the rule."
 }
 
 // byCount gives the names that have a count, the largest first.
@@ -167,7 +190,7 @@ func (p *crawlPlan) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose
 		return fmt.Sprintf(" --max-pages %d", doubled(o.MaxPages, counts.Pages)), "go on"
 	case outside["depth"] > 0 && o.Scope.MaxDepth != nil:
 		return fmt.Sprintf(" --max-depth %d", *o.Scope.MaxDepth+1), "go deeper"
-	case o.Scope.MaxSitePages > 0 && counts.States[store.Outside] > outside["scope"]+outside["allow"]+outside["deny"]:
+	case outside["site budget"] > 0 && o.Scope.MaxSitePages > 0:
 		return fmt.Sprintf(" --max-pages-per-site %d", 2*o.Scope.MaxSitePages), "take more from each site"
 	case outside["scope"] > 0:
 		return " --scope web", "follow the links to other sites"

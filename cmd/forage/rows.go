@@ -29,7 +29,8 @@ func startRows(cmd *cobra.Command, paths []string, flags *outputFlags, out outpu
 	if err != nil {
 		return nil, err
 	}
-	options.InLinks = options.InLinks || out.Fields.Components || out.Format == corpus.WARC
+	options.ForWARC = out.Format == corpus.WARC
+	options.InLinks = options.InLinks || out.Fields.Components || options.ForWARC
 	options.Templates = out.Fields.Content != ""
 	in, err := openInput(cmd, paths, options, progress)
 	if err != nil {

@@ -63,6 +63,9 @@ func (in *Input) addHTML(name string) error {
 	if len(f.files) == 0 {
 		return fmt.Errorf("%s is no crawl and holds no HTML files; to read WARC files or records in it, name them", name)
 	}
+	if in.options.ForWARC {
+		return fmt.Errorf("%s: %w", name, errNoResponse)
+	}
 	in.sources = append(in.sources, source{name: name, items: f.items})
 	return nil
 }

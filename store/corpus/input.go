@@ -23,6 +23,8 @@ type Options struct {
 	InLinks bool
 	// Templates fills in Page.Templates, in the same pass.
 	Templates bool
+	// ForWARC has Open refuse records and HTML files, which hold no responses to write.
+	ForWARC bool
 
 	// OpenCrawl opens a crawl's folder. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
 	OpenCrawl func(ctx context.Context, dir string) (store.Records, error)

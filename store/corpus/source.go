@@ -113,12 +113,12 @@ func (in *Input) addPipe(name string, r io.Reader) error {
 }
 
 func (in *Input) addFile(name, path string) error {
-	if err := withItems(name, path, func(iter.Seq2[item, error]) {}); err != nil {
+	if err := in.withItems(name, path, func(iter.Seq2[item, error]) {}); err != nil {
 		return err
 	}
 	in.sources = append(in.sources, source{name: name, items: func(context.Context) iter.Seq2[item, error] {
 		return func(yield func(item, error) bool) {
-			if err := withItems(name, path, func(items iter.Seq2[item, error]) { items(yield) }); err != nil {
+			if err := in.withItems(name, path, func(items iter.Seq2[item, error]) { items(yield) }); err != nil {
 				yield(item{}, err)
 			}
 		}
@@ -127,7 +127,7 @@ func (in *Input) addFile(name, path string) error {
 }
 
 // withItems opens a file of WARC or of records, and keeps it open while use runs.
-func withItems(name, path string, use func(iter.Seq2[item, error])) error {
+func (in *Input) withItems(name, path string, use func(iter.Seq2[item, error])) error {
 	f, err := openFile(path)
 	if err != nil {
 		return err
@@ -143,6 +143,8 @@ func withItems(name, path string, use func(iter.Seq2[item, error])) error {
 		return nil
 	case startsWith(r, "PAR1"):
 		return fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
+	case in.options.ForWARC:
+		return fmt.Errorf("%s: %w", name, errNoResponse)
 	}
 	text, err := openText(r, name)
 	if err != nil {

@@ -45,9 +45,11 @@ const (
 	maxRedirectedFrom = 100 // so that a metadata record stays under maxHeader
 )
 
+var errNoResponse = errors.New("a WARC file holds responses from the web, which records and HTML files are not; choose jsonl, csv or parquet")
+
 func (w *warcWriter) Write(row *Row) error {
 	if row.Response.Status == 0 || !strings.HasPrefix(row.URL, "http") {
-		return errors.New("a WARC file holds responses from the web, which records and HTML files are not; choose jsonl, csv or parquet")
+		return errNoResponse
 	}
 	records, page := make(chan []byte, 1), *row
 	go func() { records <- w.page(&page) }()

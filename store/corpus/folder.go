@@ -32,8 +32,7 @@ type folder struct {
 
 // isHTMLFile goes by the name or else by the content, since a mirror names its files as the site did.
 func isHTMLFile(file string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))
-	if slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension) {
+	if hasHTMLName(file) {
 		return true
 	}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
@@ -46,6 +45,11 @@ func isHTMLFile(file string) bool {
 	defer f.Close()
 	opening, _ := io.ReadAll(io.LimitReader(f, htmlOpening)) // what cannot be read is no page
 	return opensAsHTML(opening)
+}
+
+func hasHTMLName(file string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))
+	return slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension)
 }
 
 // addHTML adds a folder of HTML files, or one such file.
@@ -88,7 +92,7 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 }
 
 func (f *folder) items(context.Context) iter.Seq2[item, error] {
-	base := "file:///" + escapePath(strings.TrimLeft(filepath.ToSlash(f.dir)+"/", "/"))
+	base := strings.TrimSuffix(fileURL(f.dir), "/") + "/"
 	return func(yield func(item, error) bool) {
 		for range f.others {
 			if !yield(item{skip: errNotAPage}, nil) {
@@ -115,16 +119,30 @@ func (f *folder) items(context.Context) iter.Seq2[item, error] {
 
 func escapePath(p string) string { return (&url.URL{Path: p}).EscapedPath() }
 
+// fileURL names a file by its path. A relative path stays relative, and is one of the file's aliases.
+func fileURL(file string) string {
+	slashed := path.Clean(filepath.ToSlash(file))
+	if filepath.IsAbs(file) {
+		return "file:///" + escapePath(strings.TrimLeft(slashed, "/"))
+	}
+	return "file:" + escapePath(slashed)
+}
+
+// asLinked undoes the escapes that escapePath makes and a browser does not.
+var asLinked = strings.NewReplacer("%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*", "%5B", "[", "%5D", "]")
+
 // aliases are the other names by which links and label files know a file: the folder that it is the index of, and its
-// path read as a web address, which is right for a mirror and is also what a label file makes of a plain path.
+// path read as a web address, which is right for a mirror and is also what a label file makes of most plain paths.
 func (f *folder) aliases(base, relative string) []string {
-	paths := []string{relative}
-	var aliases []string
+	own := escapePath(filepath.Base(f.dir)) + "/"
+	paths, aliases := []string{relative}, []string{"file:" + relative, "file:" + own + relative}
+	if linked := asLinked.Replace(relative); linked != relative {
+		paths, aliases = append(paths, linked), append(aliases, base+linked)
+	}
 	if dir, file := path.Split(relative); strings.HasPrefix(file, "index.") {
 		paths = append(paths, dir)
 		aliases = append(aliases, base+dir, strings.TrimSuffix(base+dir, "/"))
 	}
-	own := escapePath(filepath.Base(f.dir)) + "/"
 	for _, p := range paths {
 		for _, prefix := range []string{"http://", "https://", "http://" + own, "https://" + own} {
 			if alias, err := extract.Normalize(prefix + p); err == nil {

@@ -116,6 +116,15 @@ func TestFolderOfHTML(t *testing.T) {
 	equal(t, "pages", summary(mustRead(t, Options{Labels: labels, LabelledOnly: true}, dir)), []string{pages[1].Doc.URL + " mine"})
 }
 
+func TestFilesGoByTheNamesThatPeopleGiveThem(t *testing.T) {
+	dir := tree(t, "Bee (insect).html", `<a href="Bee%27s%20wax%20%281%29.html">escaped</a>`,
+		"Bee's wax (1).html", `<a href="Bee (insect).html">plain</a>`, "c.html", "", "d.html", "")
+	labels := must(ReadLabels(file(t, "url,label\nBee (insect).html,a\n./c.html,c\n"+filepath.Join(dir, "d.html")+",d\n")))
+	pages := mustRead(t, Options{Labels: labels, InLinks: true}, dir)
+	equal(t, "labels", []string{pages[0].Label, pages[1].Label, pages[2].Label, pages[3].Label}, []string{"a", "", "c", "d"})
+	equal(t, "in-links", []int{len(pages[0].InLinks), len(pages[1].InLinks)}, []int{1, 1})
+}
+
 func TestTermsDoNotDependOnWhereAFolderLies(t *testing.T) {
 	analyzer := extract.NewAnalyzer(extract.Rules{})
 	terms := func(dir string) extract.Terms {

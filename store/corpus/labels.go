@@ -84,10 +84,7 @@ func parseLabelled(e entry) (Labelled, error) {
 	for name, value := range e {
 		e[name] = strings.TrimSpace(value)
 	}
-	url, err := parseTypedURL(e["url"])
-	if strings.HasPrefix(e["url"], "file:///") {
-		url, err = e["url"], nil
-	}
+	url, err := parsePageName(e["url"])
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -100,6 +97,18 @@ func parseLabelled(e entry) (Labelled, error) {
 	}
 	delete(e, "text") // an export serves as a label file, and its pages need not stay in memory
 	return Labelled{URL: url, Label: label, Columns: e, anyScheme: !strings.Contains(e["url"], "://")}, nil
+}
+
+// parsePageName reads a URL, or the name of a file in a folder of HTML.
+func parsePageName(typed string) (string, error) {
+	if strings.HasPrefix(typed, "file:///") {
+		return typed, nil
+	}
+	url, err := parseTypedURL(typed)
+	if err != nil && hasHTMLName(typed) && !strings.Contains(typed, "//") {
+		return fileURL(strings.TrimSuffix(typed, ".gz")), nil
+	}
+	return url, err
 }
 
 // CleanLabel gives a label as Forage keeps it: spaces tidied, and its own labels, other and relevant, in lower case.

@@ -68,6 +68,11 @@ func TestRecords(t *testing.T) {
 	}
 }
 
+func TestARecordKeepsTheLanguageThatItsTextDoesNotShow(t *testing.T) {
+	pages := mustRead(t, Options{}, file(t, "text,language\nabeilles,fr\nabeilles,French\nthe bees and the wax,fr\n"))
+	equal(t, "languages", []string{pages[0].Doc.Language, pages[1].Doc.Language, pages[2].Doc.Language}, []string{"fr", "", "en"})
+}
+
 func TestALabelFileReplacesTheRecordsLabels(t *testing.T) {
 	records := file(t, "url,text,label\na.test/1,one,x\na.test/2,two,x\n")
 	pages := mustRead(t, Options{Labels: must(ReadLabels(file(t, "url,label\na.test/2,y\n")))}, records)

@@ -245,8 +245,12 @@ func parseRecord(e entry) (item, error) {
 	if depth, err := strconv.Atoi(e["depth"]); err == nil {
 		it.Depth = &depth
 	}
+	language := strings.ToLower(e["language"])
 	it.read = func() *extract.Doc {
 		doc := extract.FromText(url, title, text)
+		if len(language) == 2 && doc.Language == "" { // the page may have declared what its text is too short to show
+			doc.Language = language
+		}
 		for _, link := range outLinks {
 			if link, err := extract.Normalize(link); err == nil {
 				doc.Links = append(doc.Links, extract.Link{URL: link, Segment: -1})

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -52,8 +53,11 @@ and pacing included. If it fails, the other pages are still written and the exit
 }
 
 func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err error) {
-	out, err := flags.output.parse()
+	out, err := flags.output.parse(cmd, corpus.JSONL)
 	if err != nil {
+		return err
+	}
+	if err := refuseToReplace(out.path, append([]string{flags.model, flags.fetch.Cookies}, flags.fetch.Replay...)...); err != nil {
 		return err
 	}
 	model, err := flags.loadModel()
@@ -69,7 +73,7 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 	fetch := func(ctx context.Context, urls []string) (store.Records, error) {
 		return fetchURLs(ctx, flags.fetch, urls, progress)
 	}
-	job, err := startRows(cmd, paths, &flags.output, out, corpus.Options{InLinks: true, Fetch: fetch}, progress)
+	job, err := startRows(cmd, paths, out, corpus.Options{InLinks: true, Fetch: fetch}, progress)
 	if err != nil {
 		return err
 	}
@@ -96,10 +100,11 @@ func (f *classifyFlags) loadModel() (*classify.Model, error) {
 	case f.model == "":
 		return nil, usagef(`say what to label by: --model FILE from forage train, or --topic "a few words"`)
 	}
-	if err := refuseToReplace(f.output.path, f.model); err != nil {
-		return nil, err
+	model, err := classify.Load(f.model)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, usage(err)
 	}
-	return classify.Load(f.model)
+	return model, err
 }
 
 // checkLabels spells the filter's labels as the model does, and gives the targets: the user's, else the model's,

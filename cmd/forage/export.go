@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,11 +54,13 @@ to that relevance. A file takes its name only once it is whole.`,
 }
 
 func runExport(cmd *cobra.Command, flags *exportFlags) error {
-	request, err := flags.parseRequest(cmd)
+	out, err := flags.parseOutput(cmd)
 	if err != nil {
 		return err
 	}
-	file, err := flags.create(cmd)
+	request := flags.request
+	request.Format, request.Fields, request.Filter = out.Format, out.Fields, out.Filter
+	file, err := out.create(cmd)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 
 	progress, noun := terminal.NewProgress(cmd.ErrOrStderr()), exportNoun(request.What)
 	defer progress.Clear()
-	if flags.path != "" || !isTerminal(cmd.OutOrStdout()) {
+	if out.path != "" || !isTerminal(cmd.OutOrStdout()) {
 		request.Progress = func(rows int) { progress.Update("exporting: " + terminal.Count(rows, noun)) }
 	}
 	return withService(cmd, flags.at, func(s *control.Service) error {
@@ -76,29 +77,31 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 			err = file.Commit()
 		}
 		if err == nil {
-			progress.Say(describeExport(request.What, flags.path, done))
+			progress.Say(describeExport(request.What, out.path, done))
 		}
 		return err
 	})
 }
 
-func (f *exportFlags) parseRequest(cmd *cobra.Command) (control.Export, error) {
+func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	what := f.request.What
 	for _, name := range unusedBy(what) {
 		if cmd.Flags().Changed(name) {
-			return control.Export{}, usagef("--%s does not apply to --what %s", name, what)
+			return output{}, usagef("--%s does not apply to --what %s", name, what)
 		}
 	}
-	if what == control.WhatModel && f.path == "" && isTerminal(cmd.OutOrStdout()) {
-		return control.Export{}, usagef("a model is not text for a terminal; name a file with -o")
+	if what == control.WhatLabels {
+		return f.parse(cmd, corpus.CSV)
 	}
-	if what == control.WhatLabels && f.format == "" && !strings.HasPrefix(strings.ToLower(filepath.Ext(f.path)), ".json") {
-		f.format = string(corpus.CSV)
+	out, err := f.parse(cmd, corpus.JSONL)
+	switch {
+	case err != nil || what != control.WhatModel:
+	case out.path == "" && isTerminal(cmd.OutOrStdout()):
+		err = usagef("a model is not text for a terminal; name a file with -o")
+	case out.namesGzip():
+		err = usagef("-o %s: --model reads no gzipped file; leave out the .gz", out.path)
 	}
-	out, err := f.parse()
-	request := f.request
-	request.Format, request.Fields, request.Filter = out.Format, out.Fields, out.Filter
-	return request, err
+	return out, err
 }
 
 // unusedBy lists the flags that would be ignored in silence.
@@ -119,12 +122,10 @@ func unusedBy(what string) []string {
 }
 
 func exportNoun(what string) string {
-	switch what {
-	case control.WhatQueue:
+	if what == control.WhatQueue {
 		return "queued link"
-	default:
-		return strings.TrimSuffix(what, "s")
 	}
+	return strings.TrimSuffix(what, "s")
 }
 
 func describeExport(what, path string, done control.Exported) string {
@@ -132,7 +133,7 @@ func describeExport(what, path string, done control.Exported) string {
 	if what == control.WhatModel {
 		text = "Wrote the model"
 	}
-	if path != "" && path != "-" {
+	if path != "" {
 		text += " to " + path
 	}
 	text += "."

@@ -31,7 +31,7 @@ Duplicate, empty and noindex pages all get their row.
 }
 
 func runExtract(cmd *cobra.Command, paths []string, flags *outputFlags) (err error) {
-	out, err := flags.parse()
+	out, err := flags.parse(cmd, corpus.JSONL)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func runExtract(cmd *cobra.Command, paths []string, flags *outputFlags) (err err
 			return usagef("--fields: %s comes from a model; use forage classify", name)
 		}
 	}
-	job, err := startRows(cmd, paths, flags, out, corpus.Options{}, terminal.NewProgress(cmd.ErrOrStderr()))
+	job, err := startRows(cmd, paths, out, corpus.Options{}, terminal.NewProgress(cmd.ErrOrStderr()))
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ type outputFlags struct {
 
 // output is what outputFlags ask for.
 type output struct {
+	path   string // empty for standard output
 	Format corpus.Format
 	Fields corpus.Fields
 	Filter corpus.Filter
@@ -45,24 +46,30 @@ func (o *outputFlags) register(cmd *cobra.Command, defaults corpus.Fields) {
 	addChoiceFlag(cmd, &o.fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
 }
 
-// parse checks the flags. Its errors are wrong usage.
-func (o *outputFlags) parse() (output, error) {
-	format, err := corpus.ChooseFormat(o.format, o.path)
+// parse checks the flags. The format is the usual one unless they name another. Its errors are wrong usage.
+func (o *outputFlags) parse(cmd *cobra.Command, usual corpus.Format) (output, error) {
+	format, err := corpus.ChooseFormat(o.format, o.path, usual)
 	if err != nil {
 		return output{}, usagef("-o %s: %w", o.path, err)
 	}
 	out := output{Format: format, Fields: o.fields, Filter: o.filter}
+	if o.path != "-" {
+		out.path = o.path
+	}
+	if len(out.Fields.Names) == 0 && !out.Fields.Components && out.Fields.Content == "" {
+		return output{}, usagef("--fields is empty; name some, such as url,title")
+	}
 	for i, name := range out.Fields.Names {
 		out.Fields.Names[i] = strings.ToLower(strings.TrimSpace(name))
 	}
 	if err := out.Fields.Validate(); err != nil {
 		return output{}, usagef("--fields: %w", err)
 	}
-	if format == corpus.WARC && (out.Fields.Components || out.Fields.Content != "") {
-		return output{}, usagef("a WARC file holds whole pages, with no place for --components or --content; choose jsonl, csv or parquet")
+	if format == corpus.WARC && (out.Fields.Components || out.Fields.Content != "" || cmd.Flags().Changed("fields")) {
+		return output{}, usagef("a WARC file holds whole pages, with no place for --fields, --components or --content; choose jsonl, csv or parquet")
 	}
-	if valid := out.Filter.MinScore >= 0 && out.Filter.MinScore <= 1; !valid {
-		return output{}, usagef("--min-score is a probability, from 0 to 1, and not %v", out.Filter.MinScore)
+	if err := checkMinScore(out.Filter.MinScore); err != nil {
+		return output{}, err
 	}
 	if o.since != "" {
 		if out.Filter.Since, err = parseSince(o.since, time.Now()); err != nil {
@@ -72,12 +79,18 @@ func (o *outputFlags) parse() (output, error) {
 	return out, nil
 }
 
+func checkMinScore(score float64) error {
+	if score >= 0 && score <= 1 {
+		return nil
+	}
+	return usagef("--min-score is a probability, from 0 to 1, and not %v", score)
+}
+
 // create opens the output. Commit it when it is whole, and always Close it.
-func (o *outputFlags) create(cmd *cobra.Command) (*corpus.File, error) {
-	format, _ := corpus.ChooseFormat(o.format, o.path) // parse has reported a bad one
-	if o.path == "" || o.path == "-" {
-		if isTerminal(cmd.OutOrStdout()) && (format == corpus.Parquet || format == corpus.WARC) {
-			return nil, usagef("%s is not text for a terminal; name a file with -o", format)
+func (o output) create(cmd *cobra.Command) (*corpus.File, error) {
+	if o.path == "" {
+		if isTerminal(cmd.OutOrStdout()) && (o.Format == corpus.Parquet || o.Format == corpus.WARC) {
+			return nil, usagef("%s is not text for a terminal; name a file with -o", o.Format)
 		}
 		return corpus.Stream(cmd.OutOrStdout(), "to standard output"), nil
 	}
@@ -86,11 +99,13 @@ func (o *outputFlags) create(cmd *cobra.Command) (*corpus.File, error) {
 		return nil, usage(err)
 	}
 	// WARC has a gzip member for each record already.
-	if strings.HasSuffix(strings.ToLower(o.path), ".gz") && format != corpus.WARC {
+	if o.namesGzip() && o.Format != corpus.WARC {
 		file.Gzip()
 	}
 	return file, nil
 }
+
+func (o output) namesGzip() bool { return strings.HasSuffix(strings.ToLower(o.path), ".gz") }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

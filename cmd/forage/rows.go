@@ -21,11 +21,11 @@ type rowJob struct {
 }
 
 // startRows opens the output and then the input, which may take long. Close the job.
-func startRows(cmd *cobra.Command, paths []string, flags *outputFlags, out output, options corpus.Options, progress *terminal.Progress) (*rowJob, error) {
-	if err := refuseToReplace(flags.path, paths...); err != nil {
+func startRows(cmd *cobra.Command, paths []string, out output, options corpus.Options, progress *terminal.Progress) (*rowJob, error) {
+	if err := refuseToReplace(out.path, paths...); err != nil {
 		return nil, err
 	}
-	file, err := flags.create(cmd)
+	file, err := out.create(cmd)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,10 +48,14 @@ func (f Fields) columns() ([]column[Row], error) {
 	choices := columnNames(plain)
 	for n, name := range f.Names {
 		i := slices.Index(choices, name)
-		if i < 0 {
+		switch {
+		case name == "content":
+			return nil, errors.New("content is added by --content main or --content markdown")
+		case slices.Contains(columnNames(componentColumns()), name):
+			return nil, fmt.Errorf("%s is added by --components", name)
+		case i < 0:
 			return nil, fmt.Errorf("there is no field %s; the fields are %s", quote(name), strings.Join(choices, ", "))
-		}
-		if !slices.Contains(f.Names[:n], name) {
+		case !slices.Contains(f.Names[:n], name):
 			columns = append(columns, plain[i])
 		}
 	}

@@ -19,8 +19,8 @@ const (
 	WARC    Format = "warc"
 )
 
-// ChooseFormat gives the format that is named, else the one that the path's name suggests, else JSON Lines.
-func ChooseFormat(name, path string) (Format, error) {
+// ChooseFormat gives the format that is named, else the one that the path's name suggests, else the usual one.
+func ChooseFormat(name, path string, usual Format) (Format, error) {
 	named := name != ""
 	if !named {
 		name = strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
@@ -28,10 +28,14 @@ func ChooseFormat(name, path string) (Format, error) {
 	switch format := Format(strings.ToLower(name)); format {
 	case JSONL, CSV, Parquet, WARC:
 		return format, nil
-	case "tsv", "xls", "xlsx", "ods", "zip": // JSON Lines under such a name would only puzzle the next program
-	default:
+	case "json", "ndjson":
 		if !named {
 			return JSONL, nil
+		}
+	case "tsv", "xls", "xlsx", "ods", "zip": // another format under such a name would only puzzle the next program
+	default:
+		if !named {
+			return usual, nil
 		}
 	}
 	return "", unknownFormat(name)

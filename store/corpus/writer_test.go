@@ -137,10 +137,12 @@ func TestWARCExport(t *testing.T) {
 
 func TestChooseFormat(t *testing.T) {
 	for path, want := range map[string]Format{"": JSONL, "a.json": JSONL, "A.CSV": CSV, "a.warc.gz": WARC, "a.parquet": Parquet} {
-		equal(t, path, must(ChooseFormat("", path)), want)
+		equal(t, path, must(ChooseFormat("", path, JSONL)), want)
 	}
-	equal(t, "the name wins", must(ChooseFormat("csv", "a.warc")), CSV)
-	_, err := ChooseFormat("", "a.xlsx")
+	equal(t, "the name wins", must(ChooseFormat("csv", "a.warc", JSONL)), CSV)
+	equal(t, "the usual one", must(ChooseFormat("", "a.txt", CSV)), CSV)
+	equal(t, "JSON where CSV is usual", must(ChooseFormat("", "a.json.gz", CSV)), JSONL)
+	_, err := ChooseFormat("", "a.xlsx", JSONL)
 	mentions(t, err, "xlsx", "jsonl, csv, parquet and warc")
 }
 

@@ -195,7 +195,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 		format = string(corpus.CSV)
 	}
 	var err error
-	if e.Format, err = corpus.ChooseFormat(format, ""); err != nil {
+	if e.Format, err = corpus.ChooseFormat(format, "", corpus.JSONL); err != nil {
 		return badRequestf("%w", err)
 	}
 	out := &download{ResponseWriter: w, name: fileName(e)}

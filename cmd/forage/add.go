@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,10 +31,7 @@ on it are raised. Added URLs never become examples; use label for that.`,
   forage classify old.warc.gz --model bees.model | forage add --file - --label relevant
   forage export --dir first --what queue | forage add --dir second --file - --min-score 0.8`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			additions, err := readAdditions(args, file, cmd.InOrStdin())
-			if err == nil {
-				additions, err = filterAdditions(additions, filter)
-			}
+			additions, err := gatherAdditions(cmd, args, file, filter)
 			if err != nil {
 				return usage(err)
 			}
@@ -46,43 +45,78 @@ on it are raised. Added URLs never become examples; use label for that.`,
 	return cmd
 }
 
-func readAdditions(args []string, file string, stdin io.Reader) (additions []corpus.Addition, err error) {
-	switch file {
-	case "":
-		if len(args) == 0 {
-			return nil, errors.New("give URLs, or --file FILE (see forage add --help)")
-		}
-	case "-":
-		additions, err = corpus.ReadAdditions(stdin, "standard input")
-	default:
-		var f *os.File
-		if f, err = os.Open(file); err != nil {
-			return nil, fmt.Errorf("--file: %w", err)
-		}
-		defer f.Close()
-		additions, err = corpus.ReadAdditions(f, file)
+// gatherAdditions gives the file's rows that pass the filter, and every URL that was typed.
+func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
+	switch {
+	case file == "" && len(args) == 0:
+		return nil, errors.New("give URLs, or --file FILE (see forage add --help)")
+	case file == "" && len(filter.Labels) > 0:
+		return nil, errors.New("--label chooses among the rows of --file; to label pages, use forage label")
+	case file == "" && filter.MinScore != 0:
+		return nil, errors.New("--min-score chooses among the rows of --file")
 	}
-	for _, typed := range args {
-		if info, missing := os.Stat(typed); missing == nil && !info.IsDir() {
-			return nil, fmt.Errorf("%s is a file; give it after --file", typed)
-		}
+	if err := errors.Join(checkMinScore(filter.MinScore), refuseSlips(args...)); err != nil {
+		return nil, err
 	}
 	urls, fault := control.ParseURLs(args)
+	rows, err := readAdditions(file, cmd.InOrStdin())
+	if err = errors.Join(err, fault); err != nil {
+		return nil, err
+	}
+	additions, err := filterAdditions(rows, filter)
+	if err != nil {
+		return nil, err
+	}
+	if len(additions) < len(rows) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The filters left out %s of %s.\n", terminal.Number(len(rows)-len(additions)), terminal.Count(len(rows), "row"))
+	}
 	for _, url := range urls {
 		additions = append(additions, corpus.Addition{URL: url})
 	}
-	return additions, errors.Join(err, fault)
+	return additions, nil
+}
+
+func readAdditions(file string, stdin io.Reader) ([]corpus.Addition, error) {
+	switch file {
+	case "":
+		return nil, nil
+	case "-":
+		return corpus.ReadAdditions(stdin, "standard input")
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("--file: %w", err)
+	}
+	defer f.Close()
+	return corpus.ReadAdditions(f, file)
+}
+
+// refuseSlips catches the arguments that would otherwise have a file's name, or a stray word, fetched as a host.
+func refuseSlips(args ...string) error {
+	for _, typed := range args {
+		info, missing := os.Stat(typed)
+		switch {
+		case missing == nil && !info.IsDir(), isListName(typed):
+			return fmt.Errorf("%s names a file; give it after --file", typed)
+		case corpus.IsBareWord(typed):
+			return fmt.Errorf("%q is not a URL such as https://example.org/page", typed)
+		}
+	}
+	return nil
+}
+
+// isListName goes by extensions that are no top-level domains.
+func isListName(typed string) bool {
+	extension := strings.ToLower(filepath.Ext(typed))
+	return !strings.Contains(typed, "/") && slices.Contains([]string{".txt", ".csv", ".tsv", ".json", ".jsonl", ".gz"}, extension)
 }
 
 // filterAdditions refuses a filter that no row could pass for want of the field that it reads.
 func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpus.Addition, error) {
-	if valid := filter.MinScore >= 0 && filter.MinScore <= 1; !valid {
-		return nil, fmt.Errorf("--min-score is a probability, from 0 to 1, and not %v", filter.MinScore)
-	}
 	if len(additions) == 0 {
 		return nil, nil
 	}
-	labels, hasRelevance := map[string]int{}, false
+	labels, hasScore, hasRelevance := map[string]int{}, false, false
 	for _, a := range additions {
 		if a.Label != "" {
 			labels[a.Label]++
@@ -90,11 +124,13 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 		for label := range a.Scores {
 			labels[label] += 0
 		}
-		hasRelevance = hasRelevance || a.Relevance != nil
+		hasScore, hasRelevance = hasScore || a.Score > 0, hasRelevance || a.Relevance != nil
 	}
 	switch {
 	case len(filter.Labels) > 0 && len(labels) == 0:
 		return nil, errors.New("--label chooses among rows that have a label, and these have none; to label pages, use forage label")
+	case len(filter.Labels) > 0 && filter.MinScore > 0 && !hasScore:
+		return nil, errors.New("--min-score with --label reads each row's score, and these have none")
 	case len(filter.Labels) == 0 && filter.MinScore > 0 && !hasRelevance:
 		return nil, errors.New("--min-score without --label reads each row's relevance, and these have none; give --label too")
 	}

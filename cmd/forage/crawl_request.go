@@ -68,7 +68,7 @@ func (r *crawlRequest) addSeedArgument(typed string) error {
 		if _, port, err := net.SplitHostPort(typed); err == nil && r.UI == configs.DefaultUI && strings.Trim(port, "0123456789") == "" {
 			return fmt.Errorf("write --ui=%s if this is the dashboard's address, or put https:// before it if it is a seed", typed)
 		}
-		if !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost") {
+		if corpus.IsBareWord(typed) {
 			return errors.New(`not a URL such as https://example.org; a value of several words needs quotes, as in --topic "bees honey"`)
 		}
 	}

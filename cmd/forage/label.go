@@ -60,7 +60,10 @@ func readGivenLabels(args []string, file string, remove bool) (labels []control.
 		}
 		return labels, nil
 	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
-		return []control.Label{{URL: args[0], Label: args[1]}}, nil
+		if corpus.IsBareWord(args[0]) && !corpus.IsBareWord(args[1]) {
+			return nil, errors.New("give the URL first, and then its label")
+		}
+		return []control.Label{{URL: args[0], Label: args[1]}}, refuseSlips(args[0])
 	}
 	return nil, errors.New("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
 }

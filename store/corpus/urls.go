@@ -104,13 +104,17 @@ func isListHeader(line string) bool {
 	return slices.Contains([]string{"url", "urls", "seed", "seeds", "site", "sites", "link", "links", "website"}, columnName(line))
 }
 
-// parseTypedURL refuses a bare word, which in a file is a stray cell far more often than a host.
+// IsBareWord tells text that is a stray cell or argument far more often than a host.
+func IsBareWord(typed string) bool {
+	return !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost")
+}
+
 func parseTypedURL(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if typed == "" {
 		return "", errors.New("the url is missing")
 	}
-	if !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost") {
+	if IsBareWord(typed) {
 		return "", fmt.Errorf("%s is not a URL such as https://example.org/page", quote(typed))
 	}
 	return extract.ParseSeed(typed)

@@ -3,7 +3,6 @@ package corpus
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -70,7 +69,7 @@ func (f Filter) Keep(v Verdict, changedAt time.Time) bool {
 		return false
 	}
 	if len(f.Labels) > 0 {
-		isLabel := func(label string) bool { return strings.EqualFold(label, v.Label) }
+		isLabel := func(label string) bool { return label == v.Label || labelKey(label) == labelKey(v.Label) }
 		return slices.ContainsFunc(f.Labels, isLabel) && round(v.Score) >= f.MinScore
 	}
 	return f.MinScore == 0 || v.Relevance != nil && round(*v.Relevance) >= f.MinScore

@@ -31,7 +31,7 @@ func Examples(ctx context.Context, paths []string, options Options) ([]store.Exa
 	var labels []Labelled
 	seen := map[store.ID]bool{}
 	for page, err := range Each(ctx, in, func(p *Page) (*Page, error) { return p, nil }) {
-		if errors.Is(err, ErrNoMatch) && in.damage == nil {
+		if errors.Is(err, errNoMatch) && in.damage == nil {
 			break
 		}
 		if err != nil {

@@ -54,7 +54,7 @@ func TestLabelsFindTheirPages(t *testing.T) {
 	equal(t, "notice", in.Notices()[0], "2 of 4 labelled URLs match no page: https://a.test/empty, http://a.test/gone")
 
 	_, _, err = readAll(t, Options{Labels: labels[2:]}, file(t, site()))
-	mentions(t, err, ErrNoMatch.Error(), "such as http://a.test/")
+	mentions(t, err, errNoMatch.Error(), "such as http://a.test/")
 }
 
 func TestRecords(t *testing.T) {

@@ -75,7 +75,7 @@ func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 			row.InLinks = append(row.InLinks, in.URL)
 		}
 		if row.OutLinks = p.OutLinks; row.OutLinks == nil {
-			row.OutLinks = OutLinks(p.Doc, p.resolve)
+			row.OutLinks = p.listOutLinks()
 		}
 		row.Components = analyzer.Components(p.Doc, p.InLinks)
 	}
@@ -100,15 +100,14 @@ func (p *Page) content(form string) string {
 	return p.Templates.Main(p.Doc.URL, html)
 }
 
-// OutLinks lists where a page's links lead, each place once.
-// Resolve gives the end of a URL's known redirects; it may be nil.
-func OutLinks(doc *extract.Doc, resolve func(url string) string) []string {
-	urls := make([]string, 0, len(doc.Links))
-	seen := make(map[string]bool, len(doc.Links))
-	for _, link := range doc.Links {
+// listOutLinks gives where the page's links lead, each place once.
+func (p *Page) listOutLinks() []string {
+	urls := make([]string, 0, len(p.Doc.Links))
+	seen := make(map[string]bool, len(p.Doc.Links))
+	for _, link := range p.Doc.Links {
 		url := link.URL
-		if resolve != nil {
-			url = resolve(url)
+		if p.resolve != nil {
+			url = p.resolve(url)
 		}
 		if key := extract.Key(url); !seen[key] {
 			seen[key] = true

@@ -100,13 +100,13 @@ func (in *Input) matchLabels(labels []Labelled) error {
 	in.unmatched = unmatched
 	if len(in.labels) == 0 {
 		return fmt.Errorf("%w: the labels are for %s, and the pages have URLs such as %s",
-			ErrNoMatch, someURLs(unmatched), in.graph.sample())
+			errNoMatch, someURLs(unmatched), in.graph.sample())
 	}
 	return nil
 }
 
-// ErrNoMatch means that labels were given and not one is for a page of the input.
-var ErrNoMatch = errors.New("no labelled URL matches a page")
+// errNoMatch means that labels were given and not one is for a page of the input.
+var errNoMatch = errors.New("no labelled URL matches a page")
 
 func (in *Input) label(it *item) {
 	if len(in.labels) == 0 {

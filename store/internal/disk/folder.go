@@ -22,10 +22,11 @@ const (
 
 // inspect says whether dir holds a crawl, and fails if it holds anything else. It changes nothing.
 func inspect(dir string) (isCrawl bool, err error) {
+	const advice = "name a crawl's folder, or a new or empty one to start a crawl in"
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err == nil && !info.IsDir() {
-		return false, fmt.Errorf("%s %w: it is a file; name a new or empty folder", dir, kv.ErrNotACrawl)
+		return false, fmt.Errorf("%s %w: it is a file; %s", dir, kv.ErrNotACrawl, advice)
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -37,7 +38,7 @@ func inspect(dir string) (isCrawl bool, err error) {
 	for _, entry := range entries {
 		// Systems leave these in folders that users think of as empty.
 		if !slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}, entry.Name()) {
-			return false, fmt.Errorf("%s %w (%q); name a new or empty folder", dir, kv.ErrNotACrawl, entry.Name())
+			return false, fmt.Errorf("%s %w (%q); %s", dir, kv.ErrNotACrawl, entry.Name(), advice)
 		}
 	}
 	return false, nil

@@ -204,6 +204,36 @@ func TestOneOwner(t *testing.T) {
 	must(0, must(Open(dir, false)).Close())
 }
 
+func TestEraseTakesOnlyACrawlThatIsNotInUse(t *testing.T) {
+	dir := t.TempDir()
+	db := must(Open(dir, true))
+	must(0, db.Write(generation(1, small)))
+	if err := Erase(dir); !errors.Is(err, kv.ErrInUse) || generationOf(t, db, small) != 1 {
+		t.Errorf("erasing a crawl in use gave %v", err)
+	}
+	must(0, db.Close())
+
+	notes, leftover := filepath.Join(dir, "notes.txt"), filepath.Join(dir, badgerDir+".erased", "000001.vlog")
+	write(notes, "mine")
+	write(leftover, "of an erasure that was killed")
+	must(0, Erase(dir))
+	if got, want := listing(dir), []string{dir, filepath.Join(dir, formatFile), notes}; !reflect.DeepEqual(got, want) {
+		t.Errorf("the folder holds %q, want %q", got, want)
+	}
+	must(0, Erase(dir))
+	db = must(Open(dir, false))
+	if generationOf(t, db, small) != 0 {
+		t.Error("the rows outlived the erasure")
+	}
+	must(0, db.Close())
+
+	other := t.TempDir()
+	write(filepath.Join(other, badgerDir, "000001.vlog"), "another program's")
+	if err := Erase(other); !errors.Is(err, kv.ErrNotACrawl) || len(listing(other)) != 3 {
+		t.Errorf("erasing what is no crawl gave %v and left %q", err, listing(other))
+	}
+}
+
 func TestFillingDisk(t *testing.T) {
 	dir, room := filepath.Join(t.TempDir(), "new", "crawl"), uint64(roomToOpen-1)
 	free := func(dir string) (uint64, error) {

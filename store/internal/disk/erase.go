@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -20,7 +21,7 @@ func Erase(dir string) error {
 	if err = os.RemoveAll(erased); err == nil {
 		err = os.Rename(filepath.Join(dir, badgerDir), erased)
 	}
-	if err == nil {
+	if err == nil || errors.Is(err, fs.ErrNotExist) { // a kill may have come before Badger's folder was made anew
 		err = os.RemoveAll(erased)
 	}
 	return errors.Join(err, lock.Close())

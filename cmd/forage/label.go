@@ -53,7 +53,7 @@ func readGivenLabels(args []string, file string, remove bool) (labels []control.
 		for _, row := range rows {
 			labels = append(labels, control.Label{URL: row.Typed(), Label: row.Label})
 		}
-		return labels, err
+		return labels, errors.Join(err, corpus.CheckFetchable(rows))
 	case remove && len(args) > 0:
 		for _, url := range args {
 			labels = append(labels, control.Label{URL: url})

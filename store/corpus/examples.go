@@ -18,7 +18,7 @@ import (
 // crawl must fetch the others. With no options.Labels, they are the labels that the pages came with.
 func Examples(ctx context.Context, paths []string, options Options) ([]store.Example, []Labelled, error) {
 	if len(paths) == 0 {
-		return nil, options.Labels, nil
+		return nil, options.Labels, CheckFetchable(options.Labels)
 	}
 	options.LabelledOnly, options.InLinks = true, true
 	in, err := Open(ctx, paths, options)
@@ -47,7 +47,7 @@ func Examples(ctx context.Context, paths []string, options Options) ([]store.Exa
 			labels = append(labels, Labelled{URL: url, Label: page.Label, Columns: page.Columns})
 		}
 	}
-	return examples, slices.Concat(labels, in.unmatched), nil
+	return examples, slices.Concat(labels, in.unmatched), CheckFetchable(in.unmatched)
 }
 
 // responseOf gives a page's response, or for a record, which has none, one that reads as the same title and text.

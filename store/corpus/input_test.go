@@ -149,6 +149,11 @@ func TestExamples(t *testing.T) {
 	examples, labels, err = Examples(t.Context(), []string{file(t, site())}, Options{Labels: given[:1]})
 	equal(t, "when all are to be fetched", []any{len(examples), labels, err}, []any{0, given[:1], nil})
 
+	for _, paths := range [][]string{nil, {tree(t, "a.html", "")}} {
+		_, _, err = Examples(t.Context(), paths, Options{Labels: must(ReadLabels(file(t, "url,label\n./a.html,x\n./b.html,y\n")))})
+		mentions(t, err, "cannot fetch", "file:b.html")
+	}
+
 	examples, labels, err = Examples(t.Context(), []string{file(t, `{"title":"é <b>","text":"a < b\nc","label":"sum"}`)}, Options{})
 	equal(t, "error", err, nil)
 	doc := examples[0].Response.Doc(examples[0].URL)

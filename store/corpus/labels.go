@@ -30,6 +30,15 @@ func (l Labelled) Typed() string {
 	return l.URL
 }
 
+// CheckFetchable refuses the labels that name files, for a crawl that would have to fetch them.
+func CheckFetchable(labels []Labelled) error {
+	files := slices.DeleteFunc(slices.Clone(labels), func(l Labelled) bool { return !strings.HasPrefix(l.URL, "file:") })
+	if len(files) == 0 {
+		return nil
+	}
+	return fmt.Errorf("a crawl cannot fetch the labelled %s; write whole URLs, or give forage crawl the files' folder with --examples", someURLs(files))
+}
+
 // ReadLabels reads a CSV, TSV or JSON Lines file with url and label columns. Each URL comes once. Labels that differ
 // only in letter case are one label, in its commonest spelling. The error names every bad line.
 func ReadLabels(path string) ([]Labelled, error) {

@@ -41,7 +41,12 @@ const (
 	Features                   // Seq
 	Responses                  // Seq
 
-	FirstTable, LastTable = Meta, Responses
+)
+
+// The range of the tables.
+const (
+	FirstTable = Meta
+	LastTable  = Responses
 )
 
 func (t Table) String() string {

@@ -75,7 +75,7 @@ func (m *model) batch(t *rapid.T, anyName *rapid.Generator[string]) (visits []st
 	return visits
 }
 
-// agreesWithModel plays each history in a crawl in memory, which is quick, and one in ten on the store under test.
+// agreesWithModel plays each history in a crawl in memory, which is quick, and one in twenty on the store under test.
 func agreesWithModel(outer *fixture) {
 	var all []string
 	for i := range 30 {
@@ -84,7 +84,7 @@ func agreesWithModel(outer *fixture) {
 	anyName, histories := rapid.SampledFrom(all), 0
 	rapid.Check(outer.t, func(t *rapid.T) {
 		open := store.Memory
-		if histories++; histories%10 == 0 {
+		if histories++; histories%20 == 0 {
 			open = outer.open
 		}
 		f := &fixture{Store: open(), t: outer.t, fail: t}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/forage/forage/classify/internal/wordnet"
@@ -126,4 +127,25 @@ func Load(path string) (*Model, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
+}
+
+// Save writes the model's file. Whatever happens, path holds either its old contents or the whole model.
+func (m *Model) Save(path string) error {
+	file, err := m.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err == nil {
+		defer os.Remove(temporary.Name())
+		_, err = temporary.Write(file)
+		err = errors.Join(err, temporary.Chmod(0o644), temporary.Sync(), temporary.Close())
+	}
+	if err == nil {
+		err = os.Rename(temporary.Name(), path)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the model to %s: %w", path, err)
+	}
+	return nil
 }

@@ -2,7 +2,7 @@
 // or Markdown.
 //
 // It builds a DOM and costs many times what extract.Parse does, so it runs at export and never in a crawl.
-// Every function takes HTML in UTF-8 (see extract.UTF8), and returns "" if the page has no main text.
+// Main and Markdown take HTML in UTF-8 (see extract.UTF8), and return "" if the page has no main text.
 package content
 
 import (
@@ -16,13 +16,7 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// Main returns the main text of the page at url, one segment a line.
-func Main(url string, html []byte) string { return (*Templates)(nil).Main(url, html) }
-
-// Markdown returns the main text of the page at url with its headings, lists, tables, code, links and images.
-func Markdown(url string, html []byte) string { return (*Templates)(nil).Markdown(url, html) }
-
-// Main is like the function Main, and also leaves out what the page's site repeats. The receiver may be nil.
+// Main returns the main text of the page at url, one segment a line, less what its site repeats. The receiver may be nil.
 func (t *Templates) Main(url string, html []byte) string {
 	p := t.find(url, html)
 	var lines []string
@@ -34,7 +28,7 @@ func (t *Templates) Main(url string, html []byte) string {
 	return strings.Join(lines, "\n")
 }
 
-// Markdown is like the function Markdown, and also leaves out what the page's site repeats. The receiver may be nil.
+// Markdown is Main with the text's headings, lists, tables, code, links and images.
 func (t *Templates) Markdown(url string, html []byte) string {
 	return t.find(url, html).markdown(url)
 }

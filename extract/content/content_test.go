@@ -12,6 +12,9 @@ import (
 
 const pageURL = "https://bees.test/guide/swarms"
 
+// alone knows no other page of any site.
+var alone *Templates
+
 // paragraphs makes n paragraphs about a subject, no two alike.
 func paragraphs(subject string, n int) string {
 	var b strings.Builder
@@ -75,22 +78,22 @@ func TestMainText(t *testing.T) {
 		"too deep for a DOM": {"<nav>Menu</nav>" + strings.Repeat("<div>", 700) + article, []string{"Part 7"}, []string{"Menu"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			checkText(t, Main(pageURL, []byte(c.html)), c.want, c.unwanted)
-			checkText(t, Markdown(pageURL, []byte(c.html)), nil, c.unwanted)
+			checkText(t, alone.Main(pageURL, []byte(c.html)), c.want, c.unwanted)
+			checkText(t, alone.Markdown(pageURL, []byte(c.html)), nil, c.unwanted)
 		})
 	}
 }
 
 func TestNoMainText(t *testing.T) {
 	for _, source := range []string{"", "<div id=app></div><script>start()</script>", "<nav><a href=/>Home</a></nav>"} {
-		if got := Main(pageURL, []byte(source)) + Markdown(pageURL, []byte(source)); got != "" {
+		if got := alone.Main(pageURL, []byte(source)) + alone.Markdown(pageURL, []byte(source)); got != "" {
 			t.Errorf("%q gave %q", source, got)
 		}
 	}
 }
 
 func TestMarkdown(t *testing.T) {
-	got := Markdown(pageURL, []byte(`<base href="/docs/"><header><img src=logo.png></header><h1>Swarms</h1>
+	got := alone.Markdown(pageURL, []byte(`<base href="/docs/"><header><img src=logo.png></header><h1>Swarms</h1>
 		<p>A colony that outgrows its <a href="hive#size">hive</a> sends out a <b>swarm</b>, as &lt;script&gt; does not.</p>
 		<figure><img src="swarm.jpg" alt="A swarm"></figure>
 		<ul><li>Scouts look for a hollow tree<li>They <a href="javascript:dance()">dance</a> to tell of it</ul>
@@ -107,7 +110,7 @@ func TestMarkdownGrowsNoFasterThanThePage(t *testing.T) {
 		"one wide row": "<table><tr>" + strings.Repeat("<td>a", 1000) + strings.Repeat("<tr><td>b", 1000),
 		"quotations":   strings.Repeat("<blockquote>", 300) + paragraphs("bees", 300),
 	} {
-		if got := Markdown(pageURL, []byte(source)); got == "" || len(got) > 10*len(source) {
+		if got := alone.Markdown(pageURL, []byte(source)); got == "" || len(got) > 10*len(source) {
 			t.Errorf("%s: %d bytes became %d", name, len(source), len(got))
 		}
 	}
@@ -137,7 +140,7 @@ func FuzzContent(f *testing.F) {
 	f.Add("<main><h1>A\x1b[2J</h1><table><tr><td><nav>x</nav><td>y</table><pre>a\n\xffb</pre></main>")
 	f.Add("<body hidden><x-y><p>a</p></x-y><img alt='\x07' src=a><footer><p>b")
 	f.Fuzz(func(t *testing.T, source string) {
-		for _, got := range []string{Main(pageURL, []byte(source)), Markdown(pageURL, []byte(source))} {
+		for _, got := range []string{alone.Main(pageURL, []byte(source)), alone.Markdown(pageURL, []byte(source))} {
 			if !utf8.ValidString(got) || strings.ContainsFunc(got, func(c rune) bool { return unicode.IsControl(c) && c != '\n' && c != '\t' }) {
 				t.Errorf("not clean text: %q", got)
 			}
@@ -147,7 +150,7 @@ func FuzzContent(f *testing.F) {
 
 func BenchmarkContent(b *testing.B) {
 	source := []byte("<nav>" + strings.Repeat("<li class=item><a href=/a>Item</a>", 200) + "</nav><h1>Bees</h1>" + paragraphs("bees", 200))
-	for name, find := range map[string]func(string, []byte) string{"main": Main, "markdown": Markdown} {
+	for name, find := range map[string]func(string, []byte) string{"main": alone.Main, "markdown": alone.Markdown} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(source)))
 			for b.Loop() {

@@ -140,7 +140,10 @@ func (s *Service) Browse(ctx context.Context, sel Selection, before, limit int) 
 		before = v.counts.Pages + 1
 	}
 	backward := func(yield func(span, error) bool) {
-		for last := before - 1; last > 0 && yield(span{uint64(max(last-step, 0)), min(last, step)}, nil); last -= step {
+		for last := before - 1; last > 0; last -= step {
+			if !yield(span{uint64(max(last-step, 0)), min(last, step)}, nil) {
+				return
+			}
 		}
 	}
 	listing, began := Listing{Pages: []Page{}, Before: before}, time.Now()
@@ -175,7 +178,10 @@ type span struct {
 // parallel.
 func spans(pages, size int) iter.Seq2[span, error] {
 	return func(yield func(span, error) bool) {
-		for after := 0; after < pages && yield(span{uint64(after), min(size, pages-after)}, nil); after += size {
+		for after := 0; after < pages; after += size {
+			if !yield(span{uint64(after), min(size, pages-after)}, nil) {
+				return
+			}
 		}
 	}
 }

@@ -40,7 +40,7 @@ func main() {
 	flag.StringVar(&s.target, "target", "", "the `LABEL` to steer toward; by default all but other")
 	flag.IntVar(&s.examples, "examples", 20, "examples of each label")
 	flag.IntVar(&s.answers, "answers", 100, "labels to give")
-	flag.IntVar(&s.every, "every", 2, "answers between retrainings")
+	flag.IntVar(&s.every, "every", 5, "answers between retrainings")
 	flag.IntVar(&s.draws, "draws", 3, "how many sets of examples to average over")
 	flag.StringVar(&s.svg, "svg", "", "draw the curves in this `FILE`")
 	flag.Parse()

@@ -20,6 +20,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -115,7 +116,8 @@ func (b tab) question(last string) (shown string) {
 
 func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b, s := openTab(t), store.Memory()
-	options := crawlOf(replay.Generate(replay.WebOptions{Pages: 5000, Words: 60}))
+	web := replay.Generate(replay.WebOptions{Pages: 5000, Words: 60})
+	options := crawlOf(web)
 	options.Delay, options.Scope.Mode = 100*time.Millisecond, "host"
 	crawled := make(chan error)
 	go func() {
@@ -191,6 +193,16 @@ func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b.press("\r")
 	b.see("#state", "Crawling")
 	await(t, "more pages", func() bool { return totals().Pages > before.Pages })
+
+	b.press("w")
+	b.see(".watch td", "Block")
+	newSeed := web.Seeds(web.Subjects()[0], 4)[3]
+	b.do(chromedp.Focus(chromedp.CSS(`input[aria-label="Add seeds"]`)))
+	b.press(newSeed + "\r")
+	await(t, "the added seed", func() bool { return must(s.Links(t.Context(), []store.ID{store.IDOf(newSeed)}))[0].Seq != 0 })
+	b.do(chromedp.Focus(chromedp.CSS(`input[aria-label="Block a site"]`)))
+	b.press(newSeed + "\r")
+	b.see("tr.blocked", extract.Host(newSeed))
 }
 
 const markup = `<img src=x onerror="document.title='run'"><script>document.title='run'</script>`

@@ -228,7 +228,10 @@ func TestLabelIsLearnedWithNoCrawlRunning(t *testing.T) {
 	}
 	before, page := must(crawl.Counts(t.Context())).Model, must(crawl.ScanPages(t.Context(), 5, 1, 0))[0].Page.URL
 	body := strings.NewReader(`{"url":"` + page + `","label":"novel"}`)
-	response := must(http.Post(serve(t, crawl)+"api/label", "application/json", body))
+	response, err := http.Post(serve(t, crawl)+"api/label", "application/json", body)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if answer := string(must(io.ReadAll(response.Body))); !strings.Contains(answer, `"new":["novel"]`) {
 		t.Fatalf("answer = %s", answer)

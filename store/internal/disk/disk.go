@@ -23,8 +23,12 @@ import (
 // syncEvery bounds what a power cut can take. A kill takes nothing that was written.
 const syncEvery = time.Second
 
-// maxMapped is how much of Badger's files may be resident in this process before they are shed.
-const maxMapped = 128 << 20
+// So much of Badger's files may be resident in this process before they are shed. Each read maps the pages around it
+// too, so a busy crawl gets there several times a second.
+const (
+	maxMapped = 128 << 20
+	shedEvery = 100 * time.Millisecond
+)
 
 // DB is an open folder. It implements local.Rows.
 type DB struct {
@@ -42,7 +46,8 @@ type DB struct {
 	unsynced bool
 	broken   error // why nothing more may be read or written until the folder is opened again
 
-	stop, stopped chan struct{}
+	stop   chan struct{}
+	chores sync.WaitGroup
 }
 
 // Open opens the crawl in dir. With create, it starts one in a new or empty folder.
@@ -59,14 +64,15 @@ func open(dir string, create bool, free func(string) (uint64, error)) (*DB, erro
 	if err := checkRoom(free, dir, roomToOpen); err != nil {
 		return nil, err
 	}
-	db := &DB{dir: dir, free: free, stop: make(chan struct{}), stopped: make(chan struct{})}
+	db := &DB{dir: dir, free: free, stop: make(chan struct{})}
 	if db.claim, err = claim(dir); err != nil {
 		return nil, err
 	}
 	if err := db.openBadger(); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the crawl in %s: %w", dir, err), db.claim.Close())
 	}
-	go db.tend()
+	db.repeat(syncEvery, db.syncIfWritten)
+	db.repeat(shedEvery, func() { db.shedMapped(maxMapped) })
 	return db, nil
 }
 
@@ -93,7 +99,7 @@ func tuned(dir string) badger.Options {
 		WithMemTableSize(16 << 20).
 		WithNumMemtables(2).
 		WithNumCompactors(2).
-		WithBaseTableSize(8 << 20).
+		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.
 		WithBaseLevelSize(64 << 20).
 		// Bodies arrive compressed and the rest is mostly hashes. Plain blocks are read in place, and need no cache.
 		WithCompression(options.None).
@@ -103,20 +109,20 @@ func tuned(dir string) badger.Options {
 		WithValueLogFileSize(128 << 20)
 }
 
-// tend does the regular chores until Close.
-func (db *DB) tend() {
-	defer close(db.stopped)
-	ticker := time.NewTicker(syncEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-db.stop:
-			return
-		case <-ticker.C:
-			db.syncIfWritten()
-			db.shedMapped(maxMapped)
+// repeat does a chore at intervals until Close.
+func (db *DB) repeat(interval time.Duration, chore func()) {
+	db.chores.Go(func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-db.stop:
+				return
+			case <-ticker.C:
+				chore()
+			}
 		}
-	}
+	})
 }
 
 func (db *DB) syncIfWritten() {
@@ -215,6 +221,6 @@ func fill(txn *badger.Txn, rows []kv.Row) (n int, err error) {
 // Close saves everything and gives up the folder.
 func (db *DB) Close() error {
 	close(db.stop)
-	<-db.stopped
+	db.chores.Wait()
 	return errors.Join(db.badger.Close(), db.claim.Close())
 }

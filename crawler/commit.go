@@ -80,6 +80,9 @@ func (e *engine) settle(j *job, receipt *store.Receipt) {
 		e.meter.count(j)
 		e.announce(j)
 	}
+	if j.hash != 0 && e.maze.Repeats(j.hash) {
+		repeat = store.ExactDuplicate
+	}
 	e.maze.Saw(link, j.doc.Text, repeat)
 }
 

@@ -2,6 +2,7 @@ package crawler_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -208,13 +209,43 @@ func TestSitemapsOnAFinishedCrawl(t *testing.T) {
 	})
 }
 
+func TestAWrongGuessAtASitemapCostsNoPage(t *testing.T) {
+	onWeb(t, routes{"a.test/sitemap.xml": moved("/about"), "a.test/": page("/1"), "a.test/1": page("/about"), "a.test/about": page()}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Sitemaps: true}, "a.test/"), crawler.StopExhausted, 3)
+	})
+}
+
 func TestABranchingTrapEnds(t *testing.T) {
-	same := text("<html><p>" + filler("same") + `</p><a href="a/">one</a> <a href="b/">other</a>`)
-	onWeb(t, routes{"a.test/*": same}, func(w *web) {
-		if result := w.crawl(hurried, "a.test/"); result.Stop != crawler.StopExhausted || len(w.hits) > 20 {
+	for name, body := range map[string]string{
+		"text":    "<p>" + filler("same"),
+		"noindex": "<meta name=robots content=noindex><p>" + filler("same"),
+		"shell":   "<script src=/app.js></script>",
+	} {
+		same := text("<html>" + body + `<a href="a/">one</a> <a href="b/">other</a>`)
+		onWeb(t, routes{"a.test/*": same}, func(w *web) {
+			if result := w.crawl(crawler.Options{MaxTime: time.Minute}, "a.test/"); result.Stop != crawler.StopExhausted || len(w.hits) > 20 {
+				w.Errorf("%s: %d requests, until %s", name, len(w.hits), result.Reason)
+			}
+			w.expect("a.test/a/b/a/b/", store.Trap, "repeating pages")
+		})
+	}
+}
+
+func TestASessionIDOfAnUnknownNameEnds(t *testing.T) {
+	session := 0
+	forum := func(w http.ResponseWriter, r *http.Request) error {
+		session++
+		body := "<html><p>" + filler(r.URL.Path)
+		for _, link := range numbered("/", 8) {
+			body += fmt.Sprintf(`<a href="%s?visit=%d">link</a> `, link, session)
+		}
+		return text(body)(w, r)
+	}
+	onWeb(t, routes{"a.test/*": forum}, func(w *web) {
+		result := w.crawl(crawler.Options{Breadth: true, MaxPages: 200}, "a.test/")
+		if result.Stop != crawler.StopExhausted {
 			w.Errorf("%d requests, until %s", len(w.hits), result.Reason)
 		}
-		w.expect("a.test/a/b/a/b/", store.Trap, "repeating pages")
 	})
 }
 

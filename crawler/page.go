@@ -1,12 +1,15 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/extract"
@@ -115,7 +118,11 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 	w.followCanonical(ctx, doc, page)
 	reading := j.model.Read(doc, link)
 	j.doc, j.visit.Found = doc, reading.Found
+	if page.Print.Exact == 0 {
+		j.hash = xxhash.Sum64(response.Body) ^ xxhash.Sum64(response.Rendered)
+	}
 	if doc.NoIndex && !w.options.KeepNoIndex {
+		j.hash = cmp.Or(j.hash, page.Print.Exact)
 		j.settle(store.Withheld, "noindex", "the page asks not to be indexed")
 		return
 	}

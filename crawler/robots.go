@@ -54,7 +54,10 @@ func (w *workers) readSitemap(ctx context.Context, j *job) {
 		return
 	}
 	if j.settleByStatus() {
-		if j.visit.State == store.Failed {
+		// Sites send a wrong guess to some page, which would be lost if it were read as a sitemap.
+		if to := j.visit.Target; to != "" && strings.HasSuffix(url, usualSitemap) && !strings.Contains(to, "xml") && !strings.Contains(to, "sitemap") {
+			j.settle(store.Read, "no sitemap", "it leads to "+to)
+		} else if j.visit.State == store.Failed {
 			j.visit.State = store.Read
 		}
 		return

@@ -35,6 +35,7 @@ type job struct {
 	err      error
 	endedAt  time.Time
 	doc      *extract.Doc
+	hash     uint64 // of a page that the store will not compare with others, or 0
 	rules    *robots.Rules
 	visit    store.Visit // its State stays Queued unless the response settles the link
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -17,6 +18,10 @@ const (
 	duplicateToll = 12
 	calendarToll  = 1
 
+	// Where every page has many links, three steps are thousands of pages. So once this many steps from a host's
+	// duplicates have led only to more, no further one is taken.
+	maxWasted = 32
+
 	mazeMemory = 50_000
 )
 
@@ -24,7 +29,8 @@ const (
 // trap to it, however many there are. Its memory is bounded, and it is not safe for concurrent use.
 type Maze struct {
 	tolls   *simplelru.LRU[store.ID, int]    // paid on the way to a page, and at it
-	wording *simplelru.LRU[uint64, struct{}] // of calendar pages
+	wording *simplelru.LRU[uint64, struct{}] // of calendar pages, and the hashes given to Repeats
+	wasted  *simplelru.LRU[string, int]      // by host
 	filters *filters
 }
 
@@ -33,7 +39,8 @@ func NewMaze() *Maze {
 	// NewLRU fails only for a size under 1.
 	tolls, _ := simplelru.NewLRU[store.ID, int](mazeMemory, nil)
 	wording, _ := simplelru.NewLRU[uint64, struct{}](mazeMemory, nil)
-	return &Maze{tolls: tolls, wording: wording, filters: newFilters()}
+	wasted, _ := simplelru.NewLRU[string, int](mazeMemory, nil)
+	return &Maze{tolls: tolls, wording: wording, wasted: wasted, filters: newFilters()}
 }
 
 // Saw records how the page behind a link turned out.
@@ -51,14 +58,24 @@ func (m *Maze) Saw(link *store.Link, text string, repeat store.Repeat) {
 	case repeat == store.ExactDuplicate, filtered && repeat == store.NearDuplicate:
 		toll = duplicateToll
 	}
+	paid := m.paid(link)
 	if toll > 0 {
-		m.tolls.Add(link.ID, m.paid(link)+toll)
+		m.tolls.Add(link.ID, paid+toll)
+	}
+	switch host := extract.Host(link.URL); {
+	case paid < duplicateToll:
+	case toll == duplicateToll:
+		wasted, _ := m.wasted.Get(host)
+		m.wasted.Add(host, wasted+1)
+	case toll == 0:
+		m.wasted.Remove(host)
 	}
 }
 
 // Traps reports whether a link leads further into a maze.
 func (m *Maze) Traps(link *store.Link) (store.Reason, bool) {
-	if m.paid(link) >= mazeLimit {
+	wasted, _ := m.wasted.Get(extract.Host(link.URL))
+	if paid := m.paid(link); paid >= mazeLimit || paid >= duplicateToll && wasted >= maxWasted {
 		return store.Reason{Kind: "repeating pages", Detail: "it is reached only through a run of pages that repeat earlier ones"}, true
 	}
 	if m.filters.exhausted(split(link.URL)) {
@@ -91,7 +108,13 @@ func (m *Maze) sameWording(text string) bool {
 		}
 		return -1
 	}, text)))
-	seen := m.wording.Contains(hash.Sum64())
-	m.wording.Add(hash.Sum64(), struct{}{})
+	return m.Repeats(hash.Sum64())
+}
+
+// Repeats notes a page's hash, and reports whether it was noted before. It serves for the pages that the store does not
+// compare: those with no text, and those that are not stored.
+func (m *Maze) Repeats(hash uint64) bool {
+	seen := m.wording.Contains(hash)
+	m.wording.Add(hash, struct{}{})
 	return seen
 }

@@ -49,6 +49,11 @@ func (e *engine) commit(ctx context.Context) error {
 	for _, site := range receipt.Sites {
 		e.countSite(site.Name, site.Pages)
 	}
+	if e.options.Sitemaps && !e.judge.flooded && e.totals.Queued >= floodedAt {
+		next := *e.judge
+		next.flooded, e.judge, e.trainer.sweepAgain = true, &next, true
+		e.frontier.Rescore(next.score)
+	}
 	return nil
 }
 

@@ -21,6 +21,9 @@ const (
 	scoreRevisit   = 3 // and up, as Store.Revisit gives it
 )
 
+// floodedAt is how many queued links make a flooded judge.
+const floodedAt = 100_000
+
 // maxRedirects is the longest chain of redirects that is followed.
 const maxRedirects = 10
 
@@ -36,6 +39,7 @@ type judge struct {
 	client  *fetch.Client
 	scope   *scope.Scope
 	model   *learn.Model
+	flooded bool // the queue is so long that more sitemaps can wait until it is short
 }
 
 // judge is a store.Judge.
@@ -87,6 +91,8 @@ func (j *judge) score(link *store.Link) {
 		link.Score = scoreExample
 	case link.Seed:
 		link.Score = scoreSeed
+	case link.Sitemap && j.flooded:
+		link.Score = scoreLeast
 	case link.Sitemap && j.scope.HasSeedOn(extract.Host(link.URL)):
 		link.Score = scoreSitemap
 	case link.Sitemap:

@@ -263,3 +263,25 @@ func TestCanonicalNeverCostsAPage(t *testing.T) {
 		}
 	})
 }
+
+func TestHugeSitemapsDoNotHoldUpThePages(t *testing.T) {
+	index := "<sitemapindex>"
+	for n := range 50 {
+		index += fmt.Sprintf("<sitemap><loc>http://a.test/map%d</loc></sitemap>", n)
+	}
+	listing := func(w http.ResponseWriter, r *http.Request) error {
+		if strings.Contains(r.URL.Path, "/page") {
+			return page()(w, r)
+		}
+		for n := range 50_000 {
+			fmt.Fprintf(w, "http://a.test%s/page%d\n", r.URL.Path, n)
+		}
+		return nil
+	}
+	onWeb(t, routes{"a.test/": page(), "a.test/sitemap.xml": text(index + "</sitemapindex>"), "a.test/*": listing}, func(w *web) {
+		result := w.crawl(crawler.Options{Sitemaps: true, MaxPages: 3, Breadth: true}, "a.test/")
+		if w.expectStop(result, crawler.StopMaxPages, 3); len(w.hits) > 10 {
+			w.Errorf("%d requests for three pages", len(w.hits))
+		}
+	})
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -37,6 +38,8 @@ func (w *workers) readPage(ctx context.Context, j *job) {
 	switch {
 	case j.response.Status == http.StatusNotModified && link.Seq != 0:
 		j.visit.State = store.Stored
+	case (link.Seed || w.options.Scope.LoggedIn) && scope.AsksForLogin(link.URL, j.response.Location):
+		j.visit.State, j.visit.Reason = store.Failed, loginReason
 	case j.settleByStatus():
 	case j.response.FileType != "":
 		j.settle(store.File, j.response.FileType, "the server says that it is no page")
@@ -65,6 +68,8 @@ func (j *job) settleByStatus() bool {
 	}
 	return true
 }
+
+var loginReason = store.Reason{Kind: "login", Detail: "the site asks for a login; give a fresh one with --cookies"}
 
 var cookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
 

@@ -15,6 +15,8 @@ const (
 	maxTries = 4 // for one page on a host that otherwise works
 	// Once this many requests in a row have failed, the host is at fault and none of its links is given up.
 	hostAtFault = 3
+	// Once this many pages in a row have been refused, the crawl is taken to be banned or logged out.
+	shutOutAfter = 20
 	// With nothing else to do, a crawl backs off no further than this, so that it notices a recovery.
 	idleBackoff = 20 * time.Second
 )
@@ -36,6 +38,7 @@ func passing(response *fetch.Response) bool {
 func (e *engine) end(j *job) {
 	delete(e.underWay, j)
 	answer := frontier.Answer{At: j.endedAt, Elapsed: j.response.Elapsed}
+	answer.Refused = j.refused()
 	var failure *fetch.Error
 	switch {
 	case errors.As(j.err, &failure):
@@ -47,6 +50,9 @@ func (e *engine) end(j *job) {
 		e.robots.add(j, e.options.Sitemaps)
 		e.frontier.SetDelay(j.task, j.rules.Delay)
 		j.untouched = true
+	case answer.Refused && (j.task.Refusals() >= shutOutAfter || j.task.Failures() >= hostAtFault):
+		j.visit.State, answer.Trouble = store.Queued, j.visit.Reason
+		answer.Health = frontier.Failing
 	case j.visit.State == store.Queued && j.visit.Reason != cookieReason:
 		answer.Trouble, answer.RetryAfter = statusReason(j.response.Status), j.response.RetryAfter
 		busy := answer.RetryAfter > 0 || j.response.Status == http.StatusTooManyRequests || j.response.Status == http.StatusServiceUnavailable
@@ -63,6 +69,12 @@ func (e *engine) end(j *job) {
 	}
 	j.pace = e.frontier.End(j.task, answer)
 	e.ended = append(e.ended, j)
+}
+
+// refused reports whether a page failed because the site would not let the crawl in.
+func (j *job) refused() bool {
+	status := j.response.Status
+	return j.visit.State == store.Failed && (status == http.StatusUnauthorized || status == http.StatusForbidden || j.visit.Reason == loginReason)
 }
 
 func (e *engine) weighError(j *job, failure *fetch.Error, reason store.Reason) frontier.Health {
@@ -114,8 +126,8 @@ func (n *network) answered(at time.Time) { *n = network{lastAnswer: at} }
 
 func (n *network) down() bool { return n.suspect }
 
-// condemns notes a failure to connect, or to do so securely, and reports whether it is safe to give the link up: the error says that it is
-// final, and that cannot be the network's doing or would cost nothing if it were.
+// condemns notes a failure to connect, or to do so securely, and reports whether it is safe to give the link up: the
+// error says that it is final, and that cannot be the network's doing or would cost nothing if it were.
 func (n *network) condemns(j *job, failure *fetch.Error, pages int) bool {
 	everAnswered, since := !n.lastAnswer.IsZero(), j.task.SilentSince()
 	alone := !since.IsZero() && n.lastAnswer.After(since) // the network has been up while this host was silent

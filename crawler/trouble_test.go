@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
 
@@ -222,5 +224,33 @@ func TestAFullDiskStopsCleanly(t *testing.T) {
 		w.expectStop(w.crawl(options, "a.test/"), crawler.StopDiskFull, 3)
 		disk.room = 1000
 		w.expectStop(w.crawl(options, "a.test/"), crawler.StopMaxPages, 10)
+	})
+}
+
+func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
+	var links []string
+	for n := range 60 {
+		links = append(links, fmt.Sprintf("/%d", n))
+	}
+	for name, refusal := range map[string]reply{"a ban": status(403), "a session that ended": status(302, "Location", "/login?next=1")} {
+		onWeb(t, routes{"a.test/": page(links...), "a.test/*": during(0, time.Hour, refusal, page())}, func(w *web) {
+			options := crawler.Options{Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
+			if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued != 40 {
+				w.Errorf("%s: %d links are left, and %s", name, result.Totals.Queued, result.Reason)
+			}
+			time.Sleep(time.Hour)
+			w.expectStop(w.crawl(options, "a.test/"), crawler.StopExhausted, 41)
+		})
+	}
+}
+
+func TestASeedThatWasClosedIsAskedForAgain(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": inTurn(text("User-agent: *\nDisallow: /\n"), text("")), "a.test/": page(),
+		"b.test/": inTurn(status(302, "Location", "/users/sign_in"), page()),
+	}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/", "b.test/"), crawler.StopExhausted, 0)
+		w.expect("b.test/", store.Failed, "login")
+		w.expectStop(w.crawl(hurried, "a.test/", "b.test/"), crawler.StopExhausted, 2)
 	})
 }

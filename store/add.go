@@ -39,7 +39,7 @@ func (t *txn) add(additions []Addition) []Added {
 		if a.Seed && !l.Seed {
 			t.links.edit(l.ID).Seed = true
 		}
-		if l.State.Open() || l.State == Failed {
+		if l.State.Open() || l.State == Failed || l.State == Withheld && a.Seed {
 			t.enqueue(l, a)
 		}
 		if (a.Seed || l.State == Queued) && t.reach(l, 0) {

@@ -73,6 +73,6 @@ type Addition struct {
 
 // Added is what became of an Addition.
 type Added struct {
-	Before State // Unknown, Outside and Failed links are queued; Queued ones are raised; redirects are followed
+	Before State // open and Failed links, and Withheld seeds, are queued; Queued ones are raised; redirects are followed
 	Raised int   // for a Stored page and a Given above 0: the queued links on it that were raised to Given
 }

@@ -63,9 +63,10 @@ type host struct {
 	due     bool    // ReadyAt has passed
 	slow    bool    // not worth waiting for
 
-	plain, secure contact       // over http and https, of which a host may serve only one
-	failed        []string      // the last few URLs, of those that have failed in a row
-	next          store.ID      // where a redirect has just led
+	plain, secure contact  // over http and https, of which a host may serve only one
+	failed        []string // the last few URLs, of those that have failed in a row
+	next          store.ID // where a redirect has just led
+	refusals      int
 	caution       time.Duration // the pause that it earned by saying that it is busy
 	lastUsed      time.Time
 

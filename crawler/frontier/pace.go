@@ -41,6 +41,7 @@ const (
 type Answer struct {
 	Health     Health
 	Trouble    store.Reason
+	Refused    bool // the page is closed to this crawl
 	At         time.Time
 	Elapsed    time.Duration
 	RetryAfter time.Duration
@@ -94,6 +95,9 @@ func (h *host) learn(url string, answer Answer) {
 	case Unasked:
 		return
 	}
+	if h.refusals++; !answer.Refused {
+		h.refusals = 0
+	}
 	if answer.Health != Well {
 		h.failed = append(h.failed[max(len(h.failed)+1-maxFailed, 0):], url)
 	}
@@ -142,6 +146,9 @@ func (*Frontier) SetDelay(task *Task, delay time.Duration) { task.entry.host.Del
 
 // Failures is how many requests to a task's host have failed in a row.
 func (t *Task) Failures() int { return t.entry.host.Failures }
+
+// Refusals is how many pages in a row a task's host has refused.
+func (t *Task) Refusals() int { return t.entry.host.refusals }
 
 // SilentSince is when a task's host began to fail to connect on the link's scheme, or zero if it has not.
 func (t *Task) SilentSince() time.Time { return t.entry.host.contactFor(t.Link.URL).silentSince }

@@ -19,3 +19,10 @@ const maxLogOutAnchor = 40
 func saysLogOut(r store.Referral) bool {
 	return len(r.Source.Anchor) <= maxLogOutAnchor && logOut.MatchString(r.Source.Anchor)
 }
+
+var logIn = regexp.MustCompile(`(?i)(^|[^a-z]|user)(log|sign)[-_]?in(/|\.\w+)?$`)
+
+// AsksForLogin reports whether a redirect sends a visitor from a page to a log-in form.
+func AsksForLogin(from, to string) bool {
+	return to != "" && logIn.MatchString(split(to).path) && !logIn.MatchString(split(from).path)
+}

@@ -22,30 +22,32 @@ const (
 func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	counts := l.sample.countLabels()
 	due := m.goal.Fixed == nil && l.classifierDue(stored, counts.all)
-	name := counts.subject(&m.goal)
+	subjects := counts.subjects(&m.goal)
+	// A lone subject's own opinion is fresher than the classifier's, until the user has taught that more than it knows.
+	lone := len(subjects) == 1 && counts.crawled < trustedLabels && slices.Equal(m.Targets(), subjects)
 	var guesses []guess
-	if name != "" {
-		guesses = l.guessSubject(m, name)
+	if lone || due && len(subjects) > 0 {
+		guesses = l.guessSubjects(m, subjects)
 	}
 	if due {
 		m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
-		var err error
-		if name == "" {
-			if guesses, err = l.guessLabels(ctx, m, counts); err != nil {
+		if len(subjects) != 1 && !m.goal.hasSubject() {
+			learned, err := l.guessLabels(ctx, m, counts)
+			if err != nil {
 				return err
 			}
+			guesses = merge(guesses, learned)
 		}
 		if err := l.teach(ctx, m, guesses); err != nil {
 			return err
 		}
 		l.taughtOn = stored
 	}
-	// The subject's own opinion is the fresher one, until the user has taught the classifier more than it knows.
-	if name != "" && counts.crawled < trustedLabels && slices.Equal(m.Targets(), []string{name}) {
-		return nil
+	if lone {
+		return ctx.Err()
 	}
 	for _, p := range l.sample.pages {
-		if p.judgedBy != l.classifiers || name != "" {
+		if p.judgedBy != l.classifiers {
 			v, _ := m.verdict(p.id, m.termsOf(p))
 			p.relevance, p.class, p.judgedBy = v.Relevance, v.Label, l.classifiers
 		}
@@ -92,8 +94,8 @@ func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify
 		}
 	}
 	for _, p := range l.sample.pages {
-		if p.label != "" {
-			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: p.label})
+		if label := m.given(p); label != "" {
+			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: label})
 		}
 	}
 	weight := guessWeight / (1 + float64(l.sample.countLabels().crawled)/trustedLabels)

@@ -50,53 +50,76 @@ func (c *labelCounts) namesKinds() bool {
 	return slices.ContainsFunc(c.kinds, func(kind string) bool { return kind != Relevant })
 }
 
-// subject names the one kind of page that the user has shown without showing what it is not, if there is one.
-func (c *labelCounts) subject(goal *Goal) string {
+// maxSubjects is the most labels that are followed as subjects. Each costs some passes over the sample.
+const maxSubjects = 24
+
+// subjects lists the labels whose pages must be told from a rest that the user has not shown, if there are any.
+func (c *labelCounts) subjects(goal *Goal) []string {
 	switch {
 	case goal.hasSubject():
-		return Relevant
-	case goal.Fixed == nil && len(c.kinds) == 1 && c.others < fewOthers:
-		return c.kinds[0]
+		kinds := slices.DeleteFunc(slices.Clone(c.kinds), func(kind string) bool { return kind == Relevant })
+		return append([]string{Relevant}, kinds[:min(len(kinds), maxSubjects)]...)
+	case goal.Fixed == nil && c.others < fewOthers && len(c.kinds) <= maxSubjects:
+		return c.kinds
 	}
-	return ""
+	return nil
+}
+
+// guessSubjects gives a page the label whose examples it is like, or Other if it is like none. A page that is like
+// those of several labels is left to the classifier. It sets each page's relevance to its chance for the first label.
+func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
+	pages, subject := l.sample.pages, l.sample.subject()
+	best, second := make([]guess, len(pages)), make([]float32, len(pages))
+	for n, label := range labels {
+		clues := l.clues(m, label)
+		for i, chance := range subject.chances(clues) {
+			if n == 0 {
+				pages[i].relevance = max(chance, hintWorth*clues[i].mention)
+			}
+			if second[i] = max(second[i], min(chance, best[i].trust)); chance >= best[i].trust {
+				best[i] = guess{pages[i], label, chance}
+			}
+		}
+	}
+	var guesses []guess
+	for i, g := range best {
+		switch {
+		case m.given(g.page) != "":
+		case g.trust < 0.5:
+			guesses = append(guesses, guess{g.page, Other, 1 - 2*g.trust})
+		case g.trust > 0.5 && second[i] < 0.5:
+			guesses = append(guesses, guess{g.page, g.label, 2*g.trust - 1})
+		}
+	}
+	return guesses
 }
 
 // hintWorth is the most relevance that a page gets for only mentioning the topic. Until a page on the topic is found,
 // such mentions are all that there is to steer by.
 const hintWorth = 0.4
 
-// guessSubject splits the sample into the pages on the subject and the rest, and sets their relevance.
-func (l *Learner) guessSubject(m *Model, name string) []guess {
-	pages := l.sample.pages
-	clues, hints := make([]clue, len(pages)), make([]float32, len(pages))
-	topics := map[string][]int32{}
-	for i, p := range pages {
-		switch {
-		case p.label != "":
-			clues[i] = clue{known: true, anchor: one(p.label == name), aside: p.label != name && m.targets.has(p.label)}
-		case p.link.Seed && len(m.goal.Seeds) > 0:
-			clues[i] = clue{known: true, anchor: 1}
-		case m.goal.Topic != "":
-			if topics[p.language] == nil {
-				topics[p.language] = l.sample.numbers(m.analyzer.Words(nil, m.goal.Topic, p.language))
-			}
-			hints[i] = prominence(p.words, topics[p.language])
-			clues[i] = topicClue(hints[i])
+// given is the user's word on a page: its label, or Relevant for a seed that stands for what is wanted.
+func (m *Model) given(p *page) string {
+	if p.label == "" && p.link.Seed && len(m.goal.Seeds) > 0 {
+		return Relevant
+	}
+	return p.label
+}
+
+// clues tells what the user has said of each page of the sample, as it bears on one label.
+func (l *Learner) clues(m *Model, label string) []clue {
+	clues := make([]clue, len(l.sample.pages))
+	if label == Relevant && m.goal.Topic != "" {
+		clues = l.sample.topicClues(m)
+	}
+	for i, p := range l.sample.pages {
+		if given := m.given(p); given != "" {
+			// Two wanted labels may well share a subject.
+			aside := given != label && m.targets.has(given) && m.targets.has(label)
+			clues[i] = clue{known: true, anchor: one(given == label), aside: aside}
 		}
 	}
-	var guesses []guess
-	for i, chance := range l.sample.subject().chances(clues) {
-		p := pages[i]
-		p.relevance = max(chance, hintWorth*hints[i])
-		switch {
-		case p.label != "":
-		case chance > 0.5:
-			guesses = append(guesses, guess{p, name, 2*chance - 1})
-		case chance < 0.5:
-			guesses = append(guesses, guess{p, Other, 1 - 2*chance})
-		}
-	}
-	return guesses
+	return clues
 }
 
 // Self-training takes this share of the pages that get each label, the surest first. Most of a crawl is Other, in more
@@ -115,11 +138,7 @@ func (l *Learner) guessLabels(ctx context.Context, m *Model, counts labelCounts)
 			return nil, err
 		}
 	}
-	var strangers map[*page]bool
-	if counts.others < fewOthers {
-		strangers = l.sample.strangers(counts.kinds)
-	}
-	guesses := l.surest(m, l.teacher, strangers)
+	guesses := l.surest(m, l.teacher)
 	if len(guesses) == 0 || counts.all > maxGuesses { // so many labels leave a second round little to add
 		return guesses, nil
 	}
@@ -127,17 +146,15 @@ func (l *Learner) guessLabels(ctx context.Context, m *Model, counts labelCounts)
 	if pupil == nil {
 		return nil, err
 	}
-	return l.surest(m, pupil, strangers), nil
+	return l.surest(m, pupil), nil
 }
 
-func (l *Learner) surest(m *Model, classifier *classify.Model, strangers map[*page]bool) []guess {
+func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
 	var guesses []guess
 	labels := classifier.Labels()
 	byLabel := make([][]guess, len(labels))
 	for _, p := range l.sample.pages {
-		if strangers[p] {
-			guesses = append(guesses, guess{p, Other, 1})
-		} else if p.label == "" {
+		if p.label == "" {
 			chances := classifier.Predict(m.termsOf(p))
 			best := slices.Index(chances, slices.Max(chances))
 			byLabel[best] = append(byLabel[best], guess{p, labels[best], float32(chances[best])})
@@ -154,25 +171,16 @@ func (l *Learner) surest(m *Model, classifier *classify.Model, strangers map[*pa
 	return guesses
 }
 
-// A page is a stranger if its chance of sharing a subject with the examples of any one label is under this.
-const strangerChance = 0.3
-
-// strangers finds the pages that are like the examples of none of some labels.
-func (s *sample) strangers(kinds []string) map[*page]bool {
-	const mostKinds = 12 // each costs a pass over the sample; more are taken in groups
-	subject, clues, nearest := s.subject(), make([]clue, len(s.pages)), make([]float32, len(s.pages))
-	for group := range slices.Chunk(kinds, 1+len(kinds)/mostKinds) {
-		for i, p := range s.pages {
-			own := slices.Contains(group, p.label)
-			clues[i] = clue{known: p.label != "", anchor: one(own), aside: p.label != "" && !own}
-		}
-		for i, chance := range subject.chances(clues) {
-			nearest[i] = max(nearest[i], chance)
-		}
+// merge joins the guesses by subject and those by self-training, if there are both. Examples of one kind of page need
+// share no subject, so a sure guess of a kind wins. Without examples of Other, only subjects can tell that label.
+func merge(bySubject, learned []guess) []guess {
+	if len(bySubject) == 0 {
+		return learned
 	}
-	strangers := map[*page]bool{}
-	for i, p := range s.pages {
-		strangers[p] = p.label == "" && nearest[i] < strangerChance
+	learned = slices.DeleteFunc(learned, func(g guess) bool { return g.label == Other })
+	taken := map[*page]bool{}
+	for _, g := range learned {
+		taken[g.page] = true
 	}
-	return strangers
+	return append(learned, slices.DeleteFunc(bySubject, func(g guess) bool { return taken[g.page] || g.label == Other && g.trust < 0.5 })...)
 }

@@ -101,7 +101,7 @@ func (m *Model) witness(lm *linkModel) *witness {
 
 // ScoreLink is about the chance that a link is, or leads to, a wanted page. It is never below the link's Given.
 func (m *Model) ScoreLink(link *store.Link) float32 {
-	var traits [64]trait
+	var traits [128]trait
 	var words [32]extract.Term
 	w := m.witness(&m.Links)
 	w.traits, w.words = traits[:0], words[:0]

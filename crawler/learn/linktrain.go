@@ -6,9 +6,10 @@ const (
 	// bestYield is the yield of the most relevant page, while that is less.
 	bestYield = 0.7
 	// exampleWeight is what an example's URL and title count for as a link, beside 1 for a link that was followed.
-	exampleWeight = 0.5
-	// leadsWeight is what a page counts for in learning what leads on. It is low because most of its links are untried.
-	leadsWeight = 0.05
+	exampleWeight = 1
+	// A page that has led nowhere teaches little, because most of its links are untried.
+	deadEndWeight = 0.05
+	wayInWeight   = 0.3
 	// A page that has led to this many wanted ones is half way to a sure way in.
 	halfWayIn = 2
 )
@@ -40,12 +41,13 @@ func (m *Model) learnLinks(s *sample) linkModel {
 			w.examine(&p.link)
 			wanted.add(&w.evidence, p.yield, 1)
 			n := led[p.id]
-			leads.add(&w.evidence, n*n/(n*n+halfWayIn*halfWayIn), leadsWeight*(1-p.yield))
+			wayIn := n * n / (n*n + halfWayIn*halfWayIn)
+			leads.add(&w.evidence, wayIn, (1-p.yield)*(deadEndWeight+wayInWeight*wayIn))
 		}
 		w.usage.count(p, 1)
 	}
-	wanted.solve(&lm.Wanted)
-	leads.solve(&lm.Leads)
+	wanted.solve(&lm.Wanted, traitSpread)
+	leads.solve(&lm.Leads, leadsTraitSpread)
 	return lm
 }
 

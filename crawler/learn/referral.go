@@ -92,3 +92,11 @@ func appendWords(context []uint32, words []extract.Term, mark uint32) []uint32 {
 	}
 	return context
 }
+
+func splitContext(context []uint32) (anchor, around []uint32) {
+	n := 0
+	for n < len(context) && context[n]&inAnchor != 0 {
+		n++
+	}
+	return context[:n], context[n:]
+}

@@ -4,8 +4,9 @@ import "slices"
 
 // How far a weight is expected to stray from its prior, as a standard deviation.
 const (
-	biasSpread  = 0.7
-	traitSpread = 0.4
+	biasSpread       = 0.7
+	traitSpread      = 0.4
+	leadsTraitSpread = 1
 	// A signal's is signalSpread, and priorSpread of its prior besides.
 	signalSpread = 0.3
 	priorSpread  = 0.1
@@ -50,7 +51,7 @@ func (r *regression) add(e *evidence, target, weight float32) {
 
 // solve moves the signals' weights from their priors, and gives the traits theirs. Each round replaces the loss by its
 // quadratic at the present weights, and minimises that by coordinate descent.
-func (r *regression) solve(w *weights) {
+func (r *regression) solve(w *weights, traitSpread float32) {
 	const rounds, sweeps = 4, 4
 	priors := w.Signals
 	w.Traits, w.OfTraits = r.keys, make([]float32, len(r.traits))

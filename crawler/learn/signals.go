@@ -69,9 +69,9 @@ var signals = [numSignals]struct {
 }{
 	sigBias: {"", "any link", -4.5, -3, -3.5},
 
-	sigWantedSources:   {groupSources, "wanted pages that link to it", 1, 0, 0},
+	sigWantedSources:   {groupSources, "wanted pages that link to it", 0.5, 0, 0},
 	sigUnwantedSources: {groupSources, "unwanted pages that link to it", -0.1, 0.5, 0},
-	sigFocus:           {groupSources, "wanted pages that link to it and to little else", 0, -1, 0},
+	sigFocus:           {groupSources, "wanted pages that link to it and to little else", 0, -1.5, 0},
 	sigSourceCue:       {groupSources, "a linking page's title names what is wanted", 2, 3, 0},
 	sigSourceTitle:     {groupSources, "the words of a linking page's title", 0, 2, 0},
 
@@ -85,17 +85,17 @@ var signals = [numSignals]struct {
 
 	sigAnchorCue:    {groupAnchor, "its anchor or URL names what is wanted", 2.5, 1.5, 3},
 	sigAnchor:       {groupAnchor, "how pages that use its anchor's words turned out", 2.7, 1.5, 2},
-	sigAnchorOpens:  {groupAnchor, "how pages that open with its anchor's words turned out", 1.5, 1, 1},
+	sigAnchorOpens:  {groupAnchor, "how pages that open with its anchor's words turned out", 2.5, 1, 1},
 	sigAnchorTitle:  {groupAnchor, "how pages with its anchor's words in their titles turned out", 3, 4, 0},
-	sigAnchorCommon: {groupAnchor, "its anchor's words are too common to name a page", -3, -4, 0},
-	sigAnchorBursty: {groupAnchor, "wanted pages dwell on its anchor's words", 3.3, 2, 0},
+	sigAnchorCommon: {groupAnchor, "its anchor's words are too common to name a page", -2, -4, 0},
+	sigAnchorBursty: {groupAnchor, "wanted pages dwell on its anchor's words", 4, 2, 0},
 
 	sigContextCue:   {groupContext, "the text around it names what is wanted", 0.7, 0.5, 0.5},
-	sigContext:      {groupContext, "how pages that use the words around it turned out", 7, 1, 0},
-	sigContextDwelt: {groupContext, "how pages that dwell on the words around it turned out", 5, 1, 0},
+	sigContext:      {groupContext, "how pages that use the words around it turned out", 11, 1, 0},
+	sigContextDwelt: {groupContext, "how pages that dwell on the words around it turned out", 8, 1, 0},
 
 	sigURL:    {groupURL, "how pages that use its URL's words turned out", 3, 0.5, 0},
-	sigInside: {groupURL, "it is in the folder of a wanted page that links to it", 0, -1, 0},
+	sigInside: {groupURL, "it is in the folder of a wanted page that links to it", 0, -1.5, 0},
 
 	sigTemplate: {groupPlace, "it stands in a menu or a footer", -0.5, 0, 0},
 	sigEntry:    {groupPlace, "it is near a seed that is only a way in", 0, 0, 3},
@@ -107,6 +107,7 @@ type traitKind uint32
 
 const (
 	traitAnchor traitKind = iota
+	traitSpelling
 	traitURL
 	traitShape
 	traitPath
@@ -115,11 +116,12 @@ const (
 )
 
 var traitKinds = [numTraitKinds]struct{ group, name string }{
-	traitAnchor: {groupAnchor, "how links with the same anchor words turned out"},
-	traitURL:    {groupURL, "how links with the same URL words turned out"},
-	traitShape:  {groupURL, "how URLs of the same shape turned out"},
-	traitPath:   {groupPlace, "how links in the same place in the markup turned out"},
-	traitSource: {groupSources, "how links from pages with the same label turned out"},
+	traitAnchor:   {groupAnchor, "how links with the same anchor words turned out"},
+	traitSpelling: {groupAnchor, "how links with anchors of the same look turned out"},
+	traitURL:      {groupURL, "how links with the same URL words turned out"},
+	traitShape:    {groupURL, "how URLs of the same shape turned out"},
+	traitPath:     {groupPlace, "how links in the same place in the markup turned out"},
+	traitSource:   {groupSources, "how links from pages with the same label turned out"},
 }
 
 type trait struct {

@@ -13,10 +13,11 @@ type subject struct {
 
 // clue is what is known of a page before it is compared with the others.
 type clue struct {
-	known  bool    // the user labelled it, or named it as a seed
-	aside  bool    // its label is another, but does not say that it is off the subject
-	anchor float32 // how much it defines the subject, from 0 to 1
-	bias   float32 // log-odds from the topic's words
+	known   bool    // the user labelled it, or named it as a seed
+	aside   bool    // its label is another, but does not say that it is off the subject
+	anchor  float32 // how much it defines the subject, from 0 to 1
+	bias    float32 // log-odds from the topic's words
+	mention float32 // how much it uses them, from 0 to 1
 }
 
 // A page says what it is about as it opens. Its first word counts 1 + openingBoost times, and the boost has halved
@@ -75,12 +76,14 @@ func fade(i int, half float32) float32 {
 
 // The log-odds of being on the subject. Likeness is a logarithm, so each difference below is a ratio.
 const (
-	oddsAtTypical = 1.1 // for a page that is as like the subject as is typical, and as like the rest
 	perTypical    = 2.5 // its likeness to the subject, less the typical one
 	perRest       = 3.0 // less its likeness to the rest
-	perLikeness   = 0.5 // by itself
-	perShare      = 0.2 // the logarithm of the share of the sample that is on the subject, beside a half
-	oddsOfOneSeed = 1.3 // one page shows less of its subject than several do, so the line is drawn wider
+	oddsOfOneSeed = 1.4 // one page shows less of its subject than several do, so the line is drawn wider
+
+	// Where under usualShare of the sample is on the subject, a page that looks so is more often a near miss.
+	usualShare    = 0.25
+	usualPages    = 100 // what that expectation counts for
+	mostForRarity = 1.2
 
 	// If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
 	clearGap  = 0.55
@@ -91,35 +94,38 @@ const (
 	subjectRounds = 4
 	// A guessed page defines the subject by at most guessPull, and all of them by at most allGuessesPull.
 	guessPull      = 0.4
-	allGuessesPull = 8
+	allGuessesPull = 15
 )
 
 // chances gives each page's chance of being on the subject.
 func (s *subject) chances(clues []clue) []float32 {
 	chances, odds := make([]float32, len(clues)), make([]float32, len(clues))
-	var anchors float32
+	var anchors, surest float32
 	for i, c := range clues {
-		chances[i], anchors = c.anchor, anchors+c.anchor
+		chances[i], anchors, surest = c.anchor, anchors+c.anchor, max(surest, c.anchor)
 	}
 	if anchors == 0 {
 		return chances
 	}
+	// A few pages say little of each other, so each is judged more by the topic's words alone.
+	alone := fade(len(clues), 6) * one(slices.ContainsFunc(clues, func(c clue) bool { return c.mention > 0 }))
 	for range subjectRounds {
 		on, off := pulls(clues, chances)
 		like := s.likeness(on)
-		typical := typicalLikeness(clues, like, anchors)
-		level := oddsAtTypical + oddsOfOneSeed/max(anchors, 1) + sampleOdds(chances, off, like, typical)
+		typical := typicalLikeness(clues, chances, like, anchors)
+		level := oddsOfOneSeed/max(anchors, 1) + sampleOdds(chances, off, like, typical)
 		for i := range off { // the near misses say where the subject ends, however many far pages there are
 			off[i] *= exp(min(like[i]-typical, 0) + 1)
 		}
 		rest := s.likeness(off)
 		for i, c := range clues {
-			odds[i] = level + c.bias + perTypical*(like[i]-typical) + perRest*(like[i]-rest[i]) + perLikeness*like[i]
+			odds[i] = level + c.bias + perTypical*(like[i]-typical) + perRest*(like[i]-rest[i])
 		}
 		shift := shiftToFit(clues, odds)
 		for i, c := range clues {
 			if !c.known {
-				chances[i] = sigmoid(odds[i]+shift) * min(anchors, 1)
+				chances[i] = surest * sigmoid(odds[i]+shift)
+				chances[i] += alone * (c.anchor - chances[i])
 			}
 		}
 	}
@@ -128,11 +134,13 @@ func (s *subject) chances(clues []clue) []float32 {
 
 // sampleOdds is what the sample as a whole says of any page in it.
 func sampleOdds(chances, off, like []float32, typical float32) float32 {
-	gaps, offs, ons := float32(clearGap), float32(1), float32(0)
+	var found float32
+	gaps, rest := float32(clearGap), float32(1)
 	for i := range off {
-		gaps, offs, ons = gaps+off[i]*(typical-like[i]), offs+off[i], ons+chances[i]
+		found, gaps, rest = found+chances[i], gaps+off[i]*(typical-like[i]), rest+off[i]
 	}
-	return perMissed*max(clearGap-gaps/offs, 0) + perShare*log(2*ons/(ons+offs))
+	share := (found + usualPages*usualShare) / (found + rest + usualPages)
+	return perMissed*max(clearGap-gaps/rest, 0) + min(max(log(share/usualShare), -mostForRarity), 0)
 }
 
 // pulls gives each page's weight among the pages on the subject, and among those off it.
@@ -151,7 +159,7 @@ func pulls(clues []clue, chances []float32) (on, off []float32) {
 		case c.known:
 			on[i], off[i] = p, (1-p)/guessPull
 		default:
-			on[i], off[i] = max(c.anchor/(1+named/(2*allGuessesPull)), pull*p*p), (1-p)*(1-p)
+			on[i], off[i] = max(c.anchor*p/(1+named/allGuessesPull), pull*p*p), (1-p)*(1-p)
 		}
 	}
 	return on, off
@@ -178,15 +186,18 @@ func (s *subject) likeness(weights []float32) []float32 {
 	return likeness
 }
 
+// leastTypical is the logarithm of a cosine of 0.06. Pages that are less alike share no subject, even if none are nearer.
+const leastTypical = -2.8
+
 // typicalLikeness is how like the subject a page on it tends to be. The anchors tell, if there are several, and the
 // nearest other pages count for a little more than one.
-func typicalLikeness(clues []clue, like []float32, anchors float32) float32 {
+func typicalLikeness(clues []clue, chances, like []float32, anchors float32) float32 {
 	const nearest, each = 3, 0.4
 	var sum, weight float32
 	var rest []float32
 	for i, c := range clues {
 		if c.anchor > 0 {
-			w := c.anchor * (1 - c.anchor/anchors)
+			w := c.anchor * chances[i] * (1 - c.anchor/anchors)
 			sum, weight = sum+w*like[i], weight+w
 		} else if !c.known {
 			rest = append(rest, like[i])
@@ -196,7 +207,10 @@ func typicalLikeness(clues []clue, like []float32, anchors float32) float32 {
 	for _, x := range rest[max(len(rest)-nearest, 0):] {
 		sum, weight = sum+each*x, weight+each
 	}
-	return sum / max(weight, 1e-6)
+	if weight == 0 {
+		return leastTypical
+	}
+	return max(sum/weight, leastTypical)
 }
 
 // shiftToFit moves the line to where the user's labels put it. Wanted pages alone cannot say where that is.
@@ -214,29 +228,4 @@ func shiftToFit(clues []clue, odds []float32) (shift float32) {
 		shift -= slope / curve
 	}
 	return shift
-}
-
-// prominence is how much a page dwells on a topic's words, from 0 to 1: the most if they are among its commonest.
-func prominence(page bag, topic []int32) float32 {
-	if len(page.words) == 0 || len(topic) == 0 {
-		return 0
-	}
-	top, sum := max(slices.Max(page.weights), 2), float32(0)
-	for i, word := range page.words {
-		if slices.Contains(topic, word) {
-			sum += sqrt(exp(page.weights[i]-top)) * (0.8 + 0.4*fade(i, 30))
-		}
-	}
-	return min(sum/sqrt(float32(len(topic))), 1)
-}
-
-// A page begins to stand in for a seed at one prominence of the topic, and does so fully at another.
-const (
-	leastProminence = 0.25
-	fullProminence  = 0.6
-)
-
-func topicClue(prominence float32) clue {
-	anchor := (prominence - leastProminence) / (fullProminence - leastProminence)
-	return clue{anchor: min(max(anchor, 0), 1), bias: prominence - fullProminence}
 }

@@ -3,6 +3,7 @@ package learn
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/extract"
@@ -31,4 +32,51 @@ func FromTopic(ctx context.Context, topic string, method classify.Options, pages
 		return nil, fmt.Errorf("the topic %q has no words to learn from: name the subject itself", topic)
 	}
 	return m.Classifier(), nil
+}
+
+// A page begins to stand in for a seed at one prominence of the topic, and does so fully at another. Both rise once
+// the sample shows how much more a page on the topic can say of it.
+const (
+	leastProminence = 0.25
+	fullProminence  = 0.6
+	fullOfBest      = 0.7
+)
+
+// topicClues tells how far the topic's words alone make each page an example.
+func (s *sample) topicClues(m *Model) []clue {
+	topics := map[string][]int32{}
+	prominences, full := make([]float32, len(s.pages)), float32(fullProminence)
+	for i, p := range s.pages {
+		if topics[p.language] == nil {
+			topics[p.language] = s.numbers(m.analyzer.Words(nil, m.goal.Topic, p.language))
+		}
+		prominences[i] = prominence(p.words, topics[p.language])
+		full = max(full, fullOfBest*prominences[i])
+	}
+	least := full * leastProminence / fullProminence
+	clues := make([]clue, len(s.pages))
+	for i, x := range prominences {
+		clues[i] = clue{anchor: min(max((x-least)/(full-least), 0), 1), mention: min(x, 1), bias: topicOdds*min(x/full, 1) - topicOffset}
+	}
+	return clues
+}
+
+// The topic's words add up to topicOdds to a page's log-odds, less topicOffset.
+const (
+	topicOdds   = 1.5
+	topicOffset = 0.5
+)
+
+// prominence is how much a page dwells on a topic's words: about 1 if one of them is its commonest.
+func prominence(page bag, topic []int32) float32 {
+	if len(page.words) == 0 || len(topic) == 0 {
+		return 0
+	}
+	top, sum := max(slices.Max(page.weights), 2), float32(0)
+	for i, word := range page.words {
+		if slices.Contains(topic, word) {
+			sum += sqrt(exp(page.weights[i]-top)) * (0.8 + 0.4*fade(i, 30))
+		}
+	}
+	return sum / sqrt(float32(len(topic)))
 }

@@ -3,6 +3,7 @@ package learn
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -69,7 +70,7 @@ func (w *witness) examineURL(url string) {
 	host := extract.Host(url)
 	_, path, _ := strings.Cut(url[strings.Index(url, "/")+1:], host)
 	w.signals[sigHost], w.signals[sigFolder] = w.lean(hash(host), 5), w.lean(folderKey(url), 3)
-	w.add(traitShape, shapeOf(path), 1)
+	w.add(traitShape, shapeOf(strings.TrimSuffix(path, "index.html"), 'a'), 1)
 	w.words = w.analyzer.Words(w.words[:0], path, w.links.Language)
 	words := w.words[max(len(w.words)-maxURLWords, 0):]
 	n := float32(len(words))
@@ -82,14 +83,16 @@ func (w *witness) examineURL(url string) {
 	}
 }
 
-// shapeOf hashes a path with each run of letters, and of digits, made one.
-func shapeOf(path string) (shape uint32) {
+// shapeOf hashes a text with each run of letters, and of digits, made one. Capitals become capital.
+func shapeOf(text string, capital byte) (shape uint32) {
 	var last byte
-	for _, c := range []byte(strings.TrimSuffix(path, "index.html")) {
+	for _, c := range []byte(text) {
 		switch {
 		case c >= '0' && c <= '9':
 			c = '0'
-		case c|' ' >= 'a' && c|' ' <= 'z', c == '_', c == '-':
+		case c >= 'A' && c <= 'Z':
+			c = capital
+		case c >= 'a' && c <= 'z', c >= utf8.RuneSelf, c == '_', c == '-':
 			c = 'a'
 		}
 		if c != last {
@@ -97,6 +100,18 @@ func shapeOf(path string) (shape uint32) {
 		}
 	}
 	return shape
+}
+
+// Names of one kind look alike, and often end alike: course numbers, people, minerals, diseases.
+const spellingValue = 2
+
+func (w *witness) examineSpelling(anchor string, share float32) {
+	const shapeBytes, endingBytes = 24, 3
+	if anchor != "" {
+		w.add(traitSpelling, shapeOf(anchor[:min(len(anchor), shapeBytes)], 'A'), spellingValue*share)
+		w.add(traitSpelling, ^shapeOf(anchor[:1], 'A'), spellingValue*share)
+		w.add(traitSpelling, hash(anchor[max(len(anchor)-endingBytes, 0):]), spellingValue*share)
+	}
 }
 
 // entryFade is how much of the promise of a way in is left after each further link.
@@ -109,18 +124,23 @@ func (w *witness) examineReferrals(link *store.Link) {
 	var focus float32
 	for i := range link.Referrals {
 		r := &link.Referrals[i]
-		w.examineWords(r.Context, share)
+		// What a site repeats on every page is no page's vote, and says nothing of the links in it but by their anchors.
+		template := !r.Region.IsContent() || w.templates.has(hostKey(r.Source.URL), r.Segment)
+		anchor, around := splitContext(r.Context)
+		if w.examineAnchor(anchor, share); !template {
+			w.examineContext(around, share)
+		}
 		if r.From == 0 { // a sitemap
 			continue
 		}
 		from := w.source(r)
 		w.add(traitSource, from.Class, share)
 		w.add(traitPath, r.Path, share)
+		w.examineSpelling(r.Source.Anchor, share)
 		if entries := [...]float32{1, 1, entryFade, entryFade * entryFade}; link.Depth < len(entries) {
 			w.raise(sigEntry, (1-from.Yield)*entries[link.Depth]/(1+float32(r.Siblings)/200))
 		}
-		// What a site repeats on every page is no page's vote.
-		if !r.Region.IsContent() || w.templates.has(hostKey(r.Source.URL), r.Segment) {
+		if template {
 			s[sigTemplate] += share
 			continue
 		}
@@ -160,23 +180,21 @@ func (w *witness) newSource(yield float32, class, title string) source {
 	return s
 }
 
-// examineWords reads one referral's anchor, and the words around it.
-func (w *witness) examineWords(context []uint32, share float32) {
+func (w *witness) examineContext(around []uint32, share float32) {
 	s := &w.signals
-	anchor := context
-	if i := slices.IndexFunc(context, func(word uint32) bool { return word&inAnchor == 0 }); i >= 0 {
-		anchor = context[:i]
-	}
-	around := context[len(anchor):]
 	for _, word := range around {
 		o, part := w.opinion(word), share/float32(len(around)+1)
 		s[sigContext] += part * o.of(mentioned)
 		s[sigContextDwelt] += part * o.of(dweltOn)
 		w.raise(sigContextCue, one(w.isCue(extract.Term(word))))
 	}
+}
+
+func (w *witness) examineAnchor(anchor []uint32, share float32) {
 	if len(anchor) == 0 {
 		return
 	}
+	s := &w.signals
 	n := float32(len(anchor))
 	var cues, title float32
 	best, rarest := float32(-1), float32(1)

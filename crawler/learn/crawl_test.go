@@ -1,0 +1,240 @@
+package learn_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// world is a generated web, whose sites have menus and footers and mix their subjects, and a crawl of it.
+type world struct {
+	*testing.T
+	web   *replay.Web
+	store store.Store
+	model *learn.Model
+}
+
+func newWorld(t *testing.T) *world {
+	t.Parallel()
+	s := store.Memory()
+	t.Cleanup(func() { s.Close() })
+	return &world{T: t, web: replay.Generate(replay.WebOptions{Seed: 1, Pages: 400, Sites: 8, Words: 150}), store: s}
+}
+
+func (w *world) must(err error) {
+	if w.Helper(); err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) crawl(pages int, goal learn.Goal, seeds ...string) {
+	w.Helper()
+	o := crawler.Options{Seeds: seeds, Goal: goal, MaxPages: pages, Delay: crawler.NoDelay, Workers: 1}
+	o.Fetch.Transport = w.web
+	_, err := crawler.Run(w.Context(), w.store, o)
+	w.must(err)
+	w.model, err = learn.Load(w.Context(), w.store)
+	w.must(err)
+}
+
+func (w *world) label(name string, urls ...string) {
+	for _, url := range urls {
+		w.must(w.store.PutLabels(w.Context(), []store.Label{{URL: url, Label: name}}))
+	}
+}
+
+// retrain is what a command does after a label: a new learner, which knows only the store.
+func (w *world) retrain() {
+	goal, err := learn.LoadGoal(w.Context(), w.store)
+	w.must(err)
+	w.model, err = learn.NewLearner(w.store, goal).Train(w.Context())
+	w.must(err)
+}
+
+func (w *world) pages() []store.Record {
+	pages, err := w.store.ScanPages(w.Context(), 0, 1000, store.WithLink|store.WithFeatures|store.WithResponse)
+	w.must(err)
+	return pages
+}
+
+func (w *world) urls(subject string) (urls []string) {
+	for _, r := range w.pages() {
+		if w.web.Label(r.Page.URL) == subject {
+			urls = append(urls, r.Page.URL)
+		}
+	}
+	return urls
+}
+
+// wantF1 checks that the model gives a label to the pages on a subject, and to no others.
+func (w *world) wantF1(label, subject string, least float64) {
+	w.Helper()
+	var both, either float64
+	for _, r := range w.pages() {
+		verdict, _ := w.model.Label(&r)
+		if said, is := verdict.Label == label, w.web.Label(r.Page.URL) == subject; said && is {
+			both += 2
+		} else if said || is {
+			either++
+			w.Logf("%s is %s, and is called %s at %.2f", r.Page.URL, w.web.Label(r.Page.URL), verdict.Label, verdict.Score)
+		}
+	}
+	if f1 := both / max(both+either, 1); f1 < least {
+		w.Errorf("%q has F1 %.2f for the pages on %s, want at least %.2f", label, f1, subject, least)
+	}
+}
+
+func (w *world) wantHarvest(subject string, least float64) {
+	w.Helper()
+	if found, exist := len(w.urls(subject)), w.web.Counts()[subject]; float64(found) < least*float64(exist) {
+		w.Errorf("%d pages fetched hold %d of the %d on %s, want a share of %.2f", len(w.pages()), found, exist, subject, least)
+	}
+}
+
+const bees = "beekeeping"
+
+func TestSeedsOfOneSiteTeachTheSubjectAndNotTheSite(t *testing.T) {
+	w := newWorld(t)
+	var seeds []string
+	for url, label := range w.web.Pages() {
+		if label == bees && len(seeds) < 5 && (seeds == nil || extract.Host(url) == extract.Host(seeds[0])) {
+			seeds = append(seeds, url)
+		}
+	}
+	w.crawl(2*w.web.Counts()[bees], learn.Goal{}, seeds...)
+	w.wantHarvest(bees, 0.7)
+	w.wantF1(learn.Relevant, bees, 0.8)
+	if !slices.ContainsFunc(w.urls(bees), func(url string) bool { return extract.Host(url) != extract.Host(seeds[0]) }) {
+		t.Error("no wanted page was found on another site")
+	}
+}
+
+func TestLabelsStayRightAfterTheWantedPagesRunOut(t *testing.T) {
+	w := newWorld(t)
+	w.crawl(0, learn.Goal{}, w.web.Examples(bees, 1)...)
+	w.wantHarvest(bees, 1)
+	w.wantF1(learn.Relevant, bees, 0.8)
+}
+
+func TestWordsLeadAwayFromAnUnrelatedSeed(t *testing.T) {
+	w := newWorld(t)
+	seed := w.web.Examples(w.web.Subjects()[1], 1)
+	w.crawl(2*w.web.Counts()[bees], learn.Goal{Topic: w.web.Topic(bees)}, seed...)
+	w.wantHarvest(bees, 0.7)
+	w.wantF1(learn.Relevant, bees, 0.8)
+}
+
+func TestPagesLikeNoExampleAreOther(t *testing.T) {
+	for _, labels := range []int{1, 2} {
+		t.Run(strings.Repeat("label ", labels), func(t *testing.T) {
+			w := newWorld(t)
+			subjects := w.web.Subjects()[:labels]
+			for _, subject := range subjects {
+				w.label(subject, w.web.Examples(subject, 5)...)
+			}
+			w.crawl(200, learn.Goal{Targets: []string{bees}}, w.web.Seeds(bees, 2)...)
+			w.wantHarvest(bees, 0.7)
+			w.wantF1(bees, bees, 0.8)
+			if !slices.Contains(w.model.Classifier().Labels(), learn.Other) {
+				t.Errorf("the labels are %v, with no other", w.model.Classifier().Labels())
+			}
+		})
+	}
+}
+
+func TestTheUsersLabelsOutweighGuesses(t *testing.T) {
+	w := newWorld(t)
+	w.crawl(200, learn.Goal{}, w.web.Examples(bees, 5)...)
+	others := slices.Clone(w.web.Subjects()[1:])
+	slices.SortFunc(others, func(a, b string) int { return len(w.urls(b)) - len(w.urls(a)) })
+	overruled := w.urls(bees)[6]
+	w.label("also", w.urls(others[0])[:5]...)
+	w.label(learn.Other, overruled)
+	w.retrain()
+
+	w.wantF1("also", others[0], 0.8)
+	w.wantF1(learn.Relevant, bees, 0.8)
+	if got, want := w.model.Targets(), []string{"also", learn.Relevant}; !slices.Equal(got, want) {
+		t.Errorf("the targets are %v, want %v", got, want)
+	}
+	for next := uint64(0); ; {
+		var err error
+		next, err = learn.Relabel(t.Context(), w.store, w.model, next, 64)
+		if w.must(err); next == 0 {
+			break
+		}
+	}
+	for _, r := range w.pages() {
+		if v := r.Page.Verdict; v.Model != w.model.Version() || w.model.Stale(&r) {
+			t.Fatalf("%s is still as model %d left it", r.Page.URL, v.Model)
+		} else if r.Page.URL == overruled && (v.Label != learn.Other || !v.ByUser || v.Wanted) {
+			t.Errorf("the page that the user called other has verdict %+v", v)
+		}
+	}
+}
+
+func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
+	teacher := newWorld(t)
+	teacher.crawl(100, learn.Goal{}, teacher.web.Examples(bees, 5)...)
+	file, err := teacher.model.Classifier().MarshalBinary()
+	teacher.must(err)
+
+	w := &world{T: t, web: teacher.web, store: store.Memory()}
+	defer w.store.Close()
+	w.crawl(2*w.web.Counts()[bees], learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
+	w.wantHarvest(bees, 0.7)
+	after, err := w.model.Classifier().MarshalBinary()
+	if w.must(err); w.model.Version() < 3 || !slices.Equal(after, file) {
+		t.Errorf("after %d trainings the classifier changed: %t", w.model.Version(), !slices.Equal(after, file))
+	}
+}
+
+func TestEveryMethodCanCrawl(t *testing.T) {
+	for name, method := range map[string]classify.Options{
+		"knn": {Method: classify.MethodKNN}, "bayes": {Method: classify.MethodBayes}, "tree": {Method: classify.MethodTree},
+		"paper": {Features: classify.FeaturesPaper, Reduce: classify.ReduceFeatures, Space: classify.SpaceFlat},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.crawl(90, learn.Goal{Method: method}, w.web.Examples(bees, 5)...)
+			w.wantF1(learn.Relevant, bees, 0.75)
+			if got := w.model.Classifier().Options(); got.Method != method.WithDefaults().Method || got.Space != method.WithDefaults().Space {
+				t.Errorf("the classifier was trained with %+v", got)
+			}
+		})
+	}
+}
+
+func TestAStoredModelScoresAndExplainsLikeTheOneTrained(t *testing.T) {
+	w := newWorld(t)
+	w.crawl(40, learn.Goal{}, w.web.Examples(bees, 3)...)
+	w.retrain()
+	loaded, err := learn.Load(t.Context(), w.store)
+	w.must(err)
+	links, err := w.store.Queue(t.Context(), "", 100)
+	if w.must(err); len(links) < 10 {
+		t.Fatalf("only %d links are queued", len(links))
+	}
+	links[0].Given = 0.999
+	for _, link := range links {
+		score := w.model.ScoreLink(&link)
+		if again := loaded.ScoreLink(&link); again != score || score < link.Given {
+			t.Errorf("%s scores %v, and %v once stored; it was given %v", link.URL, score, again, link.Given)
+		}
+		var odds float64
+		for _, e := range loaded.ExplainLink(&link) {
+			odds += e.Weight
+		}
+		if explained := 1 / (1 + math.Exp(-odds)); math.Abs(explained-float64(score)) > 0.01 {
+			t.Errorf("%s scores %v, but its evidence adds up to %v", link.URL, score, explained)
+		}
+	}
+}

@@ -154,6 +154,7 @@ func (e *engine) aheadOfModel(underWay int, now time.Time) bool {
 // trainLast brings the model up to date with the run's last pages. An interrupted run only makes sure of having one.
 func (e *engine) trainLast(ctx, interrupt context.Context) error {
 	t := &e.trainer
+	settled := false
 	for {
 		hurry := interrupt.Done()
 		if e.judge.model.Version() == 0 {
@@ -161,8 +162,11 @@ func (e *engine) trainLast(ctx, interrupt context.Context) error {
 		}
 		if !t.busy {
 			fresh := t.tried && e.totals.Labelled == t.labelled && e.totals.Pages <= t.pages+t.pages/staleShare
-			if fresh || !e.leases.Leader || isClosed(hurry) {
+			if fresh && (settled || e.judge.model.Settled(e.totals.Pages)) || !e.leases.Leader || isClosed(hurry) {
 				return nil
+			}
+			if settled = true; t.learner != nil {
+				t.learner.Settle()
 			}
 			e.beginTraining(ctx)
 		}

@@ -41,7 +41,7 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 		if err := l.teach(ctx, m, guesses); err != nil {
 			return err
 		}
-		l.taughtOn = stored
+		l.taughtOn, m.TaughtOn = stored, stored
 	}
 	if lone {
 		return ctx.Err()
@@ -64,6 +64,16 @@ func (l *Learner) classifierDue(stored, labelled int) bool {
 	}
 	return l.taughtOn == 0 || stored-l.taughtOn >= wait
 }
+
+// Settled reports whether a crawl of so many pages may end on this model, or should have one more classifier first.
+// The last pages of a small crawl are its hardest, and a classifier that has not seen them labels them worst.
+func (m *Model) Settled(stored int) bool {
+	missed := stored - m.TaughtOn
+	return m.goal.Fixed != nil || missed <= stored/100 || stored > samplePages && missed <= stored/2
+}
+
+// Settle has the next Train make a classifier, due or not.
+func (l *Learner) Settle() { l.taughtOn = 0 }
 
 func (m *Model) termsOf(p *page) extract.Terms {
 	return m.withInLinks(p.features.Terms, &p.link, p.language)

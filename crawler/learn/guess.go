@@ -86,9 +86,9 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 		switch {
 		case m.given(g.page) != "":
 		case g.trust < 0.5:
-			guesses = append(guesses, guess{g.page, Other, 1 - 2*g.trust})
+			guesses = append(guesses, guess{g.page, Other, 1 - g.trust})
 		case g.trust > 0.5 && second[i] < 0.5:
-			guesses = append(guesses, guess{g.page, g.label, 2*g.trust - 1})
+			guesses = append(guesses, g)
 		}
 	}
 	return guesses
@@ -174,6 +174,7 @@ func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
 // merge joins the guesses by subject and those by self-training, if there are both. Examples of one kind of page need
 // share no subject, so a sure guess of a kind wins. Without examples of Other, only subjects can tell that label.
 func merge(bySubject, learned []guess) []guess {
+	const sureOther = 0.6
 	if len(bySubject) == 0 {
 		return learned
 	}
@@ -182,5 +183,5 @@ func merge(bySubject, learned []guess) []guess {
 	for _, g := range learned {
 		taken[g.page] = true
 	}
-	return append(learned, slices.DeleteFunc(bySubject, func(g guess) bool { return taken[g.page] || g.label == Other && g.trust < 0.5 })...)
+	return append(learned, slices.DeleteFunc(bySubject, func(g guess) bool { return taken[g.page] || g.label == Other && g.trust < sureOther })...)
 }

@@ -27,6 +27,7 @@ type Model struct {
 type learned struct {
 	History    []Training // the last is this model's own
 	Classifier []byte     // nil if there is none yet, or the goal has a fixed one
+	TaughtOn   int        // pages stored when the classifier was trained
 	WordsOnly  bool       // the classifier knows only the words that pages say
 	Languages  []string   // the commonest in the sample, the commonest first; never empty
 	Labels     []userLabel

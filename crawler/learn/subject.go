@@ -74,27 +74,30 @@ func fade(i int, half float32) float32 {
 	return 1 / (1 + x*x)
 }
 
-// The log-odds of being on the subject. Likeness is a logarithm, so each difference below is a ratio.
+// The log-odds of being on the subject are 0 for a page that is as like it as is typical, and as like the rest.
+// Likeness is a logarithm, so each difference below is a ratio.
 const (
-	perTypical    = 2.5 // its likeness to the subject, less the typical one
-	perRest       = 3.0 // less its likeness to the rest
-	oddsOfOneSeed = 1.4 // one page shows less of its subject than several do, so the line is drawn wider
+	perTypical    = 3.3 // its likeness to the subject, less the typical one
+	perRest       = 4.2 // less its likeness to the rest
+	oddsOfOneSeed = 1.8 // one page shows less of its subject than several do, so the line is drawn wider
 
 	// Where under usualShare of the sample is on the subject, a page that looks so is more often a near miss.
 	usualShare    = 0.25
 	usualPages    = 100 // what that expectation counts for
-	mostForRarity = 1.2
+	mostForRarity = 1.5
 
 	// If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
-	clearGap  = 0.55
-	perMissed = 10.0
+	clearGap  = 0.5
+	perMissed = 14.0
 )
 
 const (
 	subjectRounds = 4
 	// A guessed page defines the subject by at most guessPull, and all of them by at most allGuessesPull.
-	guessPull      = 0.4
+	guessPull      = 0.2
 	allGuessesPull = 15
+	// A page that the user refused counts for this many of the rest.
+	refusedPull = 3
 )
 
 // chances gives each page's chance of being on the subject.
@@ -113,7 +116,7 @@ func (s *subject) chances(clues []clue) []float32 {
 		on, off := pulls(clues, chances)
 		like := s.likeness(on)
 		typical := typicalLikeness(clues, chances, like, anchors)
-		level := oddsOfOneSeed/max(anchors, 1) + sampleOdds(chances, off, like, typical)
+		level := oddsOfOneSeed/max(anchors*anchors, 1) + sampleOdds(chances, off, like, typical)
 		for i := range off { // the near misses say where the subject ends, however many far pages there are
 			off[i] *= exp(min(like[i]-typical, 0) + 1)
 		}
@@ -157,7 +160,7 @@ func pulls(clues []clue, chances []float32) (on, off []float32) {
 		switch p := chances[i]; {
 		case c.aside:
 		case c.known:
-			on[i], off[i] = p, (1-p)/guessPull
+			on[i], off[i] = p, (1-p)*refusedPull
 		default:
 			on[i], off[i] = max(c.anchor*p/(1+named/allGuessesPull), pull*p*p), (1-p)*(1-p)
 		}

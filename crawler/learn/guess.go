@@ -74,7 +74,7 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 		clues := l.clues(m, label)
 		for i, chance := range subject.chances(clues) {
 			if n == 0 {
-				pages[i].relevance = max(chance, hintWorth*clues[i].mention)
+				pages[i].relevance = max(widen(chance), hintWorth*clues[i].mention)
 			}
 			if second[i] = max(second[i], min(chance, best[i].trust)); chance >= best[i].trust {
 				best[i] = guess{pages[i], label, chance}
@@ -93,6 +93,14 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 	}
 	return guesses
 }
+
+// Links are steered by a softer opinion than pages are labelled by: a near miss is a better sign than a far one.
+const (
+	steerSharpness = 0.6
+	steerOdds      = 0.5
+)
+
+func widen(chance float32) float32 { return sigmoid(steerSharpness*log(chance/(1-chance)) + steerOdds) }
 
 // hintWorth is the most relevance that a page gets for only mentioning the topic. Until a page on the topic is found,
 // such mentions are all that there is to steer by.
@@ -171,17 +179,29 @@ func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
 	return guesses
 }
 
+// A page is Other if its chance of being on no label's subject is above likelyOther, and above sureOther even if
+// self-training, which must choose among the labels, is sure of one.
+const (
+	likelyOther = 0.6
+	sureOther   = 0.9
+)
+
 // merge joins the guesses by subject and those by self-training, if there are both. Examples of one kind of page need
-// share no subject, so a sure guess of a kind wins. Without examples of Other, only subjects can tell that label.
+// share little of a subject, but without examples of Other only subjects can tell that label.
 func merge(bySubject, learned []guess) []guess {
-	const sureOther = 0.6
 	if len(bySubject) == 0 {
 		return learned
 	}
-	learned = slices.DeleteFunc(learned, func(g guess) bool { return g.label == Other })
-	taken := map[*page]bool{}
-	for _, g := range learned {
-		taken[g.page] = true
+	byPage := map[*page]guess{}
+	for _, g := range bySubject {
+		if g.label != Other || g.trust > likelyOther {
+			byPage[g.page] = g
+		}
 	}
-	return append(learned, slices.DeleteFunc(bySubject, func(g guess) bool { return taken[g.page] || g.label == Other && g.trust < sureOther })...)
+	for _, g := range learned {
+		if first := byPage[g.page]; g.label != Other && (first.label != Other || first.trust < sureOther) {
+			byPage[g.page] = g
+		}
+	}
+	return slices.Collect(maps.Values(byPage)) // someOf puts them in order
 }

@@ -127,7 +127,7 @@ func (s *subject) chances(clues []clue) []float32 {
 		shift := shiftToFit(clues, odds)
 		for i, c := range clues {
 			if !c.known {
-				chances[i] = surest * sigmoid(odds[i]+shift)
+				chances[i] = surest * surest * sigmoid(odds[i]+shift)
 				chances[i] += alone * (c.anchor - chances[i])
 			}
 		}

@@ -6,7 +6,7 @@
 // Its invariants:
 //   - No request to a host begins before the host's ReadyAt, or while it has its fill of requests under way.
 //   - A link is in the window or out on a Task, never both, and never on two tasks.
-//   - A host asks for more links as soon as the store may hold a better one than the window does.
+//   - A host asks for more links when it has none, or the store may hold one that is better than any in the window.
 package frontier
 
 import (
@@ -43,7 +43,7 @@ type Frontier struct {
 	waiting    ranking[*host] // have a link and room for a request, by ReadyAt
 	ready      ranking[*host] // likewise and may be asked now, by best link
 	contenders ranking[*host] // have a link and are worth waiting for, by best link
-	hungry     map[*host]bool // want links from the store
+	hungry     ranking[*host] // may have a better link in the store than in the window, by how good
 
 	arrivals     uint64
 	sinceExplore int
@@ -70,7 +70,7 @@ type host struct {
 	caution       time.Duration // the pause that it earned by saying that it is busy
 	lastUsed      time.Time
 
-	inWaiting, inReady, inContenders int
+	inWaiting, inReady, inContenders, inHungry int
 }
 
 type site struct {
@@ -102,7 +102,10 @@ func New(options Options) *Frontier {
 		hosts:   map[string]*host{},
 		sites:   map[string]*site{},
 		entries: map[store.ID]*entry{},
-		hungry:  map[*host]bool{},
+		hungry: ranking[*host]{
+			before: func(a, b *host) bool { return a.missing() > b.missing() },
+			place:  func(h *host) *int { return &h.inHungry },
+		},
 		waiting: ranking[*host]{
 			before: func(a, b *host) bool { return a.ReadyAt.Before(b.ReadyAt) },
 			place:  func(h *host) *int { return &h.inWaiting },
@@ -266,11 +269,7 @@ func (f *Frontier) place(h *host) {
 	f.waiting.set(h, hasLink && hasRoom && !h.due)
 	f.ready.set(h, hasLink && hasRoom && h.due)
 	f.contenders.set(h, hasLink && !h.slow)
-	if held && (h.changed || !h.whole && (h.links.Len() == 0 || h.best() < h.behind)) {
-		f.hungry[h] = true
-	} else {
-		delete(f.hungry, h)
-	}
+	f.hungry.set(h, held && h.missing() > h.best())
 }
 
 func (h *host) best() float32 {

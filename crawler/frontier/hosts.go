@@ -47,7 +47,7 @@ func (f *Frontier) HostsWithLinks() int {
 func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
 	var released []store.Release
 	for _, h := range f.hosts {
-		if h.idle() && h.links.Len() == 0 && !f.hungry[h] && now.Sub(h.lastUsed) >= linger {
+		if h.idle() && h.links.Len() == 0 && h.missing() == 0 && now.Sub(h.lastUsed) >= linger {
 			released = append(released, f.release(h))
 		}
 	}

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"math"
 	"slices"
 
 	"github.com/forage/forage/extract"
@@ -20,7 +21,7 @@ func (f *Frontier) Offer(link *store.Link) bool {
 	if h == nil {
 		return false
 	}
-	if h.whole || link.Score > h.behind || f.entries[link.ID] != nil {
+	if len(f.entries) < f.options.Window/2 || h.whole || link.Score > h.behind || f.entries[link.ID] != nil {
 		f.admit(h, link)
 		f.place(h)
 		f.trim()
@@ -58,19 +59,33 @@ func (f *Frontier) Changed(hostName string) {
 	}
 }
 
-// Hungry reports whether a host wants links from the store, so that the window is not yet to be judged by.
-func (f *Frontier) Hungry() bool { return len(f.hungry) > 0 }
+// Hungry reports whether the store may hold a link that should come before those in the window.
+func (f *Frontier) Hungry() bool {
+	h, ok := f.hungry.first()
+	return ok && h.missing() > f.Best()
+}
+
+// missing is the best score that the window may lack for a host.
+func (h *host) missing() float32 {
+	switch {
+	case h.changed, !h.whole && h.links.Len() == 0:
+		return math.MaxFloat32
+	case h.whole:
+		return 0
+	}
+	return h.behind
+}
 
 // Refill reads more links for the hosts that want them. Read gives a host's best queued links, with current scores.
 func (f *Frontier) Refill(read func(host string, limit int) ([]store.Link, error)) error {
-	if len(f.hungry) == 0 {
-		return nil
-	}
-	share := min(max(f.options.Window/2/len(f.hosts), minRefill), maxRefill)
-	for h := range f.hungry {
-		limit := share
-		if h.links.Len() >= lowWater {
-			limit = min(share, topRefill)
+	for f.Hungry() {
+		h, _ := f.hungry.first()
+		share := f.options.Window / 2 / len(f.hosts)
+		limit := min(max(share, minRefill), maxRefill)
+		if h.changed && h.links.Len() > 0 { // a sweep changes nearly every host, so only look at the head
+			limit = min(share/8, topRefill)
+		} else if h.links.Len() >= lowWater {
+			limit = min(limit, topRefill)
 		}
 		limit += h.out + lowWater // these are still queued, and may be the best
 		links, err := read(h.Host, limit)
@@ -127,6 +142,7 @@ func (f *Frontier) trim() {
 		h.links.members = slices.Clone(kept) // lets go of the larger array
 		h.links.reorder()
 	}
+	f.hungry.reorder()
 }
 
 func byRank(a, b *entry) int {

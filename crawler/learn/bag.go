@@ -50,6 +50,7 @@ func (s *sample) countWords(analyzer *extract.Analyzer) {
 		slices.Sort(p.titleWords)
 		p.titleWords = slices.Compact(p.titleWords)
 	}
+	s.numerals = s.numbers(analyzer.Words(nil, "0 00 000 0000 00000 000000", "")) // digits are folded to 0
 }
 
 func bagOf(terms extract.Terms, vocabulary *index) bag {

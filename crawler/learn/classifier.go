@@ -48,7 +48,7 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	}
 	for _, p := range l.sample.pages {
 		if p.judgedBy != l.classifiers {
-			v, _ := m.verdict(p.id, m.termsOf(p))
+			v, _ := m.verdict(p.id, &p.link, m.termsOf(p))
 			p.relevance, p.class, p.judgedBy = v.Relevance, v.Label, l.classifiers
 		}
 	}
@@ -104,7 +104,7 @@ func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify
 		}
 	}
 	for _, p := range l.sample.pages {
-		if label := m.given(p); label != "" {
+		if label := m.goal.given(p.label, &p.link); label != "" {
 			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: label})
 		}
 	}

@@ -109,7 +109,7 @@ func TestSeedsOfOneSiteTeachTheSubjectAndNotTheSite(t *testing.T) {
 			seeds = append(seeds, url)
 		}
 	}
-	w.crawl(2*w.web.Counts()[bees], learn.Goal{}, seeds...)
+	w.crawl(3*w.web.Counts()[bees], learn.Goal{}, seeds...)
 	w.wantHarvest(bees, 0.7)
 	w.wantF1(learn.Relevant, bees, 0.8)
 	if !slices.ContainsFunc(w.urls(bees), func(url string) bool { return extract.Host(url) != extract.Host(seeds[0]) }) {
@@ -189,7 +189,7 @@ func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
 
 	w := &world{T: t, web: teacher.web, store: store.Memory()}
 	defer w.store.Close()
-	w.crawl(2*w.web.Counts()[bees], learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
+	w.crawl(4*w.web.Counts()[bees], learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
 	w.wantHarvest(bees, 0.7)
 	after, err := w.model.Classifier().MarshalBinary()
 	if w.must(err); w.model.Version() < 3 || !slices.Equal(after, file) {

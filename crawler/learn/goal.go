@@ -62,6 +62,14 @@ func LoadGoal(ctx context.Context, records store.Records) (Goal, error) {
 // hasSubject reports whether seeds or words say what Relevant means.
 func (g *Goal) hasSubject() bool { return g.Fixed == nil && (g.Topic != "" || len(g.Seeds) > 0) }
 
+// given is the user's word on a page: its label, or Relevant for a seed that stands for what is wanted.
+func (g *Goal) given(label string, link *store.Link) string {
+	if label == "" && link.Seed && len(g.Seeds) > 0 && g.Fixed == nil {
+		return Relevant
+	}
+	return label
+}
+
 // targets are the labels to steer toward. None means all but Other.
 type targets []string
 
@@ -73,5 +81,10 @@ func (t targets) has(label string) bool {
 }
 
 // Lead is how many pages a crawl may store, after a model was trained on so many, before the next is due.
-// While the crawl is young each page teaches much, and training costs little.
-func Lead(trainedOn int) int { return max(3, trainedOn/16) }
+// While the crawl is young each page teaches much, and there is little to train on or to score again.
+func Lead(trainedOn int) int {
+	if trainedOn < 1000 {
+		return max(3, trainedOn/16)
+	}
+	return min(trainedOn/5, 10_000)
+}

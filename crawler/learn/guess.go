@@ -84,7 +84,7 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 	var guesses []guess
 	for i, g := range best {
 		switch {
-		case m.given(g.page) != "":
+		case m.goal.given(g.page.label, &g.page.link) != "":
 		case g.trust < 0.5:
 			guesses = append(guesses, guess{g.page, Other, 1 - g.trust})
 		case g.trust > 0.5 && second[i] < 0.5:
@@ -106,14 +106,6 @@ func widen(chance float32) float32 { return sigmoid(steerSharpness*log(chance/(1
 // such mentions are all that there is to steer by.
 const hintWorth = 0.4
 
-// given is the user's word on a page: its label, or Relevant for a seed that stands for what is wanted.
-func (m *Model) given(p *page) string {
-	if p.label == "" && p.link.Seed && len(m.goal.Seeds) > 0 {
-		return Relevant
-	}
-	return p.label
-}
-
 // clues tells what the user has said of each page of the sample, as it bears on one label.
 func (l *Learner) clues(m *Model, label string) []clue {
 	clues := make([]clue, len(l.sample.pages))
@@ -121,7 +113,7 @@ func (l *Learner) clues(m *Model, label string) []clue {
 		clues = l.sample.topicClues(m)
 	}
 	for i, p := range l.sample.pages {
-		if given := m.given(p); given != "" {
+		if given := m.goal.given(p.label, &p.link); given != "" {
 			// Two wanted labels may well share a subject.
 			aside := given != label && m.targets.has(given) && m.targets.has(label)
 			clues[i] = clue{known: true, anchor: one(given == label), aside: aside}

@@ -118,6 +118,23 @@ func TestWhenEveryPageIsWantedAllAreCalledSo(t *testing.T) {
 	}
 }
 
+func TestPagesThatBarelyDifferFromTheSeedAreWanted(t *testing.T) {
+	for _, listing := range []string{"<h1>Flat to let</h1><p>Two rooms and a kitchen<p>%d", "<title>%d</title><h1>Flat to let</h1><p>Two rooms and a kitchen"} {
+		for _, pages := range []int{1, 40} {
+			d := newDesk(t, Goal{Seeds: []string{"http://a.test/0"}})
+			for i := range pages {
+				d.put(fmt.Sprint("http://a.test/", i), fmt.Sprintf(listing, i))
+			}
+			d.train()
+			for i := range pages {
+				if v := d.verdict(fmt.Sprint("http://a.test/", i)); v.Label != Relevant || d.model.Classifier() == nil {
+					t.Fatalf("page %d of %d like %q has verdict %+v", i, pages, listing, v)
+				}
+			}
+		}
+	}
+}
+
 func TestATopicOnATinySite(t *testing.T) {
 	for topic, site := range map[string][3]string{
 		"bees beekeeping": {`<a href=/1>bees</a> <a href=/2>trains</a>`, "Beekeeping: bees make honey in the hive", "Trains run on rails"},
@@ -339,6 +356,8 @@ func fullDesk(b *testing.B) *desk {
 		}
 	}
 	d.train()
+	_, err := Relabel(b.Context(), d.store, d.model, 0, 2*samplePages)
+	d.must(err)
 	b.ReportAllocs()
 	return d
 }

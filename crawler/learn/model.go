@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -129,6 +130,10 @@ func (m *Model) decode(data []byte) error {
 		return nil
 	}
 	classifier, err := classify.Unmarshal(m.learned.Classifier)
+	if errors.Is(err, classify.ErrOtherRules) { // another release made it; the next training replaces it
+		m.learned.Classifier, m.learned.History[len(m.learned.History)-1].Labelled = nil, -1
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -143,7 +148,7 @@ func (m *Model) Version() int { return m.training().Version }
 // TrainedOn is how many pages the crawl had stored when the model was trained.
 func (m *Model) TrainedOn() int { return m.training().Pages }
 
-// Labelled is the store's Totals.Labelled when the model was trained.
+// Labelled is the store's Totals.Labelled when the model was trained, or -1 if it must be trained again.
 func (m *Model) Labelled() int { return m.training().Labelled }
 
 // Analyzer makes the terms that the model reads.

@@ -18,12 +18,8 @@ type Reading struct {
 // Read labels a page that was fetched for a link, and gathers the evidence for each link on it.
 func (m *Model) Read(doc *extract.Doc, link *store.Link) Reading {
 	r := Reading{Features: m.features(doc)}
-	r.Verdict, _ = m.verdict(store.IDOf(doc.URL), m.withInLinks(r.Features.Terms, link, doc.Language))
-	relevance := r.Verdict.Relevance
-	if link.Seed && len(m.goal.Seeds) > 0 && !r.Verdict.ByUser {
-		relevance = 1
-	}
-	r.Found = m.found(doc, relevance)
+	r.Verdict, _ = m.verdict(store.IDOf(doc.URL), link, m.withInLinks(r.Features.Terms, link, doc.Language))
+	r.Found = m.found(doc, r.Verdict.Relevance)
 	r.Features.Out = make([]store.ID, len(r.Found))
 	for i := range r.Found {
 		r.Features.Out[i] = r.Found[i].ID
@@ -34,8 +30,7 @@ func (m *Model) Read(doc *extract.Doc, link *store.Link) Reading {
 // Label gives a stored page's verdict, and its probabilities in the order of Classifier().Labels().
 // The record holds the page's link and features, and also its response if it is Stale.
 func (m *Model) Label(r *store.Record) (store.Verdict, []float64) {
-	m.refresh(r)
-	return m.verdict(r.Page.ID, m.withInLinks(r.Features.Terms, &r.Link, r.Page.Language))
+	return m.verdict(r.Page.ID, &r.Link, m.Terms(r))
 }
 
 // Terms are what the classifier reads of a record that is fit for Label.
@@ -84,18 +79,19 @@ func (m *Model) withInLinks(terms extract.Terms, link *store.Link, language stri
 	return terms.Join(m.analyzer.InLinkTerms(link.URL, link.Sources(), language))
 }
 
-func (m *Model) verdict(id store.ID, terms extract.Terms) (store.Verdict, []float64) {
+func (m *Model) verdict(id store.ID, link *store.Link, terms extract.Terms) (store.Verdict, []float64) {
 	var labels []string
 	if m.classifier != nil {
 		labels = m.classifier.Labels()
 	}
-	v := store.Verdict{Model: m.Version(), Label: m.userLabel(id)}
+	label := m.userLabel(id)
+	v := store.Verdict{Model: m.Version(), Label: m.goal.given(label, link), ByUser: label != ""}
 	if v.Label != "" {
 		probabilities := make([]float64, len(labels))
 		if i := slices.Index(labels, v.Label); i >= 0 {
 			probabilities[i] = 1
 		}
-		v.ByUser, v.Score, v.Wanted = true, 1, m.targets.has(v.Label)
+		v.Score, v.Wanted = 1, m.targets.has(v.Label)
 		v.Relevance = one(v.Wanted)
 		return v, probabilities
 	}

@@ -75,6 +75,7 @@ type sample struct {
 	byID       map[store.ID]*page
 	seq        uint64 // of the last page that was read or passed over
 	vocabulary index
+	numerals   []int32 // the vocabulary's words that are only digits
 }
 
 func (s *sample) add(p *page) {

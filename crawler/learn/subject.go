@@ -39,6 +39,11 @@ func (s *sample) subject() *subject {
 			}
 		}
 	}
+	for _, word := range s.numerals {
+		if word >= 0 {
+			holders[word] = 0 // how long a number is tells no subject
+		}
+	}
 	rarity := make([]float32, len(s.pages)+1)
 	for n := 1; n < len(rarity); n++ {
 		rarity[n] = 0.5 + log(float32(len(rarity))/float32(n))
@@ -49,7 +54,7 @@ func (s *sample) subject() *subject {
 		v := newBag(len(p.words.words) / 2)
 		var squares float32
 		for j, word := range p.words.words {
-			if !counts(p.words, j) {
+			if !counts(p.words, j) || holders[word] == 0 {
 				continue
 			}
 			w := sqrt(p.words.weights[j]) * rarity[holders[word]] * (1 + openingBoost*fade(j, openingWords))

@@ -2,6 +2,8 @@ package learn
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/forage/forage/extract"
 )
@@ -64,10 +66,14 @@ func (t *templates) strip(doc *extract.Doc, segments []uint32) *extract.Doc {
 			content += s.End - s.Start
 		}
 	}
-	if content < len(doc.Text)/20 { // the markup is wrong, as when a header is never closed
-		return doc.Without(repeated)
+	if content >= len(doc.Text)/20 { // or else the markup is wrong, as when a header is never closed
+		doc = doc.Without(func(s extract.Segment) bool { return !s.Region.IsContent() })
 	}
-	return doc.Without(func(s extract.Segment) bool { return !s.Region.IsContent() || repeated(s) })
+	// Where the pages are one form filled in with numbers, that form is all that there is to go by.
+	if own := doc.Without(repeated); strings.ContainsFunc(own.Text, unicode.IsLetter) {
+		return own
+	}
+	return doc
 }
 
 // next learns the templates of the hosts in a sample. Copies of one page count once.

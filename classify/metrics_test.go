@@ -44,7 +44,7 @@ func TestMeasureClusters(t *testing.T) {
 }
 
 func labelled(labels string) (examples []Example) {
-	for _, label := range strings.Split(labels, "") {
+	for label := range strings.SplitSeq(labels, "") {
 		examples = append(examples, Example{Label: label})
 	}
 	return examples

@@ -1,3 +1,5 @@
+//go:build unix
+
 package classify
 
 import (
@@ -11,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,13 +21,13 @@ import (
 )
 
 // BenchmarkBesideLIBLINEAR trains both solvers on one matrix, with the same costs and tolerance. It reads the records
-// in $TEXTS-train.jsonl.gz and $TEXTS-test.jsonl.gz. Run it with -cpu 1, since LIBLINEAR uses one core.
+// in $TEXTS-train.jsonl.gz and $TEXTS-test.jsonl.gz. Times are CPU times, the least of the runs.
 func BenchmarkBesideLIBLINEAR(b *testing.B) {
 	prefix := os.Getenv("TEXTS")
 	if _, err := exec.LookPath("liblinear-train"); err != nil || prefix == "" {
 		b.Skip("needs liblinear-tools and $TEXTS")
 	}
-	examples, test := readTexts(b, prefix+"-train.jsonl.gz"), readTexts(b, prefix+"-test.jsonl.gz")
+	examples, test := readTexts(b, prefix+"-train.jsonl.gz", Options{}), readTexts(b, prefix+"-test.jsonl.gz", Options{})
 	m := train(b, examples, Options{Reduce: ReduceNone, Quick: true})
 	d, pages, err := m.prepare(b.Context(), examples)
 	check(b, err)
@@ -42,9 +45,7 @@ func BenchmarkBesideLIBLINEAR(b *testing.B) {
 	}
 	ours, theirs, files := time.Hour, time.Hour, time.Hour
 	for b.Loop() {
-		began := time.Now()
-		check(b, newSVM(d, m.options.cost()).solve(b.Context(), pages, svmTolerance))
-		ours = min(ours, time.Since(began))
+		ours = min(ours, cpuTime(b, func() error { return newSVM(d, m.options.cost()).solve(b.Context(), pages, svmTolerance) }))
 		// A run that stops after one pass stands for the time it takes to read the matrix and write the model.
 		files, theirs = min(files, runTheirs(1e9)), min(theirs, runTheirs(svmTolerance))
 	}
@@ -61,6 +62,46 @@ func BenchmarkBesideLIBLINEAR(b *testing.B) {
 	b.ReportMetric(accuracy, "liblinear-%")
 }
 
+// BenchmarkPaperReduction times the SVM apart from the indexing, reducing and weighing before it, on $LABEL against
+// the rest of $TEXTS-train.jsonl.gz.
+func BenchmarkPaperReduction(b *testing.B) {
+	prefix, label := os.Getenv("TEXTS"), os.Getenv("LABEL")
+	if prefix == "" || label == "" {
+		b.Skip("needs $TEXTS and $LABEL")
+	}
+	examples := readTexts(b, prefix+"-train.jsonl.gz", Options{Features: FeaturesPaper})
+	for i, e := range examples {
+		examples[i].Label = fmt.Sprint(e.Label == label)
+	}
+	for _, weight := range []string{WeightTFIDF, WeightAuthority} {
+		for _, reduce := range []string{ReduceNone, ReducePaper} {
+			b.Run(weight+"/"+reduce, func(b *testing.B) {
+				m := train(b, examples, Options{Features: FeaturesPaper, Weight: weight, Reduce: reduce, Quick: true})
+				var d *dataset
+				var pages []int
+				before, solving := time.Hour, time.Hour
+				for b.Loop() {
+					before = min(before, cpuTime(b, func() (err error) {
+						d, pages, err = m.prepare(b.Context(), examples)
+						return err
+					}))
+					solving = min(solving, cpuTime(b, func() error { return newSVM(d, m.options.cost()).solve(b.Context(), pages, svmTolerance) }))
+				}
+				b.ReportMetric(before.Seconds()*1000, "before-ms")
+				b.ReportMetric(solving.Seconds()*1000, "svm-ms")
+			})
+		}
+	}
+}
+
+func cpuTime(tb testing.TB, work func() error) time.Duration {
+	var before, after syscall.Rusage
+	check(tb, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	check(tb, work())
+	check(tb, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+	return time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
+}
+
 func check(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {
@@ -68,12 +109,12 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-func readTexts(tb testing.TB, path string) (examples []Example) {
+func readTexts(tb testing.TB, path string, o Options) (examples []Example) {
 	packed, err := os.ReadFile(path)
 	check(tb, err)
 	plain, err := gzip.NewReader(bytes.NewReader(packed))
 	check(tb, err)
-	analyzer := extract.NewAnalyzer(extract.Rules{})
+	analyzer := extract.NewAnalyzer(o.rules())
 	for records := json.NewDecoder(plain); records.More(); {
 		var record struct{ Label, Text string }
 		check(tb, records.Decode(&record))

@@ -91,8 +91,8 @@ var signals = [numSignals]struct {
 	sigAnchorBursty: {groupAnchor, "wanted pages dwell on its anchor's words", 4, 2, 0},
 
 	sigContextCue:   {groupContext, "the text around it names what is wanted", 0.7, 0.5, 0.5},
-	sigContext:      {groupContext, "how pages that use the words around it turned out", 11, 1, 0},
-	sigContextDwelt: {groupContext, "how pages that dwell on the words around it turned out", 8, 1, 0},
+	sigContext:      {groupContext, "how pages that use the words around it turned out", 13, 1, 0},
+	sigContextDwelt: {groupContext, "how pages that dwell on the words around it turned out", 9, 1, 0},
 
 	sigURL:    {groupURL, "how pages that use its URL's words turned out", 3, 0.5, 0},
 	sigInside: {groupURL, "it is in the folder of a wanted page that links to it", 0, -1.5, 0},

@@ -39,7 +39,7 @@ func FromTopic(ctx context.Context, topic string, method classify.Options, pages
 const (
 	leastProminence = 0.25
 	fullProminence  = 0.6
-	fullOfBest      = 0.7
+	fullOfBest      = 0.5
 )
 
 // topicClues tells how far the topic's words alone make each page an example.
@@ -63,8 +63,8 @@ func (s *sample) topicClues(m *Model) []clue {
 
 // The topic's words add up to topicOdds to a page's log-odds, less topicOffset.
 const (
-	topicOdds   = 1.5
-	topicOffset = 0.5
+	topicOdds   = 2.2
+	topicOffset = 0.3
 )
 
 // prominence is how much a page dwells on a topic's words: about 1 if one of them is its commonest.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -150,7 +151,7 @@ func (f *clusterFlags) describe(set pageSet, clusters []classify.Cluster, spelli
 		row := clusterRow{Label: scores.Labels[i], Terms: []string{}}
 		for _, c := range cluster.Terms {
 			term := spellings[c.Term.In(extract.BlockText)]
-			if len(row.Terms) < topTerms && !slices.Contains(row.Terms, term) {
+			if len(row.Terms) < topTerms && strings.ContainsFunc(term, unicode.IsLetter) && !slices.Contains(row.Terms, term) {
 				row.Terms = append(row.Terms, term)
 			}
 		}

@@ -35,7 +35,16 @@ on it are raised. Added URLs never become examples; use label for that.`,
 			if err != nil {
 				return usage(err)
 			}
-			return q.run(cmd, func(s *control.Service) (control.Added, error) { return s.Add(cmd.Context(), additions) }, writeAdded)
+			return q.run(cmd, func(s *control.Service) (control.Added, error) {
+				urls, err := s.Spell(cmd.Context(), args)
+				if err != nil {
+					return control.Added{}, err
+				}
+				for _, url := range urls {
+					additions = append(additions, corpus.Addition{URL: url})
+				}
+				return s.Add(cmd.Context(), additions)
+			}, writeAdded)
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a list of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input (`FILE`)")
@@ -45,7 +54,7 @@ on it are raised. Added URLs never become examples; use label for that.`,
 	return cmd
 }
 
-// gatherAdditions gives the file's rows that pass the filter, and every URL that was typed.
+// gatherAdditions checks the arguments, and gives the file's rows that pass the filter.
 func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
 	switch {
 	case file == "" && len(args) == 0:
@@ -58,9 +67,8 @@ func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corp
 	if err := errors.Join(checkMinScore(filter.MinScore), refuseSlips(args...)); err != nil {
 		return nil, err
 	}
-	urls, fault := control.ParseURLs(args)
 	rows, err := readAdditions(file, cmd.InOrStdin())
-	if err = errors.Join(err, fault); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	additions, err := filterAdditions(rows, filter)
@@ -69,9 +77,6 @@ func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corp
 	}
 	if len(additions) < len(rows) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The filters left out %s of %s.\n", terminal.Number(len(rows)-len(additions)), terminal.Count(len(rows), "row"))
-	}
-	for _, url := range urls {
-		additions = append(additions, corpus.Addition{URL: url})
 	}
 	return additions, nil
 }

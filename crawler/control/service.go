@@ -213,8 +213,8 @@ func follow(ctx context.Context, records store.Records, urls []string) ([]store.
 	return ends, nil
 }
 
-// ParseURLs reads URLs as users type them. Its InputError names a bad one by its place, since it may hold a password.
-func ParseURLs(typed []string) ([]string, error) {
+// parseURLs reads URLs as users type them. Its InputError names a bad one by its place, since it may hold a password.
+func parseURLs(typed []string) ([]string, error) {
 	urls := make([]string, len(typed))
 	for i, text := range typed {
 		var err error
@@ -230,7 +230,7 @@ func ParseURLs(typed []string) ([]string, error) {
 
 // find reads URLs as users type them, and gives the links at the end of their redirects.
 func (s *Service) find(ctx context.Context, typed ...string) ([]store.Link, error) {
-	urls, err := ParseURLs(typed)
+	urls, err := parseURLs(typed)
 	if err != nil {
 		return nil, err
 	}
@@ -250,6 +250,13 @@ func (s *Service) find(ctx context.Context, typed ...string) ([]store.Link, erro
 		}
 	}
 	return links, nil
+}
+
+// Spell gives URLs, as users type them, as the crawl knows them: after redirects, and over http if they have no scheme
+// and were met so.
+func (s *Service) Spell(ctx context.Context, typed []string) ([]string, error) {
+	links, err := s.find(ctx, typed...)
+	return mapped(links, func(l store.Link) string { return l.URL }), err
 }
 
 // withPlainScheme gives the http URL that the user may have meant if they typed no scheme.

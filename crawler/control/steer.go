@@ -51,7 +51,7 @@ func (s *Service) AddSeeds(ctx context.Context, typed []string) (Added, error) {
 	if len(typed) == 0 {
 		return Added{}, inputErrorf("give one or more URLs")
 	}
-	urls, err := ParseURLs(typed)
+	urls, err := parseURLs(typed)
 	if err != nil {
 		return Added{}, err
 	}

@@ -17,13 +17,21 @@ var benchDir = flag.String("crawl", "", "keep the benchmark's crawl in this `fol
 
 const benchPages = 100_000
 
-// shownAfter resolves, with the milliseconds since the address was entered, when the view has been drawn.
-const shownAfter = `new Promise((resolve) => {
+// shownAt resolves, with the milliseconds since the tab was sent to the dashboard, when the view has been drawn.
+const shownAt = `new Promise((resolve) => {
 	const look = () => document.querySelector('main')?.dataset.shown ? resolve(performance.now()) : requestAnimationFrame(look);
 	look();
 })`
 
-// BenchmarkViews opens each view from a blank tab, on a crawl of 100,000 generated pages in a folder.
+// reopen opens the view afresh, as a click on its link does, and resolves with the milliseconds that took.
+const reopen = `(async () => {
+	const began = performance.now();
+	dispatchEvent(new HashChangeEvent('hashchange'));
+	return await ` + shownAt + ` - began;
+})()`
+
+// BenchmarkViews times each view on a crawl of 100,000 generated pages in a folder: loaded into a blank tab, which
+// includes the start of a browser process, and opened inside the dashboard.
 func BenchmarkViews(b *testing.B) {
 	dir := *benchDir
 	if dir == "" {
@@ -48,18 +56,21 @@ func BenchmarkViews(b *testing.B) {
 	} {
 		b.Run(view.name, func(b *testing.B) {
 			tab := tab{b, browser.ctx}
-			var sum, worst float64
+			var load, open, worst float64
 			for b.Loop() {
 				tab.do(chromedp.Navigate("about:blank"), chromedp.Sleep(500*time.Millisecond), chromedp.Navigate(address+view.address))
-				ms := evaluate[float64](tab, shownAfter)
+				load += evaluate[float64](tab, shownAt)
+				tab.do(chromedp.Sleep(500 * time.Millisecond))
+				ms := evaluate[float64](tab, reopen)
 				if trouble := tab.texts("#trouble, .notice.bad"); trouble[0] != "" || len(trouble) > 1 {
 					b.Fatalf("the view shows an error: %q", trouble)
 				}
-				sum, worst = sum+ms, max(worst, ms)
+				open, worst = open+ms, max(worst, ms)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(sum/float64(b.N), "ms/open")
-			b.ReportMetric(worst, "worst-ms")
+			b.ReportMetric(load/float64(b.N), "ms/load")
+			b.ReportMetric(open/float64(b.N), "ms/open")
+			b.ReportMetric(worst, "ms/worst-open")
 		})
 	}
 }

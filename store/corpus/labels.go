@@ -41,7 +41,12 @@ func CheckFetchable(labels []Labelled) error {
 
 // ReadLabels reads a CSV, TSV or JSON Lines file with url and label columns. Each URL comes once. Labels that differ
 // only in letter case are one label, in its commonest spelling. The error names every bad line.
-func ReadLabels(path string) ([]Labelled, error) {
+func ReadLabels(path string) ([]Labelled, error) { return readLabelFile(path, false) }
+
+// ReadTopics is ReadLabels for a file in which a URL may come once under each of several labels.
+func ReadTopics(path string) ([]Labelled, error) { return readLabelFile(path, true) }
+
+func readLabelFile(path string, several bool) ([]Labelled, error) {
 	file, err := openFile(path)
 	if err != nil {
 		return nil, err
@@ -51,10 +56,12 @@ func ReadLabels(path string) ([]Labelled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readLabels(f)
+	return readRows(f, several)
 }
 
-func readLabels(f *textFile) ([]Labelled, error) {
+func readLabels(f *textFile) ([]Labelled, error) { return readRows(f, false) }
+
+func readRows(f *textFile, several bool) ([]Labelled, error) {
 	entries, err := f.entries("url", "label")
 	if err != nil {
 		return nil, err
@@ -72,6 +79,9 @@ func readLabels(f *textFile) ([]Labelled, error) {
 			continue
 		}
 		key := extract.Key(row.URL)
+		if several {
+			key += " " + labelKey(row.Label)
+		}
 		if first, repeated := seen[key]; !repeated {
 			seen[key] = mention{line, row.Label}
 			rows = append(rows, row)

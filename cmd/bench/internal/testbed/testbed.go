@@ -20,7 +20,7 @@ import (
 // Bed is an archive with true labels. As an http.RoundTripper it serves the archive, less the pool.
 type Bed struct {
 	Web   []corpus.Labelled   // the labelled pages that can be crawled
-	Truth map[store.ID]string // their labels
+	Truth map[store.ID]string // their labels; the last, of a page that has several
 
 	warc    string
 	archive *replay.Archive
@@ -30,7 +30,7 @@ type Bed struct {
 
 // Open reads an archive and its label file. The rows that match pool, which is COLUMN=VALUE or empty, are the pool.
 func Open(warc, labels, pool string) (*Bed, error) {
-	rows, err := corpus.ReadLabels(labels)
+	rows, err := corpus.ReadTopics(labels)
 	if err != nil {
 		return nil, err
 	}

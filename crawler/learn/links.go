@@ -101,11 +101,15 @@ func (m *Model) witness(lm *linkModel) *witness {
 
 // ScoreLink is about the chance that a link is, or leads to, a wanted page. It is never below the link's Given.
 func (m *Model) ScoreLink(link *store.Link) float32 {
-	var traits [128]trait
-	var words [32]extract.Term
+	scratch, ok := m.witnesses.Get().(*witness)
+	if !ok {
+		scratch = new(witness)
+	}
+	defer m.witnesses.Put(scratch)
 	w := m.witness(&m.Links)
-	w.traits, w.words = traits[:0], words[:0]
+	w.traits, w.words = scratch.traits, scratch.words
 	w.examine(link)
+	scratch.traits, scratch.words = w.traits, w.words
 	_, either := m.Links.promise(&w.evidence)
 	return max(m.Links.Scale*either, min(link.Given, 1))
 }

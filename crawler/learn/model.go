@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/forage/forage/classify"
@@ -22,6 +23,7 @@ type Model struct {
 	targets    targets
 	classifier *classify.Model
 	analyzer   *extract.Analyzer
+	witnesses  *sync.Pool // for the memory of their slices
 }
 
 // learned is the part of a Model that is stored. The rest comes from the crawl's goal.
@@ -58,7 +60,7 @@ const maxHistory = 400
 
 // Initial is version 0 of a goal's model. It has learned nothing, but can read pages and score links.
 func Initial(goal Goal) (*Model, error) {
-	m := &Model{goal: goal, targets: goal.Targets}
+	m := &Model{goal: goal, targets: goal.Targets, witnesses: new(sync.Pool)}
 	m.Languages = []string{""}
 	var err error
 	if goal.Fixed != nil {

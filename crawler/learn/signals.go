@@ -62,7 +62,7 @@ func Groups() []string {
 
 // signals describes each signal, and gives the weights that a crawl starts from. Pages on one subject link to each
 // other, while pages of one kind hang from lists, so the two goals start apart. The third weight is toward a link's
-// leading to wanted pages.
+// leading to wanted pages. docs/steering.md says how they were chosen.
 var signals = [numSignals]struct {
 	group, name          string
 	subject, kind, leads float32

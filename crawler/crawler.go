@@ -23,7 +23,7 @@ const (
 	DefaultWorkers = 32
 )
 
-// NoDelay, as Options.Delay, turns off the pause between requests to a host. Crawl-delay and Retry-After still hold.
+// NoDelay is the Options.Delay for no pause between requests to a host. Crawl-delay and Retry-After still hold.
 const NoDelay time.Duration = -1
 
 // Options say what a crawl looks for and how. Seeds alone are enough.

@@ -235,11 +235,11 @@ func TestASessionIDOfAnUnknownNameEnds(t *testing.T) {
 	session := 0
 	forum := func(w http.ResponseWriter, r *http.Request) error {
 		session++
-		body := "<html><p>" + filler(r.URL.Path)
+		body := []byte("<html><p>" + filler(r.URL.Path))
 		for _, link := range numbered("/", 8) {
-			body += fmt.Sprintf(`<a href="%s?visit=%d">link</a> `, link, session)
+			body = fmt.Appendf(body, `<a href="%s?visit=%d">link</a> `, link, session)
 		}
-		return text(body)(w, r)
+		return text(string(body))(w, r)
 	}
 	onWeb(t, routes{"a.test/*": forum}, func(w *web) {
 		result := w.crawl(crawler.Options{Breadth: true, MaxPages: 200}, "a.test/")
@@ -265,9 +265,9 @@ func TestCanonicalNeverCostsAPage(t *testing.T) {
 }
 
 func TestHugeSitemapsDoNotHoldUpThePages(t *testing.T) {
-	index := "<sitemapindex>"
+	index := []byte("<sitemapindex>")
 	for n := range 50 {
-		index += fmt.Sprintf("<sitemap><loc>http://a.test/map%d</loc></sitemap>", n)
+		index = fmt.Appendf(index, "<sitemap><loc>http://a.test/map%d</loc></sitemap>", n)
 	}
 	listing := func(w http.ResponseWriter, r *http.Request) error {
 		if strings.Contains(r.URL.Path, "/page") {
@@ -278,7 +278,7 @@ func TestHugeSitemapsDoNotHoldUpThePages(t *testing.T) {
 		}
 		return nil
 	}
-	onWeb(t, routes{"a.test/": page(), "a.test/sitemap.xml": text(index + "</sitemapindex>"), "a.test/*": listing}, func(w *web) {
+	onWeb(t, routes{"a.test/": page(), "a.test/sitemap.xml": text(string(index) + "</sitemapindex>"), "a.test/*": listing}, func(w *web) {
 		result := w.crawl(crawler.Options{Sitemaps: true, MaxPages: 3, Breadth: true}, "a.test/")
 		if w.expectStop(result, crawler.StopMaxPages, 3); len(w.hits) > 10 {
 			w.Errorf("%d requests for three pages", len(w.hits))

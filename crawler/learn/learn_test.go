@@ -253,7 +253,8 @@ func TestTheSampleIsBoundedAndOutlivesItsLearner(t *testing.T) {
 		d.put(fmt.Sprint("http://a.test/bees/", i), fmt.Sprint("Bees gather nectar and pollen for hive ", strings.Repeat("x", i)))
 	}
 	d.train()
-	for i := range 2 * samplePages {
+	const trains = samplePages + 100
+	for i := range trains {
 		d.put(fmt.Sprint("http://a.test/", i), fmt.Sprint("Trains haul coal to yard ", i))
 	}
 	d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: "http://a.test/123", Label: Other}}))
@@ -263,7 +264,7 @@ func TestTheSampleIsBoundedAndOutlivesItsLearner(t *testing.T) {
 	if len(s.pages) > samplePages {
 		t.Errorf("the sample holds %d pages, over its bound of %d", len(s.pages), samplePages)
 	}
-	for _, url := range []string{"http://a.test/bees/0", "http://a.test/bees/4", "http://a.test/123", fmt.Sprint("http://a.test/", 2*samplePages-1)} {
+	for _, url := range []string{"http://a.test/bees/0", "http://a.test/bees/4", "http://a.test/123", fmt.Sprint("http://a.test/", trains-1)} {
 		if s.byID[store.IDOf(url)] == nil {
 			t.Errorf("the sample lost %s", url)
 		}

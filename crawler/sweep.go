@@ -3,7 +3,11 @@ package crawler
 import (
 	"context"
 	"errors"
+	"runtime"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
@@ -14,6 +18,8 @@ const (
 	sweepPages = 100
 	// A sweep rests this many times as long as it works, which bounds its share of a core at any size of crawl.
 	restAfterSweeping = 12
+	// A model is not swept before it is this old, since on a fast network the next would undo the work.
+	modelSettles = time.Second
 	// How long a run that is ending goes on sweeping. What is left is scored when it is read, or by the next run.
 	lastSweep        = 2 * time.Second
 	lastSweepHurried = 300 * time.Millisecond
@@ -25,6 +31,7 @@ type sweeper struct {
 	sweepAgain bool // the judge has changed, so all must be gone over once more
 	position   sweepPosition
 	stepping   chan sweepStep // not nil while a step is under way
+	modelSince time.Time
 	rested     time.Time
 }
 
@@ -49,7 +56,7 @@ func (e *engine) sweep(ctx context.Context) error {
 			return err
 		}
 	}
-	if s.stepping != nil || !e.leases.Leader || time.Now().Before(s.rested) || !s.plan() {
+	if s.stepping != nil || !e.leases.Leader || time.Now().Before(s.rested) || time.Since(s.modelSince) < modelSettles || !s.plan() {
 		return nil
 	}
 	s.stepping = make(chan sweepStep, 1)
@@ -112,6 +119,20 @@ func (e *engine) sweepLast(ctx context.Context, stop ending) error {
 	if stop.Stop == StopInterrupted {
 		allowed = lastSweepHurried
 	}
-	_, err := sweepPosition{linkLaps: 1, pageLaps: 1}.advance(ctx, e.store, e.judge, time.Now().Add(allowed))
-	return err
+	deadline := time.Now().Add(allowed)
+	var sweeps errgroup.Group
+	sweeps.Go(func() error {
+		_, err := sweepPosition{linkLaps: 1}.advance(ctx, e.store, e.judge, deadline)
+		return err
+	})
+	var steps atomic.Uint64 // pages are numbered without gaps, so each core can take the next step
+	for range runtime.GOMAXPROCS(0) {
+		sweeps.Go(func() (err error) {
+			for next := uint64(1); next != 0 && err == nil && time.Now().Before(deadline); {
+				next, err = learn.Relabel(ctx, e.store, e.judge.model, (steps.Add(1)-1)*sweepPages, sweepPages)
+			}
+			return err
+		})
+	}
+	return sweeps.Wait()
 }

@@ -17,7 +17,7 @@ const (
 	// A crawl that has waited this long for a model goes on without it.
 	modelPatience = 10 * time.Second
 	// A crawl that does not wait for its models rests this many times as long as each took to train.
-	restAfterTraining = 4
+	restAfterTraining = 8
 )
 
 // trainer runs the learner beside the engine, one training at a time, on the worker that leads.
@@ -122,7 +122,7 @@ func (e *engine) adopt(model *learn.Model) {
 	e.judge = &next
 	e.totals.Model = max(e.totals.Model, model.Version())
 	t := &e.trainer
-	t.tried, t.waiting, t.sweepAgain = true, time.Time{}, true
+	t.tried, t.waiting, t.sweepAgain, t.modelSince = true, time.Time{}, true, time.Now()
 	t.pages, t.labelled = max(t.pages, model.TrainedOn()), max(t.labelled, model.Labelled())
 	if e.options.steered() {
 		e.frontier.Rescore(next.score)

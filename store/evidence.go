@@ -140,9 +140,12 @@ func (t *txn) refer(l *linkRow, ref *Referral) {
 			return
 		}
 		kept = slices.Delete(kept, i, i+1)
+	} else if weight := l.weigh(ref); weight > 0 {
+		l.InLinks += weight
+		l.RelevanceSum += float32(weight) * ref.Relevance
 	} else {
-		l.InLinks++
-		l.RelevanceSum += ref.Relevance
+		t.keepEdge(l, ref)
+		return
 	}
 	at := len(kept)
 	for at > 0 && ref.outranks(&kept[at-1]) {
@@ -155,6 +158,24 @@ func (t *txn) refer(l *linkRow, ref *Referral) {
 	}
 	l.Referrals = kept
 	t.touch(l)
+}
+
+// A link that many pages lead to learns little from one more, yet writing and scoring it again is most of the cost of
+// a commit. So past exactInLinks, one referral in sampledInLinks counts for them all. Every edge is still stored.
+const (
+	exactInLinks   = 40
+	sampledInLinks = 8
+)
+
+// weigh says for how many a new referral counts in a link's sums. One that the link would keep always counts.
+func (l *linkRow) weigh(ref *Referral) int {
+	switch kept := l.Referrals; {
+	case l.InLinks < exactInLinks || len(kept) < MaxReferrals || ref.outranks(&kept[MaxReferrals-1]):
+		return 1
+	case (ref.From^l.ID)%sampledInLinks == 0:
+		return sampledInLinks
+	}
+	return 0
 }
 
 func (t *txn) keepEdge(l *linkRow, ref *Referral) {

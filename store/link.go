@@ -54,7 +54,7 @@ type Link struct {
 	Score    float32 // its priority: 0 to 1, or above 1 for what must be fetched first
 	ScoredBy int     // the version of the model that gave Score
 
-	// The evidence. Sums cover every referral while the link is open; Referrals keeps the most relevant few.
+	// The evidence. The sums grow while the link is open, and are estimates once they are large; Referrals keeps the most relevant few.
 	InLinks      int
 	RelevanceSum float32
 	Referrals    []Referral

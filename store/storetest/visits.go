@@ -215,3 +215,19 @@ func duplicates(f *fixture) {
 	f.commit(printed("a/first", 9, 1<<64-1), outcome("a/same", store.Stored))
 	f.repeatIs("a/same", store.Original, "")
 }
+
+func popularLink(f *fixture) {
+	sources := numbered("a/", 800)
+	f.seed(sources...)
+	for group := range slices.Chunk(sources, 50) {
+		var visits []store.Visit
+		for _, name := range group {
+			visits = append(visits, page(name, 0.5, "b/"))
+		}
+		f.commit(visits...)
+	}
+	if l := f.link("b/"); l.InLinks < 600 || l.InLinks > 1000 || l.RelevanceSum != float32(l.InLinks)/2 {
+		f.t.Errorf("800 referrals of relevance 0.5 are estimated as %d, with a sum of %v", l.InLinks, l.RelevanceSum)
+	}
+	f.inLinksAre("b/", sources...)
+}

@@ -81,7 +81,11 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 		defer func() { err = errors.Join(err, stop()) }()
 	}
 	plan.options.OnNotice = progress.Say
-	plan.options.OnProgress = func(p crawler.Progress) { progress.Update(progressLine(p)) }
+	lean := leanHeap()
+	plan.options.OnProgress = func(p crawler.Progress) {
+		lean(p.Pages)
+		progress.Update(progressLine(p))
+	}
 	result, err := crawler.Run(ctx, s, plan.options)
 	if err != nil {
 		return err

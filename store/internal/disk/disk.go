@@ -26,7 +26,7 @@ const syncEvery = time.Second
 // So much of Badger's files may be resident in this process before they are shed. Each read maps the pages around it
 // too, so a busy crawl gets there several times a second.
 const (
-	maxMapped = 128 << 20
+	maxMapped = 320 << 20
 	shedEvery = 100 * time.Millisecond
 )
 

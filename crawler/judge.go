@@ -28,7 +28,6 @@ const floodedAt = 100_000
 const maxRedirects = 10
 
 var (
-	exampleReason  = store.Reason{Kind: "example", Detail: "it served as an example, and no crawled page links to it"}
 	noFollowReason = store.Reason{Kind: "nofollow", Detail: "every link to it is marked nofollow"}
 	privateReason  = store.Reason{Kind: fetch.KindPrivate, Detail: "it is a private address that no seed names; --allow-private would admit it"}
 )
@@ -69,6 +68,9 @@ func (j *judge) admitPage(link *store.Link) (store.State, store.Reason) {
 		}
 		return store.Queued, store.Reason{}
 	}
+	if link.Depth == store.Unreached {
+		return store.Outside, store.ReasonUnreached
+	}
 	if state, reason := j.scope.CheckLink(link); state != store.Queued {
 		return state, reason
 	}
@@ -76,8 +78,6 @@ func (j *judge) admitPage(link *store.Link) (store.State, store.Reason) {
 	case link.Given > 0, link.Seq != 0, slices.ContainsFunc(link.Referrals, func(r store.Referral) bool { return !r.NoFollow }):
 	case len(link.Referrals) > 0:
 		return store.Outside, noFollowReason
-	case link.Example, link.Reason == exampleReason:
-		return store.Outside, exampleReason
 	}
 	return store.Queued, store.Reason{}
 }

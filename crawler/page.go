@@ -105,7 +105,7 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 		j.redirect(to, true) // the user meant the page that their browser showed
 		return
 	case j.kind == exampleJob:
-		j.visit.State, j.visit.Reason = store.Outside, exampleReason
+		j.visit.State, j.visit.Reason = store.Outside, store.ReasonUnreached
 		j.visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
 		return
 	case doc.TooManyLinks:

@@ -30,7 +30,15 @@ func (t *txn) add(additions []Addition) []Added {
 	added := make([]Added, len(additions))
 	var nearer []*linkRow
 	for i, a := range additions {
-		l := t.follow(t.discover(ids[i], a.URL, 0))
+		if a.Withdraw {
+			t.withdraw(t.link(ids[i]), a.Score)
+			continue
+		}
+		depth := 0
+		if a.Example {
+			depth = Unreached
+		}
+		l := t.follow(t.discover(ids[i], a.URL, depth))
 		if l == nil {
 			added[i].Before = Redirected
 			continue
@@ -42,7 +50,7 @@ func (t *txn) add(additions []Addition) []Added {
 		if l.State.Open() || l.State == Failed || l.State == Withheld && a.Seed {
 			t.enqueue(l, a)
 		}
-		if (a.Seed || l.State == Queued) && t.reach(l, 0) {
+		if (a.Seed || l.State == Queued) && t.reach(l, depth) {
 			nearer = append(nearer, l)
 		}
 		if l.State == Stored && l.Seq != 0 && a.Given > 0 {
@@ -60,6 +68,20 @@ func (t *txn) enqueue(l *linkRow, a Addition) {
 	}
 	l.Sitemap = l.Sitemap || a.Sitemap && l.Seq == 0
 	l.Score, l.Given, l.Example = max(l.Score, a.Score), max(l.Given, a.Given), l.Example || a.Example
+}
+
+func (t *txn) withdraw(l *linkRow, score float32) {
+	if !l.Example {
+		return
+	}
+	t.links.edit(l.ID).Example = false
+	switch {
+	case l.State != Queued || l.Seed || l.Seq != 0:
+	case l.Depth == Unreached:
+		l.State, l.Reason = Outside, ReasonUnreached
+	default:
+		l.Score = score
+	}
 }
 
 // raise lifts the queued ones among the links to given, and returns how many it lifted.

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/forage/forage/extract"
+import (
+	"math"
+
+	"github.com/forage/forage/extract"
+)
 
 // ID identifies a URL. Spellings that every server treats alike share one. Zero is no URL.
 type ID uint64
@@ -30,6 +34,12 @@ type Reason struct {
 	Kind   string // a short fixed name that status counts by, such as "robots.txt", "calendar" or "HTTP 404"
 	Detail string // the rule or the error, for explain
 }
+
+// Unreached is the Depth of a link that was only ever asked for as an example.
+const Unreached = math.MaxUint16
+
+// ReasonUnreached is why an Unreached link is Outside.
+var ReasonUnreached = Reason{Kind: "example", Detail: "it was only named as an example, and no crawled page links to it"}
 
 // MaxReferrals is how many referrals a link keeps.
 const MaxReferrals = 12

@@ -61,7 +61,7 @@ type Receipt struct {
 	Totals  Totals
 }
 
-// Addition asks for a URL to be queued, at depth 0.
+// Addition asks for a URL to be queued, at depth 0. An example keeps its depth, or is Unreached.
 type Addition struct {
 	URL     string
 	Score   float32 // a queued link with a higher score keeps it
@@ -69,6 +69,8 @@ type Addition struct {
 	Seed    bool
 	Example bool
 	Sitemap bool
+
+	Withdraw bool // queues nothing: a link that waits as an example goes back to Score, or leaves the queue if Unreached
 }
 
 // Added is what became of an Addition.

@@ -57,16 +57,17 @@ func (oddSite) RoundTrip(r *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-func crawlInMemory(o crawler.Options, web http.RoundTripper) store.Store {
-	s := store.Memory()
+func crawlOn(s store.Store, o crawler.Options, web http.RoundTripper) store.Store {
 	o.Delay, o.Fetch.Transport = crawler.NoDelay, web
 	must(crawler.Run(context.Background(), s, o))
 	return s
 }
 
-var oddCrawl = sync.OnceValue(func() store.Store {
-	return crawlInMemory(crawler.Options{Seeds: []string{home}, Scope: scope.Rules{Mode: scope.Host, MaxDepth: new(1)}, Breadth: true}, oddSite{})
-})
+func oddOptions() crawler.Options {
+	return crawler.Options{Seeds: []string{home}, Scope: scope.Rules{Mode: scope.Host, MaxDepth: new(1)}, Breadth: true}
+}
+
+var oddCrawl = sync.OnceValue(func() store.Store { return crawlOn(store.Memory(), oddOptions(), oddSite{}) })
 
 var web = sync.OnceValue(func() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 600, Words: 60}) })
 
@@ -76,7 +77,7 @@ const webPages = 150
 var webCrawl = sync.OnceValue(func() store.Store {
 	subject := web().Subjects()[0]
 	goal := learn.Goal{Topic: web().Topic(subject)}
-	return crawlInMemory(crawler.Options{Seeds: web().Seeds(subject, 3), Goal: goal, MaxPages: webPages, Breadth: true}, web())
+	return crawlOn(store.Memory(), crawler.Options{Seeds: web().Seeds(subject, 3), Goal: goal, MaxPages: webPages, Breadth: true}, web())
 })
 
 // serviceOn gives a test a copy of a crawl to change.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -41,6 +42,7 @@ func (s *Service) Label(ctx context.Context, labels []Label) (Labelled, error) {
 	done := Labelled{New: []string{}, Lost: []string{}}
 	choices, stamped, at := v.choices(), make([]store.Label, len(labels)), time.Now()
 	var unfetched []store.Link
+	var withdrawn []store.Addition
 	for i, given := range labels {
 		label, err := corpus.CleanLabel(given.Label)
 		if err != nil {
@@ -51,10 +53,16 @@ func (s *Service) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		} else if label != "" {
 			choices, done.New = append(choices, label), append(done.New, label)
 		}
+		if len(done.New) > 0 && len(choices) > classify.MaxLabels {
+			return Labelled{}, inputErrorf("a crawl can have %d different labels, and these are more; check that the label column holds classes", classify.MaxLabels)
+		}
 		stamped[i] = store.Label{URL: links[i].URL, Label: label, At: at}
 		if label == "" {
 			if v.labels[links[i].ID] != "" {
 				done.Removed++
+			}
+			if links[i].Example {
+				withdrawn = append(withdrawn, store.Addition{URL: links[i].URL, Score: v.model.ScoreLink(&links[i]), Withdraw: true})
 			}
 			continue
 		}
@@ -66,6 +74,9 @@ func (s *Service) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		return Labelled{}, err
 	}
 	if err := s.records.PutLabels(ctx, stamped); err != nil {
+		return Labelled{}, err
+	}
+	if err := s.addInBatches(ctx, withdrawn, func(store.Added) {}); err != nil {
 		return Labelled{}, err
 	}
 	return done, s.askForExamples(ctx, unfetched, &done)

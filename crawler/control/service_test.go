@@ -2,12 +2,14 @@ package control
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
@@ -165,6 +167,40 @@ func TestOneBadLabelRecordsNone(t *testing.T) {
 		}
 	}
 	want(t, "labels", len(must(crawl.Labels(t.Context()))), 0)
+}
+
+func TestTooManyLabelsRecordNone(t *testing.T) {
+	s, crawl := serviceOn(t, oddCrawl())
+	var titles []Label
+	for i := range classify.MaxLabels {
+		titles = append(titles, Label{fmt.Sprint(home, i), fmt.Sprint("title ", i)})
+	}
+	if _, err := s.Label(t.Context(), titles); !errors.As(err, new(InputError)) {
+		t.Errorf("a column of titles: %v", err)
+	}
+	want(t, "labels", len(must(crawl.Labels(t.Context()))), 0)
+}
+
+func TestAnExampleThatIsTakenBackIsNotFetched(t *testing.T) {
+	ctx := t.Context()
+	s, crawl := serviceOn(t, oddCrawl())
+	urls := []string{home + "deep", home + "unlinked", "http://b.test/"}
+	must(s.Label(ctx, mapped(urls, func(url string) Label { return Label{url, "other"} })))
+	want(t, "examples that wait", must(crawl.Counts(ctx)).Pending, 3)
+	must(s.Label(ctx, mapped(urls, func(url string) Label { return Label{URL: url} })))
+	want(t, "examples that wait after that", must(crawl.Counts(ctx)).Pending, 0)
+
+	crawlOn(crawl, oddOptions(), oddSite{})
+	states := mapped(urls, func(url string) string { return must(s.Explain(ctx, url)).Reason })
+	want(t, "why they were not fetched", states, []string{"depth", "example", "scope"})
+}
+
+func TestAnExampleIsNoSeed(t *testing.T) {
+	ctx, crawl := t.Context(), store.Memory()
+	check(t, crawl.PutLabels(ctx, []store.Label{{URL: home + "honey", Label: "bees"}, {URL: home + "trains", Label: "other"}}))
+	s := New(crawlOn(crawl, oddOptions(), oddSite{}))
+	want(t, "the example's depth", must(s.Explain(ctx, home+"honey")).Page.Depth, 1)
+	want(t, "why its link was not fetched", must(s.Explain(ctx, home+"deep")).Reason, "depth")
 }
 
 func TestRetrainLeavesTrainingToALiveCrawlOnly(t *testing.T) {

@@ -159,7 +159,7 @@ func redirects(f *fixture) {
 	equal(f, "queued", names(receipt.Queued), []string{"c/new"})
 	heir := receipt.Queued[0]
 	equal(f, "inherited", []any{heir.Hops, heir.Depth, heir.Given, heir.Example, heir.InLinks, heir.RelevanceSum, heir.Score},
-		[]any{2, 0, float32(0.25), true, len(sources), float32(len(sources)) / 2, float32(0.5)})
+		[]any{2, 1, float32(0.25), true, len(sources), float32(len(sources)) / 2, float32(0.5)})
 
 	f.commit(page("a/late", 1, "b/old", "c/new"))
 	equal(f, "two links to one end count once", f.link("c/new").InLinks, len(sources)+1)

@@ -180,6 +180,12 @@ func TestWordsMatchInAnyForm(t *testing.T) {
 		"worker builds": {"wax"},
 		"the workers":   {"wax"},
 		"worker diesel": nil,
+		"larvae, honey": {"wax"},
+		"rain":          nil,
+		"1997":          {"wax"},
+		"1851":          nil,
+		"what":          {"honey"},
+		"???":           nil,
 	} {
 		want(t, words, mapped(export(t, New(oddCrawl()), Export{Selection: Selection{Words: words}}), urlOf), onSite(paths...))
 	}

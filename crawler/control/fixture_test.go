@@ -45,7 +45,7 @@ func (oddSite) RoundTrip(r *http.Request) (*http.Response, error) {
 	case "/honey":
 		page("Honey", bees+"They store honey in the comb for winter, and keepers take what the colony can spare.", "/deep")
 	case "/wax":
-		page("Wax", bees+"Young workers make wax to build the comb, which holds both their honey and their larvae.", "/old")
+		page("Wax", bees+"In 1997, young workers made wax to build the comb, which holds both their honey and their larvae.", "/old")
 	case "/trains", "/trains-again":
 		page("Trains", strings.Repeat(trains, 3)+"Diesel came later, and the narrow gauge lines closed one by one.", "/honey")
 	case "/hidden":

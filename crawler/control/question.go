@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 // A question costs the same on a crawl of any size: the stored verdicts of a pool of pages give a shortlist, and the
@@ -60,13 +60,9 @@ func (s *Service) Question(ctx context.Context) (*Question, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Question{v.explainPage(r, doc), excerpt(withoutMenus(doc)), check}, nil
-}
-
-// withoutMenus gives the text that a page is judged by, which would else begin below a screen of navigation.
-func withoutMenus(doc *extract.Doc) string {
-	rest := doc.Without(func(s extract.Segment) bool { return s.Region != extract.RegionBody && s.Region != extract.RegionMain })
-	return cmp.Or(rest.Text, doc.Text)
+	// All the text would begin with a screen of menus and notices.
+	page := corpus.Page{Doc: doc, Response: r.Response}
+	return &Question{v.explainPage(r, doc), excerpt(cmp.Or(page.Content(corpus.ContentMain), doc.Text)), check}, nil
 }
 
 func (s *Service) unasked(v *snapshot, pool []store.Record) []store.Record {

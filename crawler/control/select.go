@@ -4,8 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/forage/forage/extract"
@@ -13,15 +11,12 @@ import (
 	"github.com/forage/forage/store/corpus"
 )
 
-// maxWords is the most words that a selection may ask for.
-const maxWords = 32
-
 // Selection chooses pages. The zero value chooses all but exact duplicates.
 type Selection struct {
 	corpus.Filter
 	MaxScore   *float64 // bounds the same probability as MinScore
 	Site       string   // a site or a host
-	Words      string   // each must be in the title, or in some form in the text
+	Words      string   // each must be in the title or the text, in some form
 	Duplicates bool
 }
 
@@ -35,10 +30,7 @@ type match struct {
 type sieve struct {
 	*snapshot
 	Selection
-	words []string
-
-	mu    sync.Mutex
-	stems map[string][][]extract.Term // of each word, by language
+	search *search
 }
 
 func (v *snapshot) sieve(sel Selection) (*sieve, error) {
@@ -51,11 +43,8 @@ func (v *snapshot) sieve(sel Selection) (*sieve, error) {
 			return nil, err
 		}
 	}
-	words := strings.Fields(strings.ToLower(sel.Words))
-	if len(words) > maxWords {
-		return nil, inputErrorf("give at most %d words, not %d", maxWords, len(words))
-	}
-	return &sieve{snapshot: v, Selection: sel, words: words, stems: map[string][][]extract.Term{}}, nil
+	search, err := newSearch(sel.Words, v.model.Analyzer())
+	return &sieve{v, sel, search}, err
 }
 
 // sift gives the chosen pages of a span, in order. It tries the cheap conditions first.
@@ -71,13 +60,19 @@ func (f *sieve) sift(ctx context.Context, pages span) ([]match, error) {
 	}
 	var matches []match
 	for i := range records {
-		if r := &records[i]; f.hasWords(r) {
+		if r := &records[i]; f.search.hasStems(r) {
 			if verdict := f.verdict(r); f.Keep(verdict, r.Page.ChangedAt) && f.underMax(verdict) {
 				matches = append(matches, match{r, verdict})
 			}
 		}
 	}
-	return matches, nil
+	if !slices.ContainsFunc(matches, func(m match) bool { return f.search.needsText(m.Record) }) {
+		return matches, nil
+	}
+	if err := f.addResponses(ctx, mapped(matches, func(m match) *store.Record { return m.Record })); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(matches, func(m match) bool { return !f.search.hasSpellings(m.Record) }), nil
 }
 
 func (f *sieve) admits(p *store.Page) bool {
@@ -93,29 +88,6 @@ func (f *sieve) underMax(v corpus.Verdict) bool {
 		return *v.Relevance <= *f.MaxScore
 	}
 	return v.Score <= *f.MaxScore
-}
-
-func (f *sieve) hasWords(r *store.Record) bool {
-	if len(f.words) == 0 {
-		return true
-	}
-	title, terms := strings.ToLower(r.Page.Title), r.Features.Terms.IDs
-	lacks := func(t extract.Term) bool { return !slices.Contains(terms, t) }
-	for i, stems := range f.stemsIn(r.Page.Language) {
-		if !strings.Contains(title, f.words[i]) && slices.ContainsFunc(stems, lacks) {
-			return false
-		}
-	}
-	return true
-}
-
-func (f *sieve) stemsIn(language string) [][]extract.Term {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.stems[language] == nil {
-		f.stems[language] = mapped(f.words, func(word string) []extract.Term { return f.model.Analyzer().Words(nil, word, language) })
-	}
-	return f.stems[language]
 }
 
 // Listing is part of a selection, newest first.

@@ -33,6 +33,9 @@ func (t *Templates) Markdown(url string, html []byte) string {
 	return t.find(url, html).markdown(url)
 }
 
+// PlainMarkdown writes a page that has no markup as paragraphs, so that its text stays text where Markdown is shown.
+func PlainMarkdown(d *extract.Doc) string { return readPage(flatten(d)).markdown(d.URL) }
+
 func (t *Templates) find(url string, source []byte) *page {
 	root, err := html.ParseWithOptions(bytes.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil { // The page is nested too deep for a DOM.

@@ -2,6 +2,7 @@ package content
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"unicode"
@@ -113,6 +114,24 @@ func TestMarkdownGrowsNoFasterThanThePage(t *testing.T) {
 		if got := alone.Markdown(pageURL, []byte(source)); got == "" || len(got) > 10*len(source) {
 			t.Errorf("%s: %d bytes became %d", name, len(source), len(got))
 		}
+	}
+}
+
+func TestMarkdownCopiesNoTextAgainAndAgain(t *testing.T) {
+	source := []byte("<p>" + strings.Repeat("[ some words <!-- --><input>", 5000))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := alone.Markdown(pageURL, source)
+	runtime.ReadMemStats(&after)
+	if n := strings.Count(got, `\[ some words`); n != 5000 || after.TotalAlloc-before.TotalAlloc > 200*uint64(len(source)) {
+		t.Errorf("%d of 5000 parts, and %d bytes allocated for %d", n, after.TotalAlloc-before.TotalAlloc, len(source))
+	}
+}
+
+func TestPlainTextStaysTextInMarkdown(t *testing.T) {
+	got := PlainMarkdown(extract.FromText("", "", "# one <script>\n[two](javascript:x)"))
+	if want := "\\# one &lt;script&gt;\n\n\\[two](javascript:x)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

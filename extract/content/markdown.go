@@ -24,17 +24,27 @@ func (p *page) markdown(url string) string {
 		url = resolved
 	}
 	prepare(p.root, url, 0)
-	text, err := converter.NewConverter(converter.WithPlugins(
+	c := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip),
 			commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithSkipEmptyRows(true),
 			table.WithHeaderPromotion(true)),
-	)).ConvertNode(p.root)
+	))
+	c.Register.UnEscaper(escapeBracket, converter.PriorityEarly)
+	text, err := c.ConvertNode(p.root)
 	if err != nil {
 		return ""
 	}
 	return string(text)
+}
+
+// escapeBracket has every [ escaped. The converter would search the rest of the line for a ], once for each.
+func escapeBracket(text []byte, i int) int {
+	if text[i] == '[' {
+		return 1
+	}
+	return -1
 }
 
 // prune takes the dropped segments out of the DOM, with the boxes that hold nothing else. A box with no text, such as
@@ -87,9 +97,27 @@ func prepare(n *html.Node, url string, nesting int) {
 			a.Val = clean(a.Val, false)
 		}
 	}
-	for child := range n.ChildNodes() {
+	for child := n.FirstChild; child != nil; child = child.NextSibling {
+		if child.Type == html.TextNode {
+			joinTexts(child)
+		}
 		prepare(child, url, nesting)
 	}
+}
+
+// joinTexts gives a text node the texts that follow it, across the empty elements that the converter drops.
+// The converter would copy all that it has joined for each one more.
+func joinTexts(first *html.Node) {
+	parts := []string{first.Data}
+	for n := first.NextSibling; n != nil; n = first.NextSibling {
+		if n.Type == html.TextNode {
+			parts = append(parts, n.Data)
+		} else if !slices.Contains([]atom.Atom{atom.Input, atom.Meta, atom.Link}, n.DataAtom) {
+			break
+		}
+		n.Parent.RemoveChild(n)
+	}
+	first.Data = strings.Join(parts, "")
 }
 
 // isRagged reports whether a table would be mostly padding once every row is as long as its longest.

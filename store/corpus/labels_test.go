@@ -68,7 +68,6 @@ func TestLabelFilesThatAreRefused(t *testing.T) {
 		"a.test,bee\n":         "no header that names url and label",
 		"url,label,label\n":    "two columns are named label",
 		"PK\x03\x04":           "workbook",
-		"u\x00r\x00l\x00":      "not UTF-8",
 		`[{"url":"a.test"}]`:   "JSON array",
 		"url,label\na.b,\x1b[": "control character",
 		"url,label\n" + strings.Repeat("a.test,\n", maxFaults+7): "7 more lines are bad",

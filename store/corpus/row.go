@@ -80,24 +80,33 @@ func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 		row.Components = analyzer.Components(p.Doc, p.InLinks)
 	}
 	if fields.Content != "" {
-		row.Content = p.content(fields.Content)
+		row.Content = p.Content(fields.Content)
 	}
 	return row
 }
 
-func (p *Page) content(form string) string {
+// Content is the main text, as ContentMain or ContentMarkdown.
+func (p *Page) Content(form string) string {
 	html := p.Response.Rendered
 	if html == nil {
 		contentType := p.Response.Header.Get("Content-Type")
 		html = extract.UTF8(contentType, p.Response.Body)
 		if p.Response.Status == 0 || extract.IsPlainText(contentType, html) {
-			return p.Doc.Text // with no markup there are no menus to tell it from
+			return plainContent(p.Doc, form)
 		}
 	}
 	if form == ContentMarkdown {
 		return p.Templates.Markdown(p.Doc.URL, html)
 	}
 	return p.Templates.Main(p.Doc.URL, html)
+}
+
+// plainContent is all the text, since with no markup there are no menus to tell it from.
+func plainContent(doc *extract.Doc, form string) string {
+	if form == ContentMarkdown {
+		return content.PlainMarkdown(doc)
+	}
+	return doc.Text
 }
 
 // listOutLinks gives where the page's links lead, each place once.

@@ -42,9 +42,6 @@ func openText(r io.Reader, name string) (*textFile, error) {
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
 		return nil, fmt.Errorf("%s is a workbook or a zip file; unpack it, or save it as CSV", name)
 	}
-	if bytes.IndexByte(head[:min(len(head), 64)], 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8, in CSV or JSON Lines", name)
-	}
 	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
 		text = bufio.NewReaderSize(macLines{text}, maxPreamble)
 		head, _ = text.Peek(maxPreamble) // the error comes again with the lines

@@ -160,7 +160,7 @@ func (c *Crawl) setValues(flag *pflag.Flag, values []string) error {
 		return errors.New("give one value, not a list")
 	}
 	for _, value := range values {
-		if kind == pathType && value != "" && value != "-" && !filepath.IsAbs(value) && !strings.HasPrefix(value, "~/") {
+		if kind == pathType && isRelative(value) {
 			value = filepath.Join(filepath.Dir(c.Config), value)
 		}
 		if err := flag.Value.Set(value); err != nil {
@@ -169,6 +169,10 @@ func (c *Crawl) setValues(flag *pflag.Flag, values []string) error {
 	}
 	flag.Changed = true
 	return nil
+}
+
+func isRelative(path string) bool {
+	return path != "" && path != "-" && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~/") && !IsDatabase(path)
 }
 
 // scalars gives a value, or the items of a list. YAML reads a header that has no quotes as a mapping.

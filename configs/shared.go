@@ -19,7 +19,7 @@ const DefaultDir = "crawl"
 func (l *Location) Flags() *pflag.FlagSet {
 	*l = Location{Dir: DefaultDir}
 	f := newFlagSet()
-	f.Var(&scalar[string]{&l.Dir, pathType, filled, saved}, "dir", "the folder `DIR` where the crawl lives")
+	f.Var(&scalar[string]{&l.Dir, pathType, parseDir, saved}, "dir", "the folder `DIR` where the crawl lives")
 	f.Var(&scalar[string]{&l.URL, "text", filled, saved}, "store", "a PostgreSQL `URL`, in place of --dir")
 	return f
 }
@@ -30,6 +30,22 @@ func filled(typed string) (string, error) {
 		return "", errors.New("the value is empty")
 	}
 	return typed, nil
+}
+
+// parseDir keeps a database's URL, password and all, from becoming the name of a folder.
+func parseDir(typed string) (string, error) {
+	if IsDatabase(typed) {
+		return "", errors.New("this is a URL, not a folder; name a database with --store")
+	}
+	if _, err := filled(typed); err != nil {
+		return "", err
+	}
+	return parsePath(typed)
+}
+
+// IsDatabase takes anything that may hold a password for a database, so that it is never shown as a folder's name.
+func IsDatabase(place string) bool {
+	return strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=")
 }
 
 // MethodFlags sets m to its defaults and returns the flags that change it.

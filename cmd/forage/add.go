@@ -35,16 +35,7 @@ on it are raised. Added URLs never become examples; use label for that.`,
 			if err != nil {
 				return usage(err)
 			}
-			return q.run(cmd, func(s *control.Service) (control.Added, error) {
-				urls, err := s.Spell(cmd.Context(), args)
-				if err != nil {
-					return control.Added{}, err
-				}
-				for _, url := range urls {
-					additions = append(additions, corpus.Addition{URL: url})
-				}
-				return s.Add(cmd.Context(), additions)
-			}, writeAdded)
+			return q.run(cmd, func(s *control.Service) (control.Added, error) { return s.Add(cmd.Context(), additions) }, writeAdded)
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a list of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input (`FILE`)")
@@ -54,7 +45,7 @@ on it are raised. Added URLs never become examples; use label for that.`,
 	return cmd
 }
 
-// gatherAdditions checks the arguments, and gives the file's rows that pass the filter.
+// gatherAdditions gives the arguments, and the file's rows that pass the filter.
 func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
 	switch {
 	case file == "" && len(args) == 0:
@@ -78,7 +69,14 @@ func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corp
 	if len(additions) < len(rows) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The filters left out %s of %s.\n", terminal.Number(len(rows)-len(additions)), terminal.Count(len(rows), "row"))
 	}
-	return additions, nil
+	return append(asAdditions(args), additions...), nil
+}
+
+func asAdditions(urls []string) (additions []corpus.Addition) {
+	for _, url := range urls {
+		additions = append(additions, corpus.Addition{URL: url})
+	}
+	return additions
 }
 
 func readAdditions(file string, stdin io.Reader) ([]corpus.Addition, error) {

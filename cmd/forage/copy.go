@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
 )
@@ -35,9 +35,8 @@ FROM is left as it is. A crawl in a folder must be stopped first.`,
 	}
 }
 
-// locate takes anything that may hold a password for a database, so that it is never shown as a folder's name.
 func locate(place string) control.Location {
-	if strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=") {
+	if configs.IsDatabase(place) {
 		return control.Location{URL: place}
 	}
 	return control.Location{Dir: place}

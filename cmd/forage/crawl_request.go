@@ -40,7 +40,7 @@ func readRequest(settings *configs.Crawl, stdin io.Reader) (*crawlRequest, error
 	if err := settings.Load(); err != nil {
 		return nil, err
 	}
-	r := &crawlRequest{Crawl: settings, input: corpus.Options{OpenCrawl: openCrawlFolder, Stdin: stdin}}
+	r := &crawlRequest{Crawl: settings, input: corpus.Options{OpenCrawl: openCrawlInput, Stdin: stdin}}
 	return r, errors.Join(r.Validate(), r.readSeeds(stdin), r.readLabels(), r.readModel(), r.readHeaders(), r.readCookies())
 }
 

@@ -64,9 +64,8 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	case err == nil, isClosedPipe(err):
 		return exitOK
 	case !began:
-		// Whatever cobra refuses before the command begins is wrong usage. Its suggestions span several lines.
-		line := strings.Join(strings.Fields(strings.Replace(err.Error(), "\n\nDid you mean this?", "; did you mean", 1)), " ")
-		report(root.ErrOrStderr(), fmt.Sprintf("%s (see %s --help)", line, command.CommandPath()))
+		// Whatever cobra refuses before the command begins is wrong usage.
+		report(root.ErrOrStderr(), fmt.Sprintf("%s (see %s --help)", reword(err), command.CommandPath()))
 		return exitUsage
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		report(root.ErrOrStderr(), "interrupted")
@@ -77,6 +76,12 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// reword puts cobra's refusals in one plain line.
+func reword(err error) string {
+	line := strings.Join(strings.Fields(strings.Replace(err.Error(), "\n\nDid you mean this?", "; did you mean", 1)), " ")
+	return regexp.MustCompile(`^if any flags in the group \[(\S+) (\S+)\].*`).ReplaceAllString(line, "give --$1 or --$2, and not both")
 }
 
 // strictBuiltIns makes a slip after help or completion wrong usage too. Cobra would print its help and succeed.
@@ -99,11 +104,14 @@ func strictBuiltIns(root *cobra.Command) {
 var (
 	// credentials matches the user:password@ of a URL, well-formed or not.
 	credentials = regexp.MustCompile(`://[^\s/]*@|(://|")[^\s/:"]+:[^\s/"][^\s"]*@`)
+	// passwords matches one in a URL's query, or in PostgreSQL's other form of address.
+	passwords = regexp.MustCompile(`password=[^\s&"]+`)
 	// lookalikes are a port before a path that has an @, a mail address, and the form that a message shows.
 	lookalikes = regexp.MustCompile(`^://[^:@]+:\d+/|^"mailto:|^://USER:PASSWORD@$`)
 )
 
 func hideCredentials(message string) string {
+	message = passwords.ReplaceAllString(message, "password=***")
 	return credentials.ReplaceAllStringFunc(message, func(match string) string {
 		switch {
 		case lookalikes.MatchString(match):

@@ -11,6 +11,7 @@ func TestErrorsShowNoCredentials(t *testing.T) {
 		`seed "ann:s3cret@a.test": no`:        `seed "***@a.test": no`,
 		`http://ann:s3/c@ret@a.test/`:         `http://***@a.test/`,
 		`https://token@a.test/x`:              `https://***@a.test/x`,
+		`postgres://h/d?password=s3cret&a=b`:  `postgres://h/d?password=***&a=b`,
 		`https://a.test/@ann: HTTP 404`:       "",
 		`http://a.test:8080/@ann: HTTP 404`:   "",
 		`"mailto:ann@a.test" is no page`:      "",

@@ -15,9 +15,9 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain URL",
 		Short: "Say why a page got its label, or why a link is queued or was not fetched",
-		Long: `For a stored page, show what speaks for and against its label, by component and term.
-For a queued link, show the evidence behind its score. For any other link, give the rule
-or the error that kept it from being stored.`,
+		Long: `For a stored page, show what speaks for and against its label, by component and term;
+in a term, 0 stands for any digit. For a queued link, show the evidence behind its score.
+For any other link, give the rule or the error that kept it from being stored.`,
 		Example: `  forage explain https://a.example/bees
   forage explain a.example/bees --json`,
 		Args:              needsURL,

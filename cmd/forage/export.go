@@ -34,7 +34,10 @@ repeats another's is left out unless --duplicates is given. --what chooses somet
   model      the newest model, as a file for --model
 
 Rows of links have url, from, anchor and relevance. Without --label, --min-score applies
-to that relevance. A file takes its name only once it is whole.`,
+to that relevance. A file takes its name only once it is whole.
+
+A crawl learns to leave out each site's menus, and a model's file does not hold that.
+So classify --model may label a close case otherwise than the crawl did.`,
 		Example: `  forage export --label course -o courses.jsonl
   forage export --min-score 0.9 --content markdown -o corpus.parquet
   forage export --since 7d --format csv --fields url,title,label
@@ -137,6 +140,9 @@ func describeExport(what, path string, done control.Exported) string {
 		text += " to " + path
 	}
 	text += "."
+	if what == control.WhatModel {
+		text += " It reads pages with their menus, which a crawl leaves out, so some of its labels may differ from this crawl's."
+	}
 	if done.NoContent > 0 {
 		text += fmt.Sprintf(" No main text was found on %s, whose content is empty.", terminal.Count(done.NoContent, "page"))
 	}

@@ -14,12 +14,12 @@ import (
 )
 
 // inputHelp says what an INPUT is, for the help of the commands that take one.
-const inputHelp = `An INPUT is a WARC file, a crawl's folder, a folder of HTML files, or JSON Lines or CSV
-records with text and optionally label, url and title. Files may be gzipped; - is standard input.`
+const inputHelp = `An INPUT is a WARC file, a crawl's folder or PostgreSQL URL, a folder of HTML files, or JSON Lines
+or CSV records with text and optionally label, url and title. Files may be gzipped; - is standard input.`
 
 // openInput opens the INPUTs, and shows on progress how far their reading has come.
 func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progress *terminal.Progress) (*corpus.Input, error) {
-	options.OpenCrawl, options.Stdin = openCrawlFolder, cmd.InOrStdin()
+	options.OpenCrawl, options.Stdin = openCrawlInput, cmd.InOrStdin()
 	options.Progress = func(pass corpus.Pass, pages int) {
 		step := "reading"
 		if pass == corpus.PassLinks {
@@ -34,8 +34,8 @@ func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progr
 	return in, usage(err)
 }
 
-func openCrawlFolder(ctx context.Context, dir string) (store.Records, error) {
-	return control.Open(ctx, control.Location{Dir: dir})
+func openCrawlInput(ctx context.Context, place string) (store.Records, error) {
+	return control.Open(ctx, locate(place))
 }
 
 // needsInput is the Args of a command that takes INPUTs.

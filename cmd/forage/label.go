@@ -19,7 +19,7 @@ func labelCommand() *cobra.Command {
 	var file string
 	var remove bool
 	cmd := &cobra.Command{
-		Use:   "label {URL LABEL | --file FILE | --remove URL...}",
+		Use:   "label {URL LABEL | --file FILE | --remove URL... | --remove --file FILE}",
 		Short: "Give pages their right labels, and have the model retrained",
 		Long: `Record your labels. They join the examples, outweigh the model's guesses, and are what
 export says of those pages. A running crawl retrains within seconds; otherwise this command does.
@@ -30,7 +30,7 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
   forage label --file corrections.csv
   forage label --remove https://a.example/bees`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			labels, err := readGivenLabels(args, file, remove)
+			labels, err := readGivenLabels(cmd, args, file, remove)
 			if err != nil {
 				return usage(err)
 			}
@@ -40,25 +40,25 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
-	cmd.Flags().BoolVar(&remove, "remove", false, "take back the labels of these URLs")
-	cmd.MarkFlagsMutuallyExclusive("file", "remove")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take back the labels of these URLs, or of those in --file")
 	at = addLocationFlags(cmd)
 	return cmd
 }
 
-func readGivenLabels(args []string, file string, remove bool) (labels []control.Label, err error) {
+func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool) (labels []control.Label, err error) {
 	switch {
+	case remove && (file != "" || len(args) > 0):
+		rows, err := readAdditions(file, cmd.InOrStdin())
+		for _, row := range append(asAdditions(args), rows...) {
+			labels = append(labels, control.Label{URL: row.URL})
+		}
+		return labels, errors.Join(err, refuseSlips(args...))
 	case file != "" && len(args) == 0:
 		rows, err := corpus.ReadLabels(file)
 		for _, row := range rows {
 			labels = append(labels, control.Label{URL: row.Typed(), Label: row.Label})
 		}
 		return labels, errors.Join(err, corpus.CheckFetchable(rows))
-	case remove && len(args) > 0:
-		for _, url := range args {
-			labels = append(labels, control.Label{URL: url})
-		}
-		return labels, nil
 	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
 		if corpus.IsBareWord(args[0]) && !corpus.IsBareWord(args[1]) {
 			return nil, errors.New("give the URL first, and then its label")
@@ -69,14 +69,22 @@ func readGivenLabels(args []string, file string, remove bool) (labels []control.
 }
 
 func runLabel(ctx context.Context, s *control.Service, labels []control.Label, progress *terminal.Progress) error {
+	status, err := s.Status(ctx)
+	if err != nil {
+		return err
+	}
 	done, err := s.Label(ctx, labels)
 	if err != nil {
 		return err
 	}
-	if done.Labels > 0 {
+	switch {
+	case done.Labels > 0:
 		progress.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
-	} else {
+	case done.Removed > 0:
 		progress.Say("Took back " + terminal.Count(done.Removed, "label") + ".")
+	default:
+		progress.Say("There is no label of yours to take back.")
+		return nil
 	}
 	if len(done.New) > 0 {
 		progress.Say("New to this crawl: " + strings.Join(done.New, ", ") + ".")
@@ -93,6 +101,9 @@ func runLabel(ctx context.Context, s *control.Service, labels []control.Label, p
 	switch {
 	case err != nil:
 		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)
+	case done.Removed == 0 && done.Labels == done.Waiting+len(done.Lost): // it had no page to learn from
+	case status.Model.Fixed:
+		progress.Say("Your labels hold for these pages. The crawl's --model labels the others, and stays as it is.")
 	case model.Pending:
 		progress.Say("The running crawl is retraining.")
 	case model.Version == 0:

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,7 +60,7 @@ func writeStatus(out sheet, s statusReport) {
 	optional("Withheld", largestFirst(s.Withheld))
 	optional("Traps", largestFirst(s.Traps))
 	optional("Out of scope", largestFirst(s.OutOfScope))
-	optional("Also seen", largestFirst(map[string]int{"near-duplicate pages": s.NearDuplicates, "files": s.Files, "redirects": s.Redirects}))
+	optional("Also seen", countAll(map[string]int{"near-duplicate page": s.NearDuplicates, "file": s.Files, "redirect": s.Redirects}))
 	for _, site := range s.Blocked {
 		out.row("Blocked", site)
 	}
@@ -82,6 +83,17 @@ func writeStatus(out sheet, s statusReport) {
 	for _, site := range s.Sites {
 		out.row(site.Name, terminal.Number(site.Pages), terminal.Number(site.Wanted), terminal.Number(site.Queued), terminal.Number(site.Failed))
 	}
+}
+
+// countAll is largestFirst for nouns that take a plural.
+func countAll(counts map[string]int) string {
+	var parts []string
+	for _, noun := range byValue(counts) {
+		if counts[noun] > 0 {
+			parts = append(parts, terminal.Count(counts[noun], noun))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func describeState(s control.Status) string {

@@ -228,43 +228,39 @@ func parseURLs(typed []string) ([]string, error) {
 	return urls, nil
 }
 
-// find reads URLs as users type them, and gives the links at the end of their redirects.
+// find reads URLs as users type them, and gives the links at the end of their redirects. One with no scheme is over
+// http if the crawl met it so.
 func (s *Service) find(ctx context.Context, typed ...string) ([]store.Link, error) {
 	urls, err := parseURLs(typed)
 	if err != nil {
 		return nil, err
 	}
-	var spellings []string
-	for i, url := range urls {
-		spellings = append(spellings, url, withPlainScheme(typed[i], url))
+	var bare []int
+	for i, text := range typed {
+		if plain, ok := overHTTP(text); ok {
+			bare, urls = append(bare, i), append(urls, plain)
+		}
 	}
-	ends, err := follow(ctx, s.records, spellings)
+	links, err := follow(ctx, s.records, urls)
 	if err != nil {
 		return nil, err
 	}
-	links := make([]store.Link, len(typed))
-	for i := range links {
-		secure, plain := ends[2*i], ends[2*i+1]
-		if links[i] = secure; secure.Seq == 0 && plain.Seq != 0 || secure.State == store.Unknown && plain.State != store.Unknown {
+	for n, i := range bare {
+		secure, plain := links[i], links[len(typed)+n]
+		if secure.Seq == 0 && plain.Seq != 0 || secure.State == store.Unknown && plain.State != store.Unknown {
 			links[i] = plain
 		}
 	}
-	return links, nil
+	return links[:len(typed)], nil
 }
 
-// Spell gives URLs, as users type them, as the crawl knows them: after redirects, and over http if they have no scheme
-// and were met so.
-func (s *Service) Spell(ctx context.Context, typed []string) ([]string, error) {
-	links, err := s.find(ctx, typed...)
-	return mapped(links, func(l store.Link) string { return l.URL }), err
-}
-
-// withPlainScheme gives the http URL that the user may have meant if they typed no scheme.
-func withPlainScheme(typed, url string) string {
-	if plain, err := extract.Normalize("http://" + typed); err == nil && !strings.Contains(typed, "://") {
-		return plain
+// overHTTP gives the http URL that the user may have meant if they typed no scheme.
+func overHTTP(typed string) (url string, ok bool) {
+	if strings.Contains(typed, "://") {
+		return "", false
 	}
-	return url
+	url, err := extract.Normalize("http://" + typed)
+	return url, err == nil
 }
 
 func mapped[A, B any](items []A, f func(A) B) []B {

@@ -223,7 +223,7 @@ func TestAddCountsEachURLOnce(t *testing.T) {
 	}
 	added := must(s.Add(ctx, []corpus.Addition{
 		scored(home+"low", 0.1), scored(home+"high", 0.2), scored(home+"high", 0.9), scored(home+"zero", 0),
-		{URL: home + "wax"}, {URL: home + "closed"}, {URL: "http://b.test/x"},
+		{URL: "a.test/wax"}, {URL: home + "closed"}, {URL: "http://b.test/x"},
 	}))
 	want(t, "outcome", added, Added{Queued: 3, Known: 2, OutOfScope: 1, Reasons: map[string]int{"scope": 1}})
 	want(t, "queue", mapped(must(crawl.Queue(ctx, "", 10)), func(l store.Link) string { return l.URL }), onSite("high", "low", "zero"))

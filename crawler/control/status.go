@@ -44,7 +44,8 @@ type Status struct {
 
 // Model describes the newest model. Its version is 0 before the first.
 type Model struct {
-	Version int `json:"version"`
+	Version int  `json:"version"`
+	Fixed   bool `json:"fixed"` // the pages' classifier came from a file, so only the link model learns
 	classify.Stats
 }
 
@@ -124,6 +125,7 @@ func (s *Service) addSettings(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
+	status.Model.Fixed = goal.Fixed != nil
 	status.Topic, status.Blocked = goal.Topic, append([]string{}, rules.Edits().Blocked...)
 	return nil
 }

@@ -37,13 +37,21 @@ func (s *Service) Add(ctx context.Context, additions []corpus.Addition) (Added, 
 	if err != nil {
 		return Added{}, err
 	}
-	return s.addInScope(ctx, rules, mapped(additions, func(a corpus.Addition) store.Addition {
-		given := float32(1)
-		if a.Relevance != nil {
-			given = max(float32(*a.Relevance), leastGiven)
+	var asked []store.Addition
+	for batch := range slices.Chunk(additions, addedAtOnce) {
+		links, err := s.find(ctx, mapped(batch, func(a corpus.Addition) string { return a.URL })...)
+		if err != nil {
+			return Added{}, err
 		}
-		return store.Addition{URL: a.URL, Score: given, Given: given}
-	}))
+		for i, a := range batch {
+			given := float32(1)
+			if a.Relevance != nil {
+				given = max(float32(*a.Relevance), leastGiven)
+			}
+			asked = append(asked, store.Addition{URL: links[i].URL, Score: given, Given: given})
+		}
+	}
+	return s.addInScope(ctx, rules, asked)
 }
 
 // AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are.
@@ -98,9 +106,11 @@ func (s *Service) addInScope(ctx context.Context, rules *scope.Scope, additions 
 	return done, err
 }
 
-// addInBatches keeps each write short, so that a running crawl commits between them.
+// addedAtOnce keeps each write short, so that a running crawl commits between them.
+const addedAtOnce = 2000
+
 func (s *Service) addInBatches(ctx context.Context, additions []store.Addition, each func(store.Added)) error {
-	for batch := range slices.Chunk(additions, 2000) {
+	for batch := range slices.Chunk(additions, addedAtOnce) {
 		outcomes, err := s.records.Add(ctx, batch)
 		if err != nil {
 			return err

@@ -26,8 +26,8 @@ type Options struct {
 	// ForWARC has Open refuse records and HTML files, which hold no responses to write.
 	ForWARC bool
 
-	// OpenCrawl opens a crawl's folder. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
-	OpenCrawl func(ctx context.Context, dir string) (store.Records, error)
+	// OpenCrawl opens a crawl's folder or database. It fails with store.ErrNoCrawl or store.ErrNotACrawl for any other folder.
+	OpenCrawl func(ctx context.Context, place string) (store.Records, error)
 	// Fetch crawls the URLs among the paths, and gives the crawl. If it is nil, a URL is refused.
 	Fetch func(ctx context.Context, urls []string) (store.Records, error)
 	// Stdin is read for the path "-".

@@ -104,8 +104,8 @@ func TestSeedFiles(t *testing.T) {
 func TestAdditions(t *testing.T) {
 	got := must(ReadAdditions(strings.NewReader("URL;label;score;relevance\na.test;bee;0,75;50%\nb.test;;;\n"), "rows.csv"))
 	equal(t, "additions", got, []Addition{
-		{"https://a.test/", Verdict{Label: "bee", Score: 0.75, Relevance: new(0.5)}},
-		{URL: "https://b.test/"},
+		{"a.test", Verdict{Label: "bee", Score: 0.75, Relevance: new(0.5)}},
+		{URL: "b.test"},
 	})
 	_, err := ReadAdditions(strings.NewReader(`{"url":"a.test","relevance":7}`+"\n"+`{"url":"a.test"`), "rows.jsonl")
 	mentions(t, err, `line 1: the relevance "7"`, "line 2: not a whole JSON object")

@@ -61,6 +61,9 @@ func (in *Input) add(ctx context.Context, path string) error {
 	if isURL(path) {
 		return in.addURL(path)
 	}
+	if strings.Contains(path, "://") && in.options.OpenCrawl != nil {
+		return in.openCrawl(ctx, "the database", path) // its URL may hold a password
+	}
 	if path == "-" && in.options.Stdin != nil {
 		return in.addPipe("standard input", in.options.Stdin)
 	}
@@ -87,15 +90,20 @@ func (in *Input) addFolder(ctx context.Context, dir string) error {
 	if in.options.OpenCrawl == nil {
 		return in.addHTML(dir)
 	}
-	records, err := in.options.OpenCrawl(ctx, dir)
+	err := in.openCrawl(ctx, dir, dir)
 	if errors.Is(err, store.ErrNoCrawl) || errors.Is(err, store.ErrNotACrawl) {
 		return in.addHTML(dir)
 	}
+	return err
+}
+
+func (in *Input) openCrawl(ctx context.Context, name, place string) error {
+	records, err := in.options.OpenCrawl(ctx, place)
 	if err != nil {
 		return err
 	}
 	in.closers = append(in.closers, records.Close)
-	return in.addCrawl(ctx, dir, records)
+	return in.addCrawl(ctx, name, records)
 }
 
 // addPipe copies what can be read only once.

@@ -15,7 +15,7 @@ import (
 
 // Addition is a URL to queue, with what the file said of it. A plain list leaves the Verdict zero.
 type Addition struct {
-	URL string // normalised
+	URL string // as it was typed: with no scheme, it may mean a page that a crawl met over http
 	Verdict
 }
 
@@ -44,9 +44,9 @@ func ReadSeeds(r io.Reader, name string) ([]string, error) {
 // The error names every bad line; name is what it calls the file.
 func ReadAdditions(r io.Reader, name string) ([]Addition, error) {
 	var additions []Addition
-	err := readURLs(r, name, func(url string, e entry) error {
+	err := readURLs(r, name, func(_ string, e entry) error {
 		verdict, err := parseVerdict(e)
-		additions = append(additions, Addition{url, verdict})
+		additions = append(additions, Addition{strings.TrimSpace(e["url"]), verdict})
 		return err
 	})
 	if err != nil {

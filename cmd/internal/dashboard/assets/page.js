@@ -97,7 +97,7 @@ function contents(d) {
   ];
   return [
     card('Text', null, h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' }, d.text || 'This page has no text.')),
-    d.components?.length ? card(`Why the model says “${d.guess}”`, h('small', {}, 'terms for, and − against'), reasons(d.components)) : null,
+    d.components?.length ? reasons(`Why the model says “${d.guess}”`, d.components) : null,
     card('Six components', h('small', {}, 'commonest terms, stemmed'), h('dl.components', {}, Object.entries(componentNames).map(component))),
   ];
 }

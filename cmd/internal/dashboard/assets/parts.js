@@ -99,18 +99,20 @@ export function bars(items) {
 
 /**
  * The terms that speak for and against a label, by component.
+ * @param {string} title
  * @param {Component[]} components
  */
-export function reasons(components) {
+export function reasons(title, components) {
   const strongest = Math.max(...components.flatMap((c) => c.terms.map((t) => Math.abs(t.weight))));
   const term = (/** @type {Component['terms'][0]} */ t) => h(
     `span.term.${t.weight < 0 ? 'against' : 'for'}`,
     { '--strength': (Math.abs(t.weight) / strongest).toFixed(2), title: `${t.block}: ${signed(t.weight)}` },
     t.weight < 0 && '− ', t.term);
-  return h('dl.components', {}, components.filter((c) => c.terms.length).map((c) => [
+  const legend = h('small', {}, 'terms for, and − against; 0 is any digit');
+  return card(title, legend, h('dl.components', {}, components.filter((c) => c.terms.length).map((c) => [
     h('dt', {}, componentNames[c.name], h('small', {}, signed(c.weight))),
     h('dd', {}, c.terms.map(term)),
-  ]));
+  ])));
 }
 
 /** @param {number} weight */

@@ -10,6 +10,8 @@ import { card, empty, kbd, outward, queueRow, reasons } from './parts.js';
 /** An estimate from fewer spot checks would say nothing. */
 const fewestChecks = 5;
 
+const fixedNote = 'Your labels hold for their pages. The crawl’s --model labels the others, and stays as it is.';
+
 /**
  * What undo takes back. It outlives the view, as a look at another view should not cost the user their history.
  * @type {{question: Question, label?: string}[]}
@@ -97,7 +99,7 @@ export function teach() {
     fill(nothing, !q && empty(status.pages
       ? 'No page is left to ask about. Crawl more pages, or correct labels in Browse.'
       : 'There are no pages yet. The first question comes with the first page.'));
-    fill(why, q?.components?.length ? card(`Why “${q.guess}”`, h('small', {}, 'terms for, and − against'), reasons(q.components)) : null);
+    fill(why, q?.components?.length ? reasons(`Why “${q.guess}”`, q.components) : null);
     if (!q) return;
     fill(heading, h('p.eyebrow', {}, q.check ? 'Spot check: a page drawn at random' : 'The model is unsure of this page'),
       h('h1.clip', { dir: 'auto' }, q.page.title || 'Untitled page'), outward(q.url));
@@ -120,7 +122,8 @@ export function teach() {
     /** @type {[Teaching, Link[]]} */
     const [teaching, head] = await Promise.all([get('teaching'), get('queue', { limit: 50 })]);
     fill(accuracy, estimate(teaching));
-    fill(change, changes(teaching), h('p.note', {}, `The crawl steers toward: ${status.targets.join(', ')}.`));
+    fill(change, status.model.fixed ? h('p.note', {}, fixedNote) : changes(teaching),
+      h('p.note', {}, `The crawl steers toward: ${status.targets.join(', ')}.`));
     showQueue(head, teaching.model);
   }
 

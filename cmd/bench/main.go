@@ -17,7 +17,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"text/tabwriter"
 
@@ -25,59 +24,42 @@ import (
 )
 
 type settings struct {
-	warc, labels string
-	targets      []string // LABEL, or LABEL=WORDS
-	start        string   // a URL, or a label
-	examplesFrom string   // COLUMN=VALUE
-	scope        string
-	seeds        int
-	examples     int
-	draws        int
-	firstDraw    int
-	compare      string
-	svg          string
+	testbed.Flags
+	targets   []string // LABEL, or LABEL=WORDS
+	start     string   // a URL, or a label
+	scope     string
+	seeds     int
+	firstDraw int
+	compare   string
 }
 
 func main() {
 	var s settings
-	flag.StringVar(&s.warc, "warc", "", "the archive to crawl")
-	flag.StringVar(&s.labels, "labels", "", "the true labels of its pages; a page that is not listed is unwanted")
+	s.Register(1)
 	flag.Func("target", "a `LABEL` to look for, or LABEL=WORDS to give its topic (repeatable; by default every label but other)", func(v string) error {
 		s.targets = append(s.targets, v)
 		return nil
 	})
 	flag.StringVar(&s.start, "start", "", "start from this `URL`, or from the pages with this label, and look for the target by its words or examples")
-	flag.StringVar(&s.examplesFrom, "examples-from", "", "`COLUMN=VALUE` of the label file: these pages give the examples, and are not crawled")
 	flag.StringVar(&s.scope, "scope", "web", "web, domain or host")
 	flag.IntVar(&s.seeds, "seeds", 5, "without --start, how many wanted pages are the seeds")
-	flag.IntVar(&s.examples, "examples", 20, "examples of each label")
-	flag.IntVar(&s.draws, "draws", 1, "how many sets of seeds or examples to average over")
 	flag.IntVar(&s.firstDraw, "first-draw", 0, "the number of the first set; set 0 takes its seeds from the rows whose seed column says yes")
 	flag.StringVar(&s.compare, "compare", "baselines", "what to run beside Forage: baselines, groups (Forage without each group of evidence) or none")
-	flag.StringVar(&s.svg, "svg", "", "draw the harvest curves in this `FILE`")
-	flag.Parse()
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, s, os.Stdout)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	testbed.Main("bench", func(ctx context.Context) error { return run(ctx, s, os.Stdout) })
 }
 
 func run(ctx context.Context, s settings, stdout io.Writer) error {
 	switch {
-	case s.warc == "" || s.labels == "" || min(s.seeds, s.examples, s.draws) < 1:
+	case s.WARC == "" || s.Labels == "" || min(s.seeds, s.Examples, s.Draws) < 1:
 		return errors.New("give --warc and --labels, and counts of 1 or more; see --help")
-	case s.examplesFrom != "" && s.start == "":
+	case s.ExamplesFrom != "" && s.start == "":
 		return errors.New("--examples-from needs --start, to say where the crawl begins")
 	}
 	strategies, err := strategiesFor(s.compare)
 	if err != nil {
 		return err
 	}
-	bed, err := testbed.Open(s.warc, s.labels, s.examplesFrom)
+	bed, err := testbed.Open(s.WARC, s.Labels, s.ExamplesFrom)
 	if err != nil {
 		return err
 	}
@@ -92,10 +74,10 @@ func run(ctx context.Context, s settings, stdout io.Writer) error {
 			return err
 		}
 	}
-	if err := report(stdout, results); err != nil || s.svg == "" {
+	if err := report(stdout, results); err != nil || s.SVG == "" {
 		return err
 	}
-	return os.WriteFile(s.svg, drawCurves(results), 0o644)
+	return os.WriteFile(s.SVG, drawCurves(results), 0o644)
 }
 
 func report(w io.Writer, results []result) error {

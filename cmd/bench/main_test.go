@@ -31,11 +31,10 @@ func archive(t *testing.T) settings {
 	}
 	labels.WriteString("http://a.test/b1,honey,no\n") // a page may have two labels
 	dir := t.TempDir()
-	s := settings{
-		warc: filepath.Join(dir, "a.warc"), labels: filepath.Join(dir, "a.csv"), svg: filepath.Join(dir, "a.svg"),
-		targets: []string{"bees"}, scope: "web", seeds: 1, examples: 1, draws: 1, compare: "baselines",
-	}
-	for path, content := range map[string]string{s.warc: warc.String(), s.labels: labels.String()} {
+	s := settings{targets: []string{"bees"}, scope: "web", seeds: 1, compare: "baselines"}
+	s.WARC, s.Labels, s.SVG = filepath.Join(dir, "a.warc"), filepath.Join(dir, "a.csv"), filepath.Join(dir, "a.svg")
+	s.Examples, s.Draws = 1, 1
+	for path, content := range map[string]string{s.WARC: warc.String(), s.Labels: labels.String()} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +56,7 @@ func TestTheBaselinesBracketForage(t *testing.T) {
 	var picture struct {
 		Curves []struct{} `xml:"polyline"`
 	}
-	svg, err := os.ReadFile(s.svg)
+	svg, err := os.ReadFile(s.SVG)
 	if err != nil || xml.Unmarshal(svg, &picture) != nil || len(picture.Curves) != 4 {
 		t.Errorf("the picture has %d curves (%v):\n%s", len(picture.Curves), err, svg)
 	}

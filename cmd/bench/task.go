@@ -30,24 +30,24 @@ func (s *settings) tasks(ctx context.Context, bed *testbed.Bed) ([]task, error) 
 		targets = slices.DeleteFunc(targets, func(label string) bool { return label == learn.Other || label == s.start })
 	}
 	var tasks []task
-	for draw := s.firstDraw; draw < s.firstDraw+s.draws; draw++ {
+	for draw := s.firstDraw; draw < s.firstDraw+s.Draws; draw++ {
 		var examples testbed.Examples
-		if s.examplesFrom != "" {
+		if s.ExamplesFrom != "" {
 			var err error
-			if examples, err = bed.Draw(ctx, s.examples, dice(draw)); err != nil {
+			if examples, err = bed.Draw(ctx, s.Examples, dice(draw)); err != nil {
 				return nil, err
 			}
 		}
 		for _, target := range targets {
 			t := s.task(bed, target, draw)
 			if t.examples = examples; len(t.wanted) == 0 {
-				return nil, fmt.Errorf("%s has no page labelled %q beside the seeds", s.labels, t.target)
+				return nil, fmt.Errorf("%s has no page labelled %q beside the seeds", s.Labels, t.target)
 			}
 			tasks = append(tasks, t)
 		}
 	}
 	if len(tasks) == 0 {
-		return nil, fmt.Errorf("%s has no label to look for", s.labels)
+		return nil, fmt.Errorf("%s has no label to look for", s.Labels)
 	}
 	return tasks, nil
 }
@@ -64,7 +64,7 @@ func (s *settings) task(bed *testbed.Bed, target string, draw int) task {
 	switch {
 	case s.start == "":
 		o.Seeds = s.drawSeeds(bed, label, draw)
-	case s.examplesFrom != "":
+	case s.ExamplesFrom != "":
 		o.Goal.Targets = []string{label}
 	default:
 		o.Goal.Topic = cmp.Or(words, label)

@@ -15,47 +15,31 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"text/tabwriter"
+
+	"github.com/forage/forage/cmd/bench/internal/testbed"
 )
 
 type settings struct {
-	warc, labels string
-	examplesFrom string // COLUMN=VALUE
-	seedLabel    string
-	target       string
-	examples     int
-	answers      int
-	every        int
-	draws        int
-	svg          string
+	testbed.Flags
+	seedLabel string
+	target    string
+	answers   int
+	every     int
 }
 
 func main() {
 	var s settings
-	flag.StringVar(&s.warc, "warc", "", "the archive to crawl")
-	flag.StringVar(&s.labels, "labels", "", "the true label of each of its pages")
-	flag.StringVar(&s.examplesFrom, "examples-from", "", "`COLUMN=VALUE` of the label file: these pages give the examples, and are not crawled")
+	s.Register(3)
 	flag.StringVar(&s.seedLabel, "seeds", "", "the crawl starts from the other pages with this `LABEL`")
 	flag.StringVar(&s.target, "target", "", "the `LABEL` to steer toward; by default all but other")
-	flag.IntVar(&s.examples, "examples", 20, "examples of each label")
 	flag.IntVar(&s.answers, "answers", 100, "labels to give")
 	flag.IntVar(&s.every, "every", 5, "answers between retrainings")
-	flag.IntVar(&s.draws, "draws", 3, "how many sets of examples to average over")
-	flag.StringVar(&s.svg, "svg", "", "draw the curves in this `FILE`")
-	flag.Parse()
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, s, os.Stdout, os.Stderr)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "teach:", err)
-		os.Exit(1)
-	}
+	testbed.Main("teach", func(ctx context.Context) error { return run(ctx, s, os.Stdout, os.Stderr) })
 }
 
 func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
-	if s.warc == "" || s.labels == "" || s.seedLabel == "" || min(s.examples, s.answers, s.every, s.draws) < 1 {
+	if s.WARC == "" || s.Labels == "" || s.seedLabel == "" || min(s.Examples, s.answers, s.every, s.Draws) < 1 {
 		return errors.New("give --warc, --labels, --examples-from and --seeds, and counts of 1 or more; see --help")
 	}
 	w, err := openWorld(s)
@@ -65,7 +49,7 @@ func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
 	defer w.Close()
 
 	var mean []result
-	for draw := range s.draws {
+	for draw := range s.Draws {
 		results, err := w.measure(ctx, draw, stderr)
 		if err != nil {
 			return err
@@ -74,7 +58,7 @@ func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
 			mean = make([]result, len(results))
 		}
 		for i, r := range results {
-			mean[i].add(r, 1/float64(s.draws))
+			mean[i].add(r, 1/float64(s.Draws))
 		}
 	}
 
@@ -83,8 +67,8 @@ func run(ctx context.Context, s settings, stdout, stderr io.Writer) error {
 	for _, r := range mean {
 		fmt.Fprintf(table, "%d\t%.1f\t%.1f\t%.1f\t%.1f\t\n", r.answers, r.taught.accuracy, r.random.accuracy, r.taught.macroF1, r.random.macroF1)
 	}
-	if err := table.Flush(); err != nil || s.svg == "" {
+	if err := table.Flush(); err != nil || s.SVG == "" {
 		return err
 	}
-	return os.WriteFile(s.svg, drawCurves(mean), 0o666)
+	return os.WriteFile(s.SVG, drawCurves(mean), 0o666)
 }

@@ -19,7 +19,7 @@ type world struct {
 }
 
 func openWorld(s settings) (*world, error) {
-	bed, err := testbed.Open(s.warc, s.labels, s.examplesFrom)
+	bed, err := testbed.Open(s.WARC, s.Labels, s.ExamplesFrom)
 	return &world{s, bed}, err
 }
 
@@ -27,9 +27,9 @@ func openWorld(s settings) (*world, error) {
 func (w *world) crawl(ctx context.Context, s store.Store, dice *rand.Rand) error {
 	seeds := w.URLs(w.seedLabel)
 	if len(seeds) == 0 {
-		return fmt.Errorf("%s has no row labelled %q for --seeds", w.labels, w.seedLabel)
+		return fmt.Errorf("%s has no row labelled %q for --seeds", w.Labels, w.seedLabel)
 	}
-	examples, err := w.Draw(ctx, w.examples, dice)
+	examples, err := w.Draw(ctx, w.Examples, dice)
 	if err != nil {
 		return err
 	}

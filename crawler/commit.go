@@ -88,7 +88,7 @@ func (e *engine) settle(j *job, receipt *store.Receipt) {
 	if j.hash != 0 && e.maze.Repeats(j.hash) {
 		repeat = store.ExactDuplicate
 	}
-	e.maze.Saw(link, j.doc.Text, repeat)
+	e.maze.Saw(link, j.doc, repeat)
 }
 
 // followSeed widens the scope to where a seed redirects inside its own domain, and reports one that leaves the scope.

@@ -7,9 +7,10 @@ import (
 
 // fileKind recognises a file by the ending of its name, which saves a request. Endings that also close the names of
 // ordinary pages, such as .js, .com and .sh, are left for the response's content type to decide.
-func fileKind(urlPath string) (kind string, ok bool) {
-	name := urlPath[strings.LastIndexByte(urlPath, '/')+1:]
-	if strings.Contains(name, ":") { // a wiki's page about a file
+func fileKind(a address) (kind string, ok bool) {
+	name := a.path[strings.LastIndexByte(a.path, '/')+1:]
+	// A wiki's page about a file, or a CGI program such as LISTSERV's wa.exe.
+	if strings.Contains(name, ":") || a.query != "" && strings.EqualFold(path.Ext(name), ".exe") {
 		return "", false
 	}
 	switch strings.ToLower(path.Ext(name)) {

@@ -1,10 +1,13 @@
 package scope
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/forage/forage/store"
 )
 
 const (
@@ -13,15 +16,13 @@ const (
 	maxStale      = 64 // new combinations of known values that showed nothing new
 
 	filteredPages = 2048
-	seenSlots     = 1 << 19
 )
 
 // filters watches the pages that are fetched with several parameters. A shop's filters only combine the same values
 // anew, and show the same goods. A site that serves all its articles from one address brings new values and new words.
 type filters struct {
 	pages *simplelru.LRU[string, *filteredPage]
-	// seen holds hashes of each page's parameters and words. One that another has pushed out passes for new.
-	seen []uint32
+	shown memory // each page's parameters and words
 }
 
 type filteredPage struct {
@@ -29,12 +30,12 @@ type filteredPage struct {
 	stale int
 }
 
-func newFilters() *filters {
+func newFilters(shown memory) *filters {
 	pages, _ := simplelru.NewLRU[string, *filteredPage](filteredPages, nil) // fails only for a size under 1
-	return &filters{pages: pages, seen: make([]uint32, seenSlots)}
+	return &filters{pages: pages, shown: shown}
 }
 
-func (f *filters) saw(a address, text string) {
+func (f *filters) saw(a address, text string) news {
 	page, ok := f.pages.Get(a.page)
 	if !ok {
 		page = &filteredPage{sets: map[string]bool{}}
@@ -43,51 +44,47 @@ func (f *filters) saw(a address, text string) {
 	if len(page.sets) < maxFilterSets {
 		page.sets[setOf(a.query)] = true
 	}
-	const clock = 100 // one word in this many may be new on any page, such as the time
-	words := strings.Fields(text)
-	newValues, newWords := f.note(a.page, strings.Split(a.query, "&")), f.note(a.page, words)
+	about := subject(a.page)
+	newValues, told := f.shown.noteAll(about, strings.SplitSeq(a.query, "&")), f.shown.read(about, text)
 	switch {
 	case newValues > 0:
-	case newWords*clock <= len(words):
+	case !told.some():
 		page.stale++
 	case page.stale > 0:
 		page.stale--
 	}
+	return told
 }
 
-// exhausted reports whether an address is one more combination, on a page that has had enough of its kind.
-func (f *filters) exhausted(a address) bool {
+// exhausted reports whether a link is one more combination, on a page that has had enough of its kind.
+func (f *filters) exhausted(link *store.Link, a address) bool {
 	page, ok := f.pages.Get(a.page)
-	if !ok || strings.Count(a.query, "&")+1 < minFilters {
+	if !ok || len(page.sets) < maxFilterSets && page.stale < maxStale {
 		return false
 	}
-	crowded := len(page.sets) >= maxFilterSets
-	if crowded && !page.sets[setOf(a.query)] {
-		return true
+	parameters := strings.Split(a.query, "&")
+	if len(parameters) < minFilters {
+		return false
 	}
-	for parameter := range strings.SplitSeq(a.query, "&") {
-		if slot, hash := f.slot(xxhash.Sum64String(a.page), parameter); *slot != hash {
+	for i := range link.Referrals {
+		added, dropped := change(link.Referrals[i].Source.URL, parameters)
+		leaps := len(added) > 2 || len(added) == 2 && dropped >= 2 // further than a filter would, as from a list to an article
+		turnsPage := len(added) > 0 && !slices.ContainsFunc(added, func(parameter string) bool { return !paging.MatchString(parameter) })
+		if leaps || turnsPage && page.stale < maxStale {
 			return false
 		}
 	}
-	return crowded || page.stale >= maxStale
+	return len(page.sets) >= maxFilterSets && !page.sets[setOf(a.query)] ||
+		!slices.ContainsFunc(parameters, func(parameter string) bool { return !f.shown.has(subject(a.page), parameter) })
 }
 
-// note remembers what a page has shown, and counts how much of it is new.
-func (f *filters) note(page string, items []string) (fresh int) {
-	salt := xxhash.Sum64String(page)
-	for _, item := range items {
-		if slot, hash := f.slot(salt, item); *slot != hash {
-			*slot = hash
-			fresh++
-		}
-	}
-	return fresh
-}
+var paging = regexp.MustCompile(`(?i)^(p|\w*(page|start|offset|limit)\w*)=\d+$`)
 
-func (f *filters) slot(salt uint64, item string) (slot *uint32, hash uint32) {
-	sum := salt ^ xxhash.Sum64String(item)
-	return &f.seen[sum%seenSlots], uint32(sum >> 32)
+// change compares a link's parameters with those of the page that it is on.
+func change(from string, parameters []string) (added []string, dropped int) {
+	before := strings.Split(split(from).query, "&")
+	added = slices.DeleteFunc(slices.Clone(parameters), func(parameter string) bool { return slices.Contains(before, parameter) })
+	return added, len(before) - (len(parameters) - len(added))
 }
 
 func setOf(query string) string { return strings.Join(parameterNames(query), "&") }

@@ -20,9 +20,22 @@ func saysLogOut(r store.Referral) bool {
 	return len(r.Source.Anchor) <= maxLogOutAnchor && logOut.MatchString(r.Source.Anchor)
 }
 
-var logIn = regexp.MustCompile(`(?i)(^|[^a-z]|user)(log|sign)[-_]?in(/|\.\w+)?$`)
+var (
+	logIn = regexp.MustCompile(`(?i)(^|[^a-z]|user)(log|sign)[-_]?in(/|\.\w+)?$`)
+	// With these, CAS and OpenID Connect send a stranger straight back.
+	silently = regexp.MustCompile(`(^|&)(gateway=true|prompt=none)(&|$)`)
+	gate     = regexp.MustCompile(`(?i)consent|captcha`)
+	wayBack  = regexp.MustCompile(`(?i)=(/|%2F|https?(:|%3A))`)
+)
 
 // AsksForLogin reports whether a redirect sends a visitor from a page to a log-in form.
 func AsksForLogin(from, to string) bool {
-	return to != "" && logIn.MatchString(split(to).path) && !logIn.MatchString(split(from).path)
+	form := split(to)
+	return to != "" && logIn.MatchString(form.path) && !logIn.MatchString(split(from).path) && !silently.MatchString(form.query)
+}
+
+// IsGate reports whether a redirect's target asks for consent or a captcha, on the way to another page.
+func IsGate(url string) bool {
+	a := split(url)
+	return a.query != "" && gate.MatchString(a.page) && wayBack.MatchString(a.query)
 }

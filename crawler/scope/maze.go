@@ -2,6 +2,8 @@ package scope
 
 import (
 	"hash/fnv"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +33,9 @@ type Maze struct {
 	tolls   *simplelru.LRU[store.ID, int]    // paid on the way to a page, and at it
 	wording *simplelru.LRU[uint64, struct{}] // of calendar pages, and the hashes given to Repeats
 	wasted  *simplelru.LRU[string, int]      // by host
+	shown   memory
 	filters *filters
+	facets  *facets
 }
 
 // NewMaze returns a Maze that has seen nothing.
@@ -40,22 +44,24 @@ func NewMaze() *Maze {
 	tolls, _ := simplelru.NewLRU[store.ID, int](mazeMemory, nil)
 	wording, _ := simplelru.NewLRU[uint64, struct{}](mazeMemory, nil)
 	wasted, _ := simplelru.NewLRU[string, int](mazeMemory, nil)
-	return &Maze{tolls: tolls, wording: wording, wasted: wasted, filters: newFilters()}
+	shown := newMemory()
+	return &Maze{tolls: tolls, wording: wording, wasted: wasted, shown: shown, filters: newFilters(shown), facets: newFacets(shown)}
 }
 
 // Saw records how the page behind a link turned out.
-func (m *Maze) Saw(link *store.Link, text string, repeat store.Repeat) {
+func (m *Maze) Saw(link *store.Link, doc *extract.Doc, repeat store.Repeat) {
 	a := split(link.URL)
 	dated := dateOf(a) != "" || strings.Contains(strings.ToLower(a.path+a.query), "calendar")
-	filtered := strings.Contains(a.query, "&")
-	if filtered {
-		m.filters.saw(a, text)
-	}
+	// The pages of a list pass for near-duplicates if they share an introduction or a rel=canonical, but name new things.
+	refiltered := strings.Contains(a.query, "&") && !m.filters.saw(a, doc.Text).much()
+	m.facets.saw(link, a, doc)
 	toll := 0
 	switch {
-	case dated && (m.sameWording(text) || repeat != store.Original):
-		toll = calendarToll
-	case repeat == store.ExactDuplicate, filtered && repeat == store.NearDuplicate:
+	case dated && (m.sameWording(doc.Text) || repeat != store.Original):
+		if !m.newFigures(link, doc.Text) {
+			toll = calendarToll
+		}
+	case repeat == store.ExactDuplicate, refiltered && repeat == store.NearDuplicate:
 		toll = duplicateToll
 	}
 	paid := m.paid(link)
@@ -74,11 +80,12 @@ func (m *Maze) Saw(link *store.Link, text string, repeat store.Repeat) {
 
 // Traps reports whether a link leads further into a maze.
 func (m *Maze) Traps(link *store.Link) (store.Reason, bool) {
-	wasted, _ := m.wasted.Get(extract.Host(link.URL))
+	host := extract.Host(link.URL)
+	wasted, _ := m.wasted.Get(host)
 	if paid := m.paid(link); paid >= mazeLimit || paid >= duplicateToll && wasted >= maxWasted {
 		return store.Reason{Kind: "repeating pages", Detail: "it is reached only through a run of pages that repeat earlier ones"}, true
 	}
-	if m.filters.exhausted(split(link.URL)) {
+	if a := split(link.URL); m.filters.exhausted(link, a) || m.facets.exhausted(host, a) {
 		return store.Reason{Kind: "filters", Detail: "one more combination of filters on a page that has been fetched with many"}, true
 	}
 	return store.Reason{}, false
@@ -109,6 +116,14 @@ func (m *Maze) sameWording(text string) bool {
 		return -1
 	}, text)))
 	return m.Repeats(hash.Sum64())
+}
+
+var figure = regexp.MustCompile(`\d+([.,]\d+)?`)
+
+// newFigures tells a day's prices or readings from an empty calendar, which has a new year and a clock at most.
+func (m *Maze) newFigures(link *store.Link, text string) bool {
+	const most = 4
+	return m.shown.noteAll(subject(extract.Host(link.URL)), slices.Values(figure.FindAllString(text, -1))) > most
 }
 
 // Repeats notes a page's hash, and reports whether it was noted before. It serves for the pages that the store does not

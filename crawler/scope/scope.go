@@ -92,7 +92,7 @@ func (s *Scope) Check(url string, depth int) (store.State, store.Reason) {
 		return store.Outside, reason
 	}
 	address := split(url)
-	if kind, ok := fileKind(address.path); ok {
+	if kind, ok := fileKind(address); ok {
 		return store.File, store.Reason{Kind: kind, Detail: "its name says that it is no page"}
 	}
 	if s.rules.LoggedIn && logOut.MatchString(address.path+"?"+address.query) {

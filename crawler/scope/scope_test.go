@@ -2,6 +2,8 @@ package scope_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -50,6 +52,7 @@ func TestCheck(t *testing.T) {
 		{scope.Rules{}, "http://bees.example/view?file=hive.pdf", 1, ""},
 		{scope.Rules{}, "http://bees.example/wiki/Node.js", 1, ""},
 		{scope.Rules{}, "http://bees.example/wiki/File:Hive.jpg", 1, ""},
+		{scope.Rules{}, "http://bees.example/cgi-bin/wa.exe?A2=BEE-L", 1, ""},
 		{scope.Rules{}, "http://archive.zip/", 1, ""},
 
 		{scope.Rules{}, "http://bees.example/logout", 1, ""},
@@ -174,11 +177,11 @@ func TestLogOutAnchor(t *testing.T) {
 func walk(limit int, url, text func(int) string, repeat store.Repeat) int {
 	maze, link := scope.NewMaze(), &store.Link{}
 	for n := range limit {
-		link = &store.Link{ID: store.IDOf(url(n)), URL: url(n), Referrals: []store.Referral{{From: link.ID}}}
+		link = &store.Link{ID: store.IDOf(url(n)), URL: url(n), Referrals: []store.Referral{{From: link.ID, Source: extract.InLink{URL: link.URL}}}}
 		if _, trapped := maze.Traps(link); trapped {
 			return n
 		}
-		maze.Saw(link, text(n), repeat)
+		maze.Saw(link, &extract.Doc{Text: text(n)}, repeat)
 	}
 	return limit
 }
@@ -195,7 +198,34 @@ func TestMaze(t *testing.T) {
 		}
 		return fmt.Sprintf("http://bees.example/index.php?option=content&view=article&id=%d", n)
 	}
-	sameGoods := func(n int) string { return fmt.Sprintf("hive%d smoker%d veil%d", n%7, n%11, n%13) }
+	listed := func(n int) string { // lists and articles, whose ids are the same numbers
+		if n < 40 {
+			return portal(n)
+		}
+		return fmt.Sprintf("http://bees.example/index.php?option=content&view=%s&id=%d", []string{"list", "article"}[n%2], n/2+3*(1-n%2))
+	}
+	threads := func(n int) string {
+		if n < 40 {
+			return portal(n)
+		}
+		return fmt.Sprintf("http://bees.example/index.php?option=forum&id=%d&start=%d", n/10, n%10*20)
+	}
+	dice := rand.New(rand.NewPCG(1, 2))
+	verse := func(int) string { // new sentences of old words, under a long menu
+		text := []byte(strings.Repeat("menu\n", 500))
+		for range 25 {
+			text = fmt.Appendf(text, "word%d ", dice.IntN(300))
+		}
+		return string(text)
+	}
+	prices := func(int) string {
+		text := []byte("Honey:")
+		for range 10 {
+			text = fmt.Appendf(text, " %.2f", 99*dice.Float64())
+		}
+		return string(text)
+	}
+	sameGoods := func(n int) string { return fmt.Sprintf("hive%d\nsmoker%d\nveil%d", n%7, n%11, n%13) }
 	emptyMonth := func(n int) string { return fmt.Sprintf("%s %d: no events", time.Month(12-n%12), 2025-n/12) }
 	sameButNumber := func(n int) string { return fmt.Sprintf("Item %d is in stock", n) }
 	diary := func(n int) string { return "That month: " + strings.Repeat("buzz ", n) }
@@ -211,8 +241,78 @@ func TestMaze(t *testing.T) {
 		{"the same filters with other values", walk(1000, grid, sameGoods, store.Original), 64, 120},
 		{"book, chapter and verse", walk(1000, grid, sameButNumber, store.Original), 1000, 1000},
 		{"a whole site behind one address", walk(1000, portal, sameGoods, store.Original), 1000, 1000},
+		{"verses in common words", walk(1000, grid, verse, store.Original), 1000, 1000},
+		{"articles that share their ids with lists", walk(300, listed, verse, store.Original), 300, 300},
+		{"threads of several pages", walk(300, threads, verse, store.Original), 300, 300},
+		{"each month's prices", walk(150, month, prices, store.Original), 150, 150},
 		{"a monthly archive", walk(300, month, diary, store.Original), 300, 300},
 		{"numbered pages", walk(10_000, numbered, sameButNumber, store.NearDuplicate), 10_000, 10_000},
+	} {
+		if c.fetched < c.from || c.fetched > c.to {
+			t.Errorf("%s: fetched %d pages, want %d to %d", c.name, c.fetched, c.from, c.to)
+		}
+	}
+}
+
+// explore crawls a site breadth first, from /shop, and returns how many pages it fetched.
+func explore(limit int, links func(path string) []string) (fetched int) {
+	const origin = "http://bees.example"
+	maze, known := scope.NewMaze(), map[string]bool{}
+	for queue := []*store.Link{{URL: origin + "/shop"}}; len(queue) > 0 && fetched < limit; queue = queue[1:] {
+		link, doc := queue[0], &extract.Doc{Text: "the same goods"}
+		if _, trapped := maze.Traps(link); trapped {
+			continue
+		}
+		for _, path := range links(strings.TrimPrefix(link.URL, origin)) {
+			if doc.Links = append(doc.Links, extract.Link{URL: origin + path}); !known[path] {
+				known[path] = true
+				queue = append(queue, &store.Link{URL: origin + path, Referrals: []store.Referral{{Source: extract.InLink{URL: link.URL}}}})
+			}
+		}
+		maze.Saw(link, doc, store.Original)
+		fetched++
+	}
+	return fetched
+}
+
+func TestFiltersInThePath(t *testing.T) {
+	values := strings.Fields("ash birch cedar deep eight flat glass heavy iron jute kit light mesh new oak pine")
+	shop := func(separator, name string, sorted bool) func(string) []string {
+		return func(path string) (links []string) {
+			chosen := slices.DeleteFunc(strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '+' }), func(part string) bool { return !slices.Contains(values, part) })
+			for _, value := range values {
+				if next := append(slices.Clone(chosen), value); !slices.Contains(chosen, value) {
+					if sorted {
+						slices.Sort(next)
+					}
+					links = append(links, "/shop/"+name+strings.Join(next, separator+name))
+				}
+			}
+			return links
+		}
+	}
+	tree := func(levels ...[]string) func(string) []string {
+		return func(path string) (links []string) {
+			if depth := strings.Count(path, "/") - 1; depth < len(levels) {
+				for _, part := range levels[depth] {
+					links = append(links, path+"/"+part)
+				}
+			}
+			return links
+		}
+	}
+	numbers := strings.Fields("1 2 3 4 5 6 7 8 9 10")
+	for _, c := range []struct {
+		name     string
+		fetched  int
+		from, to int
+	}{
+		{"in any order", explore(2000, shop("/", "", false)), 257, 350},
+		{"sorted", explore(2000, shop("/", "", true)), 137, 400},
+		{"joined", explore(2000, shop("+", "", true)), 137, 400},
+		{"with names", explore(2000, shop("/", "kind/", true)), 17, 400},
+		{"book, chapter and verse", explore(2000, tree(numbers, numbers, numbers)), 1111, 1111},
+		{"versions, languages and pages", explore(2000, tree(strings.Fields("v1 v2 v3 v4 v5"), strings.Fields("en de fr es it"), values)), 431, 431},
 	} {
 		if c.fetched < c.from || c.fetched > c.to {
 			t.Errorf("%s: fetched %d pages, want %d to %d", c.name, c.fetched, c.from, c.to)

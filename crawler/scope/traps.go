@@ -50,8 +50,10 @@ func growingPath(path string) string {
 }
 
 func allNumbers(parts []string) bool {
-	return !slices.ContainsFunc(parts, func(part string) bool { return part == "" || strings.Trim(part, "0123456789") != "" })
+	return !slices.ContainsFunc(parts, func(part string) bool { return !isNumber(part) })
 }
+
+func isNumber(part string) bool { return part != "" && strings.Trim(part, "0123456789") == "" }
 
 func growingQuery(query string) string {
 	if strings.Contains(query, "%252525") {

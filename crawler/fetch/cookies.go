@@ -25,20 +25,20 @@ type Cookie struct {
 }
 
 const (
-	maxCookieBytes = 16 << 20
-	maxBadLines    = 20
-	httpOnlyMark   = "#HttpOnly_"
+	maxCookieFileBytes = 16 << 20
+	maxBadLines        = 20
+	httpOnlyMark       = "#HttpOnly_"
 )
 
 // ReadCookies reads a cookies.txt, the Netscape format that browser extensions
 // and curl write. Its error lists the bad lines by number and quotes none.
 func ReadCookies(r io.Reader) ([]Cookie, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxCookieBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxCookieFileBytes+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) > maxCookieBytes:
-		return nil, fmt.Errorf("it is over %d MiB: export only the cookies of the sites to crawl", maxCookieBytes>>20)
+	case len(data) > maxCookieFileBytes:
+		return nil, fmt.Errorf("it is over %d MiB: export only the cookies of the sites to crawl", maxCookieFileBytes>>20)
 	case json.Valid(data):
 		return nil, errors.New("it is JSON: export the cookies in the Netscape (cookies.txt) format")
 	}

@@ -25,7 +25,7 @@ type jar struct {
 type siteJar struct {
 	*cookiejar.Jar
 	sizes map[cookieID]int // of what the site itself has set
-	bytes int
+	room  int              // in bytes
 }
 
 type cookieID struct{ host, domain, path, name string }
@@ -68,14 +68,14 @@ func (j *jar) set(u *url.URL, cookies []*http.Cookie) (took bool) {
 	for _, c := range cookies {
 		id := idOf(u, c)
 		size := len(id.host) + len(id.path) + len(c.Raw)
-		if size > maxSiteCookieBytes/2 {
+		if size > maxCookieBytes {
 			continue
 		}
 		s := j.find(site)
 		if s == nil || !s.hasRoom(id, size) {
 			s = j.renew(site)
 		}
-		s.bytes += size - s.sizes[id]
+		s.room -= size - s.sizes[id]
 		s.sizes[id] = size
 		s.SetCookies(u, []*http.Cookie{c})
 		took = true
@@ -97,7 +97,7 @@ func idOf(u *url.URL, c *http.Cookie) cookieID {
 
 func (s *siteJar) hasRoom(id cookieID, size int) bool {
 	old, replaces := s.sizes[id]
-	return (replaces || len(s.sizes) < maxSiteCookies) && s.bytes-old+size <= maxSiteCookieBytes
+	return (replaces || len(s.sizes) < maxSiteCookies) && size-old <= s.room
 }
 
 func (j *jar) find(site string) *siteJar {
@@ -112,12 +112,13 @@ func (j *jar) find(site string) *siteJar {
 }
 
 func (j *jar) renew(site string) *siteJar {
-	s := &siteJar{sizes: map[cookieID]int{}}
+	s := &siteJar{sizes: map[cookieID]int{}, room: maxSiteCookieBytes}
 	s.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
 	if j.given[site] == nil {
 		j.sites.Add(site, s)
 		return s
 	}
+	s.room = maxLoginCookieBytes
 	for _, c := range j.given[site] {
 		cookie := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, Expires: c.Expires}
 		if c.Subdomains {

@@ -31,9 +31,11 @@ const (
 	idlePerWorker = 8
 	idleTimeout   = 30 * time.Second
 
-	maxCookieSites     = 4096
-	maxSiteCookies     = 64
-	maxSiteCookieBytes = 16 << 10
+	maxCookieSites      = 4096
+	maxSiteCookies      = 64
+	maxSiteCookieBytes  = 8000 // nginx and Apache refuse every request with a longer Cookie header
+	maxCookieBytes      = 5000
+	maxLoginCookieBytes = 16 << 10 // for a site that the user gave cookies for, where starting afresh may end the session
 )
 
 // The limits of rendering.

@@ -76,13 +76,13 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 	for i := range 5 * maxSiteCookies {
 		get(t, c, fmt.Sprintf("http://home.test/?c%d=1", i))
 		get(t, c, fmt.Sprintf("http://fat.test/?c%d=%s", i, strings.Repeat("x", 3000)))
+		if got := len(cookies("fat.test")); got == 0 || got > 8190 {
+			t.Fatalf("%d bytes of cookies, which servers refuse", got)
+		}
 		get(t, c, fmt.Sprintf("http://s1.test/?counter=%d", i))
 	}
 	if got := cookies("home.test"); !strings.HasPrefix(got, "id=") || strings.Count(got, ";") > maxSiteCookies {
 		t.Errorf("after many cookies: %s", got)
-	}
-	if got := len(cookies("fat.test")); got == 0 || got > maxSiteCookieBytes {
-		t.Errorf("%d bytes of cookies", got)
 	}
 	if got := cookies("s1.test"); got != fmt.Sprint("n=1; counter=", 5*maxSiteCookies-1) {
 		t.Errorf("after replacing one cookie many times: %s", got)
@@ -149,7 +149,7 @@ func TestReadCookiesNamesTheCauseAndNoValue(t *testing.T) {
 		"a.test\tTRUE\t/\tTRUE\thunter2\tid\tx":                              {"line 1", "expiry"},
 		`[{"name": "id", "value": "hunter2"}]`:                               {"JSON", "Netscape"},
 		"# nothing\n":                                                        {"no cookies"},
-		strings.Repeat("hunter2", maxCookieBytes/7+1):                        {"MiB"},
+		strings.Repeat("hunter2", maxCookieFileBytes/7+1):                    {"MiB"},
 	} {
 		_, err := ReadCookies(strings.NewReader(text))
 		if wantAll(t, fmt.Sprint(err), want...); strings.Contains(fmt.Sprint(err), "hunter2") {

@@ -49,11 +49,7 @@ func (e *engine) commit(ctx context.Context) error {
 	for _, site := range receipt.Sites {
 		e.countSite(site.Name, site.Pages)
 	}
-	if e.options.Sitemaps && !e.judge.flooded && e.totals.Queued >= floodedAt {
-		next := *e.judge
-		next.flooded, e.judge, e.trainer.sweepAgain = true, &next, true
-		e.frontier.Rescore(next.score)
-	}
+	e.rationSitemaps(jobs)
 	return nil
 }
 
@@ -62,6 +58,9 @@ func (e *engine) settle(j *job, receipt *store.Receipt) {
 	link := &j.task.Link
 	switch {
 	case j.untouched:
+		if len(j.visit.Sitemaps) > 0 { // the origin's next visit must take them along
+			e.robots.get(originOf(link.URL), j.endedAt).mapped = false
+		}
 		e.frontier.PutBack(j.task)
 		return
 	case slices.Contains(receipt.Refused, link.ID):
@@ -75,6 +74,9 @@ func (e *engine) settle(j *job, receipt *store.Receipt) {
 		if i := slices.IndexFunc(receipt.Queued, func(l store.Link) bool { return l.ID == target }); i >= 0 {
 			e.frontier.Follow(&receipt.Queued[i])
 		}
+	}
+	if link.Seed {
+		e.reportSeed(j)
 	}
 	if j.doc == nil {
 		return
@@ -112,6 +114,20 @@ func (e *engine) followSeed(ctx context.Context, j *job) error {
 	}
 	e.notice("The seed %s redirects to %s, which is not followed: %s", j.visit.URL, target, reason.Detail)
 	return nil
+}
+
+// reportSeed tells the user of the first few seeds that bring no page, since the crawl goes on without what they would teach.
+func (e *engine) reportSeed(j *job) {
+	const most = 10
+	endsCrawl := len(e.options.Seeds) == 1 && len(j.visit.Found) == 0 // and then the result says why
+	if state := j.visit.State; endsCrawl || state != store.Failed && state != store.Withheld && state != store.File {
+		return
+	}
+	if e.meter.lostSeeds++; e.meter.lostSeeds <= most {
+		e.notice("The seed %s brings no page: %s", j.visit.URL, j.visit.Reason.Detail)
+	} else if e.meter.lostSeeds == most+1 {
+		e.notice("More seeds bring no page; forage explain URL says why.")
+	}
 }
 
 // announce hands a stored page to OnPage, or keeps it until there is a model to label it.

@@ -81,11 +81,17 @@ func (e *engine) begin(task *frontier.Task, now time.Time) {
 	}
 
 	j.kind = e.kindOf(link)
-	if permit := e.robots.get(originOf(link.URL), now); permit == nil {
-		j.kind = robotsJob
+	if permit := e.robots.get(originOf(link.URL), now); permit.rules == nil {
+		if !e.frontier.Borrow(task, permit.url, now) {
+			e.frontier.PutBack(task)
+			return
+		}
+		j.kind, j.permit = robotsJob, permit
 	} else {
 		e.frontier.SetDelay(task, permit.rules.Delay)
-		j.visit.Sitemaps, permit.sitemaps = permit.sitemaps, nil
+		if e.options.Sitemaps && !permit.mapped {
+			j.visit.Sitemaps, permit.mapped = permit.sitemaps(), true
+		}
 		if allowed, rule := permit.rules.Allows(link.URL); !allowed {
 			j.visit.State, j.visit.Reason = store.Withheld, store.Reason{Kind: "robots.txt", Detail: "its robots.txt says " + rule}
 			e.ended = append(e.ended, j)

@@ -39,10 +39,11 @@ type engine struct {
 	meter    meter
 	leases   leases
 
-	totals    store.Totals
-	fullSites map[string]bool // have used up their budget
-	paused    bool
-	stuck     time.Time // since when only failing hosts have had links; zero if others do
+	totals       store.Totals
+	fullSites    map[string]bool // have used up their budget
+	sitemapsRead map[string]int  // by host
+	paused       bool
+	stuck        time.Time // since when only failing hosts have had links; zero if others do
 
 	workers  *workers
 	underWay map[*job]bool
@@ -53,16 +54,17 @@ type engine struct {
 func newEngine(crawl store.Store, client *fetch.Client, options Options) *engine {
 	machine, _ := os.Hostname() // only for people to read
 	return &engine{
-		options:   options,
-		store:     crawl,
-		client:    client,
-		name:      fmt.Sprintf("%s/%d/%.4s", machine, os.Getpid(), rand.Text()),
-		began:     time.Now(),
-		frontier:  frontier.New(frontier.Options{Delay: options.Delay, PerHost: options.PerHost, Window: windowLinks}),
-		maze:      scope.NewMaze(),
-		robots:    newRobotsCache(),
-		fullSites: map[string]bool{},
-		underWay:  map[*job]bool{},
+		options:      options,
+		store:        crawl,
+		client:       client,
+		name:         fmt.Sprintf("%s/%d/%.4s", machine, os.Getpid(), rand.Text()),
+		began:        time.Now(),
+		frontier:     frontier.New(frontier.Options{Delay: options.Delay, PerHost: options.PerHost, Window: windowLinks}),
+		maze:         scope.NewMaze(),
+		robots:       newRobotsCache(),
+		fullSites:    map[string]bool{},
+		sitemapsRead: map[string]int{},
+		underWay:     map[*job]bool{},
 	}
 }
 

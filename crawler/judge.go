@@ -21,9 +21,6 @@ const (
 	scoreRevisit   = 3 // and up, as Store.Revisit gives it
 )
 
-// floodedAt is how many queued links make a flooded judge.
-const floodedAt = 100_000
-
 // maxRedirects is the longest chain of redirects that is followed.
 const maxRedirects = 10
 
@@ -38,7 +35,8 @@ type judge struct {
 	client  *fetch.Client
 	scope   *scope.Scope
 	model   *learn.Model
-	flooded bool // the queue is so long that more sitemaps can wait until it is short
+	flooded bool            // the queue is so long that more sitemaps can wait until it is short
+	sated   map[string]bool // hosts whose further sitemaps can wait for their pages
 }
 
 // judge is a store.Judge.
@@ -91,7 +89,7 @@ func (j *judge) score(link *store.Link) {
 		link.Score = scoreExample
 	case link.Seed:
 		link.Score = scoreSeed
-	case link.Sitemap && j.flooded:
+	case link.Sitemap && (j.flooded || j.sated[extract.Host(link.URL)]):
 		link.Score = scoreLeast
 	case link.Sitemap && j.scope.HasSeedOn(extract.Host(link.URL)):
 		link.Score = scoreSitemap

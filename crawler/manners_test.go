@@ -49,6 +49,49 @@ func TestRobots(t *testing.T) {
 	})
 }
 
+func TestARobotsRedirectKeepsThePaceOfTheHostThatItLeadsTo(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": moved("http://hub.test/a.txt"), "b.test/robots.txt": moved("http://hub.test/b.txt"),
+		"c.test/robots.txt": moved("http://cdn.test/c.txt"), "d.test/robots.txt": moved("http://cdn.test/d.txt"),
+		"hub.test/robots.txt": text("User-agent: *\nCrawl-delay: 3\n"), "hub.test/": page("/1", "/2"), "hub.test/*": page(),
+		"hub.test/b.txt": text("User-agent: *\nDisallow: /\n"),
+		"a.test/":        page(), "b.test/": page(), "c.test/": page(), "d.test/": page(),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{}, "a.test/", "b.test/", "c.test/", "d.test/", "hub.test/"), crawler.StopExhausted, 6)
+		if hub, cdn := w.shortestPause("hub.test"), w.shortestPause("cdn.test"); hub < 3*time.Second || cdn < time.Second {
+			w.Errorf("pauses of %s and %s", hub, cdn)
+		}
+	})
+}
+
+func TestARobotsFileThatHostsShareIsReadOnce(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": moved("http://www.a.test/robots.txt"), "a.test/": moved("http://www.a.test/"),
+		"old.test/robots.txt": moved("http://www.a.test/robots.txt"), "old.test/*": page(),
+		"www.a.test/robots.txt": text("User-agent: *\nCrawl-delay: 3\nDisallow: /closed"), "www.a.test/": page("http://old.test/closed"),
+	}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{}, "a.test/"), crawler.StopExhausted, 1)
+		if len(w.asked("www.a.test/robots.txt")) != 1 || w.shortestPause("www.a.test") < 3*time.Second {
+			w.Errorf("requests: %v", w.hits)
+		}
+	})
+}
+
+func TestRobotsRedirectsThatGoWrong(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": found("/robots.txt"), "a.test/": page(),
+		"b.test/robots.txt": found("/down"), "b.test/down": status(503), "b.test/": page(),
+		"c.test/robots.txt": inTurn(found("/robots.txt"), text("User-agent: *\nDisallow: /")), "c.test/": page(),
+		"d.test/robots.txt": found("http://e.test/d.txt"), "d.test/": page(), "e.test/robots.txt": status(429, "Retry-After", "9000"),
+	}, func(w *web) {
+		options := crawler.Options{MaxTime: 5 * time.Minute}
+		w.expectStop(w.crawl(options, "a.test/", "b.test/", "c.test/", "d.test/", "e.test/"), crawler.StopHostsFailing, 1)
+		if len(w.asked("a.test/robots.txt")) != 6 || len(w.asked("b.test/")) > 20 || len(w.asked("e.test/")) != 1 {
+			w.Errorf("requests: %v", w.hits)
+		}
+	})
+}
+
 func TestAHugeCrawlDelaySetsTheHostAside(t *testing.T) {
 	onWeb(t, routes{"a.test/robots.txt": text("User-agent: *\nCrawl-delay: 86400\n"), "a.test/": page(), "b.test/": page()}, func(w *web) {
 		result := w.crawl(hurried, "a.test/", "b.test/")
@@ -209,6 +252,13 @@ func TestSitemapsOnAFinishedCrawl(t *testing.T) {
 	})
 }
 
+func TestASitemapAsASeed(t *testing.T) {
+	onWeb(t, routes{"a.test/post-sitemap.xml": text("<urlset><url><loc>http://a.test/post</loc></url></urlset>"), "a.test/post": page()}, func(w *web) {
+		w.crawl(hurried, "a.test/post-sitemap.xml")
+		w.expect("a.test/post", store.Stored, "")
+	})
+}
+
 func TestAWrongGuessAtASitemapCostsNoPage(t *testing.T) {
 	onWeb(t, routes{"a.test/sitemap.xml": moved("/about"), "a.test/": page("/1"), "a.test/1": page("/about"), "a.test/about": page()}, func(w *web) {
 		w.expectStop(w.crawl(crawler.Options{Sitemaps: true}, "a.test/"), crawler.StopExhausted, 3)
@@ -260,6 +310,43 @@ func TestCanonicalNeverCostsAPage(t *testing.T) {
 		w.expectStop(w.crawl(options, "a.test/list"), crawler.StopExhausted, 3)
 		if repeats["http://a.test/list?p=2"] != "http://a.test/list" || repeats["http://a.test/lost"] != "" {
 			w.Errorf("duplicates: %v", repeats)
+		}
+	})
+}
+
+func TestPagesOfAListAreNoRepeats(t *testing.T) {
+	for name, head := range map[string]string{"one introduction": "", "one canonical": `<link rel="canonical" href="/list?cat=5&page=1">`} {
+		list := func(w http.ResponseWriter, r *http.Request) error {
+			var n int
+			if _, err := fmt.Sscanf(r.URL.RawQuery, "cat=5&page=%d", &n); err != nil || n > 10 {
+				return status(http.StatusNotFound)(w, r)
+			}
+			return text(fmt.Sprintf(`<html>%s<p>%s %[2]s</p><a href="/item">%s</a> <a href="?cat=5&page=%d">next</a>`,
+				head, filler("introduction"), filler(r.URL.RawQuery)[:60], n+1))(w, r)
+		}
+		t.Run(name, func(t *testing.T) {
+			onWeb(t, routes{"a.test/*": list}, func(w *web) {
+				w.expectStop(w.crawl(hurried, "a.test/list?cat=5&page=1"), crawler.StopExhausted, 10)
+			})
+		})
+	}
+}
+
+func TestManySmallSitemapsDoNotHoldUpThePages(t *testing.T) {
+	index := []byte("<sitemapindex>")
+	for n := range 1000 {
+		index = fmt.Appendf(index, "<sitemap><loc>http://a.test/day%d</loc></sitemap>", n)
+	}
+	listing := func(w http.ResponseWriter, r *http.Request) error {
+		if strings.HasSuffix(r.URL.Path, "/story") {
+			return page()(w, r)
+		}
+		return text("http://a.test"+r.URL.Path+"/story")(w, r)
+	}
+	onWeb(t, routes{"a.test/": page(), "a.test/sitemap.xml": text(string(index) + "</sitemapindex>"), "a.test/*": listing}, func(w *web) {
+		result := w.crawl(crawler.Options{Delay: crawler.NoDelay, Sitemaps: true, MaxPages: 100}, "a.test/")
+		if w.expectStop(result, crawler.StopMaxPages, 100); len(w.hits) > 220 {
+			w.Errorf("%d requests for 100 pages", len(w.hits))
 		}
 	})
 }

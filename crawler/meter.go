@@ -13,7 +13,7 @@ const (
 
 // meter keeps the figures of this run.
 type meter struct {
-	pages, shells int
+	pages, shells, lostSeeds int
 
 	recent       [recentPages]bool // whether each of the last labelled pages was wanted, as a ring
 	labelled     int

@@ -12,7 +12,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -38,9 +37,7 @@ func (w *workers) readPage(ctx context.Context, j *job) {
 	switch {
 	case j.response.Status == http.StatusNotModified && link.Seq != 0:
 		j.visit.State = store.Stored
-	case (link.Seed || w.options.Scope.LoggedIn) && scope.AsksForLogin(link.URL, j.response.Location):
-		j.visit.State, j.visit.Reason = store.Failed, loginReason
-	case j.settleByStatus():
+	case w.meetsWall(j), j.settleByStatus():
 	case j.response.FileType != "":
 		j.settle(store.File, j.response.FileType, "the server says that it is no page")
 	default:
@@ -59,7 +56,7 @@ func (j *job) settleByStatus() bool {
 	case status/100 == 2 && status != http.StatusNoContent:
 		return false
 	case status/100 == 3 && response.Location != "":
-		j.redirect(response.Location, response.SetCookie || status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect)
+		j.redirect(response.Location, response.SetCookie || !permanent(status))
 	case passing(response):
 	case response.SetCookie && j.task.Link.Tries == 0 && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		j.visit.Reason = cookieReason
@@ -68,10 +65,6 @@ func (j *job) settleByStatus() bool {
 	}
 	return true
 }
-
-var loginReason = store.Reason{Kind: "login", Detail: "the site asks for a login; give a fresh one with --cookies"}
-
-var cookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
 
 func (j *job) redirect(target string, temporary bool) {
 	j.visit.State, j.visit.Target, j.visit.Temporary = store.Redirected, target, temporary
@@ -95,14 +88,15 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 		return
 	}
 	if w.renders(doc, response.Header) {
-		if !w.render(ctx, j, &response) {
+		if doc = w.render(ctx, j, &response); doc == nil {
 			return
 		}
-		doc = response.Doc(link.URL)
 	}
 	switch to := refreshOf(doc); {
 	case to != "" && to != doc.URL && (link.Seed || link.Example) && leadsOnlyTo(doc, to):
 		j.redirect(to, true) // the user meant the page that their browser showed
+		return
+	case j.readsAsWall(doc):
 		return
 	case j.kind == exampleJob:
 		j.visit.State, j.visit.Reason = store.Outside, store.ReasonUnreached
@@ -129,6 +123,9 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 	if doc.NoIndex && !w.options.KeepNoIndex {
 		j.hash = cmp.Or(j.hash, page.Print.Exact)
 		j.settle(store.Withheld, "noindex", "the page asks not to be indexed")
+		if link.Example {
+			j.visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
+		}
 		return
 	}
 	if page.Print.Exact != 0 && page.Print.Exact == before.Print.Exact {
@@ -167,35 +164,4 @@ func (w *workers) followCanonical(ctx context.Context, doc *extract.Doc, page *s
 	if records, err := w.records.Pages(ctx, []store.ID{id}, 0); err == nil && records[0].Page.Seq != 0 {
 		page.Repeat, page.DuplicateOf = store.NearDuplicate, records[0].Page.URL
 	}
-}
-
-func (w *workers) renders(doc *extract.Doc, header http.Header) bool {
-	if w.options.Render == RenderAlways {
-		return !strings.HasPrefix(header.Get("Content-Type"), "text/plain")
-	}
-	return w.options.Render == RenderAuto && doc.IsShell()
-}
-
-// render runs a page's scripts. Where they send the browser elsewhere, that is a redirect like any other, and so goes
-// back through scope, robots.txt and pacing. A page that reloads itself is taken as it stands.
-func (w *workers) render(ctx context.Context, j *job, response *store.Response) bool {
-	elsewhere := make(chan string, 1)
-	response.Rendered, _, j.err = w.client.Render(ctx, j.visit.URL, j.response, func(_ context.Context, url string) bool {
-		select {
-		case elsewhere <- url:
-		default:
-		}
-		return false
-	})
-	j.endedAt = time.Now()
-	if ctx.Err() != nil {
-		j.err = ctx.Err()
-	} else if len(elsewhere) > 0 {
-		if target, err := extract.Normalize(<-elsewhere); err == nil && store.IDOf(target) != j.visit.ID {
-			j.err = nil
-			j.redirect(target, true)
-			return false
-		}
-	}
-	return j.err == nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -11,7 +12,6 @@ import (
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/robots"
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/store"
 )
 
 const (
@@ -22,107 +22,109 @@ const (
 	robotsMemory   = 32 << 20 // bytes of cached rules
 	robotsOverhead = 512
 
-	usualSitemap = "/sitemap.xml"
+	robotsPath = "/robots.txt"
 )
 
-// readRobots fetches the robots.txt of a job's link. It leaves the job without rules if the host is closed for now.
-func (w *workers) readRobots(ctx context.Context, j *job) {
-	request := fetch.Request{URL: originOf(j.visit.URL) + "/robots.txt", Kind: fetch.Robots}
-	for hops := 0; w.get(ctx, j, request) && !passing(&j.response); hops++ {
-		switch status := j.response.Status; {
-		case status/100 == 2:
-			j.rules = robots.Parse(j.response.Body)
-			return
-		case status/100 == 5:
-			return
-		case status/100 != 3 || j.response.Location == "" || hops == robotsRedirects || w.client.Refuses(j.response.Location):
-			j.rules = &robots.Rules{} // there is none to be had, which closes nothing
-			return
-		}
-		request.URL = j.response.Location
-		select {
-		case <-time.After(w.options.Delay):
-		case <-ctx.Done():
-		}
-	}
-}
-
-// readSitemap fetches a job's link as a sitemap. Many are only guessed at, so one that is not there is no failure.
-func (w *workers) readSitemap(ctx context.Context, j *job) {
-	url := j.visit.URL
-	if !w.get(ctx, j, fetch.Request{URL: url, Kind: fetch.Sitemap}) {
-		return
-	}
-	if j.settleByStatus() {
-		// Sites send a wrong guess to some page, which would be lost if it were read as a sitemap.
-		if to := j.visit.Target; to != "" && strings.HasSuffix(url, usualSitemap) && !strings.Contains(to, "xml") && !strings.Contains(to, "sitemap") {
-			j.settle(store.Read, "no sitemap", "it leads to "+to)
-		} else if j.visit.State == store.Failed {
-			j.visit.State = store.Read
-		}
-		return
-	}
-	sitemap, err := robots.ParseSitemap(url, j.response.Body)
-	if j.settle(store.Read, "sitemap", "a sitemap, whose entries were taken as links"); err != nil {
-		j.settle(store.Read, "bad sitemap", err.Error())
-	}
-	j.visit.Sitemaps = append(j.visit.Sitemaps, sitemap.Sitemaps...)
-	listed := map[store.ID]bool{}
-	for _, page := range sitemap.Pages {
-		if id := store.IDOf(page); !listed[id] {
-			listed[id] = true
-			referral := store.Referral{Source: extract.InLink{URL: url}}
-			j.visit.Found = append(j.visit.Found, store.Found{ID: id, URL: page, Referral: referral})
-		}
-	}
-}
-
-// permit is one origin's robots.txt.
+// permit is what is known of one origin's robots.txt: its rules, or else where to ask for them next.
 type permit struct {
-	rules    *robots.Rules
-	sitemaps []string // not yet queued; the origin's next visit takes them along
-	expires  time.Time
-	size     int
+	origin string
+	rules  *robots.Rules
+	url    string // that gave the rules, or is to be asked
+	hops   int
+
+	expires time.Time
+	mapped  bool // its sitemaps have been queued; only the engine touches this
 }
 
-// robotsCache keeps the most recently used permits, up to a size.
+func (p *permit) size() int {
+	if p.rules == nil {
+		return len(p.url) + robotsOverhead
+	}
+	return p.rules.Size() + robotsOverhead
+}
+
+// readRobots makes the next request for a permit, and caches what that shows. It returns nil if the origin is closed for now.
+func (w *workers) readRobots(ctx context.Context, p *permit) (*permit, fetch.Response, error) {
+	response, err := w.client.Get(ctx, fetch.Request{URL: p.url, Kind: fetch.Robots})
+	next := &permit{origin: p.origin, url: p.url, expires: time.Now().Add(robotsLife)}
+	switch status := response.Status; {
+	case err != nil, passing(&response), status/100 == 5:
+		w.robots.forget(p.origin)
+		return nil, response, err
+	case status/100 == 2:
+		next.rules = robots.Parse(response.Body)
+	case status/100 != 3 || response.Location == "" || p.hops == robotsRedirects || w.client.Refuses(response.Location):
+		next.rules = &robots.Rules{} // there is none to be had, which closes nothing
+	default:
+		next.url, next.hops = response.Location, p.hops+1
+	}
+	w.robots.add(next)
+	if owner, ok := ownerOf(p.url); ok && owner != p.origin && next.rules != nil && response.Status/100 != 3 {
+		w.robots.add(&permit{origin: owner, rules: next.rules, url: p.url, expires: next.expires})
+	}
+	return next, response, nil
+}
+
+// ownerOf gives the origin whose own robots.txt a URL is.
+func ownerOf(url string) (origin string, ok bool) {
+	origin = originOf(url)
+	return origin, url[len(origin):] == robotsPath
+}
+
+// robotsCache keeps the most recently used permits, up to a size. It is safe for concurrent use.
 type robotsCache struct {
+	mu      sync.Mutex
 	permits *simplelru.LRU[string, *permit]
 	size    int
 }
 
 func newRobotsCache() *robotsCache {
 	c := &robotsCache{}
-	c.permits, _ = simplelru.NewLRU(math.MaxInt, func(_ string, p *permit) { c.size -= p.size }) // fails only for a size under 1
+	c.permits, _ = simplelru.NewLRU(math.MaxInt, func(_ string, p *permit) { c.size -= p.size() }) // fails only for a size under 1
 	return c
 }
 
+// get gives an origin's permit. Where its robots.txt redirects to one that has been read, that is not asked for again.
 func (c *robotsCache) get(origin string, now time.Time) *permit {
+	p := c.find(origin, now)
+	if p == nil {
+		return &permit{origin: origin, url: origin + robotsPath}
+	}
+	if p.rules != nil {
+		return p
+	}
+	if owner, ok := ownerOf(p.url); ok {
+		if shared := c.find(owner, now); shared != nil && shared.rules != nil {
+			p = &permit{origin: origin, rules: shared.rules, url: shared.url, expires: shared.expires}
+			c.add(p)
+		}
+	}
+	return p
+}
+
+func (c *robotsCache) find(origin string, now time.Time) *permit {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if p, ok := c.permits.Get(origin); ok && now.Before(p.expires) {
 		return p
 	}
 	return nil
 }
 
-// add keeps the rules that a job has read, and if asked for sitemaps, those that they name or else the usual one.
-func (c *robotsCache) add(j *job, sitemaps bool) {
-	origin := originOf(j.visit.URL)
-	p := &permit{rules: j.rules, expires: j.endedAt.Add(robotsLife), size: j.rules.Size() + robotsOverhead}
-	if sitemaps {
-		for _, named := range j.rules.Sitemaps {
-			if url, err := extract.Resolve(origin+"/", named); err == nil {
-				p.sitemaps = append(p.sitemaps, url)
-			}
-		}
-		if len(p.sitemaps) == 0 {
-			p.sitemaps = []string{origin + usualSitemap}
-		}
-	}
-	c.permits.Remove(origin)
-	c.permits.Add(origin, p)
-	for c.size += p.size; c.size > robotsMemory; {
+func (c *robotsCache) add(p *permit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.permits.Remove(p.origin)
+	c.permits.Add(p.origin, p)
+	for c.size += p.size(); c.size > robotsMemory; {
 		c.permits.RemoveOldest()
 	}
+}
+
+func (c *robotsCache) forget(origin string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.permits.Remove(origin)
 }
 
 // originOf is the scheme, host and port of a normalised URL: all that one robots.txt speaks for.

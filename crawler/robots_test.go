@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/robots"
-	"github.com/forage/forage/store"
 )
 
 func TestRobotsCacheExpiresAndIsBounded(t *testing.T) {
@@ -16,12 +15,12 @@ func TestRobotsCacheExpiresAndIsBounded(t *testing.T) {
 	origin := func(n int) string { return fmt.Sprintf("http://s%d.test", n) }
 	const hosts = 30_000
 	for n := range hosts {
-		cache.add(&job{visit: store.Visit{URL: origin(n) + "/page"}, rules: long, endedAt: now}, false)
+		cache.add(&permit{origin: origin(n), rules: long, expires: now.Add(robotsLife)})
 	}
-	if cache.get(origin(0), now) != nil || cache.size > robotsMemory {
+	if cache.get(origin(0), now).rules != nil || cache.size > robotsMemory {
 		t.Errorf("the cache has grown to %d bytes", cache.size)
 	}
-	if last := origin(hosts - 1); cache.get(last, now.Add(23*time.Hour)) == nil || cache.get(last, now.Add(25*time.Hour)) != nil {
+	if last := origin(hosts - 1); cache.get(last, now.Add(23*time.Hour)).rules == nil || cache.get(last, now.Add(25*time.Hour)).rules != nil {
 		t.Error("rules should last a day")
 	}
 }

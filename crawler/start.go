@@ -107,7 +107,7 @@ func (e *engine) queueSeeds(ctx context.Context) error {
 	mapped := map[string]bool{}
 	for _, seed := range e.options.Seeds {
 		e.client.Trust(seed)
-		additions = append(additions, store.Addition{URL: seed, Score: scoreSeed, Seed: true})
+		additions = append(additions, store.Addition{URL: seed, Score: scoreSeed, Seed: true, Sitemap: namesSitemap.MatchString(seed)})
 		// Asking for this has robots.txt read, and so finds the other sitemaps even if the seed was crawled long ago.
 		if origin := originOf(seed); e.options.Sitemaps && !mapped[origin] {
 			mapped[origin] = true

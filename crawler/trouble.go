@@ -12,11 +12,10 @@ import (
 )
 
 const (
-	maxTries = 4 // for one page on a host that otherwise works
+	maxTries     = 4 // for one page on a host that otherwise works
+	maxBusyTries = 6 // likewise, if the page says that the host is busy
 	// Once this many requests in a row have failed, the host is at fault and none of its links is given up.
 	hostAtFault = 3
-	// Once this many pages in a row have been refused, the crawl is taken to be banned or logged out.
-	shutOutAfter = 20
 	// With nothing else to do, a crawl backs off no further than this, so that it notices a recovery.
 	idleBackoff = 20 * time.Second
 )
@@ -37,25 +36,31 @@ func passing(response *fetch.Response) bool {
 // end takes a job back from its worker, decides what its failure means if it failed, and sets its host's pace.
 func (e *engine) end(j *job) {
 	delete(e.underWay, j)
-	answer := frontier.Answer{At: j.endedAt, Elapsed: j.response.Elapsed}
-	answer.Refused = j.refused()
+	refusal := e.refusal(j)
+	answer := frontier.Answer{At: j.endedAt, Elapsed: j.response.Elapsed, Refusal: refusal.Kind}
+	answer.Detour = j.kind == robotsJob || j.visit.State == store.Redirected || j.task.Link.Hops > 0 && j.task.Refusal() == shutOutAt(j.visit.URL)
 	var failure *fetch.Error
 	switch {
 	case errors.As(j.err, &failure):
 		answer.Trouble = store.Reason{Kind: failure.Kind, Detail: failure.Error()}
 		answer.Health = e.weighError(j, failure, answer.Trouble)
-	case j.err != nil:
-		answer.Health, j.untouched = frontier.Unasked, true
-	case j.kind == robotsJob && j.rules != nil:
-		e.robots.add(j, e.options.Sitemaps)
-		e.frontier.SetDelay(j.task, j.rules.Delay)
+	case j.err != nil, j.permit != nil && j.permit.rules == nil:
+		answer.Health, j.untouched = frontier.Unknown, true
+	case j.permit != nil:
+		e.frontier.SetDelay(j.task, j.permit.rules.Delay)
+		if _, own := ownerOf(j.permit.url); own {
+			e.frontier.SetLenderDelay(j.task, j.permit.rules.Delay)
+		}
 		j.untouched = true
-	case answer.Refused && (j.task.Refusals() >= shutOutAfter || j.task.Failures() >= hostAtFault):
-		j.visit.State, answer.Trouble = store.Queued, j.visit.Reason
-		answer.Health = frontier.Failing
-	case j.visit.State == store.Queued && j.visit.Reason != cookieReason:
-		answer.Trouble, answer.RetryAfter = statusReason(j.response.Status), j.response.RetryAfter
-		busy := answer.RetryAfter > 0 || j.response.Status == http.StatusTooManyRequests || j.response.Status == http.StatusServiceUnavailable
+	case j.task.ShutOut(refusal.Kind):
+		j.visit.State, j.visit.Reason, j.visit.Target = store.Queued, refusal, ""
+		answer.Health, answer.Trouble = frontier.Failing, refusal
+	case j.visit.Reason == cookieReason:
+		answer.Health = frontier.Unknown
+	case j.visit.State == store.Queued:
+		answer.Trouble, answer.RetryAfter = cmp.Or(j.visit.Reason, statusReason(j.response.Status)), j.response.RetryAfter
+		busy := answer.RetryAfter > 0 || answer.Trouble == slowDownReason ||
+			j.response.Status == http.StatusTooManyRequests || j.response.Status == http.StatusServiceUnavailable
 		if j.kind == robotsJob {
 			answer.Trouble.Detail += " for robots.txt, which closes the site for now"
 		}
@@ -69,12 +74,6 @@ func (e *engine) end(j *job) {
 	}
 	j.pace = e.frontier.End(j.task, answer)
 	e.ended = append(e.ended, j)
-}
-
-// refused reports whether a page failed because the site would not let the crawl in.
-func (j *job) refused() bool {
-	status := j.response.Status
-	return j.visit.State == store.Failed && (status == http.StatusUnauthorized || status == http.StatusForbidden || j.visit.Reason == loginReason)
 }
 
 func (e *engine) weighError(j *job, failure *fetch.Error, reason store.Reason) frontier.Health {
@@ -100,17 +99,21 @@ func (e *engine) weighError(j *job, failure *fetch.Error, reason store.Reason) f
 func (j *job) retry(reason store.Reason, busy bool) frontier.Health {
 	j.visit.Reason, j.untouched = reason, j.kind == robotsJob
 	tries, failures := j.task.Link.Tries, j.task.Failures()
-	pageAtFault := !j.untouched && tries > 0 && (failures == 0 || !busy && failures < hostAtFault)
-	if pageAtFault && tries+1 >= maxTries {
-		j.visit.State = store.Failed
-	}
 	switch {
-	case busy:
-		return frontier.Busy
-	case j.visit.State == store.Failed:
+	case j.untouched, tries == 0:
+	case busy: // a host that has just turned a page down is asked for the same again, after its pause
+		if failures == 1 && tries+1 >= maxBusyTries {
+			j.visit.State = store.Failed
+			return frontier.PageBusy
+		}
+	case failures < hostAtFault && tries+1 >= maxTries:
+		j.visit.State = store.Failed
 		return frontier.Well
-	case pageAtFault:
+	case failures < hostAtFault:
 		return frontier.PageAgain
+	}
+	if busy {
+		return frontier.Busy
 	}
 	return frontier.Failing
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
 
@@ -227,30 +225,53 @@ func TestAFullDiskStopsCleanly(t *testing.T) {
 	})
 }
 
-func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
-	var links []string
-	for n := range 60 {
-		links = append(links, fmt.Sprintf("/%d", n))
-	}
-	for name, refusal := range map[string]reply{"a ban": status(403), "a session that ended": status(302, "Location", "/login?next=1")} {
-		onWeb(t, routes{"a.test/": page(links...), "a.test/*": during(0, time.Hour, refusal, page())}, func(w *web) {
-			options := crawler.Options{Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
-			if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued != 40 {
-				w.Errorf("%s: %d links are left, and %s", name, result.Totals.Queued, result.Reason)
+// shortFirst steers as a model would, which keeps a link in its place after it has failed.
+func shortFirst(link *store.Link) float32 {
+	return 1 / (float32(len(link.URL)) + float32(link.ID%1000)/1000)
+}
+
+func TestARateLimitCostsNoPage(t *testing.T) {
+	for name, refusal := range map[string]reply{
+		"with Retry-After": status(429, "Retry-After", "40"),
+		"without":          status(503),
+		"with status 200":  text("<html><title>Too Many Requests</title>"),
+	} {
+		var next time.Time
+		limited := func(w http.ResponseWriter, r *http.Request) error {
+			if time.Now().Before(next) {
+				return refusal(w, r)
 			}
-			time.Sleep(time.Hour)
-			w.expectStop(w.crawl(options, "a.test/"), crawler.StopExhausted, 41)
+			next = time.Now().Add(10 * time.Second)
+			return page()(w, r)
+		}
+		t.Run(name, func(t *testing.T) {
+			onWeb(t, routes{"a.test/": page(numbered("/page", 13)...), "a.test/*": limited}, func(w *web) {
+				w.expectStop(w.crawl(crawler.Options{Steer: shortFirst}, "a.test/"), crawler.StopExhausted, 14)
+			})
 		})
 	}
 }
 
-func TestASeedThatWasClosedIsAskedForAgain(t *testing.T) {
-	onWeb(t, routes{
-		"a.test/robots.txt": inTurn(text("User-agent: *\nDisallow: /\n"), text("")), "a.test/": page(),
-		"b.test/": inTurn(status(302, "Location", "/users/sign_in"), page()),
-	}, func(w *web) {
-		w.expectStop(w.crawl(hurried, "a.test/", "b.test/"), crawler.StopExhausted, 0)
-		w.expect("b.test/", store.Failed, "login")
-		w.expectStop(w.crawl(hurried, "a.test/", "b.test/"), crawler.StopExhausted, 2)
+func TestPagesThatAreAlwaysBusyDoNotSlowTheirHostForGood(t *testing.T) {
+	links := append(numbered("/", 3), numbered("/page", 30)...)
+	onWeb(t, routes{"a.test/": page(links...), "a.test/*": page(), "a.test/0": status(503), "a.test/1": status(503), "a.test/2": status(429)}, func(w *web) {
+		began := time.Now()
+		w.expectStop(w.crawl(crawler.Options{Steer: shortFirst}, "a.test/"), crawler.StopExhausted, 31)
+		if w.expect("a.test/2", store.Failed, "HTTP 429"); time.Since(began) > 4*time.Minute {
+			w.Errorf("it took %s", time.Since(began))
+		}
+	})
+}
+
+func TestNoOneWaitsForADeadHost(t *testing.T) {
+	steer := func(link *store.Link) float32 {
+		if strings.Contains(link.URL, "dead") {
+			return 0.9
+		}
+		return 0.1
+	}
+	home := page(append(numbered("http://dead.test/", 200), "/2")...)
+	onWeb(t, routes{"a.test/": home, "a.test/*": endless, "dead.test/robots.txt": noSuchHost}, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{MaxPages: 20, MaxTime: time.Minute, Steer: steer}, "a.test/"), crawler.StopMaxPages, 20)
 	})
 }

@@ -6,10 +6,11 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/frontier"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/crawler/robots"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -35,8 +36,8 @@ type job struct {
 	err      error
 	endedAt  time.Time
 	doc      *extract.Doc
-	hash     uint64 // of a page that the store will not compare with others, or 0
-	rules    *robots.Rules
+	hash     uint64      // of a page that the store will not compare with others, or 0
+	permit   *permit     // a robotsJob's, as its request leaves it
 	visit    store.Visit // its State stays Queued unless the response settles the link
 
 	// What the engine made of it.
@@ -46,11 +47,13 @@ type job struct {
 
 func (j *job) mayAddPage() bool { return j.kind == pageJob && j.task.Link.Seq == 0 }
 
-// workers make requests and read what comes back. They share nothing with the engine but their jobs.
+// workers make requests and read what comes back. They share only their jobs and the robots cache with the engine.
 type workers struct {
 	options *Options
 	client  *fetch.Client
 	records store.Records
+	robots  *robotsCache
+	reading singleflight.Group // robots.txt for rendered pages, by origin
 
 	jobs, done chan *job
 	running    sync.WaitGroup
@@ -59,7 +62,7 @@ type workers struct {
 
 func newWorkers(ctx context.Context, e *engine) *workers {
 	count := e.options.Workers
-	w := &workers{options: &e.options, client: e.client, records: e.store, jobs: make(chan *job, count), done: make(chan *job, count)}
+	w := &workers{options: &e.options, client: e.client, records: e.store, robots: e.robots, jobs: make(chan *job, count), done: make(chan *job, count)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	for range count {
 		w.running.Go(func() {
@@ -84,7 +87,7 @@ func (w *workers) close() {
 func (w *workers) do(ctx context.Context, j *job) {
 	defer func() { // pages are the web's input to many parsers, and one page must not end a crawl of days
 		if fault := recover(); fault != nil {
-			j.err, j.doc, j.endedAt = nil, nil, time.Now()
+			j.err, j.doc, j.permit, j.endedAt = nil, nil, nil, time.Now()
 			reason := store.Reason{Kind: "internal error", Detail: fmt.Sprint(fault)}
 			j.visit = store.Visit{ID: j.visit.ID, URL: j.visit.URL, State: store.Failed, Reason: reason}
 		}
@@ -92,7 +95,8 @@ func (w *workers) do(ctx context.Context, j *job) {
 	}()
 	switch j.kind {
 	case robotsJob:
-		w.readRobots(ctx, j)
+		j.permit, j.response, j.err = w.readRobots(ctx, j.permit)
+		j.endedAt = time.Now()
 	case sitemapJob:
 		w.readSitemap(ctx, j)
 	default:
@@ -104,8 +108,5 @@ func (w *workers) do(ctx context.Context, j *job) {
 func (w *workers) get(ctx context.Context, j *job, request fetch.Request) bool {
 	j.response, j.err = w.client.Get(ctx, request)
 	j.endedAt = time.Now()
-	if j.err != nil && ctx.Err() != nil {
-		j.err = ctx.Err()
-	}
 	return j.err == nil
 }

@@ -48,6 +48,9 @@ func (t *txn) add(additions []Addition) []Added {
 			t.links.edit(l.ID).Seed = true
 		}
 		if l.State.Open() || l.State == Failed || l.State == Withheld && a.Seed {
+			if !l.State.Open() {
+				l = t.stepBack(t.link(ids[i]), l)
+			}
 			t.enqueue(l, a)
 		}
 		if (a.Seed || l.State == Queued) && t.reach(l, depth) {
@@ -59,6 +62,23 @@ func (t *txn) add(additions []Addition) []Added {
 	}
 	t.carryDepth(nearer, true)
 	return added
+}
+
+// stepBack undoes the last of the redirects from first to a dead end, since that one may have been mended, and returns
+// the link that it began at. The end is judged afresh if it is reached again.
+func (t *txn) stepBack(first, end *linkRow) *linkRow {
+	if first == end {
+		return end
+	}
+	last := first
+	for IDOf(last.Target) != end.ID {
+		last = t.link(IDOf(last.Target))
+	}
+	t.edges[edge{to: end.ID, from: last.ID}] = noEdge
+	t.links.edit(end.ID)
+	last.Seed, last.Target = last.Seed || end.Seed, ""
+	end.State, end.Seed, end.Example, end.Tries = Outside, false, false, 0
+	return last
 }
 
 func (t *txn) enqueue(l *linkRow, a Addition) {

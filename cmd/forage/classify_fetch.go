@@ -39,7 +39,6 @@ func fetchURLs(ctx context.Context, settings *configs.Crawl, urls []string, prog
 	defer plan.Close()
 
 	plan.options.KeepNoIndex = true
-	plan.options.OnNotice = progress.Say
 	plan.options.OnProgress = func(p crawler.Progress) {
 		progress.Update(fmt.Sprintf("fetching: %s, %s to go", terminal.Count(p.Pages, "page"), terminal.Number(p.Queued)))
 	}

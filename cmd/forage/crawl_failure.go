@@ -65,6 +65,8 @@ func seedFate(ctx context.Context, records store.Records, url string) (string, e
 		fate := way + describeReason(link.Reason)
 		if kind := link.Reason.Kind; way == "" && strings.HasPrefix(url, "https:") && (kind == fetch.KindTLS || kind == fetch.KindConnect) {
 			fate += "; if the site has no https, write the seed with http://"
+		} else if kind == "HTTP 401" {
+			fate += "; give a login as USER:PASSWORD@ before the seed's host, or with --header or --cookies"
 		}
 		return fate, nil
 	}

@@ -75,12 +75,12 @@ func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *
 		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
 	}
 	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, plan.history.pages)))
-	if line := describeLeftOut(counts); line != "" && result.Stop == crawler.StopExhausted {
+	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
 		fmt.Fprintln(w, terminal.Clean(line))
 	}
 	if result.Shells*2 > result.Fetched && plan.options.Render == crawler.RenderNever {
-		fmt.Fprintf(w, "%s of the %s fetched are empty shells that scripts would fill. To run them in Chromium, crawl again in another --dir with --render auto.\n",
-			terminal.Number(result.Shells), terminal.Count(result.Fetched, "page"))
+		fmt.Fprintf(w, "Pages arrived as empty shells that scripts would fill: %s of %s. To run them in Chromium, crawl again in another --dir with --render auto.\n",
+			terminal.Number(result.Shells), terminal.Number(result.Fetched))
 	}
 	if result.Stop == crawler.StopDiskFull {
 		return errors.New(result.Reason)

@@ -42,7 +42,7 @@ func (t *tab) answer(ctx context.Context, e *cdpfetch.EventRequestPaused) (Respo
 		if e.FrameID != mainFrame(ctx) {
 			return Response{}, false
 		}
-		return t.document(ctx, e.Request)
+		return t.document(e.Request)
 	case cdpnetwork.ResourceTypeScript, cdpnetwork.ResourceTypeXHR, cdpnetwork.ResourceTypeFetch,
 		cdpnetwork.ResourceTypePreflight, cdpnetwork.ResourceTypeOther: // Workers' scripts are Other.
 		return t.resource(ctx, e)
@@ -53,32 +53,18 @@ func (t *tab) answer(ctx context.Context, e *cdpfetch.EventRequestPaused) (Respo
 	}
 }
 
-func (t *tab) document(ctx context.Context, request *cdpnetwork.Request) (Response, bool) {
+// document shows the page, and ends the tab if that leaves for another. One that reloads itself is taken as it stands.
+func (t *tab) document(request *cdpnetwork.Request) (Response, bool) {
 	var earlier int
 	t.update(func() { earlier = t.navigations; t.navigations++ })
 	if earlier == 0 {
 		return asHTML(t.served), true
 	}
 	url, err := extract.Normalize(request.URL)
-	if err != nil || earlier > maxNavigations || request.Method != http.MethodGet ||
-		t.client.Refuses(url) || t.navigate == nil || !t.navigate(ctx, url) {
-		return Response{}, false
+	if err == nil && request.Method == http.MethodGet && extract.Key(url) != extract.Key(t.url) && !t.client.Refuses(url) {
+		t.fail(&movedError{url})
 	}
-	r, err := t.client.Get(ctx, Request{URL: url})
-	switch {
-	case err != nil:
-		return Response{}, false
-	case r.Location != "":
-		return Response{Status: http.StatusFound, Header: http.Header{"Location": {r.Location}}}, true
-	case r.Status != http.StatusOK || r.FileType != "" || !isHTML(r):
-		return Response{}, false
-	}
-	t.update(func() {
-		if siteOfURL(url) != t.site {
-			t.site = ""
-		}
-	})
-	return asHTML(r), true
+	return Response{}, false
 }
 
 // asHTML has the browser show a page that was sniffed as HTML, whatever it was sent as.
@@ -110,12 +96,12 @@ func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Res
 	t.update(func() {
 		t.requests++
 		ok = t.requests <= maxPageRequests && t.bytes < maxPageTotalBytes
-		// Or any site's script could act in the user's name on another.
-		call.anonymous = siteOfURL(call.url) != t.site
 	})
-	if !ok {
+	if url, err := extract.Normalize(call.url); !ok || err != nil || !t.allows(ctx, url) {
 		return Response{}, false
 	}
+	// Or any site's script could act in the user's name on another.
+	call.anonymous = siteOfURL(call.url) != siteOfURL(t.url)
 	fetch := func() (Response, error) { return t.client.do(ctx, call) }
 	var r Response
 	var err error

@@ -48,7 +48,6 @@ const (
 	settleStep = 200 * time.Millisecond
 	maxQuiet   = 3 * time.Second
 
-	maxNavigations    = 5 // redirects included
 	maxPageRequests   = 300
 	maxTabRequests    = 4 // at once
 	maxPageTotalBytes = 64 << 20

@@ -25,36 +25,48 @@ import (
 //go:embed snapshot.js
 var snapshotScript string
 
-// Render runs a page that Get has fetched, and returns its HTML, in UTF-8, once its
-// scripts have settled. For plain text, which has nothing to run, html is nil.
-//
-// If the page moves on to another, navigate is asked first, from another
-// goroutine: it waits for the host's turn and says whether the URL may be fetched.
-// finalURL is where the page ended up. Errors are as Get's.
-func (c *Client) Render(ctx context.Context, url string, served Response, navigate func(ctx context.Context, url string) bool) (html []byte, finalURL string, err error) {
+// A Rendering is a page once its scripts have run: its HTML, in UTF-8, or else the URL that they sent the browser to.
+// For plain text, which has nothing to run, it is empty.
+type Rendering struct {
+	HTML    []byte
+	MovedTo string
+}
+
+// movedError ends a tab whose page leaves for another.
+type movedError struct{ to string }
+
+func (e *movedError) Error() string { return "the page moved to " + e.to }
+
+// Render runs a page that Get has fetched, until its scripts have settled. Before each request that they make, allows is
+// asked about its normalised URL, from another goroutine. Errors are as Get's.
+func (c *Client) Render(ctx context.Context, url string, served Response, allows func(ctx context.Context, url string) bool) (Rendering, error) {
 	if !isHTML(served) {
-		return nil, url, nil
+		return Rendering{}, nil
 	}
 	select {
 	case c.browser.tabs <- struct{}{}:
 		defer func() { <-c.browser.tabs }()
 	case <-ctx.Done():
-		return nil, "", ctx.Err()
+		return Rendering{}, ctx.Err()
 	}
 	p, err := c.browser.start(ctx)
 	if err == nil {
-		t := newTab(c, url, served, navigate)
+		t := &tab{client: c, url: url, served: served, allows: allows, slots: make(chan struct{}, maxTabRequests)}
+		var html []byte
 		if html, err = t.run(ctx, p); err == nil {
-			return html, t.status().url, nil
+			return Rendering{HTML: html}, nil
 		}
 	}
 	if ctx.Err() != nil {
-		return nil, "", ctx.Err()
+		return Rendering{}, ctx.Err()
+	}
+	if moved, ok := errors.AsType[*movedError](err); ok {
+		return Rendering{MovedTo: moved.to}, nil
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
-		return nil, "", e
+		return Rendering{}, e
 	}
-	return nil, "", c.secrets.redact(&Error{Kind: KindRender, Passing: true, Err: err})
+	return Rendering{}, c.secrets.redact(&Error{Kind: KindRender, Passing: true, Err: err})
 }
 
 func isHTML(r Response) bool {
@@ -67,8 +79,9 @@ func isHTML(r Response) bool {
 // A tab renders one page, in a browser context that shares nothing with any other.
 type tab struct {
 	client   *Client
+	url      string
 	served   Response
-	navigate func(context.Context, string) bool
+	allows   func(context.Context, string) bool
 	fail     context.CancelCauseFunc
 	slots    chan struct{} // for requests in flight
 	handlers sync.WaitGroup
@@ -76,26 +89,15 @@ type tab struct {
 	mu sync.Mutex
 	tabStatus
 	closed bool
-	// site is the page's own, whose cookies and headers its requests may carry.
-	// It is empty once the page has left that site.
-	site string
 	// What the page has used of its limits.
 	asked, requests, navigations, bytes int
 }
 
 type tabStatus struct {
-	url      string
-	commits  int  // documents shown so far
-	parsed   bool // the last of them has run its scripts
+	shown    bool
+	parsed   bool // it has run its scripts
 	inFlight int
 	lastBusy time.Time
-}
-
-func newTab(c *Client, url string, served Response, navigate func(context.Context, string) bool) *tab {
-	return &tab{
-		client: c, served: served, navigate: navigate, slots: make(chan struct{}, maxTabRequests),
-		tabStatus: tabStatus{url: url}, site: siteOfURL(url),
-	}
 }
 
 func (t *tab) status() tabStatus {
@@ -160,7 +162,7 @@ func (t *tab) load(ctx context.Context) ([]byte, error) {
 	if _, err := chromedp.Call(ctx, cdpfetch.Enable, cdpfetch.EnableParams{}); err != nil {
 		return nil, err
 	}
-	result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.status().url})
+	result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.url})
 	if err != nil {
 		return nil, err
 	}
@@ -186,12 +188,12 @@ func (t *tab) hear(ctx context.Context, event any) {
 		}
 	case *page.EventFrameNavigated:
 		if e.Frame.ParentID == "" {
-			t.commit(e.Frame.URL)
+			t.commit()
 		}
 	case *page.EventDomContentEventFired:
 		t.parsed, t.lastBusy = true, time.Now()
 	case *page.EventFrameStoppedLoading: // A navigation that was refused stops the parser for good.
-		if e.FrameID == mainFrame(ctx) && t.commits > 0 {
+		if e.FrameID == mainFrame(ctx) && t.shown {
 			t.parsed = true
 		}
 	case *page.EventJavascriptDialogOpening:
@@ -203,15 +205,11 @@ func (t *tab) hear(ctx context.Context, event any) {
 	}
 }
 
-func (t *tab) commit(url string) {
-	t.parsed, t.lastBusy = false, time.Now()
-	if t.commits++; t.commits == 1 {
-		return
-	}
-	var err error
-	if t.url, err = extract.Normalize(url); err != nil {
+func (t *tab) commit() {
+	if t.shown {
 		t.fail(&Error{Kind: KindRender, Err: errors.New("the page's scripts left it for something that is no web page")})
 	}
+	t.shown, t.parsed, t.lastBusy = true, false, time.Now()
 }
 
 func mainFrame(ctx context.Context) cdp.FrameID {
@@ -234,8 +232,8 @@ func (t *tab) settle(ctx context.Context) ([]byte, error) {
 		}
 		html, err := snapshot(ctx)
 		after := t.status()
-		if after.commits != before.commits || (err != nil && after.inFlight > 0 && !overdue) {
-			continue // It is moving to another page.
+		if after.shown != before.shown || (err != nil && after.inFlight > 0 && !overdue) {
+			continue // It has only just been shown, or is trying to leave.
 		}
 		if err != nil {
 			return nil, err
@@ -244,7 +242,7 @@ func (t *tab) settle(ctx context.Context) ([]byte, error) {
 		if after.inFlight > 0 {
 			quiet = 0
 		}
-		if overdue || quiet > maxQuiet || (quiet > settleStep && html == last && !isShell(after.url, html)) {
+		if overdue || quiet > maxQuiet || (quiet > settleStep && html == last && !isShell(t.url, html)) {
 			return []byte(html), nil
 		}
 		last = html

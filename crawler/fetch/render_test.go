@@ -77,18 +77,20 @@ func (w *testWeb) log() []string {
 	return slices.Sorted(slices.Values(w.asked))
 }
 
-func render(t *testing.T, c *Client, url string, navigate func(context.Context, string) bool) (doc *extract.Doc, html, finalURL string) {
+func allowAll(context.Context, string) bool { return true }
+
+func render(t *testing.T, c *Client, url string) (doc *extract.Doc, html, movedTo string) {
 	t.Helper()
-	rendered, finalURL, err := c.Render(t.Context(), url, get(t, c, url), navigate)
+	r, err := c.Render(t.Context(), url, get(t, c, url), allowAll)
 	if err != nil {
 		t.Fatalf("%s: %v", url, err)
 	}
-	return extract.Parse(finalURL, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, rendered), string(rendered), finalURL
+	return extract.Parse(url, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, r.HTML), string(r.HTML), r.MovedTo
 }
 
 func renderError(t *testing.T, c *Client, script string) *Error {
 	t.Helper()
-	_, _, err := c.Render(t.Context(), "http://a.test/", Response{Body: []byte("<html><body><script>" + script + "</script>")}, nil)
+	_, err := c.Render(t.Context(), "http://a.test/", Response{Body: []byte("<html><body><script>" + script + "</script>")}, allowAll)
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
 		t.Fatalf("error = %v, want an *Error", err)
@@ -130,9 +132,9 @@ func TestRender(t *testing.T) {
 				})`,
 		})
 		for range 2 {
-			doc, html, url := render(t, c, "http://a.test/", nil)
+			doc, html, url := render(t, c, "http://a.test/")
 			wantAll(t, html, "<p>café worked</p>", "<p>shadow <slot>slotted</slot></p>")
-			if url != "http://a.test/" || strings.Contains(html, "Enable scripts") ||
+			if url != "" || strings.Contains(html, "Enable scripts") ||
 				!slices.ContainsFunc(doc.Links, func(l extract.Link) bool { return l.URL == "http://a.test/next" }) {
 				t.Errorf("at %s: %s", url, html)
 			}
@@ -148,32 +150,27 @@ func TestRender(t *testing.T) {
 
 	t.Run("an empty shell is given time", func(t *testing.T) {
 		web.serve(map[string]string{"http://a.test/": `<html><div id=root></div><script>setTimeout(() => root.innerText = "la" + "te ".repeat(200), 900)</script>`})
-		_, html, _ := render(t, c, "http://a.test/", nil)
+		_, html, _ := render(t, c, "http://a.test/")
 		wantAll(t, html, "late")
 	})
 
-	t.Run("navigations ask first", func(t *testing.T) {
+	t.Run("a navigation is reported, and a reload is not", func(t *testing.T) {
 		web.serve(map[string]string{
-			"http://a.test/":     `<html><script>location = "/hop"</script>`,
-			"http://a.test/hop":  "-> http://b.test/open",
-			"http://b.test/open": "<html><p>" + strings.Repeat("arrived ", 200) + `<script>location = "/closed"</script>`,
+			"http://a.test/":      `<html><script>location = "/hop"</script>`,
+			"http://a.test/again": "<html><p>" + strings.Repeat("stayed ", 200) + `<script>location.reload()</script>`,
 		})
-		var asked []string
-		_, html, url := render(t, c, "http://a.test/", func(_ context.Context, url string) bool {
-			asked = append(asked, url)
-			return !strings.HasSuffix(url, "/closed")
-		})
-		wantAll(t, html, "arrived")
-		if url != "http://b.test/open" || !slices.Equal(asked, []string{"http://a.test/hop", url, "http://b.test/closed"}) || len(web.log()) != 3 {
-			t.Errorf("ended at %s after asking for %q and fetching %q", url, asked, web.log())
+		_, _, movedTo := render(t, c, "http://a.test/")
+		_, html, _ := render(t, c, "http://a.test/again")
+		if wantAll(t, html, "stayed"); movedTo != "http://a.test/hop" || len(web.log()) != 2 {
+			t.Errorf("moved to %s after fetching %q", movedTo, web.log())
 		}
 	})
 
 	t.Run("secrets go with their own site's requests alone", func(t *testing.T) {
 		const script = `<html><script>fetch("http://bank.test/from-" + location.host).finally(() => document.write("done ".repeat(200)))</script>`
 		web.serve(map[string]string{"http://bank.test/": script, "http://evil.test/": script})
-		render(t, c, "http://bank.test/", nil)
-		render(t, c, "http://evil.test/", nil)
+		render(t, c, "http://bank.test/")
+		render(t, c, "http://evil.test/")
 		want := []string{"GET http://bank.test/ key+id=1", "GET http://bank.test/from-bank.test key+id=1", "GET http://bank.test/from-evil.test", "GET http://evil.test/"}
 		if got := web.log(); !slices.Equal(got, want) {
 			t.Errorf("asked %q", got)
@@ -183,7 +180,7 @@ func TestRender(t *testing.T) {
 	t.Run("requests are counted", func(t *testing.T) {
 		web.serve(map[string]string{"http://a.test/": fmt.Sprintf(`<html><p>%s<script>for (let i = 0; i < %d; i++) fetch("/" + i)</script>`,
 			strings.Repeat("word ", 200), maxPageRequests+20)})
-		render(t, c, "http://a.test/", nil)
+		render(t, c, "http://a.test/")
 		if n := len(web.log()); n != 1+maxPageRequests {
 			t.Errorf("%d requests", n)
 		}
@@ -205,10 +202,10 @@ func TestRender(t *testing.T) {
 
 	t.Run("a crashed browser is started again", func(t *testing.T) {
 		web.serve(map[string]string{
-			"http://a.test/":     `<html><script>location = "/fine"</script>`,
+			"http://a.test/":     `<html><script src="/kill.js"></script>`,
 			"http://a.test/fine": `<html><script>document.write("fi" + "ne ".repeat(200))</script>`,
 		})
-		_, _, err := c.Render(t.Context(), "http://a.test/", get(t, c, "http://a.test/"), func(ctx context.Context, _ string) bool {
+		_, err := c.Render(t.Context(), "http://a.test/", get(t, c, "http://a.test/"), func(ctx context.Context, _ string) bool {
 			_ = browserProcess(c).Kill()
 			<-ctx.Done()
 			return false
@@ -216,7 +213,7 @@ func TestRender(t *testing.T) {
 		if e, ok := errors.AsType[*Error](err); !ok || !e.Passing {
 			t.Errorf("error = %v, want a passing one", err)
 		}
-		_, html, _ := render(t, c, "http://a.test/fine", nil)
+		_, html, _ := render(t, c, "http://a.test/fine")
 		wantAll(t, html, "fine")
 	})
 }
@@ -265,9 +262,9 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 	})
 	c := startBrowser(t, Options{})
 	c.Trust(site)
-	_, html, url := render(t, c, site+"/", func(context.Context, string) bool { return true })
+	_, html, url := render(t, c, site+"/")
 	wantAll(t, html, "all were tried")
-	if n := reached.Load(); n != 0 || url != site+"/" {
+	if n := reached.Load(); n != 0 || url != "" {
 		t.Errorf("%d connections and %d datagrams got through; the page ended at %s", n%1000, n/1000, url)
 	}
 }
@@ -275,8 +272,8 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 func TestPlainTextNeedsNoBrowserAndAMissingOneIsExplained(t *testing.T) {
 	c := newClient(t, Options{Browser: "forage-no-such-browser"})
 	text := Response{Header: http.Header{"Content-Type": {"text/plain"}}, Body: []byte("<b> is bold")}
-	if html, url, err := c.Render(t.Context(), "http://a.test/", text, nil); html != nil || url != "http://a.test/" || err != nil {
-		t.Errorf("got %q, %q, %v", html, url, err)
+	if r, err := c.Render(t.Context(), "http://a.test/", text, allowAll); r.HTML != nil || err != nil {
+		t.Errorf("got %q, %v", r, err)
 	}
 	wantAll(t, fmt.Sprint(c.StartBrowser(t.Context())), "no browser", "install Chromium", "--browser")
 }

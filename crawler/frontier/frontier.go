@@ -37,6 +37,7 @@ type Options struct {
 type Frontier struct {
 	options Options
 	hosts   map[string]*host
+	unheld  map[string]*host // have only lent a turn
 	sites   map[string]*site
 	entries map[store.ID]*entry // in the window or out
 
@@ -65,7 +66,8 @@ type host struct {
 
 	plain, secure contact  // over http and https, of which a host may serve only one
 	failed        []string // the last few URLs, of those that have failed in a row
-	next          store.ID // where a redirect has just led
+	next          store.ID // where a redirect has just led, or what a busy host has just turned down
+	refusal       string   // how it has turned its last pages away
 	refusals      int
 	caution       time.Duration // the pause that it earned by saying that it is busy
 	lastUsed      time.Time
@@ -92,6 +94,9 @@ type Task struct {
 	Host  string
 	entry *entry
 	began time.Time
+
+	lender   *host // another host, that the request goes to
+	borrowed string
 }
 
 // New returns a Frontier that holds no hosts.
@@ -100,6 +105,7 @@ func New(options Options) *Frontier {
 	return &Frontier{
 		options: options,
 		hosts:   map[string]*host{},
+		unheld:  map[string]*host{},
 		sites:   map[string]*site{},
 		entries: map[store.ID]*entry{},
 		hungry: ranking[*host]{
@@ -148,22 +154,22 @@ func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 	e := f.pick(h, demand.Floor)
 	h.links.set(e, false)
 	h.out++
+	h.next = 0
 	h.lastUsed = now
 	f.place(h)
 	return &Task{Link: e.link, Host: h.Host, entry: e}
 }
 
-// pick is the host's best link, unless a redirect is to be followed or the host is failing.
+// pick is the host's best link, unless one is to come next or the host is failing.
 func (f *Frontier) pick(h *host, floor float32) *entry {
 	const good = 15 // the top levels of the heap
-	switch links := h.links.members; {
+	switch links, next := h.links.members, f.entries[h.next]; {
+	case next != nil && next.inLinks != 0 && next.link.Score >= floor:
+		return next
 	case h.Failures > 1:
 		return h.probe(links, floor)
 	case h.Failures == 1:
 		return h.probe(links[:min(good, len(links))], floor)
-	}
-	if e := f.entries[h.next]; e != nil && e.inLinks != 0 && e.link.Score >= floor {
-		return e
 	}
 	return h.links.members[0]
 }

@@ -17,11 +17,16 @@ func (f *Frontier) Hold(leased store.Host, now time.Time) {
 		f.Changed(leased.Host)
 		return
 	}
-	h := &host{Pace: leased.Pace, site: f.siteOf(leased.Host), lastUsed: now}
+	h := cmp.Or(f.unheld[leased.Host], &host{})
+	delete(f.unheld, leased.Host)
+	lentUntil := h.ReadyAt
+	h.Pace, h.site, h.lastUsed = leased.Pace, f.siteOf(leased.Host), now
+	h.refusal, h.refusals = h.Trouble.Kind, shutOutAfter // if it had shut the crawl out, it has until it serves a page
 	h.links = ranking[*entry]{before: better, place: func(e *entry) *int { return &e.inLinks }}
 	h.site.hosts++
 	h.site.requests = max(h.site.requests, leased.SitePages)
 	f.hosts[h.Host] = h
+	f.postpone(h, lentUntil)
 	if leased.Abandoned { // its last request may have ended just now
 		f.postpone(h, now.Add(max(f.options.Delay, h.Delay)))
 	}
@@ -45,6 +50,7 @@ func (f *Frontier) HostsWithLinks() int {
 
 // ReleaseEmpty gives up the hosts that have had nothing to fetch for a while.
 func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
+	f.forgetLenders(now)
 	var released []store.Release
 	for _, h := range f.hosts {
 		if h.idle() && h.links.Len() == 0 && h.missing() == 0 && now.Sub(h.lastUsed) >= linger {

@@ -17,6 +17,7 @@ const (
 	maxBackoff   = time.Hour
 	maxSlowPause = 30 * time.Second // the most that a host's response time or its busy answers add
 	maxFailed    = 8                // URLs that a failing host remembers
+	shutOutAfter = 20               // pages turned away in a row
 
 	// A choosy crawl waits for a host's good link unless the host's pause or its request under way is longer than these.
 	patience = 5 * time.Second
@@ -32,16 +33,18 @@ const (
 	Busy                    // it asked to be left alone for a while
 	Failing                 // it failed in a way that may pass
 	PageAgain               // one page failed again, which says little about the rest
+	PageBusy                // one page was busy to the last, so the host is not
 	Silent                  // no connection was made
 	Gone                    // nor will one ever be, so its links are given up and there is nothing to back off from
-	Unasked                 // the request was given up
+	Unknown                 // nothing: the request was given up, or must be followed by another
 )
 
 // Answer is how a request ended.
 type Answer struct {
 	Health     Health
 	Trouble    store.Reason
-	Refused    bool // the page is closed to this crawl
+	Refusal    string // how the page was turned away, if it was
+	Detour     bool   // no page was shown or refused, which leaves a run of refusals as it is
 	At         time.Time
 	Elapsed    time.Duration
 	RetryAfter time.Duration
@@ -62,17 +65,27 @@ func (f *Frontier) Begin(task *Task, now time.Time, alone bool) {
 // End notes how a task's request ended, and returns the host's new pace.
 func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 	h := task.entry.host
+	if answer.Health == Busy && h.Failures == 0 {
+		h.next = task.Link.ID // or under a rate limit the best link would always be the one that is asked for too soon
+	}
+	if task.lender != nil {
+		f.end(task.lender, task.borrowed, 0, answer)
+	}
+	f.end(h, task.Link.URL, task.Link.Tries, answer)
+	return h.Pace
+}
+
+func (f *Frontier) end(h *host, url string, tries int, answer Answer) {
 	h.active--
 	h.alone = false
-	h.learn(task.Link.URL, answer)
+	h.learn(url, answer)
 
-	pause := max(f.options.Delay, h.Delay, h.caution, answer.RetryAfter, h.backoff(answer, task.Link.Tries))
+	pause := max(f.options.Delay, h.Delay, h.caution, answer.RetryAfter, h.backoff(answer, tries))
 	if f.options.Delay > 0 { // a host that is slow to answer gets as long again to itself
 		pause = max(pause, min(answer.Elapsed, maxSlowPause))
 	}
-	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered()
+	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered() || answer.Health == Gone
 	f.postpone(h, answer.At.Add(pause))
-	return h.Pace
 }
 
 func (h *host) learn(url string, answer Answer) {
@@ -89,14 +102,20 @@ func (h *host) learn(url string, answer Answer) {
 		h.Failures, h.Trouble = h.Failures+1, answer.Trouble
 	case PageAgain:
 		h.Failures, h.Trouble = max(h.Failures, 1), answer.Trouble
+	case PageBusy:
+		h.Failures, h.Trouble, h.caution = 0, store.Reason{}, 0
 	case Gone:
 		h.Failures, h.Trouble, h.failed = 0, store.Reason{}, nil
 		return
-	case Unasked:
+	case Unknown:
 		return
 	}
-	if h.refusals++; !answer.Refused {
-		h.refusals = 0
+	switch {
+	case answer.Refusal == "" && (answer.Detour || answer.Health != Well):
+	case answer.Refusal == h.refusal:
+		h.refusals++
+	default:
+		h.refusal, h.refusals = answer.Refusal, 1
 	}
 	if answer.Health != Well {
 		h.failed = append(h.failed[max(len(h.failed)+1-maxFailed, 0):], url)
@@ -131,7 +150,7 @@ func (h *host) tried() bool { return h.plain != contact{} || h.secure != contact
 
 // backoff doubles with each failure of the host, or of the page.
 func (h *host) backoff(answer Answer, tries int) time.Duration {
-	if answer.Health == Well || answer.Health == Gone || answer.Health == Unasked {
+	if answer.Health == Well || answer.Health == PageBusy || answer.Health == Gone || answer.Health == Unknown {
 		return 0
 	}
 	limit := maxBackoff
@@ -147,8 +166,14 @@ func (*Frontier) SetDelay(task *Task, delay time.Duration) { task.entry.host.Del
 // Failures is how many requests to a task's host have failed in a row.
 func (t *Task) Failures() int { return t.entry.host.Failures }
 
-// Refusals is how many pages in a row a task's host has refused.
-func (t *Task) Refusals() int { return t.entry.host.refusals }
+// Refusal is how a task's host turned its last page away, if it did.
+func (t *Task) Refusal() string { return t.entry.host.refusal }
+
+// ShutOut reports whether a task's host has turned so many pages in a row away, in this manner, that it would do so with all.
+// It is remembered across leases if the host's Trouble has the refusal for its Kind.
+func (t *Task) ShutOut(refusal string) bool {
+	return refusal != "" && refusal == t.entry.host.refusal && t.entry.host.refusals >= shutOutAfter
+}
 
 // SilentSince is when a task's host began to fail to connect on the link's scheme, or zero if it has not.
 func (t *Task) SilentSince() time.Time { return t.entry.host.contactFor(t.Link.URL).silentSince }

@@ -1,0 +1,53 @@
+package frontier
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// recheck is how soon a host asks again for the turn of one that has a request under way.
+const recheck = 100 * time.Millisecond
+
+// Borrow has a task's request go to a URL that may be another host's, and count against both hosts. If the other may
+// not be asked now it reports false, and the task's own host waits for it. Call it just before Begin.
+func (f *Frontier) Borrow(task *Task, url string, now time.Time) bool {
+	h, name := task.entry.host, extract.Host(url)
+	if name == h.Host {
+		return true
+	}
+	lender := cmp.Or(f.hosts[name], f.unheld[name])
+	if lender == nil {
+		lender = &host{Pace: store.Pace{Host: name}}
+		f.unheld[name] = lender
+	}
+	if lender.active > 0 || lender.ReadyAt.After(now) {
+		if h.slow = true; lender.Failures > 0 {
+			h.Failures, h.Trouble = max(h.Failures, 1), lender.Trouble
+		}
+		f.postpone(h, now.Add(max(lender.ReadyAt.Sub(now), recheck)))
+		return false
+	}
+	task.lender, task.borrowed = lender, url
+	lender.active, lender.alone = 1, true
+	f.place(lender)
+	return true
+}
+
+// SetLenderDelay is SetDelay, for the host that a task has borrowed, if it has.
+func (*Frontier) SetLenderDelay(task *Task, delay time.Duration) {
+	if task.lender != nil {
+		task.lender.Delay = delay
+	}
+}
+
+// forgetLenders drops the hosts that were only borrowed, once their pause is over.
+func (f *Frontier) forgetLenders(now time.Time) {
+	for name, h := range f.unheld {
+		if h.active == 0 && now.After(h.ReadyAt) {
+			delete(f.unheld, name)
+		}
+	}
+}

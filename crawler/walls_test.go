@@ -1,0 +1,119 @@
+package crawler_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store"
+)
+
+func found(to string) reply { return status(http.StatusFound, "Location", to) }
+
+// sentTo redirects to an address that ends with the way back.
+func sentTo(gate string) reply {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		return found(gate+url.QueryEscape(r.URL.String()))(w, r)
+	}
+}
+
+func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
+	for name, refusal := range map[string]reply{
+		"a ban":                 status(403),
+		"a ban with a cookie":   status(403, "Set-Cookie", "visitor=1"),
+		"a session that ended":  found("/login?next=1"),
+		"a maintenance page":    found("/back-soon"),
+		"a consent wall":        sentTo("http://consent.a.test/?continue="),
+		"a challenge":           status(202, "X-Amzn-Waf-Action", "challenge"),
+		"a ban with status 200": text("<html><title>Request Rejected</title>Please consult your administrator."),
+	} {
+		site := routes{
+			"a.test/": page(numbered("/", 60)...), "a.test/*": during(0, time.Hour, refusal, page()),
+			"a.test/back-soon": page(), "consent.a.test/*": page(),
+		}
+		t.Run(name, func(t *testing.T) {
+			onWeb(t, site, func(w *web) {
+				options := crawler.Options{Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
+				for range 2 {
+					if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued != 40 || result.Totals.Pages > 2 {
+						w.Errorf("%+v, and %s", result.Totals, result.Reason)
+					}
+				}
+				if asked := len(w.asked("a.test/")); asked > 100 {
+					w.Errorf("%d requests", asked)
+				}
+				time.Sleep(time.Hour)
+				if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopExhausted || result.Fetched != 40 {
+					w.Errorf("%d more pages, and %s", result.Fetched, result.Reason)
+				}
+			})
+		})
+	}
+}
+
+func TestManyHonestRedirectsAreNoWall(t *testing.T) {
+	for name, redirect := range map[string]reply{"retired pages": found("/"), "merged pages": moved("/view"), "a viewer": sentTo("/view?doc=")} {
+		onWeb(t, routes{"a.test/": page(numbered("/old/", 30)...), "a.test/*": func(w http.ResponseWriter, r *http.Request) error {
+			if r.URL.Path == "/view" {
+				return page()(w, r)
+			}
+			return redirect(w, r)
+		}}, func(w *web) {
+			if result := w.crawl(hurried, "a.test/"); result.Stop != crawler.StopExhausted {
+				w.Errorf("%s: %s", name, result.Reason)
+			}
+		})
+	}
+}
+
+func TestLogInFormsSpendNoBudget(t *testing.T) {
+	onWeb(t, routes{"a.test/": page(numbered("/member/", 30)...), "a.test/*": sentTo("/login?next=")}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 1)
+		if w.expect("a.test/member/7", store.Failed, "login"); len(w.asked("a.test/login")) > 0 {
+			w.Error("the form was fetched")
+		}
+	})
+}
+
+func TestSeedsThatOnlyLookWalled(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/": moved("/blog/passwordless-login/"), "a.test/*": page(),
+		"b.test/": inTurn(found("/cas/login?gateway=true"), page()), "b.test/*": found("/"),
+		"c.test/": moved("/research/consent"), "c.test/*": page(),
+		"d.test/": text("<html><title>Access denied</title>" + strings.Repeat("<p>"+filler("an essay"), 5)),
+	}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/", "b.test/", "c.test/", "d.test/"), crawler.StopExhausted, 4)
+	})
+}
+
+func TestASeedThatWasClosedIsReportedAndAskedForAgain(t *testing.T) {
+	onWeb(t, routes{
+		"a.test/robots.txt": inTurn(text("User-agent: *\nDisallow: /\n"), text("")), "a.test/": page(),
+		"b.test/": inTurn(found("/users/sign_in"), page()),
+		"c.test/": inTurn(sentTo("/consent?return="), page()), "c.test/*": page(),
+		"d.test/": inTurn(moved("/typo"), page()),
+	}, func(w *web) {
+		seeds := []string{"a.test/", "b.test/", "c.test/", "d.test/"}
+		w.expectStop(w.crawl(hurried, seeds...), crawler.StopExhausted, 0)
+		if w.expect("b.test/", store.Failed, "login"); len(w.notices) != len(seeds) {
+			w.Errorf("notices: %q", w.notices)
+		}
+		w.expectStop(w.crawl(hurried, seeds...), crawler.StopExhausted, 4)
+	})
+}
+
+func TestALabelledPageThatSaysNoIndexStillTeaches(t *testing.T) {
+	onWeb(t, routes{"a.test/": page("/hidden"), "a.test/hidden": marked(`<meta name="robots" content="noindex">`)}, func(w *web) {
+		if err := w.store.PutLabels(w.Context(), []store.Label{{URL: "http://a.test/hidden", Label: "course"}}); err != nil {
+			w.Fatal(err)
+		}
+		w.expectStop(w.crawl(hurried, "a.test/", "a.test/hidden"), crawler.StopExhausted, 1)
+		if examples, err := w.store.Examples(w.Context(), 0, 10); err != nil || len(examples) != 1 {
+			w.Errorf("%d examples, %v", len(examples), err)
+		}
+	})
+}

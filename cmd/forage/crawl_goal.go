@@ -59,6 +59,9 @@ func (p *crawlPlan) planLabels(ctx context.Context) error {
 			p.labels = append(p.labels, store.Label{URL: row.URL, Label: row.Label, At: time.Now()})
 		}
 	}
+	if names := labelNames(slices.Concat(p.history.labels, p.labels, []store.Label{{Label: learn.Other}})); len(names) > classify.MaxLabels {
+		return fmt.Errorf("a crawl can have %d different labels, and these are %d; check that the label column holds classes", classify.MaxLabels, len(names))
+	}
 	if unmatched := len(labels) - len(examples); unmatched > 0 && len(r.Examples) > 0 {
 		p.notices = append(p.notices, fmt.Sprintf("%d of the %d labelled pages are not in --examples, and will be fetched", unmatched, len(labels)))
 	}

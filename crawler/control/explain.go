@@ -141,6 +141,8 @@ func (v *snapshot) explainPage(r *store.Record, doc *extract.Doc) Explanation {
 	switch {
 	case page.LabelSource == "user":
 		e.Summary = fmt.Sprintf("You labelled it %s.", page.Label)
+	case v.model.Implied(&r.Link) != "":
+		e.Summary = fmt.Sprintf("It is a seed, so it is %s unless you label it otherwise.", page.Label)
 	case guess.Label == "":
 		e.Summary = "It has no label yet, since no model has been trained."
 	default:

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -156,14 +157,14 @@ func (v *snapshot) guess(r *store.Record) corpus.Verdict {
 	return corpus.NewVerdict(c.Labels(), c.Predict(v.model.Terms(r)), v.targets)
 }
 
-// verdict is the user's label for a page, which is certain, or else the model's guess.
+// verdict is the user's label for a page or that of a seed, which are certain, or else the model's guess.
 func (v *snapshot) verdict(r *store.Record) corpus.Verdict {
 	label, given := v.labels[r.Page.ID]
-	if !given {
+	if label = cmp.Or(label, v.model.Implied(&r.Link)); label == "" {
 		return v.guess(r)
 	}
 	verdict := corpus.NewVerdict([]string{label}, []float64{1}, v.targets)
-	verdict.ByUser = true
+	verdict.ByUser = given
 	if c := v.classifier; c != nil {
 		for _, other := range c.Labels() {
 			if other != label {

@@ -203,6 +203,14 @@ func TestAnExampleIsNoSeed(t *testing.T) {
 	want(t, "why its link was not fetched", must(s.Explain(ctx, home+"deep")).Reason, "depth")
 }
 
+func TestASeedIsExportedAsStatusCountsIt(t *testing.T) {
+	s, _ := serviceOn(t, oddCrawl())
+	seed := byURL(export(t, s, Export{}))[home]
+	want(t, "the seed", []any{seed.Label, seed.Score}, []any{"relevant", 1})
+	must(s.Label(t.Context(), []Label{{home, "other"}}))
+	want(t, "its label once the user gave another", byURL(export(t, s, Export{}))[home].Label, "other")
+}
+
 func TestRetrainLeavesTrainingToALiveCrawlOnly(t *testing.T) {
 	s, crawl := serviceOn(t, oddCrawl())
 	before := must(s.Status(t.Context())).Model.Version

@@ -70,6 +70,9 @@ func (g *Goal) given(label string, link *store.Link) string {
 	return label
 }
 
+// Implied is the label that a page has for being a seed, if it has one.
+func (m *Model) Implied(link *store.Link) string { return m.goal.given("", link) }
+
 // targets are the labels to steer toward. None means all but Other.
 type targets []string
 

@@ -88,12 +88,12 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 
 func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	what := f.request.What
-	for _, name := range unusedBy(what) {
-		if cmd.Flags().Changed(name) {
-			return output{}, usagef("--%s does not apply to --what %s", name, what)
-		}
-	}
-	if what == control.WhatLabels {
+	switch {
+	case what != control.WhatPages && cmd.Flags().Changed("fields"):
+		return output{}, usagef("--fields does not apply to --what %s", what)
+	case what == control.WhatModel && cmd.Flags().Changed("format"):
+		return output{}, usagef("--format does not apply to --what model")
+	case what == control.WhatLabels:
 		return f.parse(cmd, corpus.CSV)
 	}
 	out, err := f.parse(cmd, corpus.JSONL)
@@ -105,23 +105,6 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 		err = usagef("-o %s: --model reads no gzipped file; leave out the .gz", out.path)
 	}
 	return out, err
-}
-
-// unusedBy lists the flags that would be ignored in silence.
-func unusedBy(what string) []string {
-	fields := []string{"fields", "components", "content"}
-	pages := []string{"fields", "components", "content", "label", "since", "site", "words", "duplicates"}
-	switch what {
-	case control.WhatPages:
-		return nil
-	case control.WhatLinks:
-		return fields
-	case control.WhatLabels:
-		return append(pages, "min-score")
-	case control.WhatModel:
-		return append(pages, "min-score", "format")
-	}
-	return pages
 }
 
 func exportNoun(what string) string {

@@ -45,6 +45,9 @@ type Exported struct {
 // Export writes what the crawl held as it began, with the labels of the newest model. It works on every core, and its
 // memory does not grow with the pages' text. If the request is wrong it writes nothing.
 func (s *Service) Export(ctx context.Context, w io.Writer, e Export) (Exported, error) {
+	if err := e.checkUsed(); err != nil {
+		return Exported{}, err
+	}
 	v, err := s.now(ctx)
 	if err != nil {
 		return Exported{}, err
@@ -66,6 +69,35 @@ func (s *Service) Export(ctx context.Context, w io.Writer, e Export) (Exported, 
 		return v.exportModel(w)
 	}
 	return Exported{}, inputErrorf("cannot export %q; choose pages, links, queue, files, failures, labels or model", e.What)
+}
+
+// checkUsed refuses what would be ignored in silence.
+func (e Export) checkUsed() error {
+	pages := e.What == "" || e.What == WhatPages
+	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == WhatLinks
+	for _, option := range []struct {
+		name        string
+		given, used bool
+	}{
+		{"components", e.Fields.Components, fields},
+		{"content", e.Fields.Content != "", fields},
+		{"label", len(e.Labels) > 0, chosen},
+		{"since", !e.Since.IsZero(), chosen},
+		{"site", e.Site != "", chosen},
+		{"words", e.Words != "", chosen},
+		{"duplicates", e.Duplicates, chosen},
+		{"max-score", e.MaxScore != nil, chosen},
+		{"min-score", e.MinScore > 0, e.What != WhatLabels && e.What != WhatModel},
+	} {
+		switch {
+		case !option.given || option.used:
+		case pages:
+			return inputErrorf("--%s does not apply to --format warc", option.name)
+		default:
+			return inputErrorf("--%s does not apply to --what %s", option.name, e.What)
+		}
+	}
+	return nil
 }
 
 func (v *snapshot) exportPages(ctx context.Context, w io.Writer, e Export) (Exported, error) {
@@ -150,9 +182,6 @@ func overPages[R any](ctx context.Context, f *sieve, work func(match, *extract.D
 }
 
 func (v *snapshot) exportLinks(ctx context.Context, w io.Writer, e Export, state store.State) (Exported, error) {
-	if len(e.Labels) > 0 || !e.Since.IsZero() {
-		return Exported{}, inputErrorf("--label and --since choose pages, and do not apply to --what %s; --min-score does", e.What)
-	}
 	order, err := v.rank(ctx, state, e.MinScore)
 	if err != nil {
 		return Exported{}, err

@@ -107,9 +107,11 @@ func TestWrongExportWritesNothing(t *testing.T) {
 		"relevant, other":      {Format: corpus.CSV, Selection: Selection{Filter: corpus.Filter{Labels: []string{"wasps"}}}},
 		"choose pages":         {What: "honey"},
 		"holds pages":          {What: WhatQueue, Format: corpus.WARC},
-		"do not apply":         {What: WhatFiles, Selection: Selection{Filter: corpus.Filter{Since: time.Now()}}},
+		"--since does not":     {What: WhatFiles, Selection: Selection{Filter: corpus.Filter{Since: time.Now()}}},
 		"csv or jsonl":         {What: WhatLabels, Format: corpus.Parquet},
 		"such as example.org":  {Format: corpus.CSV, Selection: Selection{Site: "ftp://a.test"}},
+		"--site does not":      {Format: corpus.CSV, What: WhatQueue, Selection: Selection{Site: "a.test"}},
+		"--format warc":        {Format: corpus.WARC, Fields: corpus.Fields{Components: true}},
 		"give at most 32 word": {Format: corpus.CSV, Selection: Selection{Words: strings.Repeat("bee ", 33)}},
 	} {
 		var out bytes.Buffer

@@ -219,7 +219,7 @@ func parseURLs(typed []string) ([]string, error) {
 	urls := make([]string, len(typed))
 	for i, text := range typed {
 		var err error
-		if urls[i], err = extract.ParseSeed(text); err != nil {
+		if urls[i], err = corpus.ParseURL(text); err != nil {
 			if len(typed) > 1 {
 				err = fmt.Errorf("URL %d of %d: %w", i+1, len(typed), err)
 			}

@@ -254,8 +254,10 @@ func TestAddingAStoredPageRaisesItsLinks(t *testing.T) {
 func TestSeedsWidenTheScopeAndBlocksNarrowIt(t *testing.T) {
 	ctx := t.Context()
 	s, crawl := serviceOn(t, oddCrawl())
-	if _, err := s.AddSeeds(ctx, []string{"c.test", "ftp://d.test"}); !errors.As(err, new(InputError)) {
-		t.Errorf("a bad seed: %v", err)
+	for _, bad := range []string{"ftp://d.test", "honey"} {
+		if _, err := s.AddSeeds(ctx, []string{"c.test", bad}); !errors.As(err, new(InputError)) {
+			t.Errorf("the seed %s: %v", bad, err)
+		}
 	}
 	want(t, "seeds after a refusal", must(scope.Load(ctx, crawl)).Seeds(), []string{home})
 	want(t, "queued", must(s.AddSeeds(ctx, []string{"http://b.test/"})).Queued, 1)

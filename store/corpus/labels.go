@@ -123,7 +123,7 @@ func parsePageName(typed string) (string, error) {
 	if strings.HasPrefix(typed, "file:///") {
 		return typed, nil
 	}
-	url, err := parseTypedURL(typed)
+	url, err := ParseURL(typed)
 	if err != nil && hasHTMLName(typed) && !strings.Contains(typed, "//") {
 		return fileURL(strings.TrimSuffix(typed, ".gz")), nil
 	}

@@ -217,7 +217,7 @@ func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, err
 				continue
 			}
 			// A label file adds https:// to a URL that has no scheme, and must still find this record.
-			if typed, err := parseTypedURL(it.url); err == nil && typed != it.url && !yield(item{url: typed, redirect: it.url}, nil) {
+			if typed, err := ParseURL(it.url); err == nil && typed != it.url && !yield(item{url: typed, redirect: it.url}, nil) {
 				return
 			}
 			if !yield(it, nil) {

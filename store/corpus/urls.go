@@ -68,7 +68,7 @@ func readURLs(r io.Reader, name string, take func(url string, e entry) error) er
 		}
 	}
 	for line, e := range entries {
-		url, err := parseTypedURL(e["url"])
+		url, err := ParseURL(e["url"])
 		if err == nil {
 			err = take(url, e)
 		}
@@ -109,7 +109,8 @@ func IsBareWord(typed string) bool {
 	return !strings.ContainsAny(typed, ".:") && !strings.HasPrefix(typed, "localhost")
 }
 
-func parseTypedURL(typed string) (string, error) {
+// ParseURL reads a URL as users type it, and refuses a bare word.
+func ParseURL(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if typed == "" {
 		return "", errors.New("the url is missing")

@@ -2,16 +2,15 @@ package extract
 
 import "sync"
 
-// Analyzer turns pages into terms. It is safe for concurrent use. It holds a cache of stems, so keep one and reuse it.
+// Analyzer turns pages into terms. It is safe for concurrent use. It keeps its working memory, so reuse it.
 type Analyzer struct {
 	rules      Rules
-	stems      func() *stemCache // made when first needed: a crawl trains many models whose analyzers are never used
 	collectors sync.Pool
 }
 
 // NewAnalyzer returns an Analyzer that follows the rules.
 func NewAnalyzer(rules Rules) *Analyzer {
-	return &Analyzer{rules: rules, stems: sync.OnceValue(func() *stemCache { return new(stemCache) })}
+	return &Analyzer{rules: rules}
 }
 
 // Rules returns the rules that the Analyzer follows.
@@ -102,7 +101,7 @@ func (s stemmer) count(texts ...string) map[string]int {
 func (a *Analyzer) collector(language string) *collector {
 	c, ok := a.collectors.Get().(*collector)
 	if !ok {
-		c = &collector{stems: a.stems(), dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
+		c = &collector{dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
 	}
 	c.stemmer, c.spellings = stemmerFor(language), nil
 	c.thesaurus, c.semantic = a.rules.Thesaurus, [NumComponents]bool{}

@@ -114,6 +114,9 @@ func zeroDigits(text string) string {
 // the word's kind, and as much of the word's own hash as fits. A word may sit in any entry of its set.
 type stemCache [1 << stemSetBits][4]atomic.Uint64
 
+// stems serves every Analyzer, since a crawl makes a new one with each model.
+var stems stemCache
+
 const (
 	stemSetBits = 17
 	stemTagMask = 1<<(32-kindBits) - 1
@@ -130,10 +133,13 @@ type token struct {
 // read fills a batch with the scanner's next words, and returns as many as there were. Most of a look-up is the wait
 // for memory; in a batch the waits overlap.
 func (c *stemCache) read(batch []token, scanner *wordScanner, s *stemmer, foldDigits bool) []token {
-	n := 0
+	salt, n := s.salt<<56, 0
+	if foldDigits {
+		salt = ^salt
+	}
 	for ; n < len(batch) && scanner.next(); n++ {
 		t := &batch[n]
-		t.key = (scanner.hash ^ scanner.hash>>32 ^ s.salt<<56) * golden
+		t.key = (scanner.hash ^ scanner.hash>>32 ^ salt) * golden
 		t.start, t.end, t.newLine = scanner.start, scanner.end, scanner.newLine
 	}
 	batch = batch[:n]

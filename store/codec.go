@@ -75,6 +75,7 @@ func putReferrals(w *wire.Writer, referrals []Referral) {
 }
 
 func readReferrals(r *wire.Reader) []Referral {
+	r.Share()
 	return wire.List(r, 24, func(r *wire.Reader) Referral {
 		ref := Referral{
 			From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),

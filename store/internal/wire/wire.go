@@ -77,6 +77,7 @@ func PutHashes[T ~uint32](w *Writer, hashes []T) {
 // Reader reads what a Writer wrote, in the same order. After the first fault it gives zeros.
 type Reader struct {
 	rest    []byte
+	shared  string // a copy of the input's end, after Share
 	damaged bool
 }
 
@@ -150,8 +151,18 @@ func (r *Reader) Flags(flags ...*bool) {
 	}
 }
 
+// Share has all later texts cut from one copy of the input, which saves allocations where most of it is text.
+func (r *Reader) Share() { r.shared = string(r.rest) }
+
 // Text reads a string.
-func (r *Reader) Text() string { return string(r.Bytes()) }
+func (r *Reader) Text() string {
+	text := r.Bytes()
+	if r.shared == "" {
+		return string(text)
+	}
+	end := len(r.shared) - len(r.rest)
+	return r.shared[end-len(text) : end]
+}
 
 // Bytes reads bytes, which stay part of the input. No bytes are nil.
 func (r *Reader) Bytes() []byte {
@@ -180,13 +191,13 @@ func Hashes[T ~uint32](r *Reader) []T {
 	return hashes
 }
 
-// List reads a list whose items take at least size bytes each. An empty list is nil.
+// List reads a list whose items take at least size bytes each. An empty list is nil; any other has room for one more.
 func List[T any](r *Reader, size int, item func(*Reader) T) []T {
 	n := r.Count(size)
 	if n == 0 {
 		return nil
 	}
-	items := make([]T, n)
+	items := make([]T, n, n+1)
 	for i := range items {
 		items[i] = item(r)
 	}

@@ -83,7 +83,7 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 	plan.options.OnNotice = progress.Say
 	lean := leanHeap()
 	plan.options.OnProgress = func(p crawler.Progress) {
-		lean(p.Pages)
+		lean()
 		progress.Update(progressLine(p))
 	}
 	result, err := crawler.Run(ctx, s, plan.options)

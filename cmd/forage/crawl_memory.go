@@ -3,23 +3,28 @@ package main
 import (
 	"os"
 	"runtime/debug"
-	"sync"
+	"runtime/metrics"
 )
 
-// leanFrom is about how many pages it takes for a crawl's bounded caches to fill.
-const leanFrom = 20_000
+// By default Go lets the heap grow to twice what is live. Past leanFrom bytes, a crawl's heap is mostly Badger's
+// buffers, which hold no pointers and cost little to collect, so leanSpare percent is room enough.
+const (
+	leanFrom  = 128 << 20
+	leanSpare = 33
+)
 
-// leanHeap returns a function to call with the crawl's page count. Once the caches are full, it has the collector keep
-// half as much spare memory as Go's default does, unless the user has set GOGC.
-func leanHeap() func(pages int) {
-	lean := sync.OnceFunc(func() {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(50)
+// leanHeap returns a function to call now and then. It has the collector keep less spare memory once the heap is large,
+// unless the user has set GOGC.
+func leanHeap() func() {
+	settled := os.Getenv("GOGC") != ""
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	return func() {
+		if settled {
+			return
 		}
-	})
-	return func(pages int) {
-		if pages >= leanFrom {
-			lean()
+		metrics.Read(live)
+		if settled = live[0].Value.Uint64() >= leanFrom; settled {
+			debug.SetGCPercent(leanSpare)
 		}
 	}
 }

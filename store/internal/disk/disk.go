@@ -26,7 +26,7 @@ const syncEvery = time.Second
 // So much of Badger's files may be resident in this process before they are shed. Each read maps the pages around it
 // too, so a busy crawl gets there several times a second.
 const (
-	maxMapped = 320 << 20
+	maxMapped = 224 << 20
 	shedEvery = 100 * time.Millisecond
 )
 
@@ -96,7 +96,7 @@ func tuned(dir string) badger.Options {
 		WithLogger(nil).
 		WithMetricsEnabled(false).
 		WithDetectConflicts(false). // There is one writer.
-		WithMemTableSize(16 << 20).
+		WithMemTableSize(11 << 20). // Badger keeps up to eight of the buffers that it flushes from: 12 MB each, or else 28.
 		WithNumMemtables(2).
 		WithNumCompactors(2).
 		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.

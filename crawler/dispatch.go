@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/frontier"
@@ -33,6 +34,16 @@ func (e *engine) dispatch(ctx context.Context) error {
 		e.begin(task, now)
 	}
 	return nil
+}
+
+// mayRunAhead reports whether the workers may be given their next links before the last are committed, so that they
+// work while the store does. That takes a crawl with no budget of pages, and visits that change nothing about what is next.
+func (e *engine) mayRunAhead() bool {
+	o := &e.options
+	if len(e.ended) == 0 || o.MaxPages > 0 || o.MaxRelevant > 0 || o.StopBelow > 0 || o.Scope.MaxSitePages > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(e.ended, func(j *job) bool { return j.visit.State != store.Stored })
 }
 
 func (e *engine) refill(ctx context.Context) error {

@@ -104,6 +104,11 @@ func (e *engine) crawl(ctx, interrupt context.Context) (ending, error) {
 	timer := time.NewTimer(tick)
 	defer timer.Stop()
 	for interrupt.Err() == nil {
+		if e.mayRunAhead() {
+			if err := e.dispatch(ctx); err != nil {
+				return ending{}, err
+			}
+		}
 		if err := e.commit(ctx); err != nil {
 			return ending{}, err
 		}

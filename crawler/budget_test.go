@@ -140,7 +140,7 @@ func TestFetchesOverlapCommitsOnlyWithoutABudgetOfPages(t *testing.T) {
 	for budget, overlap := range map[int]bool{0: true, 3: false} {
 		onWeb(t, routes{"a.test/": page("/1", "/2"), "a.test/*": page()}, func(w *web) {
 			w.store = sluggish{w.store}
-			if result := w.crawl(crawler.Options{Breadth: true, MaxPages: budget}, "a.test/"); result.Totals.Pages != 3 {
+			if result := w.crawl(crawler.Options{Breadth: true, MaxPages: budget, Delay: crawler.NoDelay}, "a.test/"); result.Totals.Pages != 3 {
 				w.Fatalf("stored %d pages", result.Totals.Pages)
 			}
 			if pause := w.shortestPause("a.test"); (pause < time.Second) != overlap {

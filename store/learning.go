@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/forage/forage/store/internal/kv"
@@ -80,25 +79,6 @@ func (t *txn) putExample(id ID, value []byte) {
 		*t.examples.edit(id) = value
 		t.editCounts().Labelled++
 	}
-}
-
-func (c *crawl) Model(ctx context.Context) (version int, data []byte, err error) {
-	data, err = view(ctx, c, func(t *txn) []byte {
-		key := nameKey(kv.Meta, metaModel)
-		version = t.counts().Model
-		return bytes.Clone(t.get([][]byte{key})[0])
-	})
-	return version, data, err
-}
-
-func (c *crawl) PutModel(ctx context.Context, version int, data []byte) error {
-	return c.update(ctx, func(t *txn) {
-		if newest := t.counts().Model; version <= newest {
-			t.fail(fmt.Errorf("version %d: %w, version %d", version, ErrStaleModel, newest))
-		}
-		t.editCounts().Model, t.out.Durable = version, true
-		t.out.set(nameKey(kv.Meta, metaModel), data)
-	})
 }
 
 func (c *crawl) Note(ctx context.Context, name string) ([]byte, error) {

@@ -3,6 +3,7 @@ package storetest
 import (
 	"errors"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -139,6 +140,13 @@ func learning(f *fixture) {
 	version, model, err := f.Model(ctx)
 	f.ok(err)
 	equal(f, "model", []any{version, string(model)}, []any{2, awkward})
+	same := strings.Repeat("the same ", 100_000)
+	for i, next := range []string{same + "once", same + "twice", "shorter"} {
+		f.ok(f.PutModel(ctx, 3+i, []byte(next)))
+		_, model, err = f.Model(ctx)
+		f.ok(err)
+		equal(f, "a model that repeats part of the last is whole", string(model) == next, true)
+	}
 
 	for i, value := range [][]byte{[]byte(awkward), nil} {
 		f.ok(f.PutNote(ctx, awkward, value))

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/wire"
+)
+
+// A model is stored in pieces, and a list of their hashes. Most trainings leave most of it as it was, and a folder
+// never gives back the space of a replaced value, so only the pieces that changed are written.
+const modelPiece = 64 << 10
+
+func pieceKey(i int) []byte { return nameKey(kv.Meta, fmt.Sprint(metaModel, " ", i)) }
+
+func (t *txn) modelHashes() []uint64 {
+	key := nameKey(kv.Meta, metaModel)
+	value := t.get([][]byte{key})[0]
+	if value == nil {
+		return nil
+	}
+	return decode(&t.loader, kv.Row{Key: key, Value: value}, func(r *wire.Reader) []uint64 { return wire.List(r, 8, (*wire.Reader).Uint64) })
+}
+
+func (c *crawl) Model(ctx context.Context) (version int, data []byte, err error) {
+	data, err = view(ctx, c, func(t *txn) []byte {
+		version = t.counts().Model
+		keys := make([][]byte, len(t.modelHashes()))
+		for i := range keys {
+			keys[i] = pieceKey(i)
+		}
+		return slices.Concat(t.get(keys)...)
+	})
+	return version, data, err
+}
+
+func (c *crawl) PutModel(ctx context.Context, version int, data []byte) error {
+	pieces := slices.Collect(slices.Chunk(data, modelPiece))
+	return c.update(ctx, func(t *txn) {
+		if newest := t.counts().Model; version <= newest {
+			t.fail(fmt.Errorf("version %d: %w, version %d", version, ErrStaleModel, newest))
+		}
+		t.editCounts().Model, t.out.Durable = version, true
+		stored := t.modelHashes()
+		var list wire.Writer
+		list.Int(len(pieces))
+		for i, piece := range pieces {
+			hash := xxhash.Sum64(piece)
+			if list.Uint64(hash); i >= len(stored) || stored[i] != hash {
+				t.out.set(pieceKey(i), piece)
+			}
+		}
+		for i := len(pieces); i < len(stored); i++ {
+			t.out.set(pieceKey(i), nil)
+		}
+		t.out.set(nameKey(kv.Meta, metaModel), list)
+	})
+}

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -16,7 +17,7 @@ import (
 )
 
 // A model file is the magic line, the format's version, the body's length and CRC-32, and the body: a JSON header,
-// the vocabulary, its weights, the learner's arrays and, if the model uses it, the lexicon from WordNet.
+// the vocabulary, its weights, the learner's arrays and, where the model has them, its correction and the lexicon from WordNet.
 const (
 	magic         = "forage model\n"
 	formatVersion = 1
@@ -39,11 +40,16 @@ type header struct {
 	Targets     []string    `json:"targets,omitempty"`
 	Stats       Stats       `json:"stats"`
 	Calibration calibration `json:"calibration"`
+	Corrected   []string    `json:"corrected,omitempty"` // if there is a correction: the labels that the learner knows
 }
 
 // MarshalBinary gives the bytes of the model's file, which holds all that is needed to use it.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	head, err := json.Marshal(header{m.options, m.options.rules().Stamp(), m.labels, m.targets, m.stats, m.calibration})
+	h := header{m.options, m.options.rules().Stamp(), m.labels, m.targets, m.stats, m.calibration, nil}
+	if m.correction != nil {
+		h.Corrected = m.correction.first
+	}
+	head, err := json.Marshal(h)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the model: %w", err)
 	}
@@ -52,6 +58,9 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	writeSlice(body, m.weighting.words.terms)
 	writeSlice(body, m.weighting.rarity)
 	m.scorer.write(body)
+	if m.correction != nil {
+		m.correction.write(body)
+	}
 	if lexicon, ok := m.analyzer.Rules().Thesaurus.(*wordnet.Lexicon); ok {
 		writeSlice(body, []byte(lexicon.Text()))
 	}
@@ -101,8 +110,14 @@ func Unmarshal(file []byte) (*Model, error) {
 	}
 	terms, rarity := readSlice[extract.Term](d), readSlice[float32](d)
 	d.require(len(terms) == len(rarity))
-	d.require(len(h.Labels) >= 2 && slices.IsSorted(h.Labels) && h.Calibration.fits(len(h.Labels)))
-	s := readScorer(d, o, len(h.Labels), len(terms))
+	learned := cmp.Or(len(h.Corrected), len(h.Labels))
+	d.require(learned >= 2 && learned <= len(h.Labels) && slices.IsSorted(h.Labels) && h.Calibration.fits(learned))
+	s := readScorer(d, o, learned, len(terms))
+	var c *correction
+	if len(h.Corrected) > 0 {
+		c = &correction{h.Corrected, readLinear(d, len(h.Labels), len(terms))}
+		d.require(len(c.weights) == len(h.Labels))
+	}
 	rules := o.rules()
 	if len(o.Semantic) > 0 {
 		rules.Thesaurus = wordnet.Parse(string(readSlice[byte](d)))
@@ -111,7 +126,7 @@ func Unmarshal(file []byte) (*Model, error) {
 		return nil, ErrDamaged
 	}
 	return &Model{
-		options: o, labels: h.Labels, targets: h.Targets, stats: h.Stats, calibration: h.Calibration, scorer: s,
+		options: o, labels: h.Labels, targets: h.Targets, stats: h.Stats, calibration: h.Calibration, scorer: s, correction: c,
 		analyzer: extract.NewAnalyzer(rules), weighting: newWeighting(terms, rarity, o), scratch: newScratch(),
 	}, nil
 }

@@ -24,7 +24,8 @@ type Model struct {
 	weighting   *Weighting
 	scorer      scorer
 	calibration calibration
-	scratch     *sync.Pool // of *Vector
+	correction  *correction // nil unless Correct made the model
+	scratch     *sync.Pool  // of *Vector
 }
 
 // Stats are the sizes of a training set before and after reduction.
@@ -66,21 +67,24 @@ func (m *Model) Options() Options { return m.options }
 // Analyzer makes the terms that the model reads.
 func (m *Model) Analyzer() *extract.Analyzer { return m.analyzer }
 
-// Margins are the learner's raw scores, in the order of Labels. An SVM's are about 1 for a label that clearly fits
-// and about -1 for one that clearly does not.
-func (m *Model) Margins(page extract.Terms) []float64 {
-	scores := make([]float64, len(m.labels))
+// Predict gives the probability of each label, in the order of Labels. They sum to 1.
+func (m *Model) Predict(page extract.Terms) []float64 {
 	v := m.scratch.Get().(*Vector)
 	defer m.scratch.Put(v)
 	*v = m.weighting.vectorIn(*v, page)
-	m.scorer.score(*v, scores)
-	return scores
+	if m.correction == nil {
+		return m.firstOpinion(*v, len(m.labels))
+	}
+	probabilities := make([]float64, len(m.labels))
+	calibration{Slope: 1}.apply(m.logits(*v), probabilities)
+	return probabilities
 }
 
-// Predict gives the probability of each label, in the order of Labels. They sum to 1.
-func (m *Model) Predict(page extract.Terms) []float64 {
-	probabilities := make([]float64, len(m.labels))
-	m.calibration.apply(m.Margins(page), probabilities)
+// firstOpinion is the learner's probability for each of its labels.
+func (m *Model) firstOpinion(v Vector, labels int) []float64 {
+	scores, probabilities := make([]float64, labels), make([]float64, labels)
+	m.scorer.score(v, scores)
+	m.calibration.apply(scores, probabilities)
 	return probabilities
 }
 
@@ -93,13 +97,30 @@ func (m *Model) Explain(page extract.Terms, label string) []Contribution {
 	}
 	v := m.weighting.Vector(page)
 	var all []Contribution
-	for i, weight := range m.scorer.explain(v, class) {
+	for i, weight := range m.shares(v, class) {
 		if weight != 0 {
 			all = append(all, Contribution{m.weighting.Term(v.Columns[i]), weight})
 		}
 	}
 	sortContributions(all)
 	return all
+}
+
+// shares tells how much each entry of v speaks for class, on the scale of the learner's scores.
+func (m *Model) shares(v Vector, class int) []float64 {
+	if m.correction == nil {
+		return m.scorer.explain(v, class)
+	}
+	shares := m.correction.explain(v, class)
+	for i := range shares {
+		shares[i] /= m.calibration.Slope
+	}
+	if first, known := slices.BinarySearch(m.correction.first, m.labels[class]); known {
+		for i, share := range m.scorer.explain(v, first) {
+			shares[i] += share
+		}
+	}
+	return shares
 }
 
 func sortContributions(all []Contribution) {

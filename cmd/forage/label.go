@@ -69,10 +69,6 @@ func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool
 }
 
 func runLabel(ctx context.Context, s *control.Service, labels []control.Label, progress *terminal.Progress) error {
-	status, err := s.Status(ctx)
-	if err != nil {
-		return err
-	}
 	done, err := s.Label(ctx, labels)
 	if err != nil {
 		return err
@@ -102,8 +98,6 @@ func runLabel(ctx context.Context, s *control.Service, labels []control.Label, p
 	case err != nil:
 		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)
 	case done.Removed == 0 && done.Labels == done.Waiting+len(done.Lost): // it had no page to learn from
-	case status.Model.Fixed:
-		progress.Say("Your labels hold for these pages. The crawl's --model labels the others, and stays as it is.")
 	case model.Pending:
 		progress.Say("The running crawl is retraining.")
 	case model.Version == 0:

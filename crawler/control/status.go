@@ -44,8 +44,7 @@ type Status struct {
 
 // Model describes the newest model. Its version is 0 before the first.
 type Model struct {
-	Version int  `json:"version"`
-	Fixed   bool `json:"fixed"` // the pages' classifier came from a file, so only the link model learns
+	Version int `json:"version"`
 	classify.Stats
 }
 
@@ -125,7 +124,6 @@ func (s *Service) addSettings(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
-	status.Model.Fixed = goal.Fixed != nil
 	status.Topic, status.Blocked = goal.Topic, append([]string{}, rules.Edits().Blocked...)
 	return nil
 }

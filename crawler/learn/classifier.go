@@ -21,7 +21,7 @@ const (
 // learnPages gives each page of the sample its relevance, and m a new classifier if one is due.
 func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	counts := l.sample.countLabels()
-	due := m.goal.Fixed == nil && l.classifierDue(stored, counts.all)
+	due := l.classifierDue(stored, counts.all)
 	subjects := counts.subjects(&m.goal)
 	// A lone subject's own opinion is fresher than the classifier's, until the user has taught that more than it knows.
 	lone := len(subjects) == 1 && counts.crawled < trustedLabels && slices.Equal(m.Targets(), subjects)
@@ -29,7 +29,12 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	if lone || due && len(subjects) > 0 {
 		guesses = l.guessSubjects(m, subjects)
 	}
-	if due {
+	if due && m.given != nil {
+		if err := l.correct(ctx, m); err != nil {
+			return err
+		}
+		l.taughtOn = stored
+	} else if due {
 		m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
 		if len(subjects) != 1 && !m.goal.hasSubject() {
 			learned, err := l.guessLabels(ctx, m, counts)
@@ -88,6 +93,31 @@ func (l *Learner) teach(ctx context.Context, m *Model, guesses []guess) error {
 	l.classifiers++
 	if m.classifier, m.learned.Classifier = classifier, nil; classifier != nil {
 		m.learned.Classifier, err = classifier.MarshalBinary()
+	}
+	return err
+}
+
+// correct gives m the classifier that the user gave, as corrected by their labels since.
+func (l *Learner) correct(ctx context.Context, m *Model) (err error) {
+	var examples []classify.Example
+	var rest []guess
+	for _, p := range l.sample.pages {
+		if p.label != "" {
+			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: p.label})
+		} else {
+			rest = append(rest, guess{page: p})
+		}
+	}
+	l.classifiers++
+	if m.classifier, m.learned.Classifier = m.given, nil; len(examples) == 0 {
+		return nil
+	}
+	var steady []extract.Terms
+	for _, g := range someOf(rest) {
+		steady = append(steady, m.termsOf(g.page))
+	}
+	if m.classifier, err = m.given.Correct(ctx, examples, steady); err == nil {
+		m.learned.Classifier, err = m.classifier.MarshalBinary()
 	}
 	return err
 }

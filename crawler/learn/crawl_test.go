@@ -197,6 +197,29 @@ func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
 	}
 }
 
+func TestLabelsCorrectAFixedClassifier(t *testing.T) {
+	teacher := newWorld(t)
+	teacher.crawl(200, learn.Goal{}, teacher.web.Examples(bees, 5)...)
+	file, err := teacher.model.Classifier().MarshalBinary()
+	teacher.must(err)
+
+	w := &world{T: t, web: teacher.web, store: store.Memory()}
+	defer w.store.Close()
+	w.crawl(200, learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
+	other := slices.MaxFunc(w.web.Subjects()[1:], func(a, b string) int { return len(w.urls(a)) - len(w.urls(b)) })
+	taught := w.urls(other)[:12]
+	w.label("also", taught...)
+	w.retrain()
+	w.wantF1("also", other, 0.65)
+	w.wantF1(learn.Relevant, bees, 0.8)
+
+	w.label("", taught...)
+	w.retrain()
+	if labels := w.model.Classifier().Labels(); slices.Contains(labels, "also") {
+		t.Errorf("a label that was taken back is still among %v", labels)
+	}
+}
+
 func TestEveryMethodCanCrawl(t *testing.T) {
 	for name, method := range map[string]classify.Options{
 		"knn": {Method: classify.MethodKNN}, "bayes": {Method: classify.MethodBayes}, "tree": {Method: classify.MethodTree},

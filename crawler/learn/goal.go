@@ -27,7 +27,7 @@ const (
 type Goal struct {
 	Seeds   []string         `json:"seeds,omitempty"` // pages to find more of; empty if the seeds are only where to start
 	Topic   string           `json:"topic,omitempty"`
-	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file, used as it is
+	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file; only the user's labels change its opinions
 	Targets []string         `json:"targets,omitempty"` // none means the fixed classifier's, or else all but Other
 	Method  classify.Options `json:"method"`
 

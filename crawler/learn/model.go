@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ type Model struct {
 	goal       Goal
 	targets    targets
 	classifier *classify.Model
+	given      *classify.Model // the goal's Fixed one, if it has one
 	analyzer   *extract.Analyzer
 	witnesses  *sync.Pool // for the memory of their slices
 }
@@ -29,7 +31,7 @@ type Model struct {
 // learned is the part of a Model that is stored. The rest comes from the crawl's goal.
 type learned struct {
 	History    []Training // the last is this model's own
-	Classifier []byte     // nil if there is none yet, or the goal has a fixed one
+	Classifier []byte     // nil if there is none yet, or it is the goal's own
 	TaughtOn   int        // pages stored when the classifier was trained
 	WordsOnly  bool       // the classifier knows only the words that pages say
 	Languages  []string   // the commonest in the sample, the commonest first; never empty
@@ -67,7 +69,7 @@ func Initial(goal Goal) (*Model, error) {
 		if m.classifier, err = classify.Unmarshal(goal.Fixed); err != nil {
 			return nil, err
 		}
-		if m.analyzer = m.classifier.Analyzer(); len(m.targets) == 0 {
+		if m.given, m.analyzer = m.classifier, m.classifier.Analyzer(); len(m.targets) == 0 {
 			m.targets = m.classifier.Targets()
 		}
 	} else {
@@ -112,23 +114,28 @@ func load(ctx context.Context, records store.Records, goal Goal) (*Model, error)
 // modelFormat is the first byte of a stored model. It goes up with any change to the features or their keys.
 const modelFormat = 1
 
+// encode puts the classifier first. It is the largest part and changes least, and the store does not write again what is as it was.
 func (m *Model) encode() ([]byte, error) {
-	data := bytes.NewBuffer([]byte{modelFormat})
-	err := gob.NewEncoder(data).Encode(&m.learned)
+	rest := m.learned
+	rest.Classifier = nil
+	data := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte{modelFormat}, uint32(len(m.learned.Classifier))))
+	data.Write(m.learned.Classifier)
+	err := gob.NewEncoder(data).Encode(&rest)
 	return data.Bytes(), err
 }
 
 func (m *Model) decode(data []byte) error {
-	if len(data) == 0 || data[0] != modelFormat {
+	if len(data) < 5 || data[0] != modelFormat {
 		return store.ErrNewerFormat
 	}
-	m.learned = learned{}
-	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&m.learned); err != nil {
+	rest := bytes.NewBuffer(data[5:])
+	m.learned = learned{Classifier: rest.Next(int(binary.BigEndian.Uint32(data[1:])))}
+	if err := gob.NewDecoder(rest).Decode(&m.learned); err != nil {
 		return err
 	}
 	m.Templates.Index.rebuild()
 	m.Links.rebuild()
-	if m.learned.Classifier == nil {
+	if len(m.learned.Classifier) == 0 {
 		return nil
 	}
 	classifier, err := classify.Unmarshal(m.learned.Classifier)

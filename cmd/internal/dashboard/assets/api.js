@@ -3,7 +3,7 @@
 
 /**
  * @typedef {Record<string, number>} Tally
- * @typedef {{version: number, fixed: boolean, pages_total: number, pages_kept: number, features_total: number, features_kept: number}} Model
+ * @typedef {{version: number, pages_total: number, pages_kept: number, features_total: number, features_kept: number}} Model
  * @typedef {{pages: number, wanted: number, queued: number, hosts: number, failed: number, labels: Tally,
  *   targets: string[], choices: string[], topic: string, running: boolean, paused: boolean, stop_reason: string,
  *   withheld: Tally, failures: Tally, failing_hosts: {host: string, reason: string}[], blocked: string[], model: Model}} Status

@@ -10,8 +10,6 @@ import { card, empty, kbd, outward, queueRow, reasons } from './parts.js';
 /** An estimate from fewer spot checks would say nothing. */
 const fewestChecks = 5;
 
-const fixedNote = 'Your labels hold for their pages. The crawl’s --model labels the others, and stays as it is.';
-
 /**
  * What undo takes back. It outlives the view, as a look at another view should not cost the user their history.
  * @type {{question: Question, label?: string}[]}
@@ -122,7 +120,7 @@ export function teach() {
     /** @type {[Teaching, Link[]]} */
     const [teaching, head] = await Promise.all([get('teaching'), get('queue', { limit: 50 })]);
     fill(accuracy, estimate(teaching));
-    fill(change, status.model.fixed ? h('p.note', {}, fixedNote) : changes(teaching),
+    fill(change, changes(teaching),
       h('p.note', {}, `The crawl steers toward: ${status.targets.join(', ')}.`));
     showQueue(head, teaching.model);
   }

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	maxTries     = 4 // for one page on a host that otherwise works
-	maxBusyTries = 6 // likewise, if the page says that the host is busy
+	maxTries = 4 // for one page on a host that otherwise works
 	// Once this many requests in a row have failed, the host is at fault and none of its links is given up.
 	hostAtFault = 3
 	// With nothing else to do, a crawl backs off no further than this, so that it notices a recovery.
@@ -65,6 +64,8 @@ func (e *engine) end(j *job) {
 			answer.Trouble.Detail += " for robots.txt, which closes the site for now"
 		}
 		answer.Health = j.retry(answer.Trouble, busy)
+		// Under a rate limit the best link is always the one that is asked for too soon, so it gets the turn after the pause.
+		answer.Again = busy && j.task.Failures() == 0 && j.task.Link.Tries+1 >= maxTries
 	}
 	if j.err == nil {
 		e.network.answered(j.endedAt)
@@ -101,8 +102,8 @@ func (j *job) retry(reason store.Reason, busy bool) frontier.Health {
 	tries, failures := j.task.Link.Tries, j.task.Failures()
 	switch {
 	case j.untouched, tries == 0:
-	case busy: // a host that has just turned a page down is asked for the same again, after its pause
-		if failures == 1 && tries+1 >= maxBusyTries {
+	case busy:
+		if failures == 1 && tries >= maxTries {
 			j.visit.State = store.Failed
 			return frontier.PageBusy
 		}

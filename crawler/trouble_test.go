@@ -254,10 +254,10 @@ func TestARateLimitCostsNoPage(t *testing.T) {
 
 func TestPagesThatAreAlwaysBusyDoNotSlowTheirHostForGood(t *testing.T) {
 	links := append(numbered("/", 3), numbered("/page", 30)...)
-	onWeb(t, routes{"a.test/": page(links...), "a.test/*": page(), "a.test/0": status(503), "a.test/1": status(503), "a.test/2": status(429)}, func(w *web) {
+	onWeb(t, routes{"a.test/": page(links...), "a.test/*": page(), "a.test/0": status(503), "a.test/1": status(503), "a.test/2": status(429, "Retry-After", "40")}, func(w *web) {
 		began := time.Now()
 		w.expectStop(w.crawl(crawler.Options{Steer: shortFirst}, "a.test/"), crawler.StopExhausted, 31)
-		if w.expect("a.test/2", store.Failed, "HTTP 429"); time.Since(began) > 4*time.Minute {
+		if w.expect("a.test/2", store.Failed, "HTTP 429"); time.Since(began) > 7*time.Minute {
 			w.Errorf("it took %s", time.Since(began))
 		}
 	})

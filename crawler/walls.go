@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -75,6 +76,8 @@ func (j *job) readsAsWall(doc *extract.Doc) bool {
 	return true
 }
 
+var namesNotFound = regexp.MustCompile(`(?i)404|not[-_]?found`)
+
 // refusal says how a job was turned away, if it was, as the trouble of a host that does so with every page.
 func (e *engine) refusal(j *job) store.Reason {
 	visit, status, loggedIn := &j.visit, j.response.Status, e.options.Scope.LoggedIn
@@ -85,10 +88,10 @@ func (e *engine) refusal(j *job) store.Reason {
 			reason == loginReason || reason == gateReason || reason == challengeReason {
 			return store.Reason{Kind: shutOut, Detail: reason.Detail}
 		}
-	case visit.State != store.Redirected || permanent(status):
+	case visit.State != store.Redirected || permanent(status) || namesNotFound.MatchString(visit.Target):
 	case scope.IsGate(visit.Target):
 		return store.Reason{Kind: shutOut, Detail: gateReason.Detail}
-	case loggedIn || visit.Target != originOf(visit.Target)+"/": // sites send their retired pages home
+	case loggedIn || visit.Target != originOf(visit.Target)+"/" && !scope.AsksForLogin(visit.URL, visit.Target): // sites send their retired pages home
 		return store.Reason{Kind: shutOutAt(visit.Target), Detail: "every page redirects to " + visit.Target}
 	}
 	return store.Reason{}

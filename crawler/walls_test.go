@@ -56,9 +56,12 @@ func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
 }
 
 func TestManyHonestRedirectsAreNoWall(t *testing.T) {
-	for name, redirect := range map[string]reply{"retired pages": found("/"), "merged pages": moved("/view"), "a viewer": sentTo("/view?doc=")} {
+	for name, redirect := range map[string]reply{
+		"retired pages": found("/"), "dead links": found("/404.html"), "members' pages": found("/login"),
+		"merged pages": moved("/view"), "a viewer": sentTo("/view?doc="),
+	} {
 		onWeb(t, routes{"a.test/": page(numbered("/old/", 30)...), "a.test/*": func(w http.ResponseWriter, r *http.Request) error {
-			if r.URL.Path == "/view" {
+			if !strings.HasPrefix(r.URL.Path, "/old/") {
 				return page()(w, r)
 			}
 			return redirect(w, r)

@@ -66,7 +66,7 @@ type host struct {
 
 	plain, secure contact  // over http and https, of which a host may serve only one
 	failed        []string // the last few URLs, of those that have failed in a row
-	next          store.ID // where a redirect has just led, or what a busy host has just turned down
+	next          store.ID // where a redirect has just led, or what is to be asked for again
 	refusal       string   // how it has turned its last pages away
 	refusals      int
 	caution       time.Duration // the pause that it earned by saying that it is busy

@@ -45,6 +45,7 @@ type Answer struct {
 	Trouble    store.Reason
 	Refusal    string // how the page was turned away, if it was
 	Detour     bool   // no page was shown or refused, which leaves a run of refusals as it is
+	Again      bool   // the same link is to be the host's next
 	At         time.Time
 	Elapsed    time.Duration
 	RetryAfter time.Duration
@@ -65,8 +66,8 @@ func (f *Frontier) Begin(task *Task, now time.Time, alone bool) {
 // End notes how a task's request ended, and returns the host's new pace.
 func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 	h := task.entry.host
-	if answer.Health == Busy && h.Failures == 0 {
-		h.next = task.Link.ID // or under a rate limit the best link would always be the one that is asked for too soon
+	if answer.Again {
+		h.next = task.Link.ID
 	}
 	if task.lender != nil {
 		f.end(task.lender, task.borrowed, 0, answer)

@@ -13,8 +13,14 @@ import (
 // forBees crawls a generated web from a few articles on bees, and gives the true label of each page in turn.
 func forBees(t *testing.T, options crawler.Options) (result crawler.Result, truth []string) {
 	t.Helper()
-	web, crawl := replay.Generate(replay.WebOptions{Seed: 3, Words: 120}), store.Memory()
+	crawl := store.Memory()
 	defer crawl.Close()
+	return forBeesIn(t, crawl, options)
+}
+
+func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result crawler.Result, truth []string) {
+	t.Helper()
+	web := replay.Generate(replay.WebOptions{Seed: 3, Words: 120})
 	options.Seeds, options.Fetch, options.Delay = web.Examples("beekeeping", 5), fetch.Options{Transport: web}, crawler.NoDelay
 	options.OnPage = func(page crawler.Page) {
 		if truth = append(truth, web.Label(page.URL)); page.Verdict.Label == "" {
@@ -22,8 +28,8 @@ func forBees(t *testing.T, options crawler.Options) (result crawler.Result, trut
 		}
 	}
 	result, err := crawler.Run(t.Context(), crawl, options)
-	if err != nil || len(truth) != result.Totals.Pages {
-		t.Fatalf("OnPage saw %d of %d pages: %v", len(truth), result.Totals.Pages, err)
+	if err != nil || len(truth) != result.Fetched {
+		t.Fatalf("OnPage saw %d of %d pages: %v", len(truth), result.Fetched, err)
 	}
 	return result, truth
 }
@@ -45,8 +51,13 @@ func TestMaxRelevant(t *testing.T) {
 }
 
 func TestStopBelowEndsACrawlOnceTheWantedPagesRunOut(t *testing.T) {
-	result, truth := forBees(t, crawler.Options{StopBelow: 0.2})
+	crawl := store.Memory()
+	defer crawl.Close()
+	result, truth := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.2})
 	if result.Stop != crawler.StopBelow || bees(truth) < 100 || len(truth) > 600 {
 		t.Errorf("%d wanted pages of %d, until %s", bees(truth), len(truth), result.Reason)
+	}
+	if again, _ := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.4}); again.Stop != crawler.StopBelow || again.Fetched > 0 {
+		t.Errorf("run again, it fetched %d pages, until %s", again.Fetched, again.Reason)
 	}
 }

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"context"
 	"time"
 
 	"github.com/forage/forage/store"
@@ -28,12 +29,31 @@ type rateSample struct {
 }
 
 func (m *meter) count(j *job) {
-	page := j.visit.Page
 	m.pages++
 	if j.visit.Response.Rendered == nil && j.doc.IsShell() {
 		m.shells++
 	}
-	if page.Verdict.Label == "" || !j.mayAddPage() {
+	if j.mayAddPage() {
+		m.note(j.visit.Page)
+	}
+}
+
+// resume takes up the recent pages of earlier runs, so that a crawl which stopped for them stays stopped.
+// New seeds give it a fresh start.
+func (m *meter) resume(ctx context.Context, crawl store.Records) error {
+	counts, err := crawl.Counts(ctx)
+	if err != nil || counts.Pending > 0 {
+		return err
+	}
+	records, err := crawl.ScanPages(ctx, uint64(max(counts.Pages-recentPages, 0)), recentPages, 0)
+	for i := range records {
+		m.note(&records[i].Page)
+	}
+	return err
+}
+
+func (m *meter) note(page *store.Page) {
+	if page.Verdict.Label == "" {
 		return
 	}
 	slot := &m.recent[m.labelled%recentPages]

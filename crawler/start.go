@@ -44,6 +44,8 @@ func (e *engine) start(ctx context.Context) error {
 		if _, err := e.store.Revisit(ctx, time.Now().Add(-e.options.Revisit)); err != nil {
 			return err
 		}
+	} else if err := e.meter.resume(ctx, e.store); err != nil {
+		return err
 	}
 	return e.queueExamples(ctx, true)
 }

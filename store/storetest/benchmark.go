@@ -10,17 +10,17 @@ import (
 )
 
 // Benchmark times the commit of one page of 25 KB with 1,200 terms and 30 links, in batches of two sizes.
-// On a small web most links are known; on an endless one all are new. bytes measures the store, once it is closed.
+// On a small web most links are known; on an endless one all are new; and a page with none shows what they cost.
+// bytes measures the store, once it is closed.
 func Benchmark(b *testing.B, open func(*testing.B) (s store.Store, bytes func() int64)) {
 	for _, web := range []struct {
-		name  string
-		hosts int
-		paths int
-	}{{"known", 1, 5000}, {"new", 2000, 1 << 30}} {
+		name                string
+		hosts, paths, links int
+	}{{"known", 1, 5000, 30}, {"new", 2000, 1 << 30, 30}, {"none", 2000, 1, 0}} {
 		for _, size := range []int{1, 16} {
 			b.Run(fmt.Sprintf("links=%s/batch=%d", web.name, size), func(b *testing.B) {
 				s, bytes := open(b)
-				benchmarkCommits(b, s, newPages(web.hosts, web.paths), size)
+				benchmarkCommits(b, s, newPages(web.hosts, web.paths, web.links), size)
 				b.StopTimer()
 				if err := s.Close(); err != nil {
 					b.Fatal(err)
@@ -58,12 +58,13 @@ func benchmarkCommits(b *testing.B, s store.Store, pages *pages, size int) {
 type pages struct {
 	dice         *rand.Rand
 	hosts, paths int
+	links        int
 	made         int
 	body         []byte
 }
 
-func newPages(hosts, paths int) *pages {
-	p := &pages{dice: rand.New(rand.NewPCG(1, 2)), hosts: hosts, paths: paths}
+func newPages(hosts, paths, links int) *pages {
+	p := &pages{dice: rand.New(rand.NewPCG(1, 2)), hosts: hosts, paths: paths, links: links}
 	words := rand.NewZipf(p.dice, 1.1, 3, 20000)
 	for len(p.body) < 25_000 {
 		p.body = fmt.Appendf(p.body, "%x ", words.Uint64()*2654435761%(1<<24))
@@ -72,7 +73,7 @@ func newPages(hosts, paths int) *pages {
 }
 
 func (p *pages) next() store.Visit {
-	host, links := p.dice.IntN(p.hosts), make([]string, 30)
+	host, links := p.dice.IntN(p.hosts), make([]string, p.links)
 	for i := range links {
 		to := host
 		if i%4 == 0 {

@@ -31,7 +31,7 @@ func Copy(ctx context.Context, from, to Store, progress func(share float64)) err
 		}
 		for table := kv.FirstTable; table <= kv.LastTable; table++ {
 			err := destination.copyTable(ctx, r, table, func(rows int) {
-				if table >= kv.Pages || table == kv.Links || table == kv.Queue {
+				if table >= kv.Pages && table <= kv.Responses || table == kv.Links || table == kv.Queue {
 					done += rows
 					progress(float64(done) / float64(total))
 				}
@@ -57,7 +57,7 @@ func (c *crawl) markCopy(ctx context.Context, value []byte) error {
 
 func (c *crawl) copyTable(ctx context.Context, source kv.Reader, table kv.Table, copied func(rows int)) error {
 	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
-	if table == kv.Responses || table == kv.Examples || table == kv.Features {
+	if table.Bulky() {
 		next.Limit = 64
 	}
 	for {

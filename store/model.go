@@ -15,7 +15,7 @@ import (
 // never gives back the space of a replaced value, so only the pieces that changed are written.
 const modelPiece = 64 << 10
 
-func pieceKey(i int) []byte { return nameKey(kv.Meta, fmt.Sprint(metaModel, " ", i)) }
+func pieceKey(i int) []byte { return numberKey(kv.Model, uint64(i)) }
 
 func (t *txn) modelHashes() []uint64 {
 	key := nameKey(kv.Meta, metaModel)

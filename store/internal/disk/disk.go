@@ -104,8 +104,7 @@ func tuned(dir string) badger.Options {
 		// Bodies arrive compressed and the rest is mostly hashes. Plain blocks are read in place, and need no cache.
 		WithCompression(options.None).
 		WithBlockCacheSize(0).
-		// Links are rewritten, so they stay in the tree. The value log is never reclaimed, and gets what is written once.
-		WithValueThreshold(4 << 10).
+		WithValueThreshold(valueThreshold).
 		WithValueLogFileSize(128 << 20)
 }
 
@@ -206,12 +205,7 @@ func (db *DB) write(rows []kv.Row) error {
 // fill adds rows to a transaction until one fails, and returns how many it took.
 func fill(txn *badger.Txn, rows []kv.Row) (n int, err error) {
 	for i, row := range rows {
-		if len(row.Value) == 0 {
-			err = txn.Delete(row.Key)
-		} else {
-			err = txn.Set(row.Key, row.Value)
-		}
-		if err != nil {
+		if err := put(txn, row); err != nil {
 			return i, err
 		}
 	}

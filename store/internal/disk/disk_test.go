@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -97,6 +98,45 @@ func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
 		}
 	}
 	must(0, db.Close())
+}
+
+func TestAJournalWithAChunkLostIsNotApplied(t *testing.T) {
+	for lost := range 2 {
+		dir := t.TempDir()
+		db, journal := must(Open(dir, true)), journalOf(generation(1, large).Rows)
+		must(0, db.writeInPieces(slices.Delete(journal, lost, lost+1)))
+		must(0, db.Close())
+		db = must(Open(dir, false))
+		if generationOf(t, db, large) != 0 || scanRows(db, kv.Range{Prefix: []byte{journalTable}, Limit: 1}) != nil {
+			t.Errorf("without chunk %d, the journal was applied or kept", lost)
+		}
+		must(0, db.Close())
+	}
+}
+
+func TestLongRowsNeedNoValueLog(t *testing.T) {
+	dir, random := t.TempDir(), rand.NewChaCha8([32]byte{})
+	db, rows := must(Open(dir, true)), make([]kv.Row, 200) // The longest of them need the journal.
+	all := kv.Range{Prefix: []byte{byte(kv.Links)}, Limit: math.MaxInt}
+	for _, size := range []int{pieceSize, pieceSize + 1, 10 * pieceSize, 1, 2*pieceSize + 1} {
+		for i := range rows {
+			rows[i] = kv.Row{Key: []byte{byte(kv.Links), byte(i)}, Value: make([]byte, size)}
+			must(random.Read(rows[i].Value))
+		}
+		must(0, db.Write(kv.Changes{Rows: rows}))
+		if !reflect.DeepEqual(scanRows(db, all), rows) {
+			t.Fatalf("rows of %d bytes came back changed", size)
+		}
+	}
+	must(0, db.Close())
+	for _, log := range must(filepath.Glob(filepath.Join(dir, badgerDir, "*.vlog"))) {
+		must(0, os.Remove(log))
+	}
+	db = must(Open(dir, false))
+	defer db.Close()
+	if !reflect.DeepEqual(scanRows(db, all), rows) {
+		t.Error("the rows went with the value log")
+	}
 }
 
 // TestKill kills a writer at random moments, from before it makes its folder on. FORAGE_TEST_KILLS says how often.

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -35,15 +36,21 @@ func (db *DB) writeJournalled(rows []kv.Row) error {
 	return db.broken
 }
 
+func journalKey(chunk, chunks int) []byte {
+	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte{journalTable}, uint32(chunk)), uint32(chunks))
+}
+
 func journalOf(rows []kv.Row) (journal []kv.Row) {
 	var chunk wire.Writer
 	for i, row := range rows {
 		chunk.Bytes(row.Key)
 		chunk.Bytes(row.Value)
 		if len(chunk) >= journalChunk || i == len(rows)-1 {
-			key := binary.BigEndian.AppendUint32([]byte{journalTable}, uint32(len(journal)))
-			journal, chunk = append(journal, kv.Row{Key: key, Value: chunk}), nil
+			journal, chunk = append(journal, kv.Row{Value: chunk}), nil
 		}
+	}
+	for i := range journal {
+		journal[i].Key = journalKey(i, len(journal))
 	}
 	return journal
 }
@@ -88,6 +95,9 @@ func (db *DB) replayJournal() error {
 	})
 	if err != nil || len(journal) == 0 {
 		return err
+	}
+	if !bytes.Equal(journal[0].Key, journalKey(0, len(journal))) {
+		return db.finish(journal, nil) // A power cut took some of it before it was synced, and so before any was applied.
 	}
 	for _, chunk := range journal {
 		r := wire.Read(chunk.Value)

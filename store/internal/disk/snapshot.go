@@ -39,16 +39,7 @@ func (s snapshot) get(key []byte) (value []byte, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return valueOf(item)
-}
-
-// valueOf is nil if a power cut took the value from the value log: Badger then gives an empty one, and no error.
-func valueOf(item *badger.Item) ([]byte, error) {
-	value, err := item.ValueCopy(nil)
-	if len(value) == 0 {
-		return nil, err
-	}
-	return value, err
+	return valueOf(s.txn, item)
 }
 
 func (s snapshot) Scan(ranges []kv.Range) (found [][]kv.Row, err error) {
@@ -85,7 +76,7 @@ func scan(txn *badger.Txn, r kv.Range, rows []kv.Row) ([]kv.Row, error) {
 	it := txn.NewIterator(badger.IteratorOptions{Prefix: r.Prefix})
 	defer it.Close()
 	for it.Seek(r.Start()); len(rows) < r.Limit && it.Valid(); it.Next() {
-		value, err := valueOf(it.Item())
+		value, err := valueOf(txn, it.Item())
 		if err != nil {
 			return nil, err
 		}

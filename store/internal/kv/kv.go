@@ -40,20 +40,23 @@ const (
 	Pages                      // Seq
 	Features                   // Seq
 	Responses                  // Seq
-
+	Model                      // the number of a piece
 )
 
 // The range of the tables.
 const (
 	FirstTable = Meta
-	LastTable  = Responses
+	LastTable  = Model
 )
 
 func (t Table) String() string {
 	return [...]string{
-		"meta", "notes", "labels", "examples", "hosts", "sites", "links", "queue", "edges", "prints", "pages", "features", "responses",
+		"meta", "notes", "labels", "examples", "hosts", "sites", "links", "queue", "edges", "prints", "pages", "features", "responses", "model",
 	}[t-FirstTable]
 }
+
+// Bulky reports whether the table's values are large, and seldom written twice.
+func (t Table) Bulky() bool { return t == Examples || t == Features || t == Responses || t == Model }
 
 // The layout of the Queue table, which a backend may cache.
 const (

@@ -155,7 +155,7 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	case v.State == Stored && again:
 		c.confirmPage(l, v.At)
 	}
-	if l.Seq != 0 && l.State != Queued {
+	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be judged for a second request.
 		l.State, l.Reason, l.Target = Stored, Reason{}, ""
 	}
 	c.addFound(l, v.Found, again)

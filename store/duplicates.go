@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/kv"
 )
@@ -18,9 +20,15 @@ const (
 	maxBucket = 128
 )
 
-// printKey names a bucket: the pages with one exact hash, or with the same bits in one band of their simhash.
+// The bands beside those of the simhash, which count from 1.
+const (
+	exactBand  = 0         // the pages with one text, exact duplicates apart
+	copiesBand = bands + 1 // the exact duplicates of the page with one Seq
+)
+
+// printKey names a bucket: the pages with the same bits in one band.
 type printKey struct {
-	band byte // 0 for the exact hash
+	band byte
 	bits uint64
 }
 
@@ -29,14 +37,12 @@ func (k printKey) key() []byte { return binary.AppendUvarint([]byte{byte(kv.Prin
 // bucket lists pages, oldest first. A page may have changed since, so a match is checked against the page itself.
 type bucket []sighting
 
-type sighting struct{ hash, seq uint64 }
-
-func exactKeys(f extract.Fingerprint) []printKey {
-	if f.Exact == 0 {
-		return nil
-	}
-	return []printKey{{0, f.Exact}}
+type sighting struct {
+	hash uint64 // the page's simhash; in exactBand, the hash of its title
+	seq  uint64
 }
+
+func exactKey(f extract.Fingerprint) printKey { return printKey{exactBand, f.Exact} }
 
 func nearKeys(f extract.Fingerprint) []printKey {
 	if f.Near == 0 {
@@ -52,25 +58,49 @@ func nearKeys(f extract.Fingerprint) []printKey {
 func near(a, b uint64) bool { return a != 0 && bits.OnesCount64(a^b) <= extract.NearDistance }
 
 func (t *txn) wantPrints(f extract.Fingerprint) {
-	for _, key := range append(exactKeys(f), nearKeys(f)...) {
+	for _, key := range append(nearKeys(f), exactKey(f)) {
 		t.prints.want(key)
 	}
 }
 
 // findRepeat sets how a page repeats another, if it does, and files it so that later ones can repeat it.
 func (t *txn) findRepeat(p *Page) {
-	exact, similar := exactKeys(p.Print), nearKeys(p.Print)
-	for _, key := range exact {
-		for _, s := range *t.prints.get(key) {
-			if other := t.pages.get(s.seq); s.seq != p.Seq && other.Print.Exact == p.Print.Exact && other.Repeat != ExactDuplicate {
-				p.Repeat, p.DuplicateOf = ExactDuplicate, other.URL
-				return
-			}
+	if p.Print.Exact != 0 {
+		title := xxhash.Sum64String(p.Title)
+		if other := t.sameText(p, func(s sighting) bool { return s.hash == title }); other != nil && other.Title == p.Title {
+			p.Repeat, p.DuplicateOf = ExactDuplicate, other.URL
+			t.file(sighting{seq: p.Seq}, printKey{copiesBand, other.Seq})
+			return
+		}
+		t.file(sighting{title, p.Seq}, exactKey(p.Print))
+		if other := t.sameText(p, func(s sighting) bool { return s.seq < p.Seq }); other != nil {
+			p.Repeat, p.DuplicateOf = Retitled, other.URL
+			return
 		}
 	}
-	t.file(exact, sighting{p.Print.Exact, p.Seq})
-	var first *Page
-	for _, key := range similar {
+	if other := t.nearText(p); other != nil {
+		p.Repeat, p.DuplicateOf = NearDuplicate, other.URL
+	} else if p.Repeat == Original {
+		t.file(sighting{p.Print.Near, p.Seq}, nearKeys(p.Print)...)
+	}
+}
+
+// sameText gives the first other page with the text of p, among the sightings that match.
+func (t *txn) sameText(p *Page, matches func(sighting) bool) *Page {
+	for _, s := range *t.prints.get(exactKey(p.Print)) {
+		if s.seq == p.Seq || !matches(s) {
+			continue
+		}
+		if other := t.pages.get(s.seq); other.Print.Exact == p.Print.Exact && other.Repeat != ExactDuplicate {
+			return other
+		}
+	}
+	return nil
+}
+
+// nearText gives the first other original whose text is nearly that of p.
+func (t *txn) nearText(p *Page) (first *Page) {
+	for _, key := range nearKeys(p.Print) {
 		for _, s := range *t.prints.get(key) {
 			if s.seq == p.Seq || !near(s.hash, p.Print.Near) || first != nil && first.Seq <= s.seq {
 				continue
@@ -80,16 +110,31 @@ func (t *txn) findRepeat(p *Page) {
 			}
 		}
 	}
-	if first != nil {
-		p.Repeat, p.DuplicateOf = NearDuplicate, first.URL
-		return
-	}
-	if p.Repeat == Original {
-		t.file(similar, sighting{p.Print.Near, p.Seq})
+	return first
+}
+
+// checkCopy looks afresh for what an exact duplicate repeats.
+func (t *txn) checkCopy(p *Page) {
+	if p.Repeat == ExactDuplicate {
+		p.Repeat, p.DuplicateOf = Original, ""
+		t.findRepeat(p)
 	}
 }
 
-func (t *txn) file(keys []printKey, s sighting) {
+// checkCopies follows the change of a page. Exports leave its exact duplicates out, so one must take its place.
+func (t *txn) checkCopies(seq uint64) {
+	copies := slices.Clone(*t.prints.get(printKey{copiesBand, seq}))
+	for _, s := range copies {
+		t.pages.want(s.seq)
+	}
+	for _, s := range copies {
+		if p := t.pages.get(s.seq); p.Repeat == ExactDuplicate {
+			t.editPage(s.seq, siteOf(p.URL), t.checkCopy)
+		}
+	}
+}
+
+func (t *txn) file(s sighting, keys ...printKey) {
 	for _, key := range keys {
 		if !slices.Contains(*t.prints.get(key), s) {
 			b := t.prints.edit(key)

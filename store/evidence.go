@@ -231,10 +231,10 @@ func (t *txn) carryDepth(nearer []*linkRow, exact bool) {
 func (t *txn) judge(l *linkRow, judge Judge) {
 	was := l.State
 	judge(t.whole(l))
-	switch {
-	case l.State == Unknown || l.State == Stored || l.State == Redirected || l.State > Read:
+	if l.State == Unknown || l.State == Stored || l.State == Redirected || l.State > Read {
 		l.State = was
-	case l.State != Queued && l.Seq != 0:
+	}
+	if l.State != Queued && l.Seq != 0 {
 		l.State, l.Reason = Stored, Reason{}
 	}
 	if l.State == Unknown && l.before.state != Unknown {

@@ -15,8 +15,8 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		c.pages.blank(l.Seq)
 		c.gained = append(c.gained, site)
 	}
+	old := *c.pages.get(l.Seq)
 	c.editPage(l.Seq, site, func(p *Page) {
-		old := *p
 		*p = *v.Page
 		p.ID, p.Seq, p.URL, p.Depth = l.ID, l.Seq, l.URL, l.Depth
 		if p.FetchedAt.IsZero() {
@@ -29,6 +29,9 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		}
 		c.findRepeat(p)
 	})
+	if old.Seq != 0 && (old.Print.Exact != v.Page.Print.Exact || old.Title != v.Page.Title) {
+		c.checkCopies(l.Seq)
+	}
 	c.outs.blank(l.Seq).value = v.Features.Out
 	c.out.set(numberKey(kv.Features, l.Seq), packed.features)
 	c.out.set(numberKey(kv.Responses, l.Seq), packed.response)
@@ -38,10 +41,8 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 // confirmPage records that a page was found unchanged. The page that it repeated may not have been.
 func (c *commit) confirmPage(l *linkRow, at time.Time) {
 	c.editPage(l.Seq, siteOf(l.URL), func(p *Page) {
-		if p.FetchedAt = at; p.Repeat == ExactDuplicate {
-			p.Repeat, p.DuplicateOf = Original, ""
-			c.findRepeat(p)
-		}
+		p.FetchedAt = at
+		c.checkCopy(p)
 	})
 }
 

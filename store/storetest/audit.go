@@ -51,7 +51,7 @@ func (r *recount) addPage(p store.Page) {
 		r.Duplicates++
 		return
 	}
-	if p.Repeat == store.NearDuplicate {
+	if p.Repeat == store.NearDuplicate || p.Repeat == store.Retitled {
 		r.NearDuplicates++
 	}
 	if p.Verdict.Label != "" {
@@ -72,8 +72,14 @@ func (f *fixture) audit() {
 	for _, l := range f.allLinks() {
 		r.addLink(l)
 	}
-	for i, record := range f.allRecords() {
+	records := f.allRecords()
+	for i, record := range records {
 		r.addPage(record.Page)
+		if p := record.Page; p.Repeat == store.ExactDuplicate {
+			equal(f, "the original of "+p.URL+" has its text", slices.ContainsFunc(records, func(o store.Record) bool {
+				return o.Page.URL == p.DuplicateOf && o.Page.Print.Exact == p.Print.Exact && o.Page.Repeat != store.ExactDuplicate
+			}), true)
+		}
 		equal(f, "Seq of a page and of its link", []uint64{record.Page.Seq, record.Link.Seq}, []uint64{uint64(i + 1), uint64(i + 1)})
 		equal(f, "depth of a page", record.Page.Depth, record.Link.Depth)
 	}

@@ -40,6 +40,7 @@ func revisits(f *fixture) {
 	equal(f, "an unchanged page", []time.Time{r.Page.FetchedAt, r.Page.ChangedAt}, []time.Time{later, noon})
 	equal(f, "pages that are gone", []store.State{f.link("a/2").State, f.link("a/3").State}, []store.State{store.Stored, store.Stored})
 	equal(f, "in-links found again", f.link("out/").InLinks, len(sources))
+	equal(f, "a page that wants a cookie first", names(f.commit(redirect("a/5", "a/5", true)).Queued), []string{"a/5"})
 }
 
 func revisions(f *fixture) {

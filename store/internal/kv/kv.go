@@ -36,7 +36,7 @@ const (
 	Links                      // link id
 	Queue                      // host hash, falling score, depth, link id
 	Edges                      // target id, source id
-	Prints                     // a text's hash, or one band of its simhash
+	Prints                     // a text's hash, one band of its simhash, or the Seq of a page that has copies
 	Pages                      // Seq
 	Features                   // Seq
 	Responses                  // Seq

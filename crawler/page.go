@@ -103,7 +103,7 @@ func (w *workers) read(ctx context.Context, j *job, before *store.Page) {
 		j.visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
 		return
 	case doc.TooManyLinks:
-		j.settle(store.Failed, "too many links", fmt.Sprintf("it has over the limit of %d links", extract.MaxLinks))
+		j.settle(store.Failed, "too many links", fmt.Sprintf("it has over the limit of %d links, or fewer under a very long URL", extract.MaxLinks))
 		return
 	case doc.IsNotFound() && !link.Seed && !link.Example:
 		j.settle(store.Withheld, "not found", "it says that there is no such page, though its status says that there is")

@@ -8,12 +8,19 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 )
 
 var xmlDeclaration = regexp.MustCompile(`^<\?xml(?:[^>]*encoding=["']([\w-]+))?`)
 
 // UTF8 decodes a page's body by its byte-order mark, its Content-Type, or its XML declaration or meta tag, in that order.
 func UTF8(contentType string, body []byte) []byte {
+	text, _ := decode(contentType, body)
+	return text
+}
+
+// decode also gives the encoding in which the page's links send their queries, or nil for UTF-8.
+func decode(contentType string, body []byte) (text []byte, queries encoding.Encoding) {
 	encoding, name, certain := charset.DetermineEncoding(body, contentType)
 	if !certain {
 		if xml := xmlDeclaration.FindSubmatch(body[:min(len(body), 256)]); xml != nil && strings.Contains(contentType, "xml") {
@@ -25,7 +32,10 @@ func UTF8(contentType string, body []byte) []byte {
 	if name != "utf-8" {
 		body, _ = encoding.NewDecoder().Bytes(body) // Decoders replace what they cannot read, and do not fail.
 	}
-	return bytes.TrimPrefix(body, []byte("\ufeff"))
+	if !strings.HasPrefix(name, "utf-") && name != "replacement" {
+		queries = encoding
+	}
+	return bytes.TrimPrefix(body, []byte("\ufeff")), queries
 }
 
 // lateDeclaration returns the first meta tag that declares a charset, if it ends past the 1,024 bytes that the charset

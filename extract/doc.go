@@ -9,6 +9,9 @@ import "strings"
 // MaxLinks is the most links that are read from one page.
 const MaxLinks = 20_000
 
+// maxLinkBytes lowers that for a page with a very long URL or base, of which each of its links gets a copy.
+const maxLinkBytes = 16 << 20
+
 // Doc is one page, read.
 type Doc struct {
 	URL      string
@@ -24,7 +27,7 @@ type Doc struct {
 	NoIndex   bool
 	NoFollow  bool
 
-	TooManyLinks bool // the page has more than MaxLinks, and Links holds only the first of them
+	TooManyLinks bool // the page has more than are read, and Links holds only the first of them
 
 	Markup Markup
 }

@@ -87,6 +87,9 @@ func (r *reader) endLink() {
 // finishLinks resolves the links, drops those that lead to no web page, and finds each one's segment.
 func (r *reader) finishLinks(resolver *resolver) {
 	d := r.doc
+	if most := maxLinkBytes / max(len(d.URL), len(resolver.base), 1); len(d.Links) > most {
+		d.Links, d.TooManyLinks = d.Links[:most], true
+	}
 	kept := d.Links[:0]
 	for _, l := range d.Links {
 		var err error

@@ -4,16 +4,19 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+
+	"golang.org/x/text/encoding"
 )
 
 // Parse reads an HTML, XHTML or plain-text page that was served at url. The header may be nil. Parse never fails:
 // like a browser, it makes what it can of any bytes.
 func Parse(url string, header http.Header, body []byte) *Doc {
 	contentType := header.Get("Content-Type")
-	body = UTF8(contentType, body)
+	body, queries := decode(contentType, body)
 	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 
 	r := newReader(url, len(body))
+	r.queries = queries
 	for _, value := range header.Values("X-Robots-Tag") {
 		r.doc.obey(value)
 	}
@@ -55,6 +58,8 @@ type reader struct {
 	open elementStack
 	xml  bool // <script/> is an empty element
 
+	queries encoding.Encoding // see decode
+
 	link      int // index of the link whose anchor is being read, or -1
 	linkDepth int // how many elements were open, down to its block
 	linkTitle []byte
@@ -86,6 +91,7 @@ func (r *reader) finish() *Doc {
 		}
 	}
 	resolver := newResolver(base)
+	resolver.encoding = r.queries
 	r.finishLinks(resolver)
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)

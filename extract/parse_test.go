@@ -117,6 +117,27 @@ func TestLinkLimit(t *testing.T) {
 	}
 }
 
+func TestALongBaseLowersTheLinkLimit(t *testing.T) {
+	d := parse("<base href=/" + strings.Repeat("a", 8000) + "/>" + strings.Repeat("<a href=x>", 3000))
+	if size := len(d.Links) * len(d.Links[0].URL); !d.TooManyLinks || size > maxLinkBytes+len(d.Links) {
+		t.Errorf("read %d bytes of links; too many: %v", size, d.TooManyLinks)
+	}
+}
+
+func TestQueriesAreSentInThePagesEncoding(t *testing.T) {
+	for _, c := range []struct{ charset, source, want string }{
+		{"windows-1251", "<a href='/\xff?q=\xff&\xb8#\xff'>", "/%D1%8F?q=%FF&%B8"},
+		{"shift_jis", "<a href='/?q=\x96\xa8'>", "/?q=%96%A8"},
+		{"latin1", "<a href='/?q=&#1103;'>", "/?q=%26%231103%3B"},
+		{"utf-8", "<a href='/?q=é'>", "/?q=%C3%A9"},
+		{"utf-16le", strings.Join(strings.Split("<a href=/?&#233;> ", ""), "\x00"), "/?%C3%A9"},
+	} {
+		if got := targets(parseAs("text/html; charset="+c.charset, c.source)); !slices.Equal(got, []string{c.want}) {
+			t.Errorf("%q in %s gave %q, want %q", c.source, c.charset, got, c.want)
+		}
+	}
+}
+
 func TestRobotsDirectives(t *testing.T) {
 	for _, c := range []struct {
 		header, meta      string

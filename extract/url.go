@@ -8,16 +8,20 @@ import (
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/publicsuffix"
+	"golang.org/x/text/encoding"
 )
 
 // MaxURLLength is the longest normalised URL, in bytes. Common servers refuse a longer request line.
 const MaxURLLength = 8192
 
+// maxPathParts is far more than any real path has. The standard's parser takes time by the square of their number.
+const maxPathParts = 100
+
 // The causes for which a URL is refused.
 var (
 	ErrNotHTTP    = errors.New("not an http or https URL")
 	ErrMalformed  = errors.New("not a valid URL")
-	ErrURLTooLong = fmt.Errorf("longer than the limit of %d bytes for a URL", MaxURLLength)
+	ErrURLTooLong = fmt.Errorf("longer than the limit of %d bytes, or %d parts of a path, for a URL", MaxURLLength, maxPathParts)
 )
 
 // Normalize returns an absolute http or https URL as a browser would send it, less its fragment, its credentials and
@@ -75,6 +79,8 @@ type resolver struct {
 	base   string
 	plain  bool
 	parsed *whatwg.Url // of base; only links that are not plain need it
+
+	encoding encoding.Encoding // of the queries; nil is UTF-8
 }
 
 func newResolver(base string) *resolver {
@@ -98,14 +104,25 @@ func (r *resolver) resolve(ref string) (string, error) {
 			return "", err
 		}
 	}
-	if url = dropParameters(url); len(url) > MaxURLLength {
+	if url = dropParameters(url); len(url) > MaxURLLength || tooDeep(url) {
 		return "", ErrURLTooLong
 	}
 	return url, nil
 }
 
+func tooDeep(url string) bool {
+	if len(url) <= maxPathParts {
+		return false
+	}
+	page, _, _ := strings.Cut(url, "?")
+	return strings.Count(page, "/")+strings.Count(page, `\`) > len("//")+maxPathParts
+}
+
 // resolveAny follows the URL Standard.
 func (r *resolver) resolveAny(ref string) (string, error) {
+	if tooDeep(ref) {
+		return "", ErrURLTooLong
+	}
 	if r.parsed == nil && r.base != "" {
 		if parsed, err := whatwg.Parse(r.base); err == nil {
 			r.parsed = parsed
@@ -117,7 +134,7 @@ func (r *resolver) resolveAny(ref string) (string, error) {
 	if r.parsed != nil {
 		parse = r.parsed.Parse
 	}
-	u, err := parse(ref)
+	u, err := parse(r.withoutCredentials(encodeQuery(ref, r.encoding)))
 	if err != nil {
 		return "", ErrMalformed
 	}
@@ -127,6 +144,24 @@ func (r *resolver) resolveAny(ref string) (string, error) {
 	u.SetUsername("")
 	u.SetPassword("")
 	return u.Href(true), nil
+}
+
+var dropBreaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+
+// withoutCredentials spares the standard's parser a name and a password, on which it takes time by the square of
+// their length.
+func (r *resolver) withoutCredentials(ref string) string {
+	if !strings.Contains(ref, "@") {
+		return ref
+	}
+	ref = dropBreaks.Replace(strings.TrimLeftFunc(ref, func(c rune) bool { return c <= ' ' }))
+	scheme, rest := cutScheme(ref)
+	authority := strings.TrimLeft(rest, `/\`)
+	if len(rest)-len(authority) < 2 && (scheme == "" || r.parsed != nil && strings.EqualFold(scheme, r.parsed.Scheme())) {
+		return ref // It is a path.
+	}
+	at := strings.LastIndexByte(authority[:strings.IndexAny(authority+"/", `/\?#`)], '@')
+	return ref[:len(ref)-len(authority)] + authority[max(at, 0):]
 }
 
 // Key is the one spelling by which a normalised URL is identified: %7e, %7E and ~ are the same, and an empty query is

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	whatwg "github.com/nlnwa/whatwg-url/url"
 	"pgregory.net/rapid"
 )
 
@@ -48,6 +49,8 @@ func TestRefusedURLs(t *testing.T) {
 		"http://[oops":     ErrMalformed,
 		"/relative":        ErrMalformed,
 		"http://a.test/" + strings.Repeat("é", MaxURLLength/4): ErrURLTooLong,
+		"http://a.test" + strings.Repeat("/a", maxPathParts+1): ErrURLTooLong,
+		"http://a.test" + strings.Repeat(`\a`, maxPathParts+1): ErrURLTooLong,
 	} {
 		if _, err := Normalize(raw); !errors.Is(err, want) {
 			t.Errorf("Normalize(%.30q): %v, want %v", raw, err, want)
@@ -100,11 +103,35 @@ func TestSite(t *testing.T) {
 	}
 }
 
+func TestCredentialsAreNotParsed(t *testing.T) {
+	for _, start := range []string{"//", " ht\ntps:", `HTTP:/\/`} {
+		if got := newResolver("").withoutCredentials(start + "me@x:secret@b.test/@c"); !strings.HasSuffix(got, "@b.test/@c") || strings.Contains(got, "me") {
+			t.Errorf("after %q, %q is left", start, got)
+		}
+	}
+}
+
+// hrefOf spells an http or https URL without its credentials, and any other as nothing.
+func hrefOf(u *whatwg.Url, err error) string {
+	if err != nil || u.Scheme() != "http" && u.Scheme() != "https" {
+		return ""
+	}
+	u.SetUsername("")
+	u.SetPassword("")
+	return u.Href(true)
+}
+
 func checkURLRules(t rapid.TB, base, ref string) {
 	r := newResolver(base)
 	if fast, ok := r.resolvePlain(ref); ok {
 		if slow, err := r.resolveAny(ref); fast != slow {
 			t.Fatalf("%q on %q: the short way gives %q, the standard %q, %v", ref, base, fast, slow, err)
+		}
+	}
+	if parsed, err := whatwg.Parse(base); err == nil && strings.HasPrefix(base, "http") {
+		r.parsed = parsed
+		if want, got := hrefOf(parsed.Parse(ref)), hrefOf(parsed.Parse(r.withoutCredentials(ref))); got != want {
+			t.Fatalf("%q on %q gives %q, and %q without its credentials", ref, base, want, got)
 		}
 	}
 	url, err := r.resolve(ref)
@@ -121,7 +148,7 @@ func checkURLRules(t rapid.TB, base, ref string) {
 
 func TestURLRulesHoldForAnyLink(t *testing.T) {
 	pieces := rapid.SliceOfN(rapid.SampledFrom(strings.Split(
-		`http://|https://|a.test|B|/|/|//|.|..|../|./|%2e|%7e|%|?|&|=|;|#|:|:80|:81|@|1|0x|-|xn--|é| |\|'|utm_a=1|;jsessionid=1`, "|")), 0, 7)
+		`http://|https://|http:|https:|a.test|B|/|/|//|.|..|../|./|%2e|%7e|%|?|&|=|;|#|:|:80|:81|@|1|0x|-|xn--|é| |\|'|utm_a=1|;jsessionid=1`, "|")), 0, 7)
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
 			base := "http://a.test/" + strings.Join(pieces.Draw(t, "base"), "")

@@ -85,12 +85,11 @@ func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
 		}
 		must(0, db.Close())
 		db = must(Open(dir, false))
-		if n > 2 { // The first try is the plain one, and the second commits the journal.
-			last = n
-		}
-		if got := generationOf(t, db, large); got != last {
+		got := generationOf(t, db, large)
+		if got != n && (last != 0 || got != 0) { // From the seal on, every try takes effect.
 			t.Fatalf("after failure %d the folder has generation %d", n, got)
 		}
+		last = got
 		if err == nil && n > 5 {
 			break
 		} else if !errors.Is(err, injected) {
@@ -101,10 +100,10 @@ func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
 }
 
 func TestAJournalWithAChunkLostIsNotApplied(t *testing.T) {
-	for lost := range 2 {
+	for _, lost := range []int{0, 1, 100} {
 		dir := t.TempDir()
 		db, journal := must(Open(dir, true)), journalOf(generation(1, large).Rows)
-		must(0, db.writeInPieces(slices.Delete(journal, lost, lost+1)))
+		must(0, db.writeInParts(slices.Delete(journal, lost, lost+1)))
 		must(0, db.Close())
 		db = must(Open(dir, false))
 		if generationOf(t, db, large) != 0 || scanRows(db, kv.Range{Prefix: []byte{journalTable}, Limit: 1}) != nil {
@@ -130,6 +129,9 @@ func TestLongRowsNeedNoValueLog(t *testing.T) {
 	}
 	must(0, db.Close())
 	for _, log := range must(filepath.Glob(filepath.Join(dir, badgerDir, "*.vlog"))) {
+		if size := must(os.Stat(log)).Size(); size > valueThreshold {
+			t.Errorf("the value log holds %d bytes", size)
+		}
 		must(0, os.Remove(log))
 	}
 	db = must(Open(dir, false))

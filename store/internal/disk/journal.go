@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 
@@ -13,21 +14,22 @@ import (
 	"github.com/forage/forage/store/internal/wire"
 )
 
-// A Badger transaction holds a few megabytes, and one visit to a sitemap or a page of links can write far more.
-// But a large value counts only as a pointer. So such a write is first committed whole as a few large values, the
-// journal; then applied piece by piece; then the journal is deleted. Opening a folder finishes what a kill cut short.
-const (
-	journalTable = 0xff
-	journalChunk = 4 << 20
-)
+// A Badger transaction holds under two megabytes, and one visit to a sitemap or a page of links can write far more.
+// So such a write is first stored as a journal, in chunks that stay out of the value log, with a seal after them; then
+// applied a part at a time; then the journal is deleted. Opening a folder finishes what a kill cut short.
+const journalTable = 0xff
+
+// sealKey sorts before the chunks, so it is read first and deleted first. Its value is their number.
+func sealKey() []byte { return []byte{journalTable} }
+
+func number(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
 
 func (db *DB) writeJournalled(rows []kv.Row) error {
 	journal := journalOf(rows)
-	err := db.update(func(txn *badger.Txn) error {
-		_, err := fill(txn, journal)
+	if err := db.writeInParts(journal[1:]); err != nil {
 		return err
-	})
-	if err != nil {
+	}
+	if err := db.writeInParts(journal[:1]); err != nil {
 		return err
 	}
 	if err := db.finish(journal, rows); err != nil {
@@ -36,41 +38,52 @@ func (db *DB) writeJournalled(rows []kv.Row) error {
 	return db.broken
 }
 
-func journalKey(chunk, chunks int) []byte {
-	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte{journalTable}, uint32(chunk)), uint32(chunks))
-}
-
-func journalOf(rows []kv.Row) (journal []kv.Row) {
-	var chunk wire.Writer
-	for i, row := range rows {
-		chunk.Bytes(row.Key)
-		chunk.Bytes(row.Value)
-		if len(chunk) >= journalChunk || i == len(rows)-1 {
-			journal, chunk = append(journal, kv.Row{Value: chunk}), nil
-		}
+// journalOf gives the seal, and then the chunks.
+func journalOf(rows []kv.Row) []kv.Row {
+	var all wire.Writer
+	for _, row := range rows {
+		all.Bytes(row.Key)
+		all.Bytes(row.Value)
 	}
-	for i := range journal {
-		journal[i].Key = journalKey(i, len(journal))
+	journal := []kv.Row{{Key: sealKey()}}
+	for chunk := range slices.Chunk(all, pieceSize) {
+		journal = append(journal, kv.Row{Key: append(sealKey(), number(len(journal))...), Value: chunk})
 	}
+	journal[0].Value = number(len(journal) - 1)
 	return journal
 }
 
-// finish applies the rows of a committed journal and deletes it. Doing so twice does no harm.
+// rowsOf gives no rows unless the journal is sealed and whole. Chunks past its end are of one that was never sealed.
+func rowsOf(journal []kv.Row) (rows []kv.Row, err error) {
+	var all []byte
+	for n := 1; n < len(journal) && bytes.Equal(journal[n].Key[1:], number(n)); n++ {
+		if all = append(all, journal[n].Value...); bytes.Equal(journal[0].Value, number(n)) {
+			r := wire.Read(all)
+			for len(r.Rest()) > 0 {
+				rows = append(rows, kv.Row{Key: r.Bytes(), Value: r.Bytes()})
+			}
+			return rows, r.Err()
+		}
+	}
+	return nil, nil
+}
+
+// finish applies the rows of a sealed journal and deletes it. Doing so twice does no harm.
 func (db *DB) finish(journal, rows []kv.Row) error {
 	if err := db.badger.Sync(); err != nil {
 		return err
 	}
-	if err := db.writeInPieces(rows); err != nil {
+	if err := db.writeInParts(rows); err != nil {
 		return err
 	}
 	deletions := make([]kv.Row, len(journal))
 	for i, chunk := range journal {
 		deletions[i].Key = chunk.Key
 	}
-	return db.writeInPieces(deletions)
+	return db.writeInParts(deletions)
 }
 
-func (db *DB) writeInPieces(rows []kv.Row) error {
+func (db *DB) writeInParts(rows []kv.Row) error {
 	for len(rows) > 0 {
 		err := db.update(func(txn *badger.Txn) error {
 			n, err := fill(txn, rows)
@@ -88,7 +101,7 @@ func (db *DB) writeInPieces(rows []kv.Row) error {
 }
 
 func (db *DB) replayJournal() error {
-	var journal, rows []kv.Row
+	var journal []kv.Row
 	err := db.badger.View(func(txn *badger.Txn) (err error) {
 		journal, err = scan(txn, kv.Range{Prefix: []byte{journalTable}, Limit: math.MaxInt}, nil)
 		return err
@@ -96,17 +109,9 @@ func (db *DB) replayJournal() error {
 	if err != nil || len(journal) == 0 {
 		return err
 	}
-	if !bytes.Equal(journal[0].Key, journalKey(0, len(journal))) {
-		return db.finish(journal, nil) // A power cut took some of it before it was synced, and so before any was applied.
-	}
-	for _, chunk := range journal {
-		r := wire.Read(chunk.Value)
-		for len(r.Rest()) > 0 {
-			rows = append(rows, kv.Row{Key: r.Bytes(), Value: r.Bytes()})
-		}
-		if r.Err() != nil {
-			return r.Err()
-		}
+	rows, err := rowsOf(journal)
+	if err != nil {
+		return err
 	}
 	return db.finish(journal, rows)
 }

@@ -26,7 +26,7 @@ func put(txn *badger.Txn, row kv.Row) error {
 		return txn.Delete(row.Key)
 	}
 	further := (len(row.Value) - 1) / pieceSize
-	if further == 0 || further > math.MaxUint8 || row.Key[0] == journalTable || kv.Table(row.Key[0]).Bulky() {
+	if further == 0 || further > math.MaxUint8 || kv.Table(row.Key[0]).Bulky() {
 		return txn.Set(row.Key, row.Value)
 	}
 	for n := 1; n <= further; n++ {

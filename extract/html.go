@@ -2,6 +2,8 @@ package extract
 
 import (
 	"bytes"
+	"io"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -12,6 +14,7 @@ type tag struct {
 	atom        atom.Atom
 	name        []byte
 	selfClosing bool
+	attributes  int
 
 	id, class, role, lang, itemType []byte
 	href, src, rel, alt, title      []byte
@@ -38,7 +41,7 @@ func tagName(raw []byte) []byte {
 func (t *tag) read(z *html.Tokenizer) {
 	t.name = tagName(z.Raw())
 	t.atom = atom.Lookup(t.name)
-	for more := true; more; {
+	for more := true; more; t.attributes++ {
 		var key, value []byte
 		key, value, more = z.TagAttr()
 		t.set(key, value)
@@ -102,6 +105,7 @@ func (r *reader) readHTML(body []byte) {
 	raw := rawNone
 	for {
 		kind := z.Next()
+		body = body[len(z.Raw()):]
 		switch kind {
 		case html.ErrorToken:
 			return
@@ -109,7 +113,9 @@ func (r *reader) readHTML(body []byte) {
 			r.readText(z, raw)
 		case html.StartTagToken, html.SelfClosingTagToken:
 			t := tag{selfClosing: kind == html.SelfClosingTagToken}
-			t.read(z)
+			if t.read(z); t.attributes > manyAttributes {
+				z = r.tokenizerAfter(&t, body)
+			}
 			raw = r.rawTextAfter(z, &t)
 			r.startTag(&t)
 			continue
@@ -119,6 +125,17 @@ func (r *reader) readHTML(body []byte) {
 		}
 		raw = rawNone
 	}
+}
+
+// A tokenizer that has met a tag with so many attributes keeps a table of that size, and clears it for every later tag.
+const manyAttributes = 256
+
+// tokenizerAfter is a new tokenizer that has just read a start tag.
+func (r *reader) tokenizerAfter(t *tag, rest []byte) *html.Tokenizer {
+	z := html.NewTokenizer(io.MultiReader(strings.NewReader("<"+string(t.name)+">"), bytes.NewReader(rest)))
+	z.AllowCDATA(r.xml)
+	z.Next()
+	return z
 }
 
 // rawTextAfter also tells the tokenizer where to read on as markup. Forage runs no scripts here, so what a page offers

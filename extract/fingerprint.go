@@ -2,6 +2,7 @@ package extract
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -28,7 +29,7 @@ const minSketchSize = 250
 // Two articles under one large template must not pass for each other. So the sketch leaves out menus, banners, footers,
 // sidebars and the text of links, and pages with another title or other headings are never near.
 func (d *Doc) Fingerprint() Fingerprint {
-	if d.Text == "" || d.IsShell() {
+	if d.Text == "" || d.IsShell() || d.isFrameset() {
 		return Fingerprint{}
 	}
 	f := Fingerprint{Exact: max(xxhash.Sum64String(d.Text), 1)}
@@ -55,6 +56,11 @@ func (d *Doc) Fingerprint() Fingerprint {
 		f.Near = max(s.fold()^heading, 1)
 	}
 	return f
+}
+
+// isFrameset reports whether the page shows other pages, and has only a notice of its own, which many such pages share.
+func (d *Doc) isFrameset() bool {
+	return len(d.Text) < minSketchSize && slices.ContainsFunc(d.Links, func(l Link) bool { return l.Kind == KindFrame })
 }
 
 // sketch is a one-permutation MinHash of every run of eight bytes, with four bins folded into each of 64 bits. Texts of

@@ -43,7 +43,7 @@ func TestExactDuplicates(t *testing.T) {
 	if a, b := parse("<p>Bees  fly").Fingerprint(), parse("<div><b>Bees</b> fly").Fingerprint(); !a.Repeats(b) || a.Near != 0 {
 		t.Errorf("one short text gave %v and %v", a, b)
 	}
-	for _, source := range []string{"<frameset><frame src=a>", "<script src=app.js></script>Loading"} {
+	for _, source := range []string{"<frameset><frame src=a><noframes>No frames?", "<script src=app.js></script>Loading"} {
 		if f := parse(source).Fingerprint(); f != (Fingerprint{}) {
 			t.Errorf("%s has nothing to compare, but gave %v", source, f)
 		}

@@ -73,7 +73,7 @@ func (c *Counts) countPage(p *Page, site *Site, n int) {
 	case ExactDuplicate:
 		c.Duplicates += n
 		return
-	case NearDuplicate, Retitled:
+	case NearDuplicate:
 		c.NearDuplicates += n
 	case Original:
 	}

@@ -5,8 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/kv"
 )
@@ -38,7 +36,7 @@ func (k printKey) key() []byte { return binary.AppendUvarint([]byte{byte(kv.Prin
 type bucket []sighting
 
 type sighting struct {
-	hash uint64 // the page's simhash; in exactBand, the hash of its title
+	hash uint64 // the page's simhash, in the bands of that
 	seq  uint64
 }
 
@@ -66,17 +64,12 @@ func (t *txn) wantPrints(f extract.Fingerprint) {
 // findRepeat sets how a page repeats another, if it does, and files it so that later ones can repeat it.
 func (t *txn) findRepeat(p *Page) {
 	if p.Print.Exact != 0 {
-		title := xxhash.Sum64String(p.Title)
-		if other := t.sameText(p, func(s sighting) bool { return s.hash == title }); other != nil && other.Title == p.Title {
+		if other := t.sameText(p); other != nil {
 			p.Repeat, p.DuplicateOf = ExactDuplicate, other.URL
 			t.file(sighting{seq: p.Seq}, printKey{copiesBand, other.Seq})
 			return
 		}
-		t.file(sighting{title, p.Seq}, exactKey(p.Print))
-		if other := t.sameText(p, func(s sighting) bool { return s.seq < p.Seq }); other != nil {
-			p.Repeat, p.DuplicateOf = Retitled, other.URL
-			return
-		}
+		t.file(sighting{seq: p.Seq}, exactKey(p.Print))
 	}
 	if other := t.nearText(p); other != nil {
 		p.Repeat, p.DuplicateOf = NearDuplicate, other.URL
@@ -85,13 +78,10 @@ func (t *txn) findRepeat(p *Page) {
 	}
 }
 
-// sameText gives the first other page with the text of p, among the sightings that match.
-func (t *txn) sameText(p *Page, matches func(sighting) bool) *Page {
+// sameText gives the first other page with the text of p.
+func (t *txn) sameText(p *Page) *Page {
 	for _, s := range *t.prints.get(exactKey(p.Print)) {
-		if s.seq == p.Seq || !matches(s) {
-			continue
-		}
-		if other := t.pages.get(s.seq); other.Print.Exact == p.Print.Exact && other.Repeat != ExactDuplicate {
+		if other := t.pages.get(s.seq); s.seq != p.Seq && other.Print.Exact == p.Print.Exact && other.Repeat != ExactDuplicate {
 			return other
 		}
 	}

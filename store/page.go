@@ -33,7 +33,6 @@ const (
 	Original Repeat = iota
 	NearDuplicate
 	ExactDuplicate
-	Retitled // the very same text under another title, as in a gallery or a frameset; it counts as a near-duplicate
 )
 
 // Verdict is a page's label.

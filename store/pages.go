@@ -29,7 +29,7 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		}
 		c.findRepeat(p)
 	})
-	if old.Seq != 0 && (old.Print.Exact != v.Page.Print.Exact || old.Title != v.Page.Title) {
+	if old.Seq != 0 && old.Print.Exact != v.Page.Print.Exact {
 		c.checkCopies(l.Seq)
 	}
 	c.outs.blank(l.Seq).value = v.Features.Out

@@ -152,7 +152,7 @@ func (v *snapshot) explainPage(r *store.Record, doc *extract.Doc) Explanation {
 	case store.ExactDuplicate:
 		e.Reason = "duplicate"
 		e.Summary += " Its text repeats that of " + page.DuplicateOf + ", so export leaves it out unless --duplicates is given."
-	case store.NearDuplicate, store.Retitled:
+	case store.NearDuplicate:
 		e.Summary += " It is a near-duplicate of " + page.DuplicateOf + "."
 	}
 	return e

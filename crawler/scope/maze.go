@@ -61,7 +61,7 @@ func (m *Maze) Saw(link *store.Link, doc *extract.Doc, repeat store.Repeat) {
 		if !m.newFigures(link, doc.Text) {
 			toll = calendarToll
 		}
-	case repeat == store.ExactDuplicate, repeat == store.Retitled, refiltered && repeat == store.NearDuplicate:
+	case repeat == store.ExactDuplicate, refiltered && repeat == store.NearDuplicate:
 		toll = duplicateToll
 	}
 	paid := m.paid(link)

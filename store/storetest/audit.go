@@ -51,7 +51,7 @@ func (r *recount) addPage(p store.Page) {
 		r.Duplicates++
 		return
 	}
-	if p.Repeat == store.NearDuplicate || p.Repeat == store.Retitled {
+	if p.Repeat == store.NearDuplicate {
 		r.NearDuplicates++
 	}
 	if p.Verdict.Label != "" {

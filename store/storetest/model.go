@@ -62,7 +62,6 @@ func (m *model) visit(t *rapid.T, name string, anyName *rapid.Generator[string])
 		m.find(link)
 	}
 	v := page(name, float32(rapid.IntRange(0, 8).Draw(t, "relevance"))/8, links...)
-	v.Page.Title = rapid.SampledFrom([]string{"", "titled"}).Draw(t, "title")
 	v.Page.Print.Exact, v.Page.Print.Near = rapid.Uint64Range(0, 30).Draw(t, "text"), rapid.Uint64().Draw(t, "simhash")
 	return v
 }

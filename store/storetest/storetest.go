@@ -30,7 +30,6 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"a redirect hands everything on":                   redirects,
 		"redirects that loop":                              redirectLoops,
 		"repeats are found":                                duplicates,
-		"another title is no exact duplicate":              retitled,
 		"a duplicate succeeds an original that changed":    changedOriginal,
 		"a revisit keeps its place and its evidence":       revisits,
 		"revising keeps the counts true":                   revisions,

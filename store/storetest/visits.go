@@ -186,7 +186,7 @@ func redirectLoops(f *fixture) {
 
 func printed(name string, exact, near uint64) store.Visit {
 	v := page(name, 1)
-	v.Page.Title, v.Page.Print = "", extract.Fingerprint{Exact: exact, Near: near}
+	v.Page.Print = extract.Fingerprint{Exact: exact, Near: near}
 	return v
 }
 
@@ -214,17 +214,6 @@ func duplicates(f *fixture) {
 	f.ok(err)
 	f.commit(printed("a/first", 9, 1<<64-1), outcome("a/same", store.Stored))
 	f.repeatIs("a/same", store.Original, "")
-}
-
-func retitled(f *fixture) {
-	f.seed("a/ann", "a/bob", "b/bob")
-	for _, name := range []string{"a/ann", "a/bob", "b/bob"} {
-		v := printed(name, 1, 0)
-		v.Page.Title = name[2:]
-		f.commit(v)
-	}
-	f.repeatIs("a/bob", store.Retitled, "a/ann")
-	f.repeatIs("b/bob", store.ExactDuplicate, "a/bob")
 }
 
 func changedOriginal(f *fixture) {

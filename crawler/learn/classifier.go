@@ -36,7 +36,9 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 		l.taughtOn = stored
 	} else if due {
 		m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
-		if len(subjects) != 1 && !m.goal.hasSubject() {
+		if m.goal.hasSubject() {
+			guesses = withoutDoubts(guesses)
+		} else if len(subjects) != 1 {
 			learned, err := l.guessLabels(ctx, m, counts)
 			if err != nil {
 				return err

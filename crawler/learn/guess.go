@@ -94,6 +94,24 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 	return guesses
 }
 
+// clearlyOther is the trust from which a guess of Other is not in doubt.
+const clearlyOther = 0.87
+
+// withoutDoubts drops the doubtful guesses of Other, up to half of all. Seeds and words show only a part of a subject, so
+// many pages just outside their line belong inside. The classifier places those better if it is not told.
+func withoutDoubts(guesses []guess) []guess {
+	var trusts []float32
+	for _, g := range guesses {
+		if g.label == Other {
+			trusts = append(trusts, g.trust)
+		}
+	}
+	slices.Sort(trusts)
+	return slices.DeleteFunc(guesses, func(g guess) bool {
+		return g.label == Other && g.trust < min(clearlyOther, trusts[(len(trusts)-1)/2])
+	})
+}
+
 // Links are steered by a softer opinion than pages are labelled by: a near miss is a better sign than a far one.
 const (
 	steerSharpness = 0.6

@@ -31,6 +31,7 @@ type page struct {
 	repeat     bool // a duplicate, or nearly
 	features   store.Features
 	link       store.Link
+	out        []uint32 // see outOf
 	words      bag
 	titleWords []int32
 
@@ -42,11 +43,12 @@ type page struct {
 }
 
 func pageOf(r *store.Record) *page {
+	out := outOf(r.Features.Out)
 	r.Features.Out, r.Features.Terms = nil, bounded(r.Features.Terms)
 	return &page{
 		id: r.Page.ID, seq: r.Page.Seq, url: r.Page.URL, title: r.Page.Title, language: r.Page.Language,
 		host: hostKey(r.Page.URL), repeat: r.Page.Repeat != store.Original, features: r.Features, link: r.Link,
-		relevance: r.Page.Verdict.Relevance,
+		out: out, relevance: r.Page.Verdict.Relevance,
 	}
 }
 

@@ -6,9 +6,11 @@ import "slices"
 //
 // No share of the sample is assumed to be on the subject. A page is measured against two things: how like the given
 // pages are to each other, which holds the line when every page or none is wanted, and how like it is to the rest.
+// Where its links lead is a second opinion.
 type subject struct {
 	vectors []bag // of unit length, by page
 	columns int
+	links   citations
 }
 
 // clue is what is known of a page before it is compared with the others.
@@ -18,6 +20,11 @@ type clue struct {
 	anchor  float32 // how much it defines the subject, from 0 to 1
 	bias    float32 // log-odds from the topic's words
 	mention float32 // how much it uses them, from 0 to 1
+}
+
+// say is how much a page tells of what pages on the subject look like. A lone anchor has none to be compared with.
+func (c clue) say(chance, anchors float32) float32 {
+	return c.anchor * chance * (1 - c.anchor/anchors)
 }
 
 // A page says what it is about as it opens. Its first word counts 1 + openingBoost times, and the boost has halved
@@ -48,7 +55,7 @@ func (s *sample) subject() *subject {
 	for n := 1; n < len(rarity); n++ {
 		rarity[n] = 0.5 + log(float32(len(rarity))/float32(n))
 	}
-	sub := &subject{vectors: make([]bag, len(s.pages))}
+	sub := &subject{vectors: make([]bag, len(s.pages)), links: s.citations()}
 	numbers := make([]int32, len(holders)) // from 1, of the words that several pages hold
 	for i, p := range s.pages {
 		v := newBag(len(p.words.words) / 2)
@@ -79,17 +86,26 @@ func fade(i int, half float32) float32 {
 	return 1 / (1 + x*x)
 }
 
-// The log-odds of being on the subject are 0 for a page that is as like it as is typical, and as like the rest.
-// Likeness is a logarithm, so each difference below is a ratio.
+// The parts of a page's log-odds of being on the subject. Likeness is a logarithm, so each difference is a ratio.
 const (
-	perTypical    = 3.3 // its likeness to the subject, less the typical one
-	perRest       = 4.2 // less its likeness to the rest
-	oddsOfOneSeed = 1.8 // one page shows less of its subject than several do, so the line is drawn wider
+	baseOdds   = -1.05
+	perTypical = 3.4 // its likeness to the subject, less the typical one
+	perRest    = 5   // less its likeness to the rest
+	perCiting  = 0.8 // see citations.excess
+
+	// The line is drawn wider around a few anchors, which show little of their subject; around anchors that are much
+	// alike, which may be one corner of it; and for as long as it leaves anchors outside.
+	oddsOfOneSeed = 2.2
+	perTightness  = 1.2 // the typical likeness, up to tightTypical, less usualTypical
+	usualTypical  = -2.5
+	tightTypical  = -1.8
+	perOutside    = 2.6
 
 	// Where under usualShare of the sample is on the subject, a page that looks so is more often a near miss.
 	usualShare    = 0.25
 	usualPages    = 100 // what that expectation counts for
-	mostForRarity = 1.5
+	perRarity     = 0.65
+	mostForRarity = 1
 
 	// If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
 	clearGap  = 0.5
@@ -97,10 +113,12 @@ const (
 )
 
 const (
-	subjectRounds = 4
+	subjectRounds = 6
 	// A guessed page defines the subject by at most guessPull, and all of them by at most allGuessesPull.
-	guessPull      = 0.2
-	allGuessesPull = 15
+	guessPull      = 0.3
+	allGuessesPull = 8.5
+	// The pages that a topic's words name define it by at most this many.
+	allNamedPull = 15
 	// A page that the user refused counts for this many of the rest.
 	refusedPull = 3
 )
@@ -117,17 +135,27 @@ func (s *subject) chances(clues []clue) []float32 {
 	}
 	// A few pages say little of each other, so each is judged more by the topic's words alone.
 	alone := fade(len(clues), 6) * one(slices.ContainsFunc(clues, func(c clue) bool { return c.mention > 0 }))
-	for range subjectRounds {
+	for round := range subjectRounds {
 		on, off := pulls(clues, chances)
 		like := s.likeness(on)
 		typical := typicalLikeness(clues, chances, like, anchors)
-		level := oddsOfOneSeed/max(anchors*anchors, 1) + sampleOdds(chances, off, like, typical)
+		level := baseOdds + oddsOfOneSeed/max(anchors, 1) + perTightness*(min(typical, tightTypical)-usualTypical)
+		level += sampleOdds(chances, off, like, typical)
 		for i := range off { // the near misses say where the subject ends, however many far pages there are
 			off[i] *= exp(min(like[i]-typical, 0) + 1)
 		}
 		rest := s.likeness(off)
 		for i, c := range clues {
 			odds[i] = level + c.bias + perTypical*(like[i]-typical) + perRest*(like[i]-rest[i])
+		}
+		if round > 0 { // at first only the anchors are on the subject, and few pages link to those
+			for i, excess := range s.links.excess(chances) {
+				odds[i] += perCiting * excess
+			}
+		}
+		wider := perOutside * outside(clues, chances, odds, anchors)
+		for i := range odds {
+			odds[i] += wider
 		}
 		shift := shiftToFit(clues, odds)
 		for i, c := range clues {
@@ -148,7 +176,7 @@ func sampleOdds(chances, off, like []float32, typical float32) float32 {
 		found, gaps, rest = found+chances[i], gaps+off[i]*(typical-like[i]), rest+off[i]
 	}
 	share := (found + usualPages*usualShare) / (found + rest + usualPages)
-	return perMissed*max(clearGap-gaps/rest, 0) + min(max(log(share/usualShare), -mostForRarity), 0)
+	return perMissed*max(clearGap-gaps/rest, 0) + min(max(perRarity*log(share/usualShare), -mostForRarity), 0)
 }
 
 // pulls gives each page's weight among the pages on the subject, and among those off it.
@@ -167,7 +195,7 @@ func pulls(clues []clue, chances []float32) (on, off []float32) {
 		case c.known:
 			on[i], off[i] = p, (1-p)*refusedPull
 		default:
-			on[i], off[i] = max(c.anchor*p/(1+named/allGuessesPull), pull*p*p), (1-p)*(1-p)
+			on[i], off[i] = max(c.anchor*p/(1+named/allNamedPull), pull*p*p), (1-p)*(1-p)
 		}
 	}
 	return on, off
@@ -205,7 +233,7 @@ func typicalLikeness(clues []clue, chances, like []float32, anchors float32) flo
 	var rest []float32
 	for i, c := range clues {
 		if c.anchor > 0 {
-			w := c.anchor * chances[i] * (1 - c.anchor/anchors)
+			w := c.say(chances[i], anchors)
 			sum, weight = sum+w*like[i], weight+w
 		} else if !c.known {
 			rest = append(rest, like[i])
@@ -219,6 +247,19 @@ func typicalLikeness(clues []clue, chances, like []float32, anchors float32) flo
 		return leastTypical
 	}
 	return max(sum/weight, leastTypical)
+}
+
+// outside is about the share of the anchors that their odds would put off the subject. Each is judged without itself,
+// so they are a fair test of the line.
+func outside(clues []clue, chances, odds []float32, anchors float32) float32 {
+	var missed tally
+	for i, c := range clues {
+		if c.anchor > 0 {
+			w := c.say(chances[i], anchors)
+			missed = tally{missed.Wanted + w*sigmoid(-odds[i]), missed.Pages + w}
+		}
+	}
+	return missed.rate(0, 1)
 }
 
 // shiftToFit moves the line to where the user's labels put it. Wanted pages alone cannot say where that is.

@@ -37,9 +37,9 @@ func FromTopic(ctx context.Context, topic string, method classify.Options, pages
 // A page begins to stand in for a seed at one prominence of the topic, and does so fully at another. Both rise once
 // the sample shows how much more a page on the topic can say of it.
 const (
-	leastProminence = 0.25
-	fullProminence  = 0.6
-	fullOfBest      = 0.5
+	leastProminence = 0.3
+	fullProminence  = 0.9
+	fullOfBest      = 0.55
 )
 
 // topicClues tells how far the topic's words alone make each page an example.
@@ -63,19 +63,22 @@ func (s *sample) topicClues(m *Model) []clue {
 
 // The topic's words add up to topicOdds to a page's log-odds, less topicOffset.
 const (
-	topicOdds   = 2.2
-	topicOffset = 0.3
+	topicOdds   = 1.7
+	topicOffset = 0.35
 )
 
-// prominence is how much a page dwells on a topic's words: about 1 if one of them is its commonest.
+// prominence is how much a page dwells on a topic's words: about 1 if one of them is its commonest. A page that
+// opens with one may well be on the topic, even if it never uses the word again.
 func prominence(page bag, topic []int32) float32 {
 	if len(page.words) == 0 || len(topic) == 0 {
 		return 0
 	}
 	top, sum := max(slices.Max(page.weights), 2), float32(0)
+	opening := min(30, 2+float32(len(page.words))/12)
 	for i, word := range page.words {
 		if slices.Contains(topic, word) {
-			sum += sqrt(exp(page.weights[i]-top)) * (0.8 + 0.4*fade(i, 30))
+			often, early := exp(0.4*(page.weights[i]-top)), fade(i, opening)
+			sum += often*(0.8+0.7*early) + 0.2*early
 		}
 	}
 	return sum / sqrt(float32(len(topic)))

@@ -26,26 +26,12 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	// A lone subject's own opinion is fresher than the classifier's, until the user has taught that more than it knows.
 	lone := len(subjects) == 1 && counts.crawled < trustedLabels && slices.Equal(m.Targets(), subjects)
 	var guesses []guess
+	var unlike tally
 	if lone || due && len(subjects) > 0 {
-		guesses = l.guessSubjects(m, subjects)
+		guesses, unlike = l.guessSubjects(m, subjects)
 	}
-	if due && m.given != nil {
-		if err := l.correct(ctx, m); err != nil {
-			return err
-		}
-		l.taughtOn = stored
-	} else if due {
-		m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
-		if m.goal.hasSubject() {
-			guesses = withoutDoubts(guesses)
-		} else if len(subjects) != 1 {
-			learned, err := l.guessLabels(ctx, m, counts)
-			if err != nil {
-				return err
-			}
-			guesses = merge(guesses, learned)
-		}
-		if err := l.teach(ctx, m, guesses); err != nil {
+	if due {
+		if err := l.learnClassifier(ctx, m, counts, guesses, unlike); err != nil {
 			return err
 		}
 		l.taughtOn, m.TaughtOn = stored, stored
@@ -60,6 +46,28 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// learnClassifier gives m a new classifier, in the way that suits what the user gave.
+func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCounts, bySubject []guess, unlike tally) error {
+	m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
+	subjects := counts.subjects(&m.goal)
+	switch {
+	case m.given != nil:
+		return l.correct(ctx, m)
+	case m.goal.hasSubject():
+		return l.teach(ctx, m, withoutDoubts(bySubject))
+	case len(subjects) == 1:
+		return l.teach(ctx, m, bySubject)
+	}
+	guesses, err := l.guessLabels(ctx, m, counts)
+	if err != nil {
+		return err
+	}
+	if len(subjects) > 0 {
+		guesses = merge(strangers(bySubject, len(l.sample.pages)-counts.all, unlike), guesses)
+	}
+	return l.teach(ctx, m, guesses)
 }
 
 // classifierDue waits for the pages to grow by a fifth, and later by half: a classifier costs far more than a link

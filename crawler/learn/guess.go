@@ -67,12 +67,15 @@ func (c *labelCounts) subjects(goal *Goal) []string {
 
 // guessSubjects gives a page the label whose examples it is like, or Other if it is like none. A page that is like
 // those of several labels is left to the classifier. It sets each page's relevance to its chance for the first label.
-func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
+// Unlike counts the user's examples that it would have called Other.
+func (l *Learner) guessSubjects(m *Model, labels []string) (guesses []guess, unlike tally) {
 	pages, subject := l.sample.pages, l.sample.subject()
-	best, second := make([]guess, len(pages)), make([]float32, len(pages))
+	best, second, alike := make([]guess, len(pages)), make([]float32, len(pages)), make([]bool, len(pages))
 	for n, label := range labels {
 		clues := l.clues(m, label)
-		for i, chance := range subject.chances(clues) {
+		chances, odds := subject.chances(clues)
+		for i, chance := range chances {
+			alike[i] = alike[i] || odds[i] > 0
 			if n == 0 {
 				pages[i].relevance = max(widen(chance), hintWorth*clues[i].mention)
 			}
@@ -81,35 +84,18 @@ func (l *Learner) guessSubjects(m *Model, labels []string) []guess {
 			}
 		}
 	}
-	var guesses []guess
 	for i, g := range best {
-		switch {
-		case m.goal.given(g.page.label, &g.page.link) != "":
+		switch given := m.goal.given(g.page.label, &g.page.link); {
+		case given == Other:
+		case given != "":
+			unlike = tally{unlike.Wanted + one(!alike[i]), unlike.Pages + 1}
 		case g.trust < 0.5:
 			guesses = append(guesses, guess{g.page, Other, 1 - g.trust})
 		case g.trust > 0.5 && second[i] < 0.5:
 			guesses = append(guesses, g)
 		}
 	}
-	return guesses
-}
-
-// clearlyOther is the trust from which a guess of Other is not in doubt.
-const clearlyOther = 0.87
-
-// withoutDoubts drops the doubtful guesses of Other, up to half of all. Seeds and words show only a part of a subject, so
-// many pages just outside their line belong inside. The classifier places those better if it is not told.
-func withoutDoubts(guesses []guess) []guess {
-	var trusts []float32
-	for _, g := range guesses {
-		if g.label == Other {
-			trusts = append(trusts, g.trust)
-		}
-	}
-	slices.Sort(trusts)
-	return slices.DeleteFunc(guesses, func(g guess) bool {
-		return g.label == Other && g.trust < min(clearlyOther, trusts[(len(trusts)-1)/2])
-	})
+	return guesses, unlike
 }
 
 // Links are steered by a softer opinion than pages are labelled by: a near miss is a better sign than a far one.
@@ -187,31 +173,4 @@ func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
 		guesses = append(guesses, some[:int(share*float32(len(some)))]...)
 	}
 	return guesses
-}
-
-// A page is Other if its chance of being on no label's subject is above likelyOther, and above sureOther even if
-// self-training, which must choose among the labels, is sure of one.
-const (
-	likelyOther = 0.6
-	sureOther   = 0.9
-)
-
-// merge joins the guesses by subject and those by self-training, if there are both. Examples of one kind of page need
-// share little of a subject, but without examples of Other only subjects can tell that label.
-func merge(bySubject, learned []guess) []guess {
-	if len(bySubject) == 0 {
-		return learned
-	}
-	byPage := map[*page]guess{}
-	for _, g := range bySubject {
-		if g.label != Other || g.trust > likelyOther {
-			byPage[g.page] = g
-		}
-	}
-	for _, g := range learned {
-		if first := byPage[g.page]; g.label != Other && (first.label != Other || first.trust < sureOther) {
-			byPage[g.page] = g
-		}
-	}
-	return slices.Collect(maps.Values(byPage)) // someOf puts them in order
 }

@@ -123,15 +123,15 @@ const (
 	refusedPull = 3
 )
 
-// chances gives each page's chance of being on the subject.
-func (s *subject) chances(clues []clue) []float32 {
-	chances, odds := make([]float32, len(clues)), make([]float32, len(clues))
+// chances gives each page's chance of being on the subject, and the log-odds that it would have if it were not known.
+func (s *subject) chances(clues []clue) (chances, odds []float32) {
+	chances, odds = make([]float32, len(clues)), make([]float32, len(clues))
 	var anchors, surest float32
 	for i, c := range clues {
 		chances[i], anchors, surest = c.anchor, anchors+c.anchor, max(surest, c.anchor)
 	}
 	if anchors == 0 {
-		return chances
+		return chances, odds
 	}
 	// A few pages say little of each other, so each is judged more by the topic's words alone.
 	alone := fade(len(clues), 6) * one(slices.ContainsFunc(clues, func(c clue) bool { return c.mention > 0 }))
@@ -159,13 +159,13 @@ func (s *subject) chances(clues []clue) []float32 {
 		}
 		shift := shiftToFit(clues, odds)
 		for i, c := range clues {
-			if !c.known {
-				chances[i] = surest * surest * sigmoid(odds[i]+shift)
+			if odds[i] += shift; !c.known {
+				chances[i] = surest * surest * sigmoid(odds[i])
 				chances[i] += alone * (c.anchor - chances[i])
 			}
 		}
 	}
-	return chances
+	return chances, odds
 }
 
 // sampleOdds is what the sample as a whole says of any page in it.

@@ -1,0 +1,70 @@
+package learn
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// This file decides which pages stand for Other, where the user has shown few or none.
+
+// clearlyOther is the trust from which a guess of Other is not in doubt.
+const clearlyOther = 0.87
+
+// withoutDoubts drops the doubtful guesses of Other, up to half of all. Seeds and words show only a part of a subject, so
+// many pages just outside their line belong inside. The classifier places those better if it is not told.
+func withoutDoubts(guesses []guess) []guess {
+	var trusts []float32
+	for _, g := range guesses {
+		if g.label == Other {
+			trusts = append(trusts, g.trust)
+		}
+	}
+	slices.Sort(trusts)
+	return slices.DeleteFunc(guesses, func(g guess) bool {
+		return g.label == Other && g.trust < min(clearlyOther, trusts[(len(trusts)-1)/2])
+	})
+}
+
+const (
+	// A crawl's own pages of a label are less like its examples than those are like each other, by about this much.
+	strangerAbroad = 1.5
+	// unlikeDoubt is how many more examples are taken to be alike, so that a few say little.
+	unlikeDoubt = 10
+)
+
+// strangers keeps the guesses of Other, the surest first, that chance does not account for. Pages of one type need share
+// no subject, so some of the user's own examples are like none. As large a share of a crawl is no sign of other pages.
+func strangers(guesses []guess, pages int, unlike tally) []guess {
+	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other })
+	chance := strangerAbroad * unlike.rate(0, unlikeDoubt)
+	excess := float32(len(others)) - chance*float32(pages)
+	if excess <= 0 {
+		return nil
+	}
+	slices.SortStableFunc(others, func(a, b guess) int { return cmp.Compare(b.trust, a.trust) })
+	return others[:min(int(excess/(1-chance)), len(others))]
+}
+
+// A stranger is Other if its chance of being on no label's subject is above likelyOther, and above sureOther even if
+// self-training, which must choose among the labels, is sure of one.
+const (
+	likelyOther = 0.6
+	sureOther   = 0.9
+)
+
+// merge joins the strangers to the guesses of self-training, which tells the labels apart better than subjects do.
+func merge(strangers, learned []guess) []guess {
+	byPage := map[*page]guess{}
+	for _, g := range strangers {
+		if g.trust > likelyOther {
+			byPage[g.page] = g
+		}
+	}
+	for _, g := range learned {
+		if g.label != Other && byPage[g.page].trust < sureOther {
+			byPage[g.page] = g
+		}
+	}
+	return slices.Collect(maps.Values(byPage)) // someOf puts them in order
+}

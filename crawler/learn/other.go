@@ -38,8 +38,9 @@ const (
 func strangers(guesses []guess, pages int, unlike tally) []guess {
 	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other })
 	chance := strangerAbroad * unlike.rate(0, unlikeDoubt)
-	excess := float32(len(others)) - chance*float32(pages)
-	if excess <= 0 {
+	expected := chance * float32(pages)
+	excess := float32(len(others)) - expected
+	if excess <= 3*sqrt(expected) { // within three standard deviations
 		return nil
 	}
 	slices.SortStableFunc(others, func(a, b guess) int { return cmp.Compare(b.trust, a.trust) })

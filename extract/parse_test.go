@@ -257,10 +257,11 @@ func TestXHTMLIsReadAsItsDeclarationSays(t *testing.T) {
 }
 
 func TestReadingGoesOnAfterATagWithManyAttributes(t *testing.T) {
-	var many string
+	var attributes strings.Builder
 	for i := range 2 * manyAttributes {
-		many += fmt.Sprint(" a", i)
+		fmt.Fprint(&attributes, " a", i)
 	}
+	many := attributes.String()
 	d := parse("<p>Bees &amp; <script" + many + ">a<b>c</script><a" + many + " href=/hives>hives</a> <a href=/wax>wax")
 	if got := targets(d); d.Text != "Bees & hives wax" || !slices.Equal(got, []string{"/hives", "/wax"}) {
 		t.Errorf("read %q, with links to %q", d.Text, got)

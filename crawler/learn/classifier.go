@@ -53,7 +53,7 @@ func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCou
 	m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
 	subjects := counts.subjects(&m.goal)
 	switch {
-	case m.given != nil:
+	case m.fixed != nil:
 		return l.correct(ctx, m)
 	case m.goal.hasSubject():
 		return l.teach(ctx, m, withoutDoubts(bySubject))
@@ -119,14 +119,14 @@ func (l *Learner) correct(ctx context.Context, m *Model) (err error) {
 		}
 	}
 	l.classifiers++
-	if m.classifier, m.learned.Classifier = m.given, nil; len(examples) == 0 {
+	if m.classifier, m.learned.Classifier = m.fixed, nil; len(examples) == 0 {
 		return nil
 	}
 	var steady []extract.Terms
 	for _, g := range someOf(rest) {
 		steady = append(steady, m.termsOf(g.page))
 	}
-	if m.classifier, err = m.given.Correct(ctx, examples, steady); err == nil {
+	if m.classifier, err = m.fixed.Correct(ctx, examples, steady); err == nil {
 		m.learned.Classifier, err = m.classifier.MarshalBinary()
 	}
 	return err

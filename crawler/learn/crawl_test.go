@@ -181,14 +181,19 @@ func TestTheUsersLabelsOutweighGuesses(t *testing.T) {
 	}
 }
 
-func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
+// worldWithModel is a new world, and the classifier that an earlier crawl of so many of its pages left.
+func worldWithModel(t *testing.T, pages int) (*world, []byte) {
 	teacher := newWorld(t)
-	teacher.crawl(100, learn.Goal{}, teacher.web.Examples(bees, 5)...)
+	teacher.crawl(pages, learn.Goal{}, teacher.web.Examples(bees, 5)...)
 	file, err := teacher.model.Classifier().MarshalBinary()
 	teacher.must(err)
+	s := store.Memory()
+	t.Cleanup(func() { s.Close() })
+	return &world{T: t, web: teacher.web, store: s}, file
+}
 
-	w := &world{T: t, web: teacher.web, store: store.Memory()}
-	defer w.store.Close()
+func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
+	w, file := worldWithModel(t, 100)
 	w.crawl(4*w.web.Counts()[bees], learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
 	w.wantHarvest(bees, 0.7)
 	after, err := w.model.Classifier().MarshalBinary()
@@ -198,13 +203,7 @@ func TestAFixedClassifierStaysWhileLinksAreLearned(t *testing.T) {
 }
 
 func TestLabelsCorrectAFixedClassifier(t *testing.T) {
-	teacher := newWorld(t)
-	teacher.crawl(200, learn.Goal{}, teacher.web.Examples(bees, 5)...)
-	file, err := teacher.model.Classifier().MarshalBinary()
-	teacher.must(err)
-
-	w := &world{T: t, web: teacher.web, store: store.Memory()}
-	defer w.store.Close()
+	w, file := worldWithModel(t, 200)
 	w.crawl(200, learn.Goal{Fixed: file}, w.web.Seeds(bees, 1)...)
 	other := slices.MaxFunc(w.web.Subjects()[1:], func(a, b string) int { return len(w.urls(a)) - len(w.urls(b)) })
 	taught := w.urls(other)[:12]

@@ -23,7 +23,7 @@ type Model struct {
 	goal       Goal
 	targets    targets
 	classifier *classify.Model
-	given      *classify.Model // the goal's Fixed one, if it has one
+	fixed      *classify.Model // the goal's Fixed classifier, before any correction
 	analyzer   *extract.Analyzer
 	witnesses  *sync.Pool // for the memory of their slices
 }
@@ -69,7 +69,7 @@ func Initial(goal Goal) (*Model, error) {
 		if m.classifier, err = classify.Unmarshal(goal.Fixed); err != nil {
 			return nil, err
 		}
-		if m.given, m.analyzer = m.classifier, m.classifier.Analyzer(); len(m.targets) == 0 {
+		if m.fixed, m.analyzer = m.classifier, m.classifier.Analyzer(); len(m.targets) == 0 {
 			m.targets = m.classifier.Targets()
 		}
 	} else {

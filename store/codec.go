@@ -104,7 +104,7 @@ func putPage(w *wire.Writer, p *Page) {
 	w.Float(p.Verdict.Score)
 	w.Float(p.Verdict.Relevance)
 	w.Int(p.Verdict.Model)
-	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser)
+	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser, p.Verdict.ByJudge)
 }
 
 func readPage(r *wire.Reader) Page {
@@ -114,7 +114,7 @@ func readPage(r *wire.Reader) Page {
 		Print: extract.Fingerprint{Exact: r.Uint64(), Near: r.Uint64()}, Repeat: Repeat(r.Byte()), DuplicateOf: r.Text(),
 		Verdict: Verdict{Label: r.Text(), Score: r.Float(), Relevance: r.Float(), Model: r.Int()},
 	}
-	r.Flags(&p.Verdict.Wanted, &p.Verdict.ByUser)
+	r.Flags(&p.Verdict.Wanted, &p.Verdict.ByUser, &p.Verdict.ByJudge)
 	return p
 }
 
@@ -225,10 +225,19 @@ func putLabel(w *wire.Writer, l *labelRow) {
 	w.Text(l.Label.Label)
 	w.Time(l.At)
 	w.Int(l.order)
+	if l.Source != FromUser {
+		w.Byte(byte(l.Source))
+		w.Text(l.Reason)
+	}
 }
 
 func readLabel(r *wire.Reader) labelRow {
-	return labelRow{Label{URL: r.Text(), Label: r.Text(), At: r.Time()}, r.Int()}
+	l := labelRow{Label{URL: r.Text(), Label: r.Text(), At: r.Time()}, r.Int()}
+	if len(r.Rest()) > 0 { // a row that ends here is the user's
+		l.Source = Source(r.Byte())
+		l.Reason = r.Text()
+	}
+	return l
 }
 
 func putHost(w *wire.Writer, h *hostRow) {

@@ -42,7 +42,7 @@ func codecs() []codec {
 			func(w *wire.Writer, f *Features) { *w = encodeFeatures(f) }, readFeatures),
 		codecOf(Example{URL: "u", Response: response, InLinks: []extract.InLink{in}},
 			func(w *wire.Writer, e *Example) { *w = encodeExample(e, new([]byte)) }, readExample),
-		codecOf(labelRow{Label{"u", "l", now}, 1}, putLabel, readLabel),
+		codecOf(labelRow{Label{URL: "u", Label: "l", At: now}, 1}, putLabel, readLabel),
 		codecOf(hostRow{Pace: Pace{Host: "h", Delay: time.Hour}, queued: 1}, putHost, readHost),
 		codecOf(Site{Name: "s", Pages: 1}, putSite, readSite),
 		codecOf(Counts{Labels: map[string]int{"a": 1, "b": 2}, States: map[State]int{Read: 1}}, putCounts, readCounts),
@@ -89,5 +89,14 @@ func TestDamagedRowIsAnError(t *testing.T) {
 	}
 	if _, err := s.Links(t.Context(), []ID{1}); !errors.Is(err, wire.ErrDamaged) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// These bytes are a label as the first release stored it, before labels had a source.
+func TestLabelWithNoSourceIsTheUsers(t *testing.T) {
+	r := wire.Read([]byte{1, 'u', 1, 'l', 7, 0, 3})
+	want := labelRow{Label{URL: "u", Label: "l", At: time.Unix(7, 0).UTC(), Source: FromUser}, 3}
+	if got := readLabel(&r); got != want || r.Err() != nil {
+		t.Errorf("got %+v, %v; want %+v", got, r.Err(), want)
 	}
 }

@@ -22,15 +22,34 @@ func (c *crawl) Labels(ctx context.Context) ([]Label, error) {
 	})
 }
 
+func (c *crawl) LabelsOf(ctx context.Context, ids []ID) ([]Label, error) {
+	return view(ctx, c, func(t *txn) []Label {
+		rows := t.labelRows()
+		for _, id := range ids {
+			rows.want(id)
+		}
+		labels := make([]Label, len(ids))
+		for i, id := range ids {
+			labels[i] = rows.get(id).Label
+		}
+		return labels
+	})
+}
+
+func (t *txn) labelRows() table[ID, labelRow] {
+	return newTable(&t.loader, func(id ID) []byte { return numberKey(kv.Labels, id) }, readLabel)
+}
+
 func (c *crawl) PutLabels(ctx context.Context, labels []Label) error {
 	return c.update(ctx, func(t *txn) {
 		t.out.Durable = true
-		rows := newTable(&t.loader, func(id ID) []byte { return numberKey(kv.Labels, id) }, readLabel)
+		rows := t.labelRows()
 		for _, label := range labels {
 			rows.want(IDOf(label.URL))
 		}
 		for _, label := range labels {
-			if id := IDOf(label.URL); rows.get(id).Label.Label != label.Label {
+			id := IDOf(label.URL)
+			if label.replaces(rows.get(id).Label) {
 				t.editCounts().Labelled++
 				*rows.edit(id) = labelRow{label, t.counts().Labelled}
 			}
@@ -41,6 +60,17 @@ func (c *crawl) PutLabels(ctx context.Context, labels []Label) error {
 			}
 		})
 	})
+}
+
+// replaces tells whether storing l in the place of old is both allowed and a change.
+func (l Label) replaces(old Label) bool {
+	switch {
+	case old.Label == "":
+		return l.Label != ""
+	case old.Source == FromUser && l.Source != FromUser:
+		return false
+	}
+	return l.Label != old.Label || l.Source != old.Source
 }
 
 func (c *crawl) Examples(ctx context.Context, after ID, limit int) ([]Example, error) {

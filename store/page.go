@@ -42,6 +42,7 @@ type Verdict struct {
 	Relevance float32 // the probability of any target
 	Wanted    bool    // the label is a target
 	ByUser    bool
+	ByJudge   bool
 	Model     int // the version that gave it
 }
 
@@ -86,11 +87,30 @@ type Revision struct {
 	Features *Features // nil keeps the stored ones
 }
 
-// Label is the user's word on a URL. The page need not be stored.
+// Label is the word of the user, or of the judge, on a URL. The page need not be stored.
 type Label struct {
-	URL   string
-	Label string // empty takes the label back
-	At    time.Time
+	URL    string
+	Label  string // empty takes the label back
+	At     time.Time
+	Source Source
+	Reason string // the judge's
+}
+
+// Source says who gave a label.
+type Source uint8
+
+// The sources of labels. The judge is a language model: it never replaces or takes back a label of the user's.
+const (
+	FromUser Source = iota
+	FromJudge
+)
+
+// String gives the name that output shows.
+func (s Source) String() string {
+	if s == FromJudge {
+		return "judge"
+	}
+	return "user"
 }
 
 // Example is a page that serves only to learn from. It is neither counted nor exported.

@@ -59,8 +59,11 @@ type Records interface {
 	// Revise stores newer verdicts and features, and keeps the counts true.
 	Revise(ctx context.Context, revisions []Revision) error
 
-	// Labels gives the user's labels, oldest first. PutLabels is durable when it returns.
+	// Labels gives the labels of the user and of the judge, oldest first. A URL has at most one.
 	Labels(ctx context.Context) ([]Label, error)
+	// LabelsOf gives one label for each id, in order; a zero one where there is none.
+	LabelsOf(ctx context.Context, ids []ID) ([]Label, error)
+	// PutLabels is durable when it returns. It passes over the judge's word on a URL that the user has labelled.
 	PutLabels(ctx context.Context, labels []Label) error
 	// Examples gives up to limit examples whose id is above after, in the order of their ids.
 	Examples(ctx context.Context, after ID, limit int) ([]Example, error)

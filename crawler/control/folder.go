@@ -188,6 +188,11 @@ func (f *folder) Labels(ctx context.Context) (labels []store.Label, err error) {
 	return labels, err
 }
 
+func (f *folder) LabelsOf(ctx context.Context, ids []store.ID) (labels []store.Label, err error) {
+	err = f.call(ctx, "LabelsOf", []any{ids}, &labels)
+	return labels, err
+}
+
 func (f *folder) PutLabels(ctx context.Context, labels []store.Label) error {
 	return f.call(ctx, "PutLabels", []any{labels})
 }

@@ -119,6 +119,20 @@ func learning(f *fixture) {
 	f.ok(err)
 	equal(f, "labels", got, []store.Label{labels[0], labels[2]})
 
+	judged := func(path, label string) store.Label {
+		return store.Label{URL: url(path), Label: label, At: noon, Source: store.FromJudge, Reason: awkward}
+	}
+	confirmed := store.Label{URL: url("a/4"), Label: "x", At: noon}
+	f.ok(f.PutLabels(ctx, []store.Label{judged("a/1", "x"), judged("a/2", "x"), judged("a/3", ""), judged("a/4", "x"), judged("a/5", "x")}))
+	f.ok(f.PutLabels(ctx, []store.Label{confirmed, judged("a/5", "")}))
+	var ids []store.ID
+	for _, path := range []string{"a/1", "a/2", "a/3", "a/4", "a/5"} {
+		ids = append(ids, store.IDOf(url(path)))
+	}
+	got, err = f.LabelsOf(ctx, ids)
+	f.ok(err)
+	equal(f, "labels of the user and the judge", got, []store.Label{judged("a/1", "x"), labels[2], labels[0], confirmed, {}})
+
 	given := store.Example{URL: url("e/given"), Response: store.Response{Body: []byte("x")}, InLinks: []extract.InLink{{Anchor: awkward}}}
 	f.ok(f.PutExamples(ctx, []store.Example{given}))
 	f.add(store.Addition{URL: url("e/fetched"), Example: true})

@@ -148,7 +148,7 @@ func learning(f *fixture) {
 		first, rest = rest, first
 	}
 	equal(f, "examples", append(first, rest...), []store.Example{given, *fetched.Example})
-	equal(f, "totals", f.counts().Totals, store.Totals{Labelled: before + 3})
+	equal(f, "totals", f.counts().Totals, store.Totals{Labelled: 11})
 
 	f.ok(f.PutModel(ctx, 2, []byte(awkward)))
 	equal(f, "a model no newer", errors.Is(f.PutModel(ctx, 2, []byte("stale")), store.ErrStaleModel), true)

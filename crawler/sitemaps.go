@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/robots"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
 	"github.com/forage/forage/store"
 )
 
@@ -73,17 +73,17 @@ func (w *workers) readSitemap(ctx context.Context, j *job) {
 		}
 		return
 	}
-	sitemap, err := robots.ParseSitemap(url, j.response.Body)
+	sitemap, err := feed.Parse(url, j.response.Body)
 	if j.settle(store.Read, "sitemap", "a sitemap, whose entries were taken as links"); err != nil {
 		j.settle(store.Read, "bad sitemap", err.Error())
 	}
 	j.visit.Sitemaps = append(j.visit.Sitemaps, sitemap.Sitemaps...)
 	listed := map[store.ID]bool{}
 	for _, page := range sitemap.Pages {
-		if id := store.IDOf(page); !listed[id] {
+		if id := store.IDOf(page.URL); !listed[id] {
 			listed[id] = true
-			referral := store.Referral{Source: extract.InLink{URL: url}}
-			j.visit.Found = append(j.visit.Found, store.Found{ID: id, URL: page, Referral: referral})
+			referral := store.Referral{Source: extract.InLink{URL: url, Title: sitemap.Title, Anchor: page.Title}}
+			j.visit.Found = append(j.visit.Found, store.Found{ID: id, URL: page.URL, Referral: referral})
 		}
 	}
 }

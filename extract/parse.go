@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -31,6 +32,15 @@ func Parse(url string, header http.Header, body []byte) *Doc {
 		r.language = header.Get("Content-Language")
 	}
 	return r.finish()
+}
+
+// ParseConverted reads HTML in UTF-8 that stands for the body served with header: what a browser made of a page, or
+// what a PDF was converted to.
+func ParseConverted(url string, header http.Header, html []byte) *Doc {
+	converted := http.Header{}
+	maps.Copy(converted, header)
+	converted.Set("Content-Type", "text/html; charset=utf-8")
+	return Parse(url, converted, html)
 }
 
 // FromText makes a page of a record that has no markup. Its url may be empty.

@@ -119,3 +119,6 @@ func oneLine(text []byte, limit int) string {
 	}
 	return string(line)
 }
+
+// AnchorText cleans a text as the anchor of a link is cleaned: to one short line.
+func AnchorText(text string) string { return oneLine([]byte(text), maxAnchor) }

@@ -1,21 +1,13 @@
 package store
 
-import (
-	"maps"
-	"net/http"
+import "github.com/forage/forage/extract"
 
-	"github.com/forage/forage/extract"
-)
-
-// Doc reads the page that was served at url, as its scripts left it if a browser ran them.
+// Doc reads the page that was served at url, from its Rendered form if it has one.
 func (r Response) Doc(url string) *extract.Doc {
 	if r.Rendered == nil {
 		return extract.Parse(url, r.Header, r.Body)
 	}
-	header := http.Header{}
-	maps.Copy(header, r.Header)
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	return extract.Parse(url, header, r.Rendered)
+	return extract.ParseConverted(url, r.Header, r.Rendered)
 }
 
 // Sources returns the in-links that the link keeps.

@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,9 +8,12 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/forage/forage/extract/coding"
+	"github.com/forage/forage/extract/readers"
 )
 
-var errTooLarge = errors.New("body too large")
+var errTooLarge = coding.ErrTooLarge
 
 // bodies reads response bodies, reusing buffers and decompressors so that a
 // page costs one allocation of its own size.
@@ -20,8 +22,8 @@ type bodies struct {
 }
 
 type scratch struct {
-	buffer bytes.Buffer
-	decoders
+	buffer  bytes.Buffer
+	decoder coding.Decoder
 }
 
 // maxPooledBytes keeps one huge page from holding its buffer for good.
@@ -31,12 +33,12 @@ const maxPooledBytes = 2 << 20
 func (b *bodies) read(kind Kind, served *http.Response) (body []byte, fileType string, err error) {
 	s, _ := b.pool.Get().(*scratch)
 	if s == nil {
-		s = &scratch{decoders: decoders{peeker: bufio.NewReader(nil)}}
+		s = new(scratch)
 	}
 	defer func() {
 		if s.buffer.Cap() <= maxPooledBytes {
 			s.buffer.Reset()
-			s.peeker.Reset(nil)
+			s.decoder.Release()
 			b.pool.Put(s)
 		}
 	}()
@@ -64,13 +66,14 @@ func (b *bodies) read(kind Kind, served *http.Response) (body []byte, fileType s
 // fill decompresses a body into the buffer. If only a page will do, it stops as
 // soon as it sees a file, or a page that is sure to be too large.
 func (s *scratch) fill(wire io.Reader, served *http.Response, limit int64, pageOnly bool) (fileType string, err error) {
-	r, err := s.decode(wire, served.Header["Content-Encoding"], limit)
+	r, err := s.decoder.Decode(wire, served.Header["Content-Encoding"], limit)
 	if err != nil {
 		return "", err
 	}
 	if pageOnly {
-		_, err := io.CopyN(&s.buffer, r, sniffBytes)
-		if fileType = sniffFile(served.Header.Get("Content-Type"), s.buffer.Bytes()); fileType != "" {
+		_, err := io.CopyN(&s.buffer, r, readers.HeadBytes)
+		fileType, reader := readers.Identify(served.Header.Get("Content-Type"), s.buffer.Bytes())
+		if reader == nil || reader.Converts() || reader.IsList() {
 			return fileType, nil
 		}
 		if errors.Is(err, io.EOF) {

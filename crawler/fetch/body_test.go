@@ -156,7 +156,7 @@ func TestEndlessBodiesAreReadOnlyAsFarAsNeeded(t *testing.T) {
 		contentType string
 		most, body  int
 	}{
-		{200, Page, "video/mp4", sniffBytes, 0},
+		{200, Page, "video/mp4", 1024, 0},
 		{404, Page, "text/html", maxErrorBytes + 1, maxErrorBytes},
 		{200, Robots, "image/png", MaxRobotsBytes + 1, MaxRobotsBytes / len(line) * len(line)},
 	} {
@@ -209,7 +209,7 @@ func TestSniffing(t *testing.T) {
 		{"text/html", "%PDF-1.4\n", "application/pdf"}, {"application/octet-stream", "%PDF-1.4\n", "application/pdf"},
 		{"text/plain", "\x7fELF\x02\x00\x00", "application/octet-stream"}, {"application/octet-stream", "a,b\n", "application/octet-stream"},
 		{"application/json", `{"a": "<html>"}`, "application/json"}, {"text/css", "p {}", "text/css"},
-		{"image/svg+xml", "<!-- a --><svg>", "image/svg+xml"}, {"", `<?xml version="1.0"?><rss>`, "text/xml"},
+		{"image/svg+xml", "<!-- a --><svg>", "image/svg+xml"}, {"", `<?xml version="1.0"?><note>`, "text/xml"},
 		{"application/pdf", "", "application/pdf"},
 	} {
 		r := get(t, answering(t, 200, fixed([]byte(tc.body)), "Content-Type", tc.declared), "http://a.test/")

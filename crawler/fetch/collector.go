@@ -8,6 +8,8 @@ import (
 	"net/url"
 
 	"github.com/gocolly/colly/v2"
+
+	"github.com/forage/forage/extract/coding"
 )
 
 // A collector is a synchronous Colly collector that serves one call at a time.
@@ -53,7 +55,7 @@ func (c *collector) visit(ctx context.Context, call call, u *url.URL) (Response,
 func (c *collector) RoundTrip(fromColly *http.Request) (*http.Response, error) {
 	request := *fromColly
 	request.URL, request.Host = c.url, c.url.Host
-	request.Header.Set("Accept-Encoding", acceptedCodings)
+	request.Header.Set("Accept-Encoding", coding.Accepted)
 	if !c.call.anonymous {
 		c.client.identify(&request)
 	}

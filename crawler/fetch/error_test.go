@@ -46,7 +46,7 @@ func TestErrorsOfServers(t *testing.T) {
 		"cut short":    {raw(ok + "Content-Length: 99\r\n\r\n<html>"), Error{Kind: KindConnection, Passing: true}},
 		"not HTTP":     {raw("hunter2hunter2" + strings.Repeat("x", 9000) + "\r\n\r\n"), Error{Kind: KindBadResponse}},
 		"huge header":  {raw(ok + "A: " + strings.Repeat("a", maxHeaderBytes) + "\r\n\r\n"), Error{Kind: KindTooLarge}},
-		"huge length":  {raw(ok + "Content-Length: 999999999\r\n\r\n" + strings.Repeat("a", sniffBytes)), Error{Kind: KindTooLarge}},
+		"huge length":  {raw(ok + "Content-Length: 999999999\r\n\r\n" + strings.Repeat("a", 1024)), Error{Kind: KindTooLarge}},
 		"no URL":       {"ftp://a.test/", Error{Kind: KindBadURL}},
 	} {
 		wantError(t, name, getError(t, c, tc.url), tc.want)

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 )
 
 // intercept answers one of the browser's requests or aborts it. None is ever let through.
@@ -75,7 +76,7 @@ func asHTML(r Response) Response {
 			header[name] = values
 		}
 	}
-	if contentType := header.Get("Content-Type"); mediaType(contentType) != "application/xhtml+xml" {
+	if contentType := header.Get("Content-Type"); readers.MediaType(contentType) != "application/xhtml+xml" {
 		_, parameters, _ := strings.Cut(contentType, ";")
 		header.Set("Content-Type", "text/html;"+parameters)
 	}

@@ -13,8 +13,6 @@ const (
 
 	maxErrorBytes  = 64 << 10
 	maxHeaderBytes = 256 << 10
-	maxCodings     = 3
-	maxZstdWindow  = 8 << 20 // RFC 9659
 
 	connectTimeout = 10 * time.Second
 	requestTimeout = 30 * time.Second

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 )
 
 //go:embed snapshot.js
@@ -70,10 +70,8 @@ func (c *Client) Render(ctx context.Context, url string, served Response, allows
 }
 
 func isHTML(r Response) bool {
-	declared := mediaType(r.Header.Get("Content-Type"))
-	head := r.Body[:min(len(r.Body), sniffBytes)]
-	return declared == "text/html" || declared == "application/xhtml+xml" || opensHTML(head) ||
-		(declared != "text/plain" && strings.HasPrefix(http.DetectContentType(head), "text/html"))
+	_, reader := readers.Identify(r.Header.Get("Content-Type"), r.Body)
+	return reader == readers.For(readers.HTML)
 }
 
 // A tab renders one page, in a browser context that shares nothing with any other.

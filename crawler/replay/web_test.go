@@ -18,6 +18,7 @@ import (
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/robots"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
 )
 
 type fataler interface {
@@ -120,7 +121,7 @@ func TestRobotsAndSitemapsAgreeWithThePages(t *testing.T) {
 		}
 		for _, url := range rules.Sitemaps {
 			body := ask(t, w, url)
-			sitemap, err := robots.ParseSitemap(url, body)
+			sitemap, err := feed.Parse(url, body)
 			if err != nil || len(sitemap.Pages) != len(slices.Collect(s.pages())) {
 				t.Errorf("%s lists %d pages: %v", url, len(sitemap.Pages), err)
 			}

@@ -1,0 +1,101 @@
+// Package readers says what kind of document a response is, and how each kind is read.
+//
+// The crawl and the file readers both go by its table, so a new kind of document is one more row there.
+package readers
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
+	"github.com/forage/forage/extract/pdf"
+)
+
+// The media types that other packages name.
+const (
+	HTML    = "text/html"
+	Text    = "text/plain"
+	PDF     = "application/pdf"
+	RSS     = "application/rss+xml"
+	Atom    = "application/atom+xml"
+	Sitemap = "application/sitemap+xml" // not registered, but a sitemap has no type of its own
+)
+
+// MaxPageBytes bounds a page of HTML or text, both as sent and decompressed.
+const MaxPageBytes = 16 << 20
+
+var table = []*Reader{
+	{Types: []string{HTML, "application/xhtml+xml"}, Extensions: []string{".html", ".htm", ".xhtml", ".shtml"}, MaxBytes: MaxPageBytes, opens: opensAs("!doctype html", "html", "head")},
+	{Types: []string{Text}, MaxBytes: MaxPageBytes},
+	{Types: []string{PDF, "application/x-pdf"}, Extensions: []string{".pdf"}, MaxBytes: pdf.MaxBytes, opens: pdf.Opens, convert: pdf.HTML},
+	{Types: []string{RSS}, MaxBytes: feed.MaxBytes, opens: opensAs("rss", "rdf:rdf"), list: feed.Parse},
+	{Types: []string{Atom}, MaxBytes: feed.MaxBytes, opens: opensAs("feed"), list: feed.Parse},
+	{Types: []string{Sitemap}, MaxBytes: feed.MaxBytes, opens: opensAs("urlset", "sitemapindex"), list: feed.Parse},
+}
+
+// Reader reads one kind of document. One that has neither convert nor list is read by extract.Parse as it is.
+type Reader struct {
+	Types      []string // its media types; the first is the usual one
+	Extensions []string // the endings of file names that promise it
+	MaxBytes   int64    // the largest body that is fetched
+
+	// opens knows the document by its first bytes, whatever type it is served as. It may be nil.
+	opens func(head []byte) bool
+	// convert rewrites a document as HTML in UTF-8. That is stored beside it, and is all that later steps read.
+	convert func(ctx context.Context, body []byte) ([]byte, error)
+	// list reads a document that only names other pages.
+	list func(url string, body []byte) (feed.List, error)
+}
+
+// For returns the reader of a media type, or nil.
+func For(mediaType string) *Reader {
+	return find(func(r *Reader) bool { return slices.Contains(r.Types, mediaType) })
+}
+
+// ForExtension returns the reader that the ending of a file's name promises, or nil. It wants lower case, as in ".pdf".
+func ForExtension(extension string) *Reader {
+	return find(func(r *Reader) bool { return slices.Contains(r.Extensions, extension) })
+}
+
+func find(is func(*Reader) bool) *Reader {
+	if i := slices.IndexFunc(table, is); i >= 0 {
+		return table[i]
+	}
+	return nil
+}
+
+// Type is the reader's usual media type.
+func (r *Reader) Type() string { return r.Types[0] }
+
+// IsList reports whether its documents only name other pages, and are no pages themselves.
+func (r *Reader) IsList() bool { return r.list != nil }
+
+// Converts reports whether its documents are rewritten as HTML.
+func (r *Reader) Converts() bool { return r.convert != nil }
+
+// Document is what a Reader makes of a body: a page or a list.
+type Document struct {
+	Doc  *extract.Doc // nil for a list
+	HTML []byte       // what a page that is no HTML was converted to, for store.Response.Rendered; else nil
+	List feed.List
+}
+
+// Read reads a body that was served at url. An error says why this one document cannot be read, unless it is that of
+// ctx. A list that breaks off gives its entries up to there, with the error.
+func (r *Reader) Read(ctx context.Context, url string, header http.Header, body []byte) (Document, error) {
+	switch {
+	case r.list != nil:
+		list, err := r.list(url, body)
+		return Document{List: list}, err
+	case r.convert != nil:
+		html, err := r.convert(ctx, body)
+		if err != nil {
+			return Document{}, err
+		}
+		return Document{Doc: extract.ParseConverted(url, header, html), HTML: html}, nil
+	default:
+		return Document{Doc: extract.Parse(url, header, body)}, nil
+	}
+}

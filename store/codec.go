@@ -297,6 +297,10 @@ func putCounts(w *wire.Writer, c *Counts) {
 		w.Int(c.States[state])
 		putTally(w, c.Reasons[state])
 	}
+	if c.LastPage != c.Pages || c.Unmerged != 0 {
+		w.Int(c.LastPage)
+		w.Int(c.Unmerged)
+	}
 }
 
 func readCounts(r *wire.Reader) Counts {
@@ -310,6 +314,9 @@ func readCounts(r *wire.Reader) Counts {
 		if reasons := readTally(r); len(reasons) > 0 {
 			c.Reasons[state] = reasons
 		}
+	}
+	if c.LastPage = c.Pages; len(r.Rest()) > 0 {
+		c.LastPage, c.Unmerged = r.Int(), r.Int()
 	}
 	return c
 }

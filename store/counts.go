@@ -10,6 +10,8 @@ type Totals struct {
 	Model    int // the newest model's version, or 0
 	Labelled int // grows with every change to the labels or examples
 	Noted    int // grows with every change to a note
+	LastPage int // the highest Seq of a page; it is above Pages where a failed commit or a repair left a number unused
+	Unmerged int // letters between workers that wait to be merged; the queue may yet grow by their links
 }
 
 // Counts are all the running counts of a crawl. Reading them costs the same at any size.

@@ -45,6 +45,7 @@ type Heartbeat struct {
 type Grant struct {
 	Hosts   []Host   // newly leased
 	Changed []string // held hosts whose queues others changed since the last heartbeat, by commit, sweep or Add
+	Mail    bool     // other workers found links for this one to merge, which its next Commit does, even of an empty batch
 	Expired bool     // the worker was silent past LeaseTerm: it holds nothing but Hosts
 
 	Share   int     // how many hosts are the worker's fair part: hosts with queued links over live workers

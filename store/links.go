@@ -110,12 +110,37 @@ func (c *crawl) Queue(ctx context.Context, host string, limit int) ([]Link, erro
 		} else {
 			rows = t.scan(kv.Range{Prefix: hashKey(kv.Queue, host), Limit: limit})[0]
 		}
-		ids := make([]ID, len(rows))
-		for i, row := range rows {
-			ids[i] = lastID(row.Key)
-		}
-		return t.wholeLinks(ids)
+		return t.queued(rows)
 	})
+}
+
+func (c *crawl) Queues(ctx context.Context, hosts []string, limit int) ([][]Link, error) {
+	if limit <= 0 {
+		return make([][]Link, len(hosts)), nil
+	}
+	ranges := make([]kv.Range, len(hosts))
+	for i, host := range hosts {
+		ranges[i] = kv.Range{Prefix: hashKey(kv.Queue, host), Limit: limit}
+	}
+	return view(ctx, c, func(t *txn) [][]Link {
+		found := t.scan(ranges...)
+		links := t.queued(slices.Concat(found...))
+		queues := make([][]Link, len(hosts))
+		for i, rows := range found {
+			queues[i] = slices.Clip(links[:len(rows)])
+			links = links[len(rows):]
+		}
+		return queues
+	})
+}
+
+// queued gives the links that rows of the Queue table stand for.
+func (t *txn) queued(rows []kv.Row) []Link {
+	ids := make([]ID, len(rows))
+	for i, row := range rows {
+		ids[i] = lastID(row.Key)
+	}
+	return t.wholeLinks(ids)
 }
 
 // bestOfAll merges the hosts' queues, best host first, until no other host can have a better link.

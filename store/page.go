@@ -10,7 +10,7 @@ import (
 // Page is the small record of a stored page: enough to list and filter it.
 type Page struct {
 	ID        ID
-	Seq       uint64 // 1, 2, ... in the order of commit, with no gaps; set by the store
+	Seq       uint64 // 1, 2, ... in the order of commit, up to Totals.LastPage, with rare gaps; set by the store
 	URL       string
 	Title     string
 	Language  string

@@ -11,7 +11,8 @@ import (
 func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 	site := siteOf(l.URL)
 	if l.Seq == 0 {
-		l.Seq = uint64(c.counts().Pages) + 1
+		c.editCounts().LastPage++
+		l.Seq = uint64(c.counts().LastPage)
 		c.pages.blank(l.Seq)
 		c.gained = append(c.gained, site)
 	}

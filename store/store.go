@@ -20,6 +20,9 @@ type Store interface {
 	// a new link reaches the judge as Unknown.
 	Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error)
 
+	// Queues is Queue for many hosts in one call: up to limit links of each.
+	Queues(ctx context.Context, hosts []string, limit int) ([][]Link, error)
+
 	// Sweep judges the links of a scan again, and writes those whose state changed or whose score moved enough to matter.
 	// It returns where to go on, or 0 at the end.
 	Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error)
@@ -54,7 +57,8 @@ type Records interface {
 
 	// Pages gives one record for each id, in order; one with Page.Seq 0 where there is none.
 	Pages(ctx context.Context, ids []ID, parts Parts) ([]Record, error)
-	// ScanPages gives up to limit pages whose Seq is above after, in order.
+	// ScanPages gives up to limit pages whose Seq is above after, in order. It passes over unused numbers, so a
+	// caller that wants a range of numbers must drop those past its end.
 	ScanPages(ctx context.Context, after uint64, limit int, parts Parts) ([]Record, error)
 	// Revise stores newer verdicts and features, and keeps the counts true.
 	Revise(ctx context.Context, revisions []Revision) error

@@ -73,17 +73,19 @@ func (f *fixture) audit() {
 		r.addLink(l)
 	}
 	records := f.allRecords()
-	for i, record := range records {
+	for _, record := range records {
 		r.addPage(record.Page)
 		if p := record.Page; p.Repeat == store.ExactDuplicate {
 			equal(f, "the original of "+p.URL+" has its text", slices.ContainsFunc(records, func(o store.Record) bool {
 				return o.Page.URL == p.DuplicateOf && o.Page.Print.Exact == p.Print.Exact && o.Page.Repeat != store.ExactDuplicate
 			}), true)
 		}
-		equal(f, "Seq of a page and of its link", []uint64{record.Page.Seq, record.Link.Seq}, []uint64{uint64(i + 1), uint64(i + 1)})
+		equal(f, "Seq of a page and of its link", record.Link.Seq, record.Page.Seq)
+		equal(f, "Seq of a page is within LastPage", record.Page.Seq <= uint64(counts.LastPage), true)
 		equal(f, "depth of a page", record.Page.Depth, record.Link.Depth)
 	}
 	r.Hosts, r.Model, r.Labelled, r.Noted = len(r.queues), counts.Model, counts.Labelled, counts.Noted
+	r.LastPage, r.Unmerged = counts.LastPage, counts.Unmerged
 	equal(f, "counts", counts, r.Counts)
 
 	sites, err := f.Sites(f.t.Context(), 0)
@@ -97,7 +99,9 @@ func (f *fixture) audit() {
 			return cmp.Or(cmp.Compare(b.Score, a.Score), a.Depth-b.Depth, cmp.Compare(a.ID, b.ID))
 		})
 		equal(f, "front of the queue of "+host, names(f.queue(host, 2)), names(links[:min(2, len(links))]))
-		equal(f, "queue of "+host, names(f.queue(host, len(links)+1)), names(links))
+		queues, err := f.Queues(f.t.Context(), []string{host, "none.test", host}, len(links)+1)
+		f.ok(err)
+		equal(f, "queue of "+host, [][]string{names(queues[0]), names(queues[1]), names(queues[2])}, [][]string{names(links), nil, names(links)})
 	}
 }
 

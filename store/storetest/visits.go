@@ -41,7 +41,7 @@ func pageRoundTrip(f *fixture) {
 	equal(f, "found link", f.link("b/x"), found)
 	equal(f, "receipt", receipt, store.Receipt{
 		Pages: []store.Page{want}, Queued: []store.Link{found}, Sites: []store.Site{{Name: "a.test", Pages: 1, Wanted: 1}},
-		Totals: store.Totals{Pages: 1, Wanted: 1, Queued: 1, Hosts: 1},
+		Totals: store.Totals{Pages: 1, Wanted: 1, Queued: 1, Hosts: 1, LastPage: 1},
 	})
 
 	bare, err := f.Pages(f.t.Context(), ids("b/x", "a/", "c/unknown"), 0)

@@ -45,7 +45,7 @@ type header struct {
 
 // MarshalBinary gives the bytes of the model's file, which holds all that is needed to use it.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	h := header{m.options, m.options.rules().Stamp(), m.labels, m.targets, m.stats, m.calibration, nil}
+	h := header{m.options, m.analyzer.Rules().Stamp(), m.labels, m.targets, m.stats, m.calibration, nil}
 	if m.correction != nil {
 		h.Corrected = m.correction.first
 	}
@@ -105,7 +105,9 @@ func Unmarshal(file []byte) (*Model, error) {
 		return nil, ErrDamaged
 	}
 	o := h.Options.WithDefaults()
-	if h.Rules != o.rules().Stamp() {
+	rules := o.rules()
+	rules.Version3 = h.Rules != rules.Stamp()
+	if h.Rules != rules.Stamp() {
 		return nil, ErrOtherRules
 	}
 	terms, rarity := readSlice[extract.Term](d), readSlice[float32](d)
@@ -118,7 +120,6 @@ func Unmarshal(file []byte) (*Model, error) {
 		c = &correction{h.Corrected, readLinear(d, len(h.Labels), len(terms))}
 		d.require(len(c.weights) == len(h.Labels))
 	}
-	rules := o.rules()
 	if len(o.Semantic) > 0 {
 		rules.Thesaurus = wordnet.Parse(string(readSlice[byte](d)))
 	}

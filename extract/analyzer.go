@@ -75,14 +75,14 @@ func (a *Analyzer) Components(d *Doc, in []InLink) Components {
 	for _, l := range in {
 		inLinks = append(inLinks, urlText(l.URL))
 	}
-	s := stemmerFor(d.Language)
+	s := Rules{}.stemmer(d.Language)
 	return Components{
 		URL: s.count(urlText(d.URL)), Anchor: s.count(anchors...), Title: s.count(d.Title, d.Headings),
 		Text: s.count(d.Text), InLinks: s.count(inLinks...), OutLinks: s.count(outLinks...),
 	}
 }
 
-func (s stemmer) count(texts ...string) map[string]int {
+func (s *stemmer) count(texts ...string) map[string]int {
 	words := map[string]int{}
 	for _, text := range texts {
 		for scanner := (wordScanner{text: text}); scanner.next(); {
@@ -103,7 +103,7 @@ func (a *Analyzer) collector(language string) *collector {
 	if !ok {
 		c = &collector{dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
 	}
-	c.stemmer, c.spellings = stemmerFor(language), nil
+	c.stemmer, c.spellings = a.rules.stemmer(language), nil
 	c.thesaurus, c.semantic = a.rules.Thesaurus, [NumComponents]bool{}
 	if c.thesaurus != nil && (language == "" || language == "en") {
 		c.semantic = a.rules.Semantic

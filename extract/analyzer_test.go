@@ -62,7 +62,7 @@ func TestEnglishShortCutChangesNoStem(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		root := rapid.StringMatching(`[a-z]{0,3}(gener|nation|hop|sky|y|[a-z]{1,6})`).Draw(t, "root")
 		for _, ending := range append(endings, "") {
-			if got, want := stemEnglish(root+ending, true), english.Stem(root+ending, true); got != want {
+			if got, want := stemEnglish(root+ending), english.Stem(root+ending, true); got != want {
 				t.Fatalf("%q stems to %q, want %q", root+ending, got, want)
 			}
 		}
@@ -76,8 +76,8 @@ func TestPagesAreStemmedInTheirLanguage(t *testing.T) {
 			t.Errorf("%q in %s gave %v, want one term twice", forms, language, words)
 		}
 	}
-	if words := a.Words(nil, "Hives hive", "de"); words[0] == words[1] {
-		t.Error("an English stem came out of the cache for German")
+	if words := a.Words(nil, "Hives hive", "pl"); words[0] == words[1] {
+		t.Error("an English stem came out of the cache for Polish")
 	}
 }
 
@@ -101,7 +101,7 @@ func TestPhrasesStayOnTheirLine(t *testing.T) {
 func TestComponents(t *testing.T) {
 	d := parse(`<title>The hives</title><h1>Bees</h1><a href="/caf%C3%A9s">Bees swarming</a>`)
 	got := fmt.Sprint(NewAnalyzer(Rules{}).Components(d, []InLink{{URL: "https://b.test/links"}}))
-	want := "{map[dir:1 page:1 test:1] map[bee:1 swarm:1] map[bee:1 hive:1] map[bee:2 swarm:1] map[b:1 link:1 test:1] map[café:1 test:1]}"
+	want := "{map[dir:1 page:1 test:1] map[bee:1 swarm:1] map[bee:1 hive:1] map[bee:2 swarm:1] map[b:1 link:1 test:1] map[cafe:1 test:1]}"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

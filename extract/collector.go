@@ -7,7 +7,7 @@ import (
 // collector counts the terms that a recipe gives it. It makes no strings unless spellings is set.
 type collector struct {
 	counter
-	stemmer    stemmer
+	stemmer    *stemmer
 	dropped    wordKind
 	foldDigits bool
 	block      Block
@@ -103,7 +103,7 @@ func (c *collector) scan(text string, pairs bool) {
 
 // read returns the scanner's next words, which are good until the next call.
 func (c *collector) read(s *wordScanner) []token {
-	return stems.read(c.batch[:], s, &c.stemmer, c.foldDigits)
+	return stems.read(c.batch[:], s, c.stemmer, c.foldDigits)
 }
 
 func (c *collector) spell(text string, last, w word, paired bool) {

@@ -1,7 +1,9 @@
 package extract
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/abadojack/whatlanggo"
@@ -27,8 +29,42 @@ func languageOf(d *Doc, declared string) string {
 	case declared != "" && declared != "en", foreign <= english, foreign*12 < words:
 		return declared
 	}
-	if guess := whatlanggo.Detect(sample); guess.IsReliable() || declared == "" && guess.Confidence > 0.3 {
-		return primaryLanguage(guess.Lang.Iso6391())
+	return detect(sample, declared)
+}
+
+// unprofiled are languages that the detector has no profile for, and so takes for a neighbour: Slovak for Czech.
+var unprofiled = []string{"ca", "eu", "ga", "gl", "is", "sk"}
+
+// detect goes by trigrams, and by stop words where those are in doubt or cannot know the language.
+func detect(sample, declared string) string {
+	guess := whatlanggo.Detect(sample)
+	language := guess.Lang.Iso6391()
+	switch {
+	case guess.Lang == whatlanggo.Pes: // The detector names a variety, which has no code of two letters.
+		language = "fa"
+	case guess.Lang == whatlanggo.Ydd:
+		language = "yi"
+	case language == "cs" && strings.ContainsAny(sample, "ľôäŕĺ") && !strings.ContainsAny(sample, "řěů"):
+		language = "sk"
+	}
+	if guess.Script == unicode.Latin {
+		words := distinctWords(sample)
+		best, stops := mostStopWords(words)
+		lead := stops - Rules{}.stemmer(language).countStops(words)
+		switch {
+		case stops < 4:
+		case guess.IsReliable():
+			if lead > 1 && stops > len(words)/6 && slices.Contains(unprofiled, best) {
+				return best
+			}
+		case lead == 0 && language != "":
+			return language
+		case lead > 1 && stops > len(words)/10:
+			return best
+		}
+	}
+	if guess.IsReliable() || declared == "" && guess.Confidence > 0.3 {
+		return language
 	}
 	return declared
 }
@@ -75,7 +111,8 @@ func isForeignMarker(word string) bool {
 	case "de", "la", "el", "los", "las", "que", "en", "y", "del", "por", "con", "una", "para", "le", "les", "des", "et",
 		"un", "une", "du", "est", "dans", "der", "die", "das", "und", "ist", "mit", "von", "den", "ein", "zu", "il", "di",
 		"che", "da", "em", "um", "os", "het", "een", "van", "op", "och", "att", "og", "det", "som", "er", "til", "av",
-		"az", "egy", "ja", "na", "se", "je", "nie", "ve", "bir", "dan", "yang", "ya", "wa", "ang", "ng":
+		"az", "egy", "ja", "na", "se", "je", "nie", "ve", "bir", "dan", "yang", "ya", "wa", "ang", "ng",
+		"untuk", "tidak", "dengan", "eta", "ez":
 		return true
 	}
 	return false

@@ -6,7 +6,7 @@ import (
 )
 
 // rulesVersion goes up with any change to the terms that a page yields, so that stored ones are extracted again.
-const rulesVersion = 3
+const rulesVersion = 4
 
 // Rules choose the recipe for terms. The zero value is the rich recipe.
 type Rules struct {
@@ -15,11 +15,18 @@ type Rules struct {
 	// The components marked in Semantic are extended, on English pages, with the concepts of their words.
 	Semantic  [NumComponents]bool
 	Thesaurus Thesaurus
+
+	// Version3 reads words as the models of that rulesVersion were trained to: with stems and stop words in seven
+	// languages, and every spelling apart.
+	Version3 bool
 }
 
 // Stamp identifies the rules and their version. Terms compare only if their stamps are equal.
 func (r Rules) Stamp() uint64 {
 	stamp := uint64(rulesVersion) << 8
+	if r.Version3 {
+		stamp = 3 << 8
+	}
 	if r.Paper {
 		stamp |= 1
 	}

@@ -1,60 +1,35 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
-	"github.com/kljensen/snowball/french"
-	"github.com/kljensen/snowball/hungarian"
-	"github.com/kljensen/snowball/norwegian"
-	"github.com/kljensen/snowball/russian"
-	"github.com/kljensen/snowball/spanish"
-	"github.com/kljensen/snowball/swedish"
 )
 
 // maxStemmed is the longest word, in bytes, that is stemmed. Longer ones are no words of any language.
 const maxStemmed = 64
 
-// stemmer holds one language's rules.
+// stemmer holds one language's rules. Its functions take words in lower case, and any of them may be nil.
 type stemmer struct {
-	salt   uint64 // keeps the languages apart in the cache
-	stem   func(word string, stopWordsToo bool) string
+	salt   uint64                   // keeps the languages apart in the cache
+	fold   func(word string) string // to one spelling, before anything else
 	isStop func(word string) bool
-}
-
-// stemmerFor takes an unknown language for English. One that Snowball lacks keeps its words as they are.
-func stemmerFor(language string) stemmer {
-	switch language {
-	case "", "en":
-		return stemmer{1, stemEnglish, english.IsStopWord}
-	case "es":
-		return stemmer{2, spanish.Stem, spanish.IsStopWord}
-	case "fr":
-		return stemmer{3, french.Stem, french.IsStopWord}
-	case "ru":
-		return stemmer{4, russian.Stem, russian.IsStopWord}
-	case "sv":
-		return stemmer{5, swedish.Stem, swedish.IsStopWord}
-	case "no", "nb", "nn":
-		return stemmer{6, norwegian.Stem, norwegian.IsStopWord}
-	case "hu":
-		return stemmer{7, hungarian.Stem, hungarian.IsStopWord}
-	default:
-		return stemmer{8, func(word string, _ bool) string { return word }, func(string) bool { return false }}
-	}
+	stem   func(word string) string
+	plain  func(stem string) string // drops the marks that the stemmer needs but writers may leave out
+	ascii  *stemmer                 // for words in ASCII, where the language has another script
 }
 
 // stemEnglish spares Snowball the words that end in none of its suffixes: about half of those that miss the cache.
-func stemEnglish(word string, stopWordsToo bool) string {
+func stemEnglish(word string) string {
 	if strings.ContainsAny(word[len(word)-1:], "seyi") {
-		return english.Stem(word, stopWordsToo)
+		return english.Stem(word, true)
 	}
 	for _, suffix := range [...]string{"ed", "ing", "al", "ful", "ll", "er", "ator", "ion", "ant", "ent", "ic", "ism"} {
 		if strings.HasSuffix(word, suffix) {
-			return english.Stem(word, stopWordsToo)
+			return english.Stem(word, true)
 		}
 	}
 	return word
@@ -77,8 +52,11 @@ type word struct {
 }
 
 // spell returns the stem of a word as it stands in a text.
-func (s stemmer) spell(text string, foldDigits bool) (stem string, kind wordKind) {
-	stem = strings.ToLower(text)
+func (s *stemmer) spell(text string, foldDigits bool) (stem string, kind wordKind) {
+	stem = apply(s.fold, strings.ToLower(text))
+	if s.ascii != nil && isASCII(stem) {
+		s = s.ascii
+	}
 	first, _ := utf8.DecodeRuneInString(stem)
 	if utf8.RuneCountInString(stem) < 3 && !isUnspaced(first) {
 		kind |= shortWord
@@ -87,18 +65,24 @@ func (s stemmer) spell(text string, foldDigits bool) (stem string, kind wordKind
 		kind |= number
 	}
 	switch {
-	case s.isStop(stem):
+	case s.isStop != nil && s.isStop(stem):
 		kind |= stopWord
 	case strings.ContainsAny(stem, "0123456789"):
 		if foldDigits {
 			stem = zeroDigits(stem)
 		}
 	case len(stem) <= maxStemmed && !isUnspaced(first):
-		if short := s.stem(stem, true); short != "" {
-			stem = short
-		}
+		stem = apply(s.plain, apply(s.stem, stem))
 	}
 	return stem, kind
+}
+
+// apply leaves a word as it is if there is no such step, or if the step would leave nothing of it.
+func apply(step func(string) string, word string) string {
+	if step == nil {
+		return word
+	}
+	return cmp.Or(step(word), word)
 }
 
 func zeroDigits(text string) string {
@@ -108,66 +92,4 @@ func zeroDigits(text string) string {
 		}
 		return c
 	}, text)
-}
-
-// stemCache remembers what words stem to, in 4 MB and with no lock. An entry is one atomic value: the stem's hash,
-// the word's kind, and as much of the word's own hash as fits. A word may sit in any entry of its set.
-type stemCache [1 << stemSetBits][4]atomic.Uint64
-
-// stems serves every Analyzer, since a crawl makes a new one with each model.
-var stems stemCache
-
-const (
-	stemSetBits = 17
-	stemTagMask = 1<<(32-kindBits) - 1
-)
-
-// token is a word of a text.
-type token struct {
-	word
-	key        uint64
-	start, end int
-	newLine    bool
-}
-
-// read fills a batch with the scanner's next words, and returns as many as there were. Most of a look-up is the wait
-// for memory; in a batch the waits overlap.
-func (c *stemCache) read(batch []token, scanner *wordScanner, s *stemmer, foldDigits bool) []token {
-	salt, n := s.salt<<56, 0
-	if foldDigits {
-		salt = ^salt
-	}
-	for ; n < len(batch) && scanner.next(); n++ {
-		t := &batch[n]
-		t.key = (scanner.hash ^ scanner.hash>>32 ^ salt) * golden
-		t.start, t.end, t.newLine = scanner.start, scanner.end, scanner.newLine
-	}
-	batch = batch[:n]
-	for i := range batch {
-		c[batch[i].key>>(64-stemSetBits)][0].Load()
-	}
-	for i := range batch {
-		t := &batch[i]
-		slot, entry := c.find(t.key)
-		if entry == 0 {
-			stem, kind := s.spell(scanner.text[t.start:t.end], foldDigits)
-			entry = uint64(hashBytes(stem))<<32 | uint64(kind)<<(32-kindBits) | stemTag(t.key)
-			slot.Store(entry)
-		}
-		t.word = word{uint32(entry >> 32), wordKind(uint32(entry) >> (32 - kindBits))}
-	}
-	return batch
-}
-
-func stemTag(key uint64) uint64 { return key>>16&stemTagMask | 1 }
-
-// find returns the key's entry, or else 0 and the place to put one.
-func (c *stemCache) find(key uint64) (*atomic.Uint64, uint64) {
-	set := &c[key>>(64-stemSetBits)]
-	for i := range set {
-		if entry := set[i].Load(); entry&stemTagMask == stemTag(key) || entry == 0 {
-			return &set[i], entry
-		}
-	}
-	return &set[key>>8%4], 0
 }

@@ -68,7 +68,7 @@ linters:
             - {pkg: github.com/forage/forage/crawler, desc: "the crawler builds on the store, never the reverse"}
             - {pkg: github.com/forage/forage/classify, desc: a model is bytes to the store}
         crawler-parts:
-          files: ["${base-path}/crawler/*/**", "!$test"]
+          files: ["${base-path}/crawler/*/**", "!${base-path}/crawler/session/**", "!$test"]
           deny:
             - {pkg: github.com/forage/forage/crawler$, desc: "the engine builds on its parts, never the reverse"}
         library:

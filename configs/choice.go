@@ -9,23 +9,33 @@ import (
 )
 
 // Choice is a flag that takes one of a few words, in any letter case. *value is its default.
-func Choice(value *string, choices ...string) pflag.Value {
-	return &choice{value, choices}
+func Choice(value *string, choices ...string) pflag.Value { return enum(value, choices, choices...) }
+
+// enum is a Choice whose words stand for values.
+func enum[T comparable](value *T, words []string, values ...T) pflag.Value {
+	return &choice[T]{value, words, values}
 }
 
-type choice struct {
-	value   *string
-	choices []string
+type choice[T comparable] struct {
+	value  *T
+	words  []string
+	values []T
 }
 
-func (c *choice) String() string    { return *c.value }
-func (c *choice) Type() string      { return strings.Join(c.choices, "|") }
-func (c *choice) Choices() []string { return c.choices }
+func (c *choice[T]) Type() string      { return strings.Join(c.words, "|") }
+func (c *choice[T]) Choices() []string { return c.words }
 
-func (c *choice) Set(typed string) error {
-	word, err := choose(typed, c.choices)
+func (c *choice[T]) String() string {
+	if i := slices.Index(c.values, *c.value); i >= 0 {
+		return c.words[i]
+	}
+	return ""
+}
+
+func (c *choice[T]) Set(typed string) error {
+	word, err := choose(typed, c.words)
 	if err == nil {
-		*c.value = word
+		*c.value = c.values[slices.Index(c.words, word)]
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package configs
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/forage/forage/crawler/session"
 )
 
 func given(t *testing.T, args ...string) *Crawl {
@@ -70,70 +71,43 @@ func TestDurationSurvivesSaving(t *testing.T) {
 	})
 }
 
-func TestDefaultsThatGiveWay(t *testing.T) {
-	for args, want := range map[string]int{"": 1000, "--max-time 1h": 0, "--max-relevant 5": 0, "--max-relevant 5 --max-pages 1000": 1000} {
-		if got := given(t, strings.Fields(args)...).PageBudget(); got != want {
-			t.Errorf("%q: page budget %d, want %d", args, got, want)
-		}
-	}
-	for args, want := range map[string]time.Duration{"": time.Second, "--replay a.warc": 0, "--replay a.warc --delay 1s": time.Second} {
-		if got := given(t, strings.Fields(args)...).Pause(); got != want {
-			t.Errorf("%q: pause %v, want %v", args, got, want)
-		}
-	}
-}
-
-func TestResumeKeepsWhatIsNotGiven(t *testing.T) {
-	first := given(t, "--max-pages=50", "--deny=a", "--deny=b", "--max-depth=0", "--replay=web.warc", "--semantic=url,title",
-		"--sitemaps", "--topic=*** bees", "--workers=4", "--dir=elsewhere", "--allow=x")
-	archive, err := filepath.Abs("web.warc")
-	if err != nil {
+func applied(t *testing.T, spec session.Spec, args ...string) session.Spec {
+	t.Helper()
+	if err := given(t, args...).Apply(&spec); err != nil {
 		t.Fatal(err)
 	}
-	saved := first.Save()
+	return spec
+}
 
-	t.Chdir(t.TempDir())
-	c := given(t, "--max-pages=80", "--workers=4", "--scope=host", "--allow=", "--delay=1s")
-	changes, err := c.Resume(saved)
-	want := []string{"--scope is now host (was web)", "--allow is now not set (was x)", "--max-pages is now 80 (was 50)"}
-	if err != nil || !slices.Equal(changes, want) {
-		t.Errorf("changes %q, %v; want %q", changes, err, want)
+func TestApplyKeepsWhatIsNotGiven(t *testing.T) {
+	saved := applied(t, NewCrawl().Spec, "--max-pages=50", "--deny=a", "--deny=b", "--max-depth=0", "--semantic=url,title",
+		"--sitemaps", "--topic=*** bees", "--workers=4", "--allow=x")
+	saved.Goal.Ignore = []string{"a field with no flag"}
+	now := applied(t, saved, "--max-pages=80", "--workers=4", "--scope=host", "--allow=", "--delay=1s", "--semantic=url")
+
+	changes := Changes(saved, now)
+	want := []string{"--scope is now host (was web)", "--allow is now not set (was x)", "--max-pages is now 80 (was 50)", "--semantic is now url (was title,url)"}
+	if !slices.Equal(changes, want) {
+		t.Errorf("changes %q, want %q", changes, want)
 	}
-	got := []any{c.MaxPages, c.Deny, len(c.Allow), *c.MaxDepth, c.Replay, c.Method.Semantic, c.Sitemaps, c.Topic, c.Dir}
-	if want := []any{80, []string{"a", "b"}, 0, 0, []string{archive}, []string{"title", "url"}, true, "*** bees", "crawl"}; !reflect.DeepEqual(got, want) {
+	got := []any{now.Scope.Deny, *now.Scope.MaxDepth, now.Sitemaps, now.Goal.Topic, now.Goal.Ignore}
+	if want := []any{[]string{"a", "b"}, 0, true, "*** bees", saved.Goal.Ignore}; !reflect.DeepEqual(got, want) {
 		t.Errorf("resumed with %v, want %v", got, want)
 	}
-
-	third := NewCrawl()
-	if changes, err := third.Resume(c.Save()); err != nil || changes != nil || !reflect.DeepEqual(third.Save(), c.Save()) {
-		t.Errorf("a bare resume changed %v to %v: %q, %v", c.Save(), third.Save(), changes, err)
+	if again := applied(t, now); !reflect.DeepEqual(again, now) {
+		t.Errorf("a bare resume changed %+v to %+v", now, again)
 	}
 }
 
-func TestSecretsAreNeitherSavedNorPrinted(t *testing.T) {
+func TestChangesShowNoSecret(t *testing.T) {
 	for flag, value := range map[string]string{"header": "X-Key: hunter2", "cookies": "hunter2.txt", "proxy": "http://me:hun@hunter2@proxy.test:3128"} {
-		c := given(t, "--"+flag, value)
-		changes, err := c.Resume(Saved{})
-		if err != nil || len(changes) != 1 {
-			t.Fatalf("--%s: changes %q, %v", flag, changes, err)
+		spec := applied(t, NewCrawl().Spec, "--"+flag, value)
+		changes, kept := Changes(NewCrawl().Spec, spec), NewCrawl().Kept(spec)
+		if len(changes) != 1 || len(kept) != 1 {
+			t.Fatalf("--%s: changes %q, kept %q", flag, changes, kept)
 		}
-		data, err := json.Marshal(c.Save())
-		if shown := string(data) + changes[0]; err != nil || strings.Contains(shown, "hun") {
-			t.Errorf("--%s shows in %s (%v)", flag, shown, err)
-		}
-		if _, err := NewCrawl().Resume(c.Save()); err == nil || !strings.Contains(err.Error(), "--"+flag) {
-			t.Errorf("resuming without --%s: %v", flag, err)
-		}
-		if changes, err := given(t, "--"+flag, value).Resume(c.Save()); err != nil || changes != nil {
-			t.Errorf("resuming with --%s: %q, %v", flag, changes, err)
-		}
-
-		dropped := given(t, "--"+flag, "")
-		if _, err := dropped.Resume(c.Save()); err != nil {
-			t.Errorf("dropping --%s: %v", flag, err)
-		}
-		if _, err := NewCrawl().Resume(dropped.Save()); err != nil {
-			t.Errorf("--%s is still wanted after it was dropped: %v", flag, err)
+		if shown := changes[0] + kept[0]; strings.Contains(shown, "hun") {
+			t.Errorf("--%s shows in %s", flag, shown)
 		}
 	}
 }
@@ -165,7 +139,7 @@ func loaded(t *testing.T, text string, args ...string) (*Crawl, error) {
 }
 
 func TestFilesAsUsersSaveThem(t *testing.T) {
-	want := given(t, "--max-pages=1500", "--sitemaps", "--topic=bees honey", "--target=a", "--header=X-Key: 1").Save()
+	want := given(t, "--max-pages=1500", "--sitemaps", "--topic=bees honey", "--target=a", "--header=X-Key: 1").Spec
 	const clean = "max-pages: 1500\nsitemaps: true\ntopic: bees honey\ntarget: [a]\nheader: ['X-Key: 1']\n"
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
 	for name, text := range map[string]string{
@@ -176,8 +150,8 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		"loose":     "Max_Pages: 1,500\n\n--sitemaps: Yes\nTOPIC: [bees, honey]\ntarget: a\nheader:\n  - X-Key: 1\nproxy:\n",
 	} {
 		c, err := loaded(t, text)
-		if err != nil || !reflect.DeepEqual(c.Save(), want) || !slices.Equal(c.Headers, []string{"X-Key: 1"}) {
-			t.Errorf("%s: %v, %q, %v; want %v", name, c.Save(), c.Headers, err, want)
+		if err != nil || !reflect.DeepEqual(c.Spec, want) || !slices.Equal(c.Headers, []string{"X-Key: 1"}) {
+			t.Errorf("%s: %v, %q, %v; want %v", name, c.Spec, c.Headers, err, want)
 		}
 	}
 }
@@ -187,7 +161,7 @@ func TestFlagsWinOverTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []any{c.MaxPages, c.Workers, c.Deny, c.Location, c.Labels}
+	got := []any{c.MaxPages, c.Workers, c.Scope.Deny, c.Location, c.Labels}
 	want := []any{9, 2, []string{"b"}, Location{Dir: "here"}, filepath.Join(filepath.Dir(c.Config), "l.csv")}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -207,19 +181,19 @@ func TestEveryBadLineIsNamed(t *testing.T) {
 	}
 }
 
-// FuzzLoad holds that whatever a file can set, a crawl can save and take up again.
+// FuzzLoad holds that whatever a file can set, reaches the session as it was set.
 func FuzzLoad(f *testing.F) {
 	for _, seed := range []string{"", "a", "max-pages: 5", "deny: &a [x, *a]", "? [a]\n: b", "header: {a: [b]}", "revisit: 1.5d\nsemantic: [url]", "\ttopic: x", "stop-below: 7%"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c := NewCrawl()
-		if c.load(data) != nil || c.Given("header") || c.Given("cookies") || c.Given("proxy") {
+		if c.load(data) != nil {
 			return
 		}
-		again := NewCrawl()
-		if _, err := again.Resume(c.Save()); err != nil || !reflect.DeepEqual(again.Save(), c.Save()) {
-			t.Errorf("saved %v, resumed %v, %v", c.Save(), again.Save(), err)
+		spec := NewCrawl().Spec
+		if err := c.Apply(&spec); err != nil || !reflect.DeepEqual(spec, c.Spec) {
+			t.Errorf("loaded %+v, applied %+v, %v", c.Spec, spec, err)
 		}
 	})
 }

@@ -19,8 +19,8 @@ const DefaultDir = "crawl"
 func (l *Location) Flags() *pflag.FlagSet {
 	*l = Location{Dir: DefaultDir}
 	f := newFlagSet()
-	f.Var(&scalar[string]{&l.Dir, pathType, parseDir, saved}, "dir", "the folder `DIR` where the crawl lives")
-	f.Var(&scalar[string]{&l.URL, "text", filled, saved}, "store", "a PostgreSQL `URL`, in place of --dir")
+	f.Var(&scalar[string]{&l.Dir, pathType, parseDir, verbatim}, "dir", "the folder `DIR` where the crawl lives")
+	f.Var(&scalar[string]{&l.URL, "text", filled, verbatim}, "store", "a PostgreSQL `URL`, in place of --dir")
 	return f
 }
 

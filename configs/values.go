@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,9 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/session"
 )
 
 const (
@@ -63,17 +67,19 @@ func list(values *[]string, parse func(string) (string, error)) pflag.Value {
 
 func paths(values *[]string) pflag.Value { return &repeated{values, pathType, parsePath} }
 
-func text(value *string) pflag.Value { return &scalar[string]{value, "text", parseText, saved} }
+func text(value *string) pflag.Value { return &scalar[string]{value, "text", parseText, verbatim} }
+
+func verbatim(value string) string { return value }
 
 func parseText(typed string) (string, error) { return strings.TrimSpace(typed), nil }
 
 func words(value *string) pflag.Value {
 	return &scalar[string]{value, "words", func(typed string) (string, error) {
 		return strings.Join(strings.Fields(typed), " "), nil
-	}, saved}
+	}, verbatim}
 }
 
-func path(value *string) pflag.Value { return &scalar[string]{value, pathType, parsePath, saved} }
+func path(value *string) pflag.Value { return &scalar[string]{value, pathType, parsePath, verbatim} }
 
 // parsePath expands the ~ that a shell leaves alone in --flag=~/file, and that nothing expands in a YAML file.
 func parsePath(typed string) (string, error) {
@@ -116,7 +122,7 @@ func address(value *string) pflag.Value {
 			return DefaultUI, nil
 		}
 		return "", nil
-	}, saved}
+	}, verbatim}
 }
 
 func count(value *int, least, most int) pflag.Value {
@@ -230,5 +236,42 @@ func optional[T any](value **T, off string, parse func(string) (T, error), forma
 			return off
 		}
 		return format(*value)
+	}}
+}
+
+// pageBudget, pause and age are flags whose 0 is a real value, in fields whose zero is the default.
+func pageBudget(value *int) pflag.Value {
+	return &scalar[int]{value, "number", func(typed string) (int, error) {
+		n, err := parseCount(typed, 0, unbounded)
+		return cmp.Or(n, session.NoLimit), err
+	}, func(n int) string { return formatCount(max(cmp.Or(n, session.DefaultMaxPages), 0)) }}
+}
+
+func pause(value *time.Duration) pflag.Value {
+	return &scalar[time.Duration]{value, "duration", func(typed string) (time.Duration, error) {
+		d, err := ParseDuration(typed)
+		return cmp.Or(d, crawler.NoDelay), err
+	}, func(d time.Duration) string { return formatDuration(max(cmp.Or(d, crawler.DefaultDelay), 0)) }}
+}
+
+func age(value *time.Duration) pflag.Value {
+	const off = "never"
+	return &scalar[time.Duration]{value, "duration", func(typed string) (time.Duration, error) {
+		if typed == "" || strings.EqualFold(typed, off) {
+			return 0, nil
+		}
+		d, err := ParseDuration(typed)
+		if err != nil {
+			return 0, fmt.Errorf("%w; %q turns it off", err, off)
+		}
+		return max(d, crawler.RevisitAll), nil
+	}, func(d time.Duration) string {
+		switch d {
+		case 0:
+			return off
+		case crawler.RevisitAll:
+			return "0"
+		}
+		return formatDuration(d)
 	}}
 }

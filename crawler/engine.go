@@ -59,7 +59,7 @@ func newEngine(crawl store.Store, client *fetch.Client, options Options) *engine
 		client:       client,
 		name:         fmt.Sprintf("%s/%d/%.4s", machine, os.Getpid(), rand.Text()),
 		began:        time.Now(),
-		frontier:     frontier.New(frontier.Options{Delay: options.Delay, PerHost: options.PerHost, Window: windowLinks}),
+		frontier:     frontier.New(frontier.Options{Delay: max(options.Delay, 0), PerHost: options.PerHost, Window: windowLinks}),
 		maze:         scope.NewMaze(),
 		robots:       newRobotsCache(),
 		fullSites:    map[string]bool{},

@@ -16,10 +16,16 @@ const noteAdmitted = "admitted"
 
 // start saves what the crawl is for, and queues what the user named. It is safe to repeat, from any point.
 func (e *engine) start(ctx context.Context) error {
-	if err := scope.Save(ctx, e.store, e.options.Scope); err != nil {
+	saved, err := learn.LoadGoal(ctx, e.store)
+	if err != nil {
 		return err
 	}
-	if err := e.saveGoal(ctx); err != nil {
+	counts, err := e.store.Counts(ctx)
+	if err != nil {
+		return err
+	}
+	e.options.DecideGoal(saved, counts.Labelled > 0)
+	if err := e.options.Save(ctx, e.store); err != nil {
 		return err
 	}
 	model, err := learn.Load(ctx, e.store)
@@ -48,25 +54,6 @@ func (e *engine) start(ctx context.Context) error {
 		return err
 	}
 	return e.queueExamples(ctx, true)
-}
-
-// saveGoal makes the seeds the examples, unless a topic, a model or labels said what is wanted when the crawl began.
-func (e *engine) saveGoal(ctx context.Context) error {
-	goal := &e.options.Goal
-	if len(goal.Seeds) == 0 && goal.Topic == "" && goal.Fixed == nil {
-		saved, err := learn.LoadGoal(ctx, e.store)
-		if err != nil {
-			return err
-		}
-		counts, err := e.store.Counts(ctx)
-		if err != nil {
-			return err
-		}
-		if len(saved.Seeds) > 0 || counts.Labelled == 0 {
-			goal.Seeds = e.options.Seeds
-		}
-	}
-	return learn.SaveGoal(ctx, e.store, *goal)
 }
 
 // readNotes follows what the user has changed: the scope, and whether the crawl is paused.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
 
@@ -23,29 +23,13 @@ func addFetchFlags(cmd *cobra.Command) *configs.Crawl {
 	return settings
 }
 
-// fetchURLs runs a crawl in memory that follows no link, so that robots.txt, pacing and the address guard are a crawl's.
+// fetchURLs fetches the INPUTs that are URLs, as the flags of addFetchFlags say.
 func fetchURLs(ctx context.Context, settings *configs.Crawl, urls []string, progress *terminal.Progress) (store.Records, error) {
-	settings.Seeds, settings.MaxDepth, settings.MaxPages, settings.Order = urls, new(0), 0, "breadth"
-	request, err := readRequest(settings, nil)
-	if err != nil {
-		return nil, usage(err)
-	}
-	plan := &crawlPlan{request: request, saved: savedCrawl{Seeds: request.seeds}}
-	for _, step := range []func(context.Context) error{plan.planEngine, plan.planFetch, plan.openArchive} {
-		if err := step(ctx); err != nil {
-			return nil, usage(err)
-		}
-	}
-	defer plan.Close()
-
-	plan.options.KeepNoIndex = true
-	plan.options.OnProgress = func(p crawler.Progress) {
+	spec := settings.Spec
+	spec.Seeds = urls
+	spec.OnProgress = func(p crawler.Progress) {
 		progress.Update(fmt.Sprintf("fetching: %s, %s to go", terminal.Count(p.Pages, "page"), terminal.Number(p.Queued)))
 	}
-	s := store.Memory()
-	_, err = crawler.Run(ctx, s, plan.options)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	pages, err := session.Fetch(ctx, spec)
+	return pages, advise(err, settings.Location)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/store"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -46,15 +45,11 @@ saved, so give them each time.`,
 }
 
 func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, stderr io.Writer) (err error) {
+	defer func() { err = advise(err, settings.Location) }()
 	progress := terminal.NewProgress(stderr)
 	defer progress.Clear()
-
-	request, err := readRequest(settings, stdin)
-	if err != nil {
-		return usage(err)
-	}
-	request.input.Progress = func(_ corpus.Pass, pages int) {
-		progress.Update("reading --examples: " + terminal.Count(pages, "page"))
+	if err := readSettings(settings, stdin); err != nil {
+		return err
 	}
 	var ui *dashboard.Server
 	if settings.UI != "" {
@@ -63,30 +58,33 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 		}
 		defer ui.Close()
 	}
-	s, plan, err := openCrawl(ctx, request)
+	lean := leanHeap()
+	crawl, err := session.Open(ctx, control.Location(settings.Location), func(spec *session.Spec) error {
+		spec.Input = corpus.Options{OpenCrawl: openCrawlInput, Stdin: stdin, Progress: func(_ corpus.Pass, pages int) {
+			progress.Update("reading --examples: " + terminal.Count(pages, "page"))
+		}}
+		spec.OnNotice = progress.Say
+		spec.OnProgress = func(p crawler.Progress) {
+			lean()
+			progress.Update(progressLine(p))
+		}
+		return settings.Apply(spec)
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, plan.Close(), s.Close()) }()
-	if err := plan.save(ctx, s); err != nil {
-		return err
-	}
+	defer func() { err = errors.Join(err, crawl.Close()) }()
 
-	for _, line := range plan.opening() {
+	report := crawlReport{crawl, settings}
+	for _, line := range report.opening() {
 		progress.Say(line)
 	}
 	if ui != nil {
 		progress.Say("Dashboard: " + ui.URL())
-		stop := serveBeside(ctx, ui, control.New(s))
+		stop := serveBeside(ctx, ui, control.New(crawl.Store))
 		defer func() { err = errors.Join(err, stop()) }()
 	}
-	plan.options.OnNotice = progress.Say
-	lean := leanHeap()
-	plan.options.OnProgress = func(p crawler.Progress) {
-		lean()
-		progress.Update(progressLine(p))
-	}
-	result, err := crawler.Run(ctx, s, plan.options)
+	result, err := crawl.Run(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,60 +95,5 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 	}
-	return reportCrawl(ctx, stderr, s, plan, result)
-}
-
-// openCrawl opens the crawl and plans the run. A new crawl is created only once its plan is known to be sound.
-func openCrawl(ctx context.Context, r *crawlRequest) (store.Store, *crawlPlan, error) {
-	at := control.Location(r.Location)
-	var plan *crawlPlan
-	s, err := control.Own(ctx, at, false)
-	if errors.Is(err, store.ErrNoCrawl) {
-		if plan, err = planCrawl(ctx, r, crawlHistory{}); err != nil {
-			return nil, nil, err
-		}
-		s, err = control.Own(ctx, at, true)
-	}
-	if errors.Is(err, store.ErrInUse) {
-		err = fmt.Errorf("the folder %w; watch it with forage status%s, or give this crawl another --dir", err, locationArgument(r.Location))
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, plan.Close())
-	}
-
-	// Even a crawl that was just created may have a history: another process may have got there first.
-	history, err := loadHistory(ctx, s)
-	if err == nil && at.URL == "" && history.barren() && history.admits(r) != nil {
-		return startOver(ctx, r, s)
-	}
-	if err == nil && (plan == nil || history.begun()) {
-		if err = plan.Close(); err == nil {
-			plan, err = planCrawl(ctx, r, history)
-		}
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, plan.Close(), s.Close())
-	}
-	return s, plan, nil
-}
-
-// startOver replaces a crawl that has nothing to lose, so that a mistyped seed does not spoil its folder.
-func startOver(ctx context.Context, r *crawlRequest, barren store.Store) (store.Store, *crawlPlan, error) {
-	plan, err := planCrawl(ctx, r, crawlHistory{})
-	if err = errors.Join(err, barren.Close()); err != nil {
-		return nil, nil, errors.Join(err, plan.Close())
-	}
-	s, err := ownErased(ctx, r.Dir)
-	if err != nil {
-		return nil, nil, errors.Join(err, plan.Close())
-	}
-	plan.notices = append(plan.notices, "it replaces an earlier crawl there, which had stored no page")
-	return s, plan, nil
-}
-
-func ownErased(ctx context.Context, dir string) (store.Store, error) {
-	if err := store.Erase(dir); err != nil {
-		return nil, err
-	}
-	return control.Own(ctx, control.Location{Dir: dir}, true)
+	return report.closing(ctx, stderr, result)
 }

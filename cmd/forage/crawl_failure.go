@@ -15,12 +15,12 @@ import (
 )
 
 // explainNoPages says what became of each seed.
-func explainNoPages(ctx context.Context, records store.Records, plan *crawlPlan, result crawler.Result) error {
+func (r crawlReport) explainNoPages(ctx context.Context, result crawler.Result) error {
 	const most = 10
-	seeds := plan.saved.Seeds
+	seeds := r.Spec.Seeds
 	lines := []string{"no page was stored"}
 	for _, seed := range seeds[:min(len(seeds), most)] {
-		fate, err := seedFate(ctx, records, seed)
+		fate, err := seedFate(ctx, r.Store, seed)
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func explainNoPages(ctx context.Context, records store.Records, plan *crawlPlan,
 		lines = []string{strings.Join(lines, ": ")}
 	}
 	// A setting that made the last run fail is still in force, though the user has left it out this time.
-	if kept := plan.request.Kept(); len(kept) > 0 {
+	if kept := r.settings.Kept(r.Before); len(kept) > 0 {
 		lines = append(lines, "these saved settings were in force, until you give them other values: "+strings.Join(kept, " "))
 	}
 	return errors.New(strings.Join(lines, "\n"))

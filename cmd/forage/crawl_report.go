@@ -12,29 +12,47 @@ import (
 	"time"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
 
+// crawlReport words what a session is about to do, and what it did.
+type crawlReport struct {
+	*session.Session
+	settings *configs.Crawl
+}
+
 // opening says what the run is about to do, and what differs from the last.
-func (p *crawlPlan) opening() []string {
-	place, goal := describePlace(p.request.Location), describeGoal(p.options.Goal, p.saved.LikeSeeds)
-	line := fmt.Sprintf("Starting a crawl %s from %s.", place, terminal.Count(len(p.saved.Seeds), "seed"))
-	if p.history.begun() {
-		line = fmt.Sprintf("Resuming the crawl %s at %s.", place, terminal.Count(p.history.pages, "page"))
+func (r crawlReport) opening() []string {
+	place := describePlace(r.settings.Location)
+	line := fmt.Sprintf("Starting a crawl %s from %s.", place, terminal.Count(len(r.Spec.Seeds), "seed"))
+	var news []string
+	if r.Resumed {
+		line = fmt.Sprintf("Resuming the crawl %s at %s.", place, terminal.Count(r.PagesBefore, "page"))
+		if r.NewSeeds > 0 {
+			news = append(news, terminal.Count(r.NewSeeds, "new seed"))
+		}
+		if r.NewLabels > 0 {
+			news = append(news, terminal.Count(r.NewLabels, "new label"))
+		}
+		news = append(news, configs.Changes(r.Before, r.Spec)...)
 	}
-	lines := []string{line, "It looks for " + goal + "."}
-	if n := len(p.saved.Seeds) - len(p.history.Seeds); n > 0 && p.history.begun() {
-		lines = append(lines, "  "+terminal.Count(n, "new seed"))
-	}
-	if n := len(p.labels); n > 0 && p.history.begun() {
-		lines = append(lines, "  "+terminal.Count(n, "new label"))
-	}
-	for _, change := range p.notices {
+	lines := []string{line, "It looks for " + session.DescribeGoal(r.Options.Goal) + "."}
+	for _, change := range append(news, r.Notices...) {
 		lines = append(lines, "  "+change)
 	}
 	return lines
+}
+
+// describePlace never shows a database's URL, which may hold a password in several places.
+func describePlace(at configs.Location) string {
+	if at.URL != "" {
+		return "in the database"
+	}
+	return fmt.Sprintf("in the folder %q", at.Dir)
 }
 
 // progressLine puts first what matters most, since a narrow terminal cuts the end.
@@ -62,30 +80,30 @@ func percent(part, whole int) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
 }
 
-// reportCrawl says why the crawl stopped, what it found and what to type next. Its error is the crawl's failure.
-func reportCrawl(ctx context.Context, w io.Writer, records store.Records, plan *crawlPlan, result crawler.Result) error {
-	counts, err := records.Counts(ctx)
+// closing says why the crawl stopped, what it found and what to type next. Its error is the crawl's failure.
+func (r crawlReport) closing(ctx context.Context, w io.Writer, result crawler.Result) error {
+	counts, err := r.Store.Counts(ctx)
 	if err != nil {
 		return err
 	}
 	if counts.Pages == 0 && result.Stop != crawler.StopInterrupted && result.Stop != crawler.StopDiskFull {
-		return explainNoPages(ctx, records, plan, result)
+		return r.explainNoPages(ctx, result)
 	}
 	if result.Stop != crawler.StopDiskFull {
 		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
 	}
-	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, plan.history.pages)))
+	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, r.PagesBefore)))
 	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
 		fmt.Fprintln(w, terminal.Clean(line))
 	}
-	if result.Shells*2 > result.Fetched && plan.options.Render == crawler.RenderNever {
+	if result.Shells*2 > result.Fetched && r.Options.Render == crawler.RenderNever {
 		fmt.Fprintf(w, "Pages arrived as empty shells that scripts would fill: %s of %s. To run them in Chromium, crawl again in another --dir with --render auto.\n",
 			terminal.Number(result.Shells), terminal.Number(result.Fetched))
 	}
 	if result.Stop == crawler.StopDiskFull {
 		return errors.New(result.Reason)
 	}
-	printSteps(w, nextSteps(plan, result.Stop, counts))
+	printSteps(w, r.nextSteps(result.Stop, counts))
 	return nil
 }
 
@@ -138,12 +156,12 @@ func byCount(counts map[string]int) []string {
 	return names
 }
 
-func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
-	at := locationArgument(plan.request.Location)
+func (r crawlReport) nextSteps(stop crawler.Stop, counts store.Counts) []step {
+	at := locationArgument(r.settings.Location)
 	var steps []step
 	if counts.Wanted > 0 {
 		words := []string{"forage export" + at}
-		for _, target := range plan.wantedLabels(counts) {
+		for _, target := range r.wantedLabels(counts) {
 			words = append(words, "--label", shellWord(target))
 		}
 		steps = append(steps, step{strings.Join(words, " ") + " -o pages.jsonl", "take the wanted pages"})
@@ -153,26 +171,26 @@ func nextSteps(plan *crawlPlan, stop crawler.Stop, counts store.Counts) []step {
 	if counts.Pages > 0 {
 		steps = append(steps, step{"forage ui" + at, "browse, and correct labels"})
 	}
-	flags, purpose := plan.goOn(stop, counts)
+	flags, purpose := r.goOn(stop, counts)
 	if purpose == "" {
 		return append(steps, step{"forage add" + at + " URL", "queue more, then crawl again"})
 	}
-	if len(plan.options.Fetch.Headers) > 0 || plan.request.Cookies != "" || strings.Contains(plan.request.Proxy, "@") {
+	if len(r.Options.Fetch.Headers) > 0 || r.Spec.Cookies != "" || strings.Contains(r.Spec.Fetch.Proxy, "@") {
 		purpose += "; give its secrets again"
 	}
 	return append(steps, step{"forage crawl" + at + flags, purpose})
 }
 
-func (p *crawlPlan) wantedLabels(counts store.Counts) []string {
-	if targets := p.options.Goal.Targets; len(targets) > 0 {
+func (r crawlReport) wantedLabels(counts store.Counts) []string {
+	if targets := r.Options.Goal.Targets; len(targets) > 0 {
 		return targets
 	}
 	return slices.DeleteFunc(byCount(counts.Labels), func(label string) bool { return label == "" || label == learn.Other })
 }
 
 // goOn names the setting that ended the crawl, with a value that would let it continue.
-func (p *crawlPlan) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
-	o, outside := p.options, counts.Reasons[store.Outside]
+func (r crawlReport) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
+	o, outside := r.Options, counts.Reasons[store.Outside]
 	switch {
 	case stop == crawler.StopInterrupted:
 		return "", "go on from here"

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,13 +16,11 @@ import (
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
 
 const demoPages = 300
-
-// demoWeb is the same web every time, so that a demo's crawl can be resumed.
-func demoWeb() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 3000}) }
 
 func demoCommand() *cobra.Command {
 	var dir string
@@ -54,24 +51,20 @@ type demo struct {
 }
 
 func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err error) {
-	web := demoWeb()
+	web := session.DemoWeb()
 	d := demo{web, web.Subjects()[0], terminal.NewProgress(stderr)}
 	defer d.progress.Clear()
-	plan, err := d.plan(ctx, dir)
-	if err != nil {
+	if err := eraseEarlierDemo(ctx, dir); err != nil {
 		return err
 	}
-	s, err := ownDemoFolder(ctx, dir)
+	s, err := session.Open(ctx, control.Location{Dir: dir}, d.describe)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := plan.save(ctx, s); err != nil {
-		return err
-	}
-	d.introduce(plan.options)
+	d.introduce(s.Options)
 
-	baseline := plan.options
+	baseline := s.Options
 	baseline.Breadth = true
 	memory := store.Memory()
 	defer memory.Close()
@@ -79,7 +72,7 @@ func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err err
 	if err != nil {
 		return err
 	}
-	steered, err := d.crawl(ctx, s, plan.options, "Forage: ")
+	steered, err := d.crawl(ctx, s.Store, s.Options, "Forage: ")
 	if err != nil {
 		return err
 	}
@@ -89,42 +82,35 @@ func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err err
 	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
 	fmt.Fprintln(stdout, harvestBar("Forage", steered))
 	d.progress.Say("")
-	printSteps(stderr, demoSteps(plan.request.Location, steered))
+	printSteps(stderr, demoSteps(configs.Location{Dir: dir}, steered))
 	return nil
 }
 
-// plan is that of the crawl command that introduce prints.
-func (d demo) plan(ctx context.Context, dir string) (*crawlPlan, error) {
-	settings := configs.NewCrawl()
-	settings.Dir, settings.Seeds = dir, d.web.Seeds(d.subject, 1)
-	flags := configs.Saved{"topic": {d.web.Topic(d.subject)}, "max-pages": {strconv.Itoa(demoPages)}, "delay": {"0"}}
-	if _, err := settings.Resume(flags); err != nil {
-		return nil, err
-	}
-	request, err := readRequest(settings, nil)
-	if err != nil {
-		return nil, err
-	}
-	return planCrawl(ctx, request, crawlHistory{savedCrawl: savedCrawl{Demo: true}})
+// describe gives the crawl that introduce prints.
+func (d demo) describe(spec *session.Spec) error {
+	spec.Demo = true
+	spec.Seeds = d.web.Seeds(d.subject, 1)
+	spec.Goal.Topic = d.web.Topic(d.subject)
+	spec.MaxPages = demoPages
+	spec.Delay = crawler.NoDelay
+	return nil
 }
 
-// ownDemoFolder gives an empty crawl in dir, in place of an earlier demo's but of no other.
-func ownDemoFolder(ctx context.Context, dir string) (store.Store, error) {
+// eraseEarlierDemo makes room in dir, unless it holds any other crawl.
+func eraseEarlierDemo(ctx context.Context, dir string) error {
 	s, err := control.Own(ctx, control.Location{Dir: dir}, true)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	history, err := loadHistory(ctx, s)
-	if err == nil && !history.begun() && history.pages == 0 {
-		return s, nil
+	saved, loadErr := session.Saved(ctx, s)
+	counts, err := s.Counts(ctx)
+	if err := errors.Join(loadErr, err, s.Close()); err != nil {
+		return err
 	}
-	if err = errors.Join(err, s.Close()); err != nil {
-		return nil, err
+	if !saved.Demo && (len(saved.Seeds) > 0 || counts.Pages > 0) {
+		return usagef("the folder %q holds a crawl of your own; give the demo another with --dir", dir)
 	}
-	if !history.Demo {
-		return nil, usagef("the folder %q holds a crawl of your own; give the demo another with --dir", dir)
-	}
-	return ownErased(ctx, dir)
+	return store.Erase(dir)
 }
 
 func (d demo) introduce(options crawler.Options) {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/postgres"
 )
@@ -72,7 +73,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return exitFailure
 	}
 	report(root.ErrOrStderr(), err.Error())
-	if errors.As(err, new(usageError)) || errors.Is(err, store.ErrNotACrawl) || errors.Is(err, postgres.ErrBadURL) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(*session.InvalidError)) || errors.Is(err, store.ErrNotACrawl) || errors.Is(err, postgres.ErrBadURL) {
 		return exitUsage
 	}
 	return exitFailure

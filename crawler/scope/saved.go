@@ -50,6 +50,9 @@ func Edit(ctx context.Context, records store.Records, change func(*Edits)) error
 	return put(ctx, records, noteEdits, edits)
 }
 
+// Rules gives the rules that the scope was compiled with.
+func (s *Scope) Rules() Rules { return s.rules }
+
 // Edits gives the edits that the scope was compiled with.
 func (s *Scope) Edits() Edits { return s.edits }
 

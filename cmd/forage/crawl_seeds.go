@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/session"
+	"github.com/forage/forage/store/corpus"
+)
+
+// readSettings completes the flags from the YAML file and the file of seeds. The error names every mistake.
+func readSettings(settings *configs.Crawl, stdin io.Reader) error {
+	if err := settings.Load(); err != nil {
+		return usage(err)
+	}
+	faults := []error{settings.Validate()}
+	for _, typed := range settings.Seeds {
+		if err := seedSlip(typed, settings.UI); err != nil {
+			faults = append(faults, fmt.Errorf("seed %q: %w", typed, err))
+		}
+	}
+	listed, err := readSeedsFile(settings.SeedsFile, stdin)
+	settings.Seeds = slices.Concat(settings.Seeds, listed)
+	return usage(errors.Join(append(faults, err)...))
+}
+
+// seedSlip catches the arguments that would otherwise have a file's name, or part of a flag's value, crawled.
+func seedSlip(typed, ui string) error {
+	if strings.Contains(typed, "://") {
+		return nil
+	}
+	if info, err := os.Stat(typed); err == nil && !info.IsDir() {
+		return errors.New("this is a file; give a list of URLs with --seeds, and repeat --examples or --replay before each file")
+	}
+	if _, port, err := net.SplitHostPort(typed); err == nil && ui == configs.DefaultUI && strings.Trim(port, "0123456789") == "" {
+		return fmt.Errorf("write --ui=%s if this is the dashboard's address, or put https:// before it if it is a seed", typed)
+	}
+	if corpus.IsBareWord(typed) {
+		return errors.New(`not a URL such as https://example.org; a value of several words needs quotes, as in --topic "bees honey"`)
+	}
+	return nil
+}
+
+func readSeedsFile(path string, stdin io.Reader) ([]string, error) {
+	switch {
+	case path == "":
+		return nil, nil
+	case path == "-":
+		return corpus.ReadSeeds(stdin, "standard input")
+	case strings.Contains(path, "://"):
+		return nil, errors.New("--seeds takes a file of URLs; give a single URL with no flag before it")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, session.FileError("seeds", path, err)
+	}
+	defer file.Close()
+	return corpus.ReadSeeds(file, path)
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// Plan is what a session's next run will do, and how that differs from the last.
+type Plan struct {
+	Spec    Spec            // as described, with all the crawl's seeds
+	Options crawler.Options // what the engine gets: the Spec, with its files read and its defaults filled in
+
+	Resumed             bool
+	Before              Spec // as it was saved; the default one for a new crawl
+	PagesBefore         int
+	NewSeeds, NewLabels int
+	Notices             []string // what else the user should hear before the run
+}
+
+// plan is a Plan in the making. Nothing is written until all of it is known to be sound.
+type plan struct {
+	Plan
+	history history
+
+	logins   []fetch.Header // the credentials that the seeds came with
+	imported imported
+	labels   []store.Label // new since the last run, as are the examples
+	examples []store.Example
+	archive  *replay.Archive
+}
+
+// newPlan lays a description over a crawl's history, and checks it.
+func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
+	p := &plan{history: h, imported: h.Imported}
+	p.Resumed = h.begun()
+	p.Before = h.Spec.WithDefaults().Stored()
+	p.PagesBefore = h.pages
+	p.Spec = h.Spec.WithDefaults()
+	p.Spec.Seeds = nil
+	if err := describe(&p.Spec); err != nil {
+		return nil, &InvalidError{err}
+	}
+	// The slow steps come last, so that a slip in a setting is reported at once.
+	steps := []func(context.Context) error{
+		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork,
+		p.readLabels, p.decideGoal, p.openArchive,
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, &InvalidError{err}
+		}
+	}
+	return p, nil
+}
+
+// close releases the archives. A nil plan has none.
+func (p *plan) close() error {
+	if p == nil || p.archive == nil {
+		return nil
+	}
+	return p.archive.Close()
+}
+
+func (p *plan) note(format string, args ...any) {
+	p.Notices = append(p.Notices, fmt.Sprintf(format, args...))
+}
+
+// readSeeds normalises the new seeds, which takes their credentials out, and joins them to the crawl's.
+func (p *plan) readSeeds(context.Context) error {
+	var seeds []string
+	var faults []error
+	for _, typed := range p.Spec.Seeds {
+		seed, err := extract.ParseSeed(typed)
+		if err != nil {
+			faults = append(faults, fmt.Errorf("seed %q: %w", typed, err))
+			continue
+		}
+		seeds = append(seeds, seed)
+		if login := basicLogin(typed); login != "" {
+			p.logins = append(p.logins, fetch.Header{Host: extract.Host(seed), Name: "Authorization", Value: login})
+		}
+	}
+	if len(faults) > 0 {
+		return errors.Join(faults...)
+	}
+	seeds = distinctURLs(seeds)
+	before := p.history.Seeds
+	p.Spec.Seeds = distinctURLs(slices.Concat(before, seeds))
+	p.Spec.Scope.Seeds = distinctURLs(slices.Concat(p.Spec.Scope.Seeds, seeds))
+	p.NewSeeds = len(p.Spec.Seeds) - len(before)
+	switch {
+	case len(p.Spec.Seeds) == 0:
+		return ErrNoSeeds
+	case p.Resumed && len(seeds) > 0 && p.NewSeeds == len(seeds):
+		return &MismatchError{"began from other seeds, such as " + before[0]}
+	}
+	return nil
+}
+
+func distinctURLs(urls []string) []string {
+	var distinct []string
+	seen := map[string]bool{}
+	for _, url := range urls {
+		if key := extract.Key(url); !seen[key] {
+			seen[key] = true
+			distinct = append(distinct, url)
+		}
+	}
+	return distinct
+}
+
+// fillOptions applies the defaults that depend on other settings.
+func (p *plan) fillOptions(context.Context) error {
+	o := &p.Options
+	*o = p.Spec.Options
+	if o.MaxPages == 0 && o.MaxRelevant == 0 && o.MaxTime == 0 {
+		o.MaxPages = DefaultMaxPages
+	}
+	o.MaxPages = max(o.MaxPages, 0)
+	if o.Delay == 0 && len(p.Spec.Replay) > 0 {
+		o.Delay = crawler.NoDelay
+	}
+	_, err := scope.New(o.Scope)
+	return err
+}
+
+// checkNetwork tries the proxy's address, the headers and the browser, with no request.
+func (p *plan) checkNetwork(ctx context.Context) error {
+	client, err := fetch.New(p.Options.Fetch)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if p.Options.Render != crawler.RenderNever {
+		return client.StartBrowser(ctx)
+	}
+	return nil
+}
+
+// DemoWeb is the web of a Spec with Demo set. It is the same every time, so that such a crawl can be resumed.
+func DemoWeb() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 3000}) }
+
+func (p *plan) openArchive(context.Context) (err error) {
+	if p.Spec.Demo {
+		p.Options.Fetch.Transport = DemoWeb()
+	}
+	if len(p.Spec.Replay) == 0 {
+		return nil
+	}
+	if p.archive, err = replay.Open(p.Spec.Replay...); err != nil {
+		return &SettingError{"replay", err}
+	}
+	p.Options.Fetch.Transport = p.archive
+	p.Notices = append(p.Notices, p.archive.Notices()...)
+	return nil
+}

@@ -1,0 +1,97 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/store"
+)
+
+const noteSession = "session"
+
+// record is what a session saves beside the engine's own options. It keeps apart what was set and what was a default.
+type record struct {
+	Spec
+	Imported imported
+}
+
+// history is what earlier runs left. Its Spec is zero for a new crawl, and for one whose first start was cut short.
+type history struct {
+	record
+	labels        []store.Label
+	pages, queued int
+}
+
+func (h history) begun() bool { return len(h.Seeds) > 0 }
+
+// barren tells whether the crawl holds no page, and nothing of the user's that is not also in their files.
+func (h history) barren() bool {
+	corrected := slices.ContainsFunc(h.labels, func(l store.Label) bool { return h.Imported.Labels[l.URL] != l.Label })
+	return h.pages == 0 && h.queued <= len(h.Seeds)+len(h.labels) && !corrected
+}
+
+// Saved gives a crawl's Spec in its Stored form, whether a session or crawler.Run began it. It is zero if neither has.
+func Saved(ctx context.Context, records store.Records) (Spec, error) {
+	saved, err := loadRecord(ctx, records)
+	return saved.Spec, err
+}
+
+func loadRecord(ctx context.Context, records store.Records) (r record, err error) {
+	if r.Options, err = crawler.LoadOptions(ctx, records); err != nil || len(r.Seeds) == 0 {
+		return r, err
+	}
+	r.Scope.LoggedIn = false // it follows from the secrets of each run
+	note, err := records.Note(ctx, noteSession)
+	if err == nil && len(note) > 0 {
+		err = json.Unmarshal(note, &r)
+	} else if err == nil {
+		err = migrate(ctx, records, &r)
+	}
+	if err != nil {
+		return record{}, fmt.Errorf("reading the crawl's saved settings: %w", err)
+	}
+	r.Spec = r.Stored()
+	return r, nil
+}
+
+func loadHistory(ctx context.Context, records store.Records) (h history, err error) {
+	counts, err := records.Counts(ctx)
+	if err != nil {
+		return h, err
+	}
+	h.pages, h.queued = counts.Pages, counts.Queued
+	if h.record, err = loadRecord(ctx, records); err != nil || !h.begun() {
+		return h, err
+	}
+	h.labels, err = records.Labels(ctx)
+	return h, err
+}
+
+// save writes the engine's options last. Until they are there the crawl counts as new, so a start that is cut short is
+// simply made again.
+func (p *plan) save(ctx context.Context, records store.Records) error {
+	if len(p.examples) > 0 {
+		if err := records.PutExamples(ctx, p.examples); err != nil {
+			return err
+		}
+		p.examples = nil
+	}
+	if len(p.labels) > 0 {
+		if err := records.PutLabels(ctx, p.labels); err != nil {
+			return err
+		}
+	}
+	saved := record{p.Spec.Stored(), p.imported}
+	saved.Seeds = nil // the options have them
+	note, err := json.Marshal(saved)
+	if err != nil {
+		return fmt.Errorf("saving the crawl's settings: %w", err)
+	}
+	if err := records.PutNote(ctx, noteSession, note); err != nil {
+		return err
+	}
+	return p.Options.Save(ctx, records)
+}

@@ -1,0 +1,76 @@
+package session
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store/corpus"
+)
+
+const (
+	// DefaultMaxPages is the budget of a Spec that sets none.
+	DefaultMaxPages = 1000
+	// NoLimit is the MaxPages of a Spec that wants none.
+	NoLimit = -1
+)
+
+// Spec describes a crawl. It is saved with the crawl, but for its secrets and the fields tagged json:"-".
+type Spec struct {
+	// Options are the engine's, with two differences. A MaxPages of 0 is DefaultMaxPages unless another budget is set,
+	// and a Delay of 0 is no pause under Replay. A seed may hold a user name and password.
+	crawler.Options
+
+	// What these files hold goes into the crawl, so their names need no saving.
+	Labels   string         `json:"-"` // a file of URLs and their labels
+	Examples []string       `json:"-"` // inputs that hold the labelled pages, which are then not fetched
+	Input    corpus.Options `json:"-"` // how Examples are read
+	Model    string         `json:"-"` // a classifier's file, for Goal.Fixed
+
+	Replay []string // archives that answer in the network's place
+	Demo   bool     // DemoWeb does
+
+	Headers []string // "Name: value" for the seeds' host, or "HOST=Name: value"
+	Cookies string   // a cookies.txt file
+	Logins  []string // hosts whose seeds came with credentials; clear it to go on without them
+}
+
+// WithDefaults fills in the defaults that depend on no other setting.
+func (s Spec) WithDefaults() Spec {
+	s.Scope.Mode = cmp.Or(s.Scope.Mode, scope.Web)
+	s.Goal.Method = s.Goal.Method.WithDefaults()
+	s.Workers = cmp.Or(s.Workers, crawler.DefaultWorkers)
+	s.PerHost = cmp.Or(s.PerHost, 1)
+	return s
+}
+
+// Stored is the Spec as it is saved and shown: with no secrets, and with paths that survive a change of folder.
+func (s Spec) Stored() Spec {
+	s.Labels, s.Examples, s.Model = "", nil, ""
+	s.Options = s.Redacted()
+	if len(s.Headers) > 0 || len(s.Fetch.Headers) > 0 {
+		s.Headers = []string{crawler.Redaction}
+	}
+	if s.Cookies != "" || len(s.Fetch.Cookies) > 0 {
+		s.Cookies = crawler.Redaction
+	}
+	s.Fetch.Headers, s.Fetch.Cookies = nil, nil
+
+	var archives []string
+	for _, path := range s.Replay {
+		archives = append(archives, absolute(path))
+	}
+	s.Replay = archives
+	if browser := s.Fetch.Browser; browser != "" && filepath.Base(browser) != browser { // a bare name is looked up on PATH
+		s.Fetch.Browser = absolute(browser)
+	}
+	return s
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}

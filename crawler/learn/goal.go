@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/store"
 )
 
@@ -30,6 +31,10 @@ type Goal struct {
 	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file; only the user's labels change its opinions
 	Targets []string         `json:"targets,omitempty"` // none means the fixed classifier's, or else all but Other
 	Method  classify.Options `json:"method"`
+	All     bool             `json:"all,omitempty"` // every page is Relevant, and nothing is learned
+
+	// Vectors tell what words mean, and may be nil. SaveGoal leaves them out.
+	Vectors *vectors.Table `json:"-"`
 
 	// Ignore names Groups of evidence that the link model must do without, to measure what each adds.
 	Ignore []string `json:"ignore,omitempty"`
@@ -64,7 +69,7 @@ func (g *Goal) hasSubject() bool { return g.Fixed == nil && (g.Topic != "" || le
 
 // given is the user's word on a page: its label, or Relevant for a seed that stands for what is wanted.
 func (g *Goal) given(label string, link *store.Link) string {
-	if label == "" && link.Seed && len(g.Seeds) > 0 && g.Fixed == nil {
+	if label == "" && (g.All || link.Seed && len(g.Seeds) > 0 && g.Fixed == nil) {
 		return Relevant
 	}
 	return label

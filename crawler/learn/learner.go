@@ -30,6 +30,9 @@ func NewLearner(records store.Records, goal Goal) *Learner {
 // Train reads what is new in the store, trains the next model and stores it.
 // It returns nil and no error if there is nothing to learn from yet.
 func (l *Learner) Train(ctx context.Context) (*Model, error) {
+	if l.goal.All {
+		return nil, nil
+	}
 	counts, err := l.sample.records.Counts(ctx)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -85,6 +86,13 @@ func Initial(goal Goal) (*Model, error) {
 	}
 	m.Links = m.priorLinks()
 	return m, nil
+}
+
+// WithVectors is the same model with the word vectors that its crawl uses. Load leaves them out.
+func (m *Model) WithVectors(table *vectors.Table) *Model {
+	with := *m
+	with.goal.Vectors = table
+	return &with
 }
 
 // Load gives the crawl's newest model, or the Initial one of its goal.
@@ -185,7 +193,7 @@ func (m *Model) Classifier() *classify.Model {
 func (m *Model) Targets() []string {
 	names := slices.Clone([]string(m.targets))
 	if len(names) == 0 {
-		if m.goal.hasSubject() {
+		if m.goal.hasSubject() || m.goal.All {
 			names = append(names, Relevant)
 		}
 		if m.classifier != nil {

@@ -33,6 +33,15 @@ func (m *Model) Label(r *store.Record) (store.Verdict, []float64) {
 	return m.verdict(r.Page.ID, &r.Link, m.Terms(r))
 }
 
+// Guess is the probability of each of Classifier().Labels() for a record that is fit for Label, whatever label the page
+// was given. It is nil before the first classifier.
+func (m *Model) Guess(r *store.Record) []float64 {
+	if m.classifier == nil {
+		return nil
+	}
+	return m.classifier.Predict(m.Terms(r))
+}
+
 // Terms are what the classifier reads of a record that is fit for Label.
 func (m *Model) Terms(r *store.Record) extract.Terms {
 	m.refresh(r)

@@ -68,7 +68,7 @@ linters:
             - {pkg: github.com/forage/forage/crawler, desc: "the crawler builds on the store, never the reverse"}
             - {pkg: github.com/forage/forage/classify, desc: a model is bytes to the store}
         crawler-parts:
-          files: ["${base-path}/crawler/*/**", "!${base-path}/crawler/session/**", "!$test"]
+          files: ["${base-path}/crawler/*/**", "!${base-path}/crawler/session/**", "!$test", "!**/controltest/**"]
           deny:
             - {pkg: github.com/forage/forage/crawler$, desc: "the engine builds on its parts, never the reverse"}
         library:
@@ -82,6 +82,8 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [gocognit, unparam]}
+      - {path: crawler/control/.*_test\.go, text: dot.imports} # of their shared fixtures
+      - {path: remote/records\.go, text: context-as-argument} # as in a method expression, the receiver comes first
 
 formatters:
   enable: [gofmt, goimports]

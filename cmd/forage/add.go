@@ -14,11 +14,12 @@ import (
 
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/store/corpus"
 )
 
 func addCommand() *cobra.Command {
-	var q inquiry[control.Added]
+	var q inquiry[steer.Added]
 	var file string
 	var filter corpus.Filter
 	cmd := &cobra.Command{
@@ -35,7 +36,9 @@ on it are raised. Added URLs never become examples; use label for that.`,
 			if err != nil {
 				return usage(err)
 			}
-			return q.run(cmd, func(s *control.Service) (control.Added, error) { return s.Add(cmd.Context(), additions) }, writeAdded)
+			return q.run(cmd, func(s *control.Service) (steer.Added, error) {
+				return steer.New(s.Records()).Add(cmd.Context(), additions)
+			}, writeAdded)
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a list of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input (`FILE`)")
@@ -144,7 +147,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 	return slices.DeleteFunc(additions, func(a corpus.Addition) bool { return !filter.Keep(a.Verdict, time.Time{}) }), nil
 }
 
-func writeAdded(out sheet, added control.Added) {
+func writeAdded(out sheet, added steer.Added) {
 	line := fmt.Sprintf("%s queued, %s known, %s out of scope", terminal.Number(added.Queued), terminal.Number(added.Known), terminal.Number(added.OutOfScope))
 	if added.OutOfScope > 0 {
 		line += " (" + largestFirst(added.Reasons) + ")"

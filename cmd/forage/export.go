@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,17 +10,18 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/store/corpus"
 )
 
 type exportFlags struct {
 	outputFlags
 	at      *configs.Location
-	request control.Export
+	request export.Request
 }
 
 func exportCommand() *cobra.Command {
-	flags := exportFlags{request: control.Export{What: control.WhatPages}}
+	flags := exportFlags{request: export.Request{What: export.Pages}}
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Write a crawl's pages, links, labels or model",
@@ -46,8 +48,8 @@ So classify --model may label a close case otherwise than the crawl did.`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runExport(cmd, &flags) },
 	}
-	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", control.WhatPages, control.WhatLinks,
-		control.WhatQueue, control.WhatFiles, control.WhatFailures, control.WhatLabels, control.WhatModel)
+	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", export.Pages, export.Links,
+		export.Queue, export.Files, export.Failures, export.Labels, export.Model)
 	flags.register(cmd, corpus.ExportFields())
 	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
 	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
@@ -75,7 +77,14 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 		request.Progress = func(rows int) { progress.Update("exporting: " + terminal.Count(rows, noun)) }
 	}
 	return withService(cmd, flags.at, func(s *control.Service) error {
-		done, err := s.Export(cmd.Context(), file, request)
+		view, err := s.View(cmd.Context())
+		if err != nil {
+			return err
+		}
+		done, err := export.Write(cmd.Context(), view, file, request)
+		if unused, ok := errors.AsType[export.UnusedError](err); ok {
+			return describeUnused(unused)
+		}
 		if err == nil {
 			err = file.Commit()
 		}
@@ -89,16 +98,16 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	what := f.request.What
 	switch {
-	case what != control.WhatPages && cmd.Flags().Changed("fields"):
+	case what != export.Pages && cmd.Flags().Changed("fields"):
 		return output{}, usagef("--fields does not apply to --what %s", what)
-	case what == control.WhatModel && cmd.Flags().Changed("format"):
+	case what == export.Model && cmd.Flags().Changed("format"):
 		return output{}, usagef("--format does not apply to --what model")
-	case what == control.WhatLabels:
+	case what == export.Labels:
 		return f.parse(cmd, corpus.CSV)
 	}
 	out, err := f.parse(cmd, corpus.JSONL)
 	switch {
-	case err != nil || what != control.WhatModel:
+	case err != nil || what != export.Model:
 	case out.path == "" && isTerminal(cmd.OutOrStdout()):
 		err = usagef("a model is not text for a terminal; name a file with -o")
 	case out.namesGzip():
@@ -107,23 +116,30 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	return out, err
 }
 
+func describeUnused(e export.UnusedError) error {
+	if e.What == export.Pages {
+		return usagef("--%s does not apply to --format %s", e.Option, e.Format)
+	}
+	return usagef("--%s does not apply to --what %s", e.Option, e.What)
+}
+
 func exportNoun(what string) string {
-	if what == control.WhatQueue {
+	if what == export.Queue {
 		return "queued link"
 	}
 	return strings.TrimSuffix(what, "s")
 }
 
-func describeExport(what, path string, done control.Exported) string {
+func describeExport(what, path string, done export.Result) string {
 	text := "Wrote " + terminal.Count(done.Rows, exportNoun(what))
-	if what == control.WhatModel {
+	if what == export.Model {
 		text = "Wrote the model"
 	}
 	if path != "" {
 		text += " to " + path
 	}
 	text += "."
-	if what == control.WhatModel {
+	if what == export.Model {
 		text += " It reads pages with their menus, which a crawl leaves out, so some of its labels may differ from this crawl's."
 	}
 	if done.NoContent > 0 {

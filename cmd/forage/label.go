@@ -11,6 +11,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -36,7 +37,7 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 			}
 			progress := terminal.NewProgress(cmd.ErrOrStderr())
 			defer progress.Clear()
-			return withService(cmd, at, func(s *control.Service) error { return runLabel(cmd.Context(), s, labels, progress) })
+			return withService(cmd, at, func(s *control.Service) error { return runLabel(cmd.Context(), teach.New(s), labels, progress) })
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
@@ -45,31 +46,31 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 	return cmd
 }
 
-func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool) (labels []control.Label, err error) {
+func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool) (labels []teach.Label, err error) {
 	switch {
 	case remove && (file != "" || len(args) > 0):
 		rows, err := readAdditions(file, cmd.InOrStdin())
 		for _, row := range append(asAdditions(args), rows...) {
-			labels = append(labels, control.Label{URL: row.URL})
+			labels = append(labels, teach.Label{URL: row.URL})
 		}
 		return labels, errors.Join(err, refuseSlips(args...))
 	case file != "" && len(args) == 0:
 		rows, err := corpus.ReadLabels(file)
 		for _, row := range rows {
-			labels = append(labels, control.Label{URL: row.Typed(), Label: row.Label})
+			labels = append(labels, teach.Label{URL: row.Typed(), Label: row.Label})
 		}
 		return labels, errors.Join(err, corpus.CheckFetchable(rows))
 	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
 		if corpus.IsBareWord(args[0]) && !corpus.IsBareWord(args[1]) {
 			return nil, errors.New("give the URL first, and then its label")
 		}
-		return []control.Label{{URL: args[0], Label: args[1]}}, refuseSlips(args[0])
+		return []teach.Label{{URL: args[0], Label: args[1]}}, refuseSlips(args[0])
 	}
 	return nil, errors.New("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
 }
 
-func runLabel(ctx context.Context, s *control.Service, labels []control.Label, progress *terminal.Progress) error {
-	done, err := s.Label(ctx, labels)
+func runLabel(ctx context.Context, t *teach.Teacher, labels []teach.Label, progress *terminal.Progress) error {
+	done, err := t.Label(ctx, labels)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func runLabel(ctx context.Context, s *control.Service, labels []control.Label, p
 	}
 
 	progress.Update("retraining")
-	model, err := s.Retrain(ctx)
+	model, err := t.Retrain(ctx)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)

@@ -27,8 +27,13 @@ func withService(cmd *cobra.Command, at *configs.Location, run func(*control.Ser
 		return err
 	}
 	err = run(control.New(records))
-	if _, refused := errors.AsType[control.InputError](err); refused {
+	switch {
+	case errors.As(err, new(control.InputError)):
 		err = usage(err)
+	case errors.Is(err, control.ErrNotStored):
+		err = fmt.Errorf("%w; forage explain says why", err)
+	case errors.Is(err, control.ErrNotLinked):
+		err = fmt.Errorf("%w; forage add would queue it", err)
 	}
 	return errors.Join(err, records.Close())
 }

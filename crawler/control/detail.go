@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -36,7 +37,7 @@ type TermCount struct {
 
 // Detail is Explain with the page's text, components and links.
 func (s *Service) Detail(ctx context.Context, typed string) (Detail, error) {
-	v, link, err := s.lookUp(ctx, typed)
+	v, link, err := s.LookUp(ctx, typed)
 	if err != nil {
 		return Detail{}, err
 	}
@@ -44,22 +45,22 @@ func (s *Service) Detail(ctx context.Context, typed string) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	d, graph := Detail{InLinksTotal: len(sources[0]), Terms: map[string][]TermCount{}, OutLinks: []Link{}}, newGraph(v)
-	if d.InLinks, err = graph.inLinks(ctx, first(sources[0], shownLinks)); err != nil {
+	d, graph := Detail{InLinksTotal: len(sources[0]), Terms: map[string][]TermCount{}, OutLinks: []Link{}}, NewGraph(v)
+	if d.InLinks, err = graph.inLinks(ctx, list.First(sources[0], shownLinks)); err != nil {
 		return Detail{}, err
 	}
 	if link.Seq == 0 {
-		d.Explanation, err = s.explainLink(ctx, v, &link)
+		d.Explanation, err = v.explainLink(ctx, &link)
 		return d, err
 	}
-	r, doc, err := v.open(ctx, link.ID)
+	r, doc, err := v.Open(ctx, link.ID)
 	if err != nil {
 		return Detail{}, err
 	}
-	out, err := graph.outLinks(ctx, doc)
-	d.Explanation, d.Text = v.explainPage(r, doc), excerpt(doc.Text)
-	d.OutLinks, d.OutLinksTotal = first(out, shownLinks), len(out)
-	c := v.model.Analyzer().Components(doc, mapped(d.InLinks, func(l Link) extract.InLink { return extract.InLink{URL: l.URL} }))
+	out, err := graph.OutLinks(ctx, doc)
+	d.Explanation, d.Text = v.ExplainPage(r, doc), Excerpt(doc.Text)
+	d.OutLinks, d.OutLinksTotal = list.First(out, shownLinks), len(out)
+	c := v.Model.Analyzer().Components(doc, list.Map(d.InLinks, func(l Link) extract.InLink { return extract.InLink{URL: l.URL} }))
 	for component, counts := range [...]map[string]int{
 		extract.ComponentURL: c.URL, extract.ComponentAnchor: c.Anchor, extract.ComponentTitle: c.Title,
 		extract.ComponentText: c.Text, extract.ComponentInLinks: c.InLinks, extract.ComponentOutLinks: c.OutLinks,
@@ -75,14 +76,13 @@ func commonest(counts map[string]int) []TermCount {
 		terms = append(terms, TermCount{term, count})
 	}
 	slices.SortFunc(terms, func(a, b TermCount) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Term, b.Term)) })
-	return first(terms, shownTerms)
+	return list.First(terms, shownTerms)
 }
 
-func excerpt(text string) string {
+// Excerpt is as much of a text as the dashboard shows.
+func Excerpt(text string) string {
 	if len(text) <= shownBytes {
 		return text
 	}
 	return strings.ToValidUTF8(text[:shownBytes], "") + "…"
 }
-
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -85,63 +84,43 @@ type Evidence struct {
 
 // Explain says why a page got its label, why a link has its place in the queue, or why it was not fetched.
 func (s *Service) Explain(ctx context.Context, typed string) (Explanation, error) {
-	v, link, err := s.lookUp(ctx, typed)
+	v, link, err := s.LookUp(ctx, typed)
 	if err != nil {
 		return Explanation{}, err
 	}
 	if link.Seq == 0 {
-		return s.explainLink(ctx, v, &link)
+		return v.explainLink(ctx, &link)
 	}
-	r, doc, err := v.open(ctx, link.ID)
+	r, doc, err := v.Open(ctx, link.ID)
 	if err != nil {
 		return Explanation{}, err
 	}
-	return v.explainPage(r, doc), nil
+	return v.ExplainPage(r, doc), nil
 }
 
-func (s *Service) lookUp(ctx context.Context, typed string) (*snapshot, store.Link, error) {
-	links, err := s.find(ctx, typed)
-	if err != nil {
-		return nil, store.Link{}, err
-	}
-	v, err := s.now(ctx)
-	return v, links[0], err
-}
-
-// open reads a stored page whole.
-func (v *snapshot) open(ctx context.Context, id store.ID) (*store.Record, *extract.Doc, error) {
-	records, err := v.records.Pages(ctx, []store.ID{id}, forModel|store.WithResponse)
-	if err != nil {
-		return nil, nil, err
-	}
-	r := &records[0]
-	return r, r.Response.Doc(r.Page.URL), nil
-}
-
-func (v *snapshot) page(p *store.Page, verdict corpus.Verdict) Page {
+// Describe gives a page as a list shows it.
+func (v *View) Describe(p *store.Page, verdict corpus.Verdict) Page {
 	page := Page{
-		URL: p.URL, Title: p.Title, Site: siteOf(p.URL), Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf,
-		Label: verdict.Label, Score: verdict.Score, Wanted: slices.Contains(v.targets, verdict.Label), LabelSource: "model",
+		URL: p.URL, Title: p.Title, Site: SiteOf(p.URL), Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf,
+		Label: verdict.Label, Score: verdict.Score, Wanted: slices.Contains(v.Targets, verdict.Label), LabelSource: verdict.Source(),
 	}
 	if verdict.Relevance != nil {
 		page.Relevance = *verdict.Relevance
 	}
-	if verdict.ByUser {
-		page.LabelSource = "user"
-	}
 	return page
 }
 
-func (v *snapshot) explainPage(r *store.Record, doc *extract.Doc) Explanation {
-	page, guess := v.page(&r.Page, v.verdict(r)), v.guess(r)
+// ExplainPage says why a page that was opened has its label.
+func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
+	page, guess := v.Describe(&r.Page, v.Verdict(r)), v.Guess(r)
 	e := Explanation{
 		URL: page.URL, State: stateName(store.Stored), Page: &page,
-		Model: v.model.Version(), Guess: guess.Label, Scores: guess.Scores, Components: v.components(r, doc, guess.Label),
+		Model: v.Model.Version(), Guess: guess.Label, Scores: guess.Scores, Components: v.components(r, doc, guess.Label),
 	}
 	switch {
 	case page.LabelSource == "user":
 		e.Summary = fmt.Sprintf("You labelled it %s.", page.Label)
-	case v.model.Implied(&r.Link) != "":
+	case v.Model.Implied(&r.Link) != "":
 		e.Summary = fmt.Sprintf("It is a seed, so it is %s unless you label it otherwise.", page.Label)
 	case guess.Label == "":
 		e.Summary = "It has no label yet, since no model has been trained."
@@ -151,7 +130,7 @@ func (v *snapshot) explainPage(r *store.Record, doc *extract.Doc) Explanation {
 	switch r.Page.Repeat {
 	case store.ExactDuplicate:
 		e.Reason = "duplicate"
-		e.Summary += " Its text repeats that of " + page.DuplicateOf + ", so export leaves it out unless --duplicates is given."
+		e.Summary += " Its text repeats that of " + page.DuplicateOf + ", so an export leaves it out unless duplicates are asked for."
 	case store.NearDuplicate:
 		e.Summary += " It is a near-duplicate of " + page.DuplicateOf + "."
 	}
@@ -159,14 +138,14 @@ func (v *snapshot) explainPage(r *store.Record, doc *extract.Doc) Explanation {
 }
 
 // components sums a page's terms by component, and spells the strongest of each.
-func (v *snapshot) components(r *store.Record, doc *extract.Doc, label string) []Component {
-	c := v.classifier
+func (v *View) components(r *store.Record, doc *extract.Doc, label string) []Component {
+	c := v.Classifier
 	if c == nil {
 		return nil
 	}
 	spellings := c.Analyzer().Spell(doc, r.Link.Sources())
 	var components []Component
-	for _, part := range c.Explain(v.model.Terms(r), label) {
+	for _, part := range c.Explain(v.Model.Terms(r), label) {
 		block := part.Term.Block()
 		name := block.Component().String()
 		i := slices.IndexFunc(components, func(c Component) bool { return c.Name == name })
@@ -200,109 +179,3 @@ func strongest(terms []Term) []Term {
 	take(-1, termsAgainst)
 	return kept
 }
-
-func (s *Service) explainLink(ctx context.Context, v *snapshot, l *store.Link) (Explanation, error) {
-	if l.State == store.Unknown {
-		return Explanation{}, s.notMet(ctx, v, l)
-	}
-	e := Explanation{URL: l.URL, State: stateName(l.State), Reason: l.Reason.Kind, Model: v.model.Version(), Summary: v.fate(l)}
-	e.Referrals = mapped(l.Referrals, func(r store.Referral) Link {
-		return Link{URL: r.Source.URL, State: stateName(store.Stored), Title: r.Source.Title, Anchor: r.Source.Anchor, Relevance: float64(r.Relevance)}
-	})
-	slices.SortStableFunc(e.Referrals, func(a, b Link) int { return cmp.Compare(b.Relevance, a.Relevance) })
-	if l.State != store.Queued {
-		return e, nil
-	}
-	for _, part := range v.model.ExplainLink(l) {
-		e.Evidence = append(e.Evidence, Evidence{part.Name, float64(part.Weight)})
-	}
-	paces, err := s.records.Paces(ctx, []string{extract.Host(l.URL)})
-	if len(paces) > 0 && paces[0].Failures > 0 {
-		e.Summary += " Its host is failing" + because(paces[0].Trouble)
-	}
-	return e, err
-}
-
-// notMet is the error for a URL that the store has no link for.
-func (s *Service) notMet(ctx context.Context, v *snapshot, l *store.Link) error {
-	if label := v.labels[l.ID]; label != "" {
-		return missingf("%s is no page of the crawl; it serves only as an example of %s", l.URL, label)
-	}
-	rules, err := scope.Load(ctx, s.records)
-	if err != nil {
-		return err
-	}
-	if state, reason := rules.Check(l.URL, 0); state != store.Queued {
-		return missingf("no crawled page links to %s, and it would not be fetched (%s: %s)", l.URL, reason.Kind, reason.Detail)
-	}
-	return missingf("no crawled page links to %s; forage add would queue it", l.URL)
-}
-
-// fate says in a sentence why a link has no page.
-func (v *snapshot) fate(l *store.Link) string {
-	switch l.State {
-	case store.Queued:
-		return v.place(l)
-	case store.Outside:
-		return "It is out of scope" + because(l.Reason)
-	case store.Trap:
-		return "It was not fetched, as it looks like a trap" + because(l.Reason)
-	case store.Withheld:
-		return "It was withheld" + because(l.Reason)
-	case store.File:
-		return "It is a file, so it was not downloaded" + because(l.Reason)
-	case store.Read:
-		return "It was read as a sitemap" + because(l.Reason)
-	case store.Redirected:
-		return "Its redirects go round in a loop."
-	default:
-		return "Its fetch failed" + because(l.Reason)
-	}
-}
-
-func (v *snapshot) place(l *store.Link) string {
-	text := fmt.Sprintf("It is queued at depth %d with score %.2f.", l.Depth, v.linkScore(l))
-	switch {
-	case l.Seed:
-		text = "It is queued ahead of other links, as a seed."
-	case l.Example:
-		text = "It is queued ahead of other links, as an example."
-	case l.Sitemap:
-		text = "It is queued ahead of other links, as a sitemap."
-	case l.Given > 0:
-		text += fmt.Sprintf(" It was added with priority %.2f.", l.Given)
-	}
-	if l.Tries > 0 {
-		text += " An earlier fetch failed" + because(l.Reason)
-	}
-	return text
-}
-
-// because ends a sentence with a reason.
-func because(r store.Reason) string {
-	switch {
-	case r.Kind == "":
-		return "."
-	case r.Detail == "" || r.Detail == r.Kind:
-		return " (" + r.Kind + ")."
-	}
-	return " (" + r.Kind + ": " + r.Detail + ")."
-}
-
-func stateName(s store.State) string {
-	return [...]string{
-		store.Unknown: "unknown", store.Queued: "queued", store.Outside: "out of scope", store.Stored: "stored",
-		store.Redirected: "redirected", store.Failed: "failed", store.Withheld: "withheld", store.File: "file",
-		store.Trap: "trap", store.Read: "sitemap",
-	}[s]
-}
-
-// bestReferral is the one from the most relevant page, or none for a link that no page has.
-func bestReferral(l *store.Link) store.Referral {
-	if len(l.Referrals) == 0 {
-		return store.Referral{}
-	}
-	return slices.MaxFunc(l.Referrals, func(a, b store.Referral) int { return cmp.Compare(a.Relevance, b.Relevance) })
-}
-
-func siteOf(url string) string { return extract.Site(extract.Host(url)) }

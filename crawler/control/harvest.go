@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
@@ -32,16 +33,16 @@ type Training struct {
 
 // Harvest draws the curve in a bounded time, from a sample if the crawl is large.
 func (s *Service) Harvest(ctx context.Context) (Harvest, error) {
-	v, err := s.now(ctx)
+	v, err := s.View(ctx)
 	if err != nil {
 		return Harvest{}, err
 	}
-	sample, err := v.sample(ctx, harvestSample, 0)
+	sample, err := v.Sample(ctx, harvestSample, 0)
 	if err != nil {
 		return Harvest{}, err
 	}
-	h := Harvest{Points: []Point{{}}, Sampled: len(sample) < v.counts.Pages}
-	h.Trainings = mapped(v.model.History(), func(t learn.Training) Training { return Training{t.Version, t.Pages} })
+	h := Harvest{Points: []Point{{}}, Sampled: len(sample) < v.Counts.Pages}
+	h.Trainings = list.Map(v.Model.History(), func(t learn.Training) Training { return Training{t.Version, t.Pages} })
 	steps, wanted := min(len(sample), sampleRuns), 0
 	for step := range steps {
 		from, to := step*len(sample)/steps, (step+1)*len(sample)/steps
@@ -50,16 +51,16 @@ func (s *Service) Harvest(ctx context.Context) (Harvest, error) {
 				wanted++
 			}
 		}
-		h.Points = append(h.Points, Point{(step + 1) * v.counts.Pages / steps, wanted})
+		h.Points = append(h.Points, Point{(step + 1) * v.Counts.Pages / steps, wanted})
 	}
 	if h.Sampled {
 		for i := range h.Points {
 			p := &h.Points[i]
-			share := float64(p.Pages) / float64(v.counts.Pages)
+			share := float64(p.Pages) / float64(v.Counts.Pages)
 			if wanted > 0 {
 				share = float64(p.Wanted) / float64(wanted)
 			}
-			p.Wanted = int(math.Round(share * float64(v.counts.Wanted)))
+			p.Wanted = int(math.Round(share * float64(v.Counts.Wanted)))
 		}
 	}
 	return h, nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -35,9 +36,9 @@ type query struct {
 func newSearch(typed string, analyzer *extract.Analyzer) (*search, error) {
 	words := strings.Fields(strings.ToValidUTF8(typed, " "))
 	if len(words) > maxWords {
-		return nil, inputErrorf("give at most %d words, not %d", maxWords, len(words))
+		return nil, InputErrorf("give at most %d words, not %d", maxWords, len(words))
 	}
-	words = mapped(words, func(word string) string { return cmp.Or(strings.Trim(word, `,;:.!?"'()`), word) })
+	words = list.Map(words, func(word string) string { return cmp.Or(strings.Trim(word, `,;:.!?"'()`), word) })
 	return &search{words: words, analyzer: analyzer, byLanguage: map[string]*query{}}, nil
 }
 

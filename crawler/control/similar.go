@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -29,14 +30,11 @@ type Neighbor struct {
 // Similar finds the pages nearest to a stored one, exact duplicates apart. It compares every page if among is 0, and
 // else about that many: those that the page is linked with, and a sample.
 func (s *Service) Similar(ctx context.Context, typed string, limit, among int) (Similar, error) {
-	v, link, err := s.lookUp(ctx, typed)
+	v, link, err := s.LookUpPage(ctx, typed)
 	if err != nil {
 		return Similar{}, err
 	}
-	if link.Seq == 0 {
-		return Similar{}, missingf("%s is no stored page; forage explain says why", link.URL)
-	}
-	query, _, err := v.open(ctx, link.ID)
+	query, _, err := v.Open(ctx, link.ID)
 	if err != nil {
 		return Similar{}, err
 	}
@@ -44,7 +42,7 @@ func (s *Service) Similar(ctx context.Context, typed string, limit, among int) (
 	if err != nil {
 		return Similar{}, err
 	}
-	quick := among > 0 && among < v.counts.Pages
+	quick := among > 0 && among < v.Counts.Pages
 	var ids []store.ID
 	if quick {
 		ids, err = v.vicinity(ctx, query, among)
@@ -54,7 +52,7 @@ func (s *Service) Similar(ctx context.Context, typed string, limit, among int) (
 	if err != nil {
 		return Similar{}, err
 	}
-	values, err := each(ctx, v, ids, func(r *store.Record) ranked {
+	values, err := Each(ctx, v, ids, func(r *store.Record) ranked {
 		if r.Page.ID == link.ID || r.Page.Repeat == store.ExactDuplicate {
 			return ranked{id: r.Page.ID}
 		}
@@ -63,30 +61,30 @@ func (s *Service) Similar(ctx context.Context, typed string, limit, among int) (
 	if err != nil {
 		return Similar{}, err
 	}
-	found := Similar{Compared: v.counts.Pages, Pages: v.counts.Pages}
+	found := Similar{Compared: v.Counts.Pages, Pages: v.Counts.Pages}
 	if quick {
 		found.Compared = len(values)
 	}
 	leaders, err := v.leaders(ctx, values, limit)
-	found.Neighbors = mapped(leaders, func(r Ranked) Neighbor { return Neighbor{r.Page, r.Value} })
+	found.Neighbors = list.Map(leaders, func(r Ranked) Neighbor { return Neighbor{r.Page, r.Value} })
 	return found, err
 }
 
-func (v *snapshot) similarityTo(ctx context.Context, query *store.Record) (func(*store.Record) float64, error) {
-	sample, err := v.sample(ctx, weightingSample, 0)
+func (v *View) similarityTo(ctx context.Context, query *store.Record) (func(*store.Record) float64, error) {
+	sample, err := v.Sample(ctx, weightingSample, 0)
 	if err != nil {
 		return nil, err
 	}
 	sample = slices.DeleteFunc(sample, func(r store.Record) bool { return r.Page.ID == query.Page.ID })
-	terms, err := each(ctx, v, mapped(sample, pageID), v.model.Terms)
+	terms, err := Each(ctx, v, list.Map(sample, PageID), v.Model.Terms)
 	if err != nil {
 		return nil, err
 	}
 	var options classify.Options
-	if c := v.classifier; c != nil {
+	if c := v.Classifier; c != nil {
 		options = c.Options()
 	}
-	queryTerms := v.model.Terms(query)
+	queryTerms := v.Model.Terms(query)
 	weighting, err := classify.NewWeighting(ctx, append([]extract.Terms{queryTerms}, terms...), options)
 	if err != nil {
 		return nil, err
@@ -94,14 +92,14 @@ func (v *snapshot) similarityTo(ctx context.Context, query *store.Record) (func(
 	vector, dense := weighting.Vector(queryTerms), make(classify.Dense, weighting.Len())
 	dense.Add(vector, 1)
 	self := cmp.Or(dense.Dot(vector), 1)
-	return func(r *store.Record) float64 { return dense.Dot(weighting.Vector(v.model.Terms(r))) / self }, nil
+	return func(r *store.Record) float64 { return dense.Dot(weighting.Vector(v.Model.Terms(r))) / self }, nil
 }
 
 // vicinity gives about most ids where similar pages are likeliest: the page's links, those beside it on the pages that
 // link to it, and a sample of the rest.
-func (v *snapshot) vicinity(ctx context.Context, query *store.Record, most int) ([]store.ID, error) {
-	sources := mapped(query.Link.Referrals, func(r store.Referral) store.ID { return r.From })
-	parents, err := v.records.Pages(ctx, sources, store.WithFeatures)
+func (v *View) vicinity(ctx context.Context, query *store.Record, most int) ([]store.ID, error) {
+	sources := list.Map(query.Link.Referrals, func(r store.Referral) store.ID { return r.From })
+	parents, err := v.Records.Pages(ctx, sources, store.WithFeatures)
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +107,8 @@ func (v *snapshot) vicinity(ctx context.Context, query *store.Record, most int) 
 	for i := range parents {
 		ids = append(ids, parents[i].Features.Out...)
 	}
-	sample, err := v.sample(ctx, most/2, 0)
-	ids = append(first(ids, most/2), mapped(sample, pageID)...)
+	sample, err := v.Sample(ctx, most/2, 0)
+	ids = append(list.First(ids, most/2), list.Map(sample, PageID)...)
 	slices.Sort(ids)
 	return slices.Compact(ids), err
 }

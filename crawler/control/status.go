@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/classify"
-	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -76,15 +76,16 @@ type Site struct {
 
 // Status reads running counts only, so it takes the same time on a crawl of any size.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	v, err := s.now(ctx)
+	v, err := s.View(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	status := statusOf(v.counts)
-	status.UserLabels, status.Choices = len(v.labels), v.choices()
-	status.Targets = append([]string{}, v.targets...)
-	status.Model.Version = v.model.Version()
-	if c := v.classifier; c != nil {
+	status := statusOf(v.Counts)
+	status.UserLabels, status.Choices = v.Labels.ByUser, v.Choices()
+	status.Targets = append([]string{}, v.Targets...)
+	status.Topic = v.Goal.Topic
+	status.Model.Version = v.Model.Version()
+	if c := v.Classifier; c != nil {
 		status.Model.Stats = c.Stats()
 	}
 	if err := s.addSettings(ctx, &status); err != nil {
@@ -116,15 +117,11 @@ func tally(counts map[string]int) map[string]int {
 }
 
 func (s *Service) addSettings(ctx context.Context, status *Status) error {
-	goal, err := learn.LoadGoal(ctx, s.records)
-	if err != nil {
-		return err
-	}
 	rules, err := scope.Load(ctx, s.records)
 	if err != nil {
 		return err
 	}
-	status.Topic, status.Blocked = goal.Topic, append([]string{}, rules.Edits().Blocked...)
+	status.Blocked = append([]string{}, rules.Edits().Blocked...)
 	return nil
 }
 
@@ -145,8 +142,8 @@ func (s *Service) addActivity(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
-	status.Workers = mapped(workers, func(w store.Worker) Worker { return Worker(w) })
-	status.FailingHosts = mapped(failing, func(p store.Pace) FailingHost {
+	status.Workers = list.Map(workers, func(w store.Worker) Worker { return Worker(w) })
+	status.FailingHosts = list.Map(failing, func(p store.Pace) FailingHost {
 		return FailingHost{p.Host, p.Failures, p.Trouble.Kind, p.Trouble.Detail, p.ReadyAt}
 	})
 	status.Running, status.Paused = len(workers) > 0, len(paused) > 0
@@ -162,5 +159,5 @@ func (s *Service) addActivity(ctx context.Context, status *Status) error {
 // Sites lists the sites with the most wanted pages, then the most pages.
 func (s *Service) Sites(ctx context.Context, limit int) ([]Site, error) {
 	sites, err := s.records.Sites(ctx, limit)
-	return mapped(sites, func(site store.Site) Site { return Site(site) }), err
+	return list.Map(sites, func(site store.Site) Site { return Site(site) }), err
 }

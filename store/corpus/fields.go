@@ -113,7 +113,7 @@ func plainColumns() []column[Row] {
 			}
 			return round(*r.Relevance)
 		}},
-		{"label_source", kindText, func(r *Row) any { return r.source() }},
+		{"label_source", kindText, func(r *Row) any { return r.Source() }},
 		{"depth", kindInteger, func(r *Row) any {
 			if r.Depth == nil {
 				return nil
@@ -157,13 +157,6 @@ func linkColumns(withReason bool) []column[LinkRow] {
 			column[LinkRow]{"detail", kindText, func(r *LinkRow) any { return r.Detail }})
 	}
 	return columns
-}
-
-func (v Verdict) source() string {
-	if v.ByUser {
-		return "user"
-	}
-	return "model"
 }
 
 func roundAll(scores map[string]float64) map[string]float64 {

@@ -13,6 +13,18 @@ type Verdict struct {
 	Scores    map[string]float64 // of all labels
 	Relevance *float64           // the probability of any target; nil where the targets are not known
 	ByUser    bool
+	ByJudge   bool
+}
+
+// Source names who gave the label: user, judge or model.
+func (v Verdict) Source() string {
+	switch {
+	case v.ByUser:
+		return "user"
+	case v.ByJudge:
+		return "judge"
+	}
+	return "model"
 }
 
 // NewVerdict picks the likeliest label. The probabilities are in the order of labels, and targets may be empty.

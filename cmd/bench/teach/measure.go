@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store"
 )
 
@@ -40,6 +41,17 @@ func (s *score) add(other score, weight float64) {
 // guesses are the model's labels for the pages that the user has not labelled, by URL.
 type guesses map[string]string
 
+// pupil is a crawl that is being taught.
+type pupil struct {
+	*control.Service
+	*teach.Teacher
+}
+
+func newPupil(records store.Records) pupil {
+	s := control.New(records)
+	return pupil{s, teach.New(s)}
+}
+
 // measure gives the curves of one draw of examples.
 func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result, error) {
 	dice := rand.New(rand.NewPCG(uint64(draw), 1))
@@ -52,7 +64,7 @@ func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result,
 	if err := store.Copy(ctx, crawl, twin, func(float64) {}); err != nil {
 		return nil, err
 	}
-	teacher, gambler := control.New(crawl), control.New(twin)
+	teacher, gambler := newPupil(crawl), newPupil(twin)
 	start, err := w.guesses(ctx, teacher)
 	if err != nil {
 		return nil, err
@@ -68,7 +80,7 @@ func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result,
 		return nil, err
 	}
 	random, err := w.curve(ctx, gambler, scoreEvery, func(n int) error {
-		_, err := gambler.Label(ctx, []control.Label{{URL: unlabelled[n], Label: w.Truth[store.IDOf(unlabelled[n])]}})
+		_, err := gambler.Label(ctx, []teach.Label{{URL: unlabelled[n], Label: w.Truth[store.IDOf(unlabelled[n])]}})
 		return err
 	})
 	if err != nil {
@@ -88,7 +100,7 @@ func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result,
 }
 
 // curve gives the answers, and takes the model's guesses at each point.
-func (w *world) curve(ctx context.Context, s *control.Service, retrainEvery int, answer func(n int) error) (points []guesses, err error) {
+func (w *world) curve(ctx context.Context, s pupil, retrainEvery int, answer func(n int) error) (points []guesses, err error) {
 	for n := 1; n <= w.answers; n++ {
 		if err := answer(n - 1); err != nil {
 			return nil, err
@@ -111,14 +123,14 @@ func (w *world) curve(ctx context.Context, s *control.Service, retrainEvery int,
 }
 
 // answerQuestion skips the pages whose true labels are not known.
-func (w *world) answerQuestion(ctx context.Context, s *control.Service) error {
+func (w *world) answerQuestion(ctx context.Context, s pupil) error {
 	for {
 		q, err := s.Question(ctx)
 		if err != nil || q == nil {
 			return cmp.Or(err, errors.New("no question is left"))
 		}
 		if label := w.Truth[store.IDOf(q.URL)]; label != "" {
-			_, err = s.Answer(ctx, control.Answer{URL: q.URL, Label: label, Guess: q.Guess, Check: q.Check})
+			_, err = s.Answer(ctx, teach.Answer{URL: q.URL, Label: label, Guess: q.Guess, Check: q.Check})
 			return err
 		}
 		if err := s.Skip(ctx, q.URL); err != nil {
@@ -127,7 +139,7 @@ func (w *world) answerQuestion(ctx context.Context, s *control.Service) error {
 	}
 }
 
-func (w *world) guesses(ctx context.Context, s *control.Service) (guesses, error) {
+func (w *world) guesses(ctx context.Context, s pupil) (guesses, error) {
 	all := guesses{}
 	for before := 0; ; {
 		listing, err := s.Browse(ctx, control.Selection{}, before, 1000)

@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/export"
+	"github.com/forage/forage/crawler/control/steer"
+	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
 // api serves a Service as JSON. A GET takes a query and changes nothing; a POST takes one JSON object.
 type api struct {
 	service   *control.Service
+	wheel     *steer.Wheel
+	teacher   *teach.Teacher
 	retrainer *retrainer
 	routes    map[string]route
 }
@@ -43,12 +48,13 @@ type (
 		URLs []string `json:"urls"`
 	}
 	questionResponse struct {
-		Question *control.Question `json:"question"`
+		Question *teach.Question `json:"question"`
 	}
 )
 
 func newAPI(s *control.Service) *api {
-	a := &api{service: s, retrainer: newRetrainer(s)}
+	teacher := teach.New(s)
+	a := &api{service: s, wheel: steer.New(s.Records()), teacher: teacher, retrainer: newRetrainer(teacher)}
 	a.routes = map[string]route{
 		"status":   get(plain(s.Status)),
 		"harvest":  get(plain(s.Harvest)),
@@ -64,8 +70,8 @@ func newAPI(s *control.Service) *api {
 		"export":   {http.MethodGet, a.export},
 		"answer":   post(a.answer),
 		"label":    post(a.label),
-		"skip":     post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, s.Skip(ctx, r.URL) }),
-		"seeds":    post(func(ctx context.Context, r urlsRequest) (control.Added, error) { return s.AddSeeds(ctx, r.URLs) }),
+		"skip":     post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, teacher.Skip(ctx, r.URL) }),
+		"seeds":    post(func(ctx context.Context, r urlsRequest) (steer.Added, error) { return a.wheel.AddSeeds(ctx, r.URLs) }),
 		"block":    post(a.block),
 		"pause":    post(a.pause),
 	}
@@ -116,13 +122,13 @@ func respond(w http.ResponseWriter, status int, value any) error {
 }
 
 func (a *api) question(ctx context.Context) (questionResponse, error) {
-	q, err := a.service.Question(ctx)
+	q, err := a.teacher.Question(ctx)
 	return questionResponse{q}, err
 }
 
 // teaching also picks up labels that an earlier process saved and did not get to learn from.
 func (a *api) teaching(ctx context.Context) (teachingResponse, error) {
-	t, err := a.service.Teaching(ctx)
+	t, err := a.teacher.Teaching(ctx)
 	response := teachingResponse{Teaching: t}
 	if t.Behind {
 		response.Trouble = a.retrainer.lastTrouble()
@@ -134,7 +140,7 @@ func (a *api) teaching(ctx context.Context) (teachingResponse, error) {
 }
 
 type teachingResponse struct {
-	control.Teaching
+	teach.Teaching
 	Trouble string `json:"trouble,omitempty"` // why the model stays behind
 }
 
@@ -155,24 +161,24 @@ func (a *api) hubs(q *query) func(context.Context) (control.Hubs, error) {
 	return func(ctx context.Context) (control.Hubs, error) { return a.service.Hubs(ctx, limit, onTopic) }
 }
 
-func (a *api) answer(ctx context.Context, answer control.Answer) (control.Labelled, error) {
+func (a *api) answer(ctx context.Context, answer teach.Answer) (teach.Labelled, error) {
 	defer a.retrainer.wake()
-	return a.service.Answer(ctx, answer)
+	return a.teacher.Answer(ctx, answer)
 }
 
-func (a *api) label(ctx context.Context, r labelRequest) (control.Labelled, error) {
+func (a *api) label(ctx context.Context, r labelRequest) (teach.Labelled, error) {
 	if r.Label == nil {
-		return control.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
+		return teach.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
 	}
 	defer a.retrainer.wake()
-	return a.service.Label(ctx, []control.Label{{URL: r.URL, Label: *r.Label}})
+	return a.teacher.Label(ctx, []teach.Label{{URL: r.URL, Label: *r.Label}})
 }
 
 func (a *api) block(ctx context.Context, r blockRequest) (_ blockRequest, err error) {
 	if r.Blocked == nil {
 		return r, badRequestf(`the field "blocked" is missing; give true or false`)
 	}
-	r.Site, err = a.service.Block(ctx, r.Site, *r.Blocked)
+	r.Site, err = a.wheel.Block(ctx, r.Site, *r.Blocked)
 	return r, err
 }
 
@@ -180,26 +186,30 @@ func (a *api) pause(ctx context.Context, r pauseRequest) (pauseRequest, error) {
 	if r.Paused == nil {
 		return r, badRequestf(`the field "paused" is missing; give true or false`)
 	}
-	return r, a.service.Pause(ctx, *r.Paused)
+	return r, a.wheel.Pause(ctx, *r.Paused)
 }
 
 func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	q := parseQuery(r)
-	e := control.Export{What: cmp.Or(q.text("what"), control.WhatPages), Selection: q.selection(), Fields: corpus.ExportFields()}
+	e := export.Request{What: cmp.Or(q.text("what"), export.Pages), Selection: q.selection(), Fields: corpus.ExportFields()}
 	e.Fields.Components, e.Fields.Content = q.flag("components"), q.text("content")
 	format := q.text("format")
 	if err := q.finish(); err != nil {
 		return err
 	}
-	if format == "" && e.What == control.WhatLabels {
+	if format == "" && e.What == export.Labels {
 		format = string(corpus.CSV)
 	}
 	var err error
 	if e.Format, err = corpus.ChooseFormat(format, "", corpus.JSONL); err != nil {
 		return badRequestf("%w", err)
 	}
+	view, err := a.service.View(r.Context())
+	if err != nil {
+		return err
+	}
 	out := &download{ResponseWriter: w, name: fileName(e)}
-	if _, err := a.service.Export(r.Context(), out, e); err != nil {
+	if _, err := export.Write(r.Context(), view, out, e); err != nil {
 		if out.begun {
 			panic(http.ErrAbortHandler) // the browser then shows a failed download, and not a short file
 		}
@@ -209,9 +219,9 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func fileName(e control.Export) string {
+func fileName(e export.Request) string {
 	switch {
-	case e.What == control.WhatModel:
+	case e.What == export.Model:
 		return "crawl.model"
 	case e.Format == corpus.WARC:
 		return e.What + ".warc.gz"

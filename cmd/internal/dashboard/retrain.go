@@ -4,21 +4,21 @@ import (
 	"context"
 	"sync"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/teach"
 )
 
 // retrainer has the model learn from new labels in the background, so that the next question need not wait.
 // Labels that come during one training share the next.
 type retrainer struct {
-	service *control.Service
+	teacher *teach.Teacher
 	due     chan struct{}
 
 	mu      sync.Mutex
 	trouble string
 }
 
-func newRetrainer(service *control.Service) *retrainer {
-	return &retrainer{service: service, due: make(chan struct{}, 1)}
+func newRetrainer(teacher *teach.Teacher) *retrainer {
+	return &retrainer{teacher: teacher, due: make(chan struct{}, 1)}
 }
 
 func (r *retrainer) wake() {
@@ -42,7 +42,7 @@ func (r *retrainer) run(ctx context.Context) {
 			return
 		case <-r.due:
 		}
-		model, err := r.service.Retrain(ctx)
+		model, err := r.teacher.Retrain(ctx)
 		r.mu.Lock()
 		switch {
 		case err != nil:

@@ -1,4 +1,4 @@
-package control
+package remote
 
 import (
 	"errors"
@@ -9,10 +9,12 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/storetest"
 )
 
 func must[T any](value T, err error) T {
@@ -30,9 +32,9 @@ func check(t testing.TB, err error) {
 }
 
 // newFolder makes a crawl that nobody has open.
-func newFolder(t *testing.T, name string) Location {
+func newFolder(t *testing.T, name string) string {
 	t.Helper()
-	at := Location{Dir: filepath.Join(t.TempDir(), name)}
+	at := filepath.Join(t.TempDir(), name)
 	s := must(Own(t.Context(), at, true))
 	check(t, s.PutNote(t.Context(), "greeting", []byte("hello")))
 	check(t, s.Close())
@@ -73,28 +75,37 @@ func TestClientSeesWhatTheOwnerSees(t *testing.T) {
 	}
 }
 
-// The calls are matched by name and position at run time, so the compiler cannot check them.
-func TestEveryMethodCrossesTheSocket(t *testing.T) {
-	at := newFolder(t, "c")
-	crawl := must(Own(t.Context(), at, false))
-	defer crawl.Close()
-	client := must(Open(t.Context(), at))
-	defer client.Close()
+// overSocket is a store whose Records are a client's. The rest, one level deeper, is the owner's.
+type overSocket struct {
+	store.Records
+	owned
+}
 
-	for method := range reflect.TypeFor[store.Records]().Methods() {
-		if method.Name == "Close" {
-			continue
-		}
-		var args []any
-		for i := 1; i < method.Type.NumIn(); i++ {
-			args = append(args, reflect.Zero(method.Type.In(i)).Interface())
-		}
-		got, gotErr := invoke(t.Context(), client, method.Name, args)
-		want, wantErr := invoke(t.Context(), crawl, method.Name, args)
-		if fmt.Sprint(got, gotErr) != fmt.Sprint(want, wantErr) {
-			t.Errorf("%s = %v, %v; want %v, %v", method.Name, got, gotErr, want, wantErr)
+type owned struct{ store.Store }
+
+func (s overSocket) Close() error { return errors.Join(s.Records.Close(), s.owned.Close()) }
+
+func TestTheStoresContractHoldsOverTheSocket(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) store.Store {
+		dir := t.TempDir()
+		own := serve(store.Memory(), dir, nil)
+		return overSocket{&folder{dir: dir, client: client{dir: dir}}, owned{own}}
+	})
+}
+
+func TestACallThatIsNotUnderstoodIsReported(t *testing.T) {
+	dir := t.TempDir()
+	own := serve(store.Memory(), dir, nil)
+	defer own.Close()
+	f := &folder{dir: dir, client: client{dir: dir}}
+	defer f.Close()
+	for _, name := range []string{"Unheard", "Links"} {
+		_, err := method[string, int]{name: name}.call(t.Context(), f, "no list of ids")
+		if err == nil || !strings.Contains(err.Error(), "did not understand "+name) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
+	wantNote(t, f, "absent", "")
 }
 
 func TestSocketIsItsOwnersAlone(t *testing.T) {
@@ -104,7 +115,7 @@ func TestSocketIsItsOwnersAlone(t *testing.T) {
 	at := newFolder(t, "c")
 	crawl := must(Own(t.Context(), at, false))
 	defer crawl.Close()
-	for _, path := range []string{socketPath(at.Dir), filepath.Dir(socketPath(at.Dir))} {
+	for _, path := range []string{socketPath(at), filepath.Dir(socketPath(at))} {
 		if mode := must(os.Stat(path)).Mode().Perm(); mode&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, mode)
 		}
@@ -123,7 +134,7 @@ func TestSecondCrawlIsRefused(t *testing.T) {
 
 func TestSocketOfADeadProcessIsReplaced(t *testing.T) {
 	at := newFolder(t, "c")
-	check(t, must(listen(at.Dir)).Close()) // leaves the socket behind, as kill -9 does
+	check(t, must(listen(at)).Close()) // leaves the socket behind, as kill -9 does
 	first := must(Open(t.Context(), at))
 	defer first.Close()
 	second := must(Open(t.Context(), at))
@@ -133,7 +144,7 @@ func TestSocketOfADeadProcessIsReplaced(t *testing.T) {
 
 func TestMissingFolderIsNotMade(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "none")
-	if _, err := Open(t.Context(), Location{Dir: dir}); !errors.Is(err, store.ErrNoCrawl) {
+	if _, err := Open(t.Context(), dir); !errors.Is(err, store.ErrNoCrawl) {
 		t.Errorf("Open: %v, want ErrNoCrawl", err)
 	}
 	if _, err := os.Stat(dir); err == nil {
@@ -166,10 +177,10 @@ func TestCommandsWorkOnWhileCrawlsComeAndGo(t *testing.T) {
 	for range 3 {
 		crawl := must(Own(ctx, at, false))
 		for before := len(must(crawl.Labels(ctx))); len(must(crawl.Labels(ctx))) == before; {
-			check(t, sleep(ctx, retryEvery))
+			time.Sleep(retryEvery)
 		}
 		check(t, crawl.Close())
-		check(t, sleep(ctx, 3*retryEvery))
+		time.Sleep(3 * retryEvery)
 	}
 	close(done)
 	check(t, group.Wait())

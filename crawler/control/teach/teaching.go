@@ -1,4 +1,4 @@
-package control
+package teach
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -35,33 +37,31 @@ type spotCheck struct {
 }
 
 // Answer records a label as Label does, and counts a spot check toward the estimate of accuracy.
-func (s *Service) Answer(ctx context.Context, a Answer) (Labelled, error) {
-	_, link, err := s.lookUp(ctx, a.URL)
+func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
+	_, link, err := t.service.LookUpPage(ctx, a.URL)
 	if err != nil {
 		return Labelled{}, err
 	}
 	guess, err := corpus.CleanLabel(a.Guess)
 	switch {
 	case err != nil:
-		return Labelled{}, InputError{err}
+		return Labelled{}, control.InputError{Err: err}
 	case strings.TrimSpace(a.Label) == "":
-		return Labelled{}, inputErrorf("an answer needs a label")
-	case link.Seq == 0:
-		return Labelled{}, missingf("%s is no stored page", link.URL)
+		return Labelled{}, control.InputErrorf("an answer needs a label")
 	}
-	done, err := s.Label(ctx, []Label{{link.URL, a.Label}})
+	done, err := t.Label(ctx, []Label{{link.URL, a.Label}})
 	if err != nil {
 		return Labelled{}, err
 	}
-	s.remember(link.URL)
+	t.remember(link.URL)
 	if a.Check {
-		err = s.addCheck(ctx, spotCheck{link.ID, guess})
+		err = t.addCheck(ctx, spotCheck{link.ID, guess})
 	}
 	return done, err
 }
 
-func (s *Service) checks(ctx context.Context) (checks []spotCheck, err error) {
-	data, err := s.records.Note(ctx, noteChecks)
+func (t *Teacher) checks(ctx context.Context) (checks []spotCheck, err error) {
+	data, err := t.records.Note(ctx, noteChecks)
 	if err == nil && len(data) > 0 {
 		err = json.Unmarshal(data, &checks)
 	}
@@ -71,19 +71,19 @@ func (s *Service) checks(ctx context.Context) (checks []spotCheck, err error) {
 	return checks, nil
 }
 
-func (s *Service) addCheck(ctx context.Context, check spotCheck) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	checks, err := s.checks(ctx)
+func (t *Teacher) addCheck(ctx context.Context, check spotCheck) error {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	checks, err := t.checks(ctx)
 	if err != nil {
 		return err
 	}
 	checks = slices.DeleteFunc(checks, func(c spotCheck) bool { return c.Page == check.Page })
-	data, err := json.Marshal(first(append([]spotCheck{check}, checks...), keptChecks))
+	data, err := json.Marshal(list.First(append([]spotCheck{check}, checks...), keptChecks))
 	if err != nil {
 		return err
 	}
-	return s.records.PutNote(ctx, noteChecks, data)
+	return t.records.PutNote(ctx, noteChecks, data)
 }
 
 // Teaching is what the user's labels have done.
@@ -118,27 +118,27 @@ type Move struct {
 }
 
 // Teaching estimates accuracy, and compares the newest model with the one before it that this call saw.
-func (s *Service) Teaching(ctx context.Context) (Teaching, error) {
-	v, err := s.now(ctx)
+func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
+	v, err := t.service.View(ctx)
 	if err != nil {
 		return Teaching{}, err
 	}
-	checks, err := s.checks(ctx)
+	checks, err := t.checks(ctx)
 	if err != nil {
 		return Teaching{}, err
 	}
-	t := Teaching{Labelled: len(v.labels), Model: v.model.Version(), Behind: !v.hasLearned()}
+	report := Teaching{Labelled: v.Labels.ByUser, Model: v.Model.Version(), Behind: !v.Learned()}
 	for _, check := range checks {
-		if label, ok := v.labels[check.Page]; ok {
-			t.Checks++
+		if label := v.Labels.Users(check.Page); label != "" {
+			report.Checks++
 			if label == check.Guess {
-				t.Right++
+				report.Right++
 			}
 		}
 	}
-	t.Low, t.High = wilson(t.Right, t.Checks)
-	t.Change, err = s.lastChange(ctx, v)
-	return t, err
+	report.Low, report.High = wilson(report.Right, report.Checks)
+	report.Change, err = t.lastChange(ctx, v)
+	return report, err
 }
 
 func wilson(successes, trials int) (low, high float64) {
@@ -151,30 +151,31 @@ func wilson(successes, trials int) (low, high float64) {
 	return max(middle-half, 0), min(middle+half, 1)
 }
 
-func (s *Service) lastChange(ctx context.Context, v *snapshot) (*Change, error) {
-	s.comparing.Lock()
-	defer s.comparing.Unlock()
-	if s.compared == nil || s.compared.Classifier() == nil {
-		s.compared = v.model
+func (t *Teacher) lastChange(ctx context.Context, v *control.View) (*Change, error) {
+	t.comparing.Lock()
+	defer t.comparing.Unlock()
+	if t.compared == nil || t.compared.Classifier == nil {
+		t.compared = v
 	}
-	if s.compared.Version() >= v.model.Version() {
-		return s.change, nil
+	if t.compared.Model.Version() >= v.Model.Version() {
+		return t.change, nil
 	}
-	sample, err := v.sample(ctx, changeSample, 0)
+	sample, err := v.Sample(ctx, changeSample, 0)
 	if err != nil {
 		return nil, err
 	}
-	sample = slices.DeleteFunc(sample, func(r store.Record) bool { return v.labels[r.Page.ID] != "" })
-	before := &snapshot{model: s.compared, classifier: s.compared.Classifier()}
-	moves, err := each(ctx, v, mapped(sample, pageID), func(r *store.Record) Move {
-		return Move{From: before.guess(r).Label, To: v.guess(r).Label}
+	sample = slices.DeleteFunc(sample, func(r store.Record) bool { return v.Labels.Of(r.Page.ID).Label != "" })
+	moves, err := control.Each(ctx, v, list.Map(sample, control.PageID), func(r *store.Record) Move {
+		return Move{From: t.compared.Guess(r).Label, To: v.Guess(r).Label}
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.change = changeOf(moves)
-	s.change.From, s.change.To, s.compared = s.compared.Version(), v.model.Version(), v.model
-	return s.change, nil
+	t.change = changeOf(moves)
+	t.change.From = t.compared.Model.Version()
+	t.change.To = v.Model.Version()
+	t.compared = v
+	return t.change, nil
 }
 
 // changeOf sums the moves of single pages.

@@ -1,0 +1,236 @@
+// Package export writes a crawl's pages, links, labels or model, with the labels of one view of it.
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/content"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// What an export can hold.
+const (
+	Pages    = "pages"
+	Links    = "links"    // every link on the chosen pages
+	Queue    = "queue"    // best first, as are files and failures
+	Files    = "files"    // links to PDFs and the like, which were not downloaded
+	Failures = "failures" // links whose fetch failed for good
+	Labels   = "labels"   // the user's, as a file of labels
+	Model    = "model"    // the newest classifier, as a model's file
+)
+
+// Request says what to write. For rows of links, MinScore bounds their own relevance unless a label is given.
+type Request struct {
+	What string // empty means Pages
+	control.Selection
+	Format   corpus.Format
+	Fields   corpus.Fields
+	Progress func(rows int) // may be nil
+}
+
+// Result is what an export wrote.
+type Result struct {
+	Rows       int
+	NoContent  int // pages whose main text was asked for and not found
+	Unlabelled bool
+}
+
+// Write writes what the crawl held when the view was taken, with that view's labels. It works on every core, and its
+// memory does not grow with the pages' text. If the request is wrong it writes nothing.
+func Write(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
+	if err := e.checkUsed(); err != nil {
+		return Result{}, err
+	}
+	switch e.What {
+	case "", Pages:
+		return writePages(ctx, v, w, e)
+	case Links:
+		return writeEdges(ctx, v, w, e)
+	case Queue:
+		return writeLinksIn(ctx, v, w, e, store.Queued)
+	case Files:
+		return writeLinksIn(ctx, v, w, e, store.File)
+	case Failures:
+		return writeLinksIn(ctx, v, w, e, store.Failed)
+	case Labels:
+		return writeLabels(v, w, e.Format)
+	case Model:
+		return writeModel(v, w)
+	}
+	return Result{}, control.InputErrorf("cannot export %q; choose pages, links, queue, files, failures, labels or model", e.What)
+}
+
+// UnusedError is an option that means nothing for what is exported or, for pages, in that format.
+type UnusedError struct {
+	Option string // such as min-score
+	What   string
+	Format corpus.Format
+}
+
+func (e UnusedError) Error() string {
+	return fmt.Sprintf("%s does not apply to %s as %s", e.Option, e.What, e.Format)
+}
+
+// checkUsed refuses what would be ignored in silence.
+func (e Request) checkUsed() error {
+	pages := e.What == "" || e.What == Pages
+	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == Links
+	for _, option := range []struct {
+		name        string
+		given, used bool
+	}{
+		{"components", e.Fields.Components, fields},
+		{"content", e.Fields.Content != "", fields},
+		{"label", len(e.Labels) > 0, chosen},
+		{"since", !e.Since.IsZero(), chosen},
+		{"site", e.Site != "", chosen},
+		{"words", e.Words != "", chosen},
+		{"duplicates", e.Duplicates, chosen},
+		{"max-score", e.MaxScore != nil, chosen},
+		{"min-score", e.MinScore > 0, e.What != Labels && e.What != Model},
+	} {
+		if option.given && !option.used {
+			return control.InputError{Err: UnusedError{Option: option.name, What: cmp.Or(e.What, Pages), Format: e.Format}}
+		}
+	}
+	return nil
+}
+
+func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
+	f, err := v.Select(e.Selection)
+	if err != nil {
+		return Result{}, err
+	}
+	writer, err := corpus.NewWriter(e.Format, w, e.Fields)
+	if err != nil {
+		return Result{}, control.InputError{Err: err}
+	}
+	var templates *content.Templates
+	if e.Fields.Content != "" {
+		if templates, err = corpus.LearnTemplates(ctx, v.Records); err != nil {
+			return Result{}, err
+		}
+	}
+	redirectedFrom := func(string) []string { return nil }
+	if e.Format == corpus.WARC {
+		if redirectedFrom, err = corpus.ReadRedirects(ctx, v.Records); err != nil {
+			return Result{}, err
+		}
+	}
+	graph, done := control.NewGraph(v), Result{Unlabelled: v.Classifier == nil}
+	rows := control.OverPages(ctx, f, func(m control.Match, doc *extract.Doc) ([]*corpus.Row, error) {
+		p := &m.Page
+		page := corpus.Page{
+			Doc: doc, Response: m.Response, Templates: templates, RedirectedFrom: redirectedFrom(p.URL),
+			FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: &p.Depth, DuplicateOf: p.DuplicateOf,
+		}
+		if e.Fields.Components {
+			if err := graph.Connect(ctx, p.ID, &page); err != nil {
+				return nil, err
+			}
+		}
+		return []*corpus.Row{corpus.NewRow(&page, m.Verdict, e.Fields, v.Model.Analyzer())}, nil
+	})
+	done.Rows, err = writeAll(writer, rows, func(n int, row *corpus.Row) {
+		if e.Fields.Content != "" && row.Content == "" {
+			done.NoContent++
+		}
+		e.report(n)
+	})
+	return done, err
+}
+
+func writeEdges(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
+	least := 0.0
+	if len(e.Labels) == 0 {
+		least, e.MinScore = e.MinScore, 0
+	}
+	f, err := v.Select(e.Selection)
+	if err != nil {
+		return Result{}, err
+	}
+	graph := control.NewGraph(v)
+	return e.writeLinks(w, false, control.OverPages(ctx, f, func(_ control.Match, doc *extract.Doc) (rows []*corpus.LinkRow, err error) {
+		links, err := graph.OutLinks(ctx, doc)
+		for _, l := range links {
+			if l.Relevance >= least {
+				rows = append(rows, &corpus.LinkRow{URL: l.URL, From: doc.URL, Anchor: l.Anchor, Relevance: l.Relevance})
+			}
+		}
+		return rows, err
+	}))
+}
+
+func writeLinksIn(ctx context.Context, v *control.View, w io.Writer, e Request, state store.State) (Result, error) {
+	rows, err := v.LinkRows(ctx, state, e.MinScore)
+	if err != nil {
+		return Result{}, err
+	}
+	return e.writeLinks(w, state != store.Queued, rows)
+}
+
+func (e Request) writeLinks(w io.Writer, withReason bool, rows iter.Seq2[[]*corpus.LinkRow, error]) (Result, error) {
+	writer, err := corpus.NewLinkWriter(e.Format, w, withReason)
+	if err != nil {
+		return Result{}, control.InputError{Err: err}
+	}
+	n, err := writeAll(writer, rows, func(n int, _ *corpus.LinkRow) { e.report(n) })
+	return Result{Rows: n}, err
+}
+
+func (e Request) report(rows int) {
+	if e.Progress != nil {
+		e.Progress(rows)
+	}
+}
+
+func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], wrote func(n int, row *R)) (n int, err error) {
+	for rows, err := range batches {
+		if err != nil {
+			return n, err
+		}
+		for _, row := range rows {
+			if err := writer.Write(row); err != nil {
+				return n, err
+			}
+			n++
+			wrote(n, row)
+		}
+	}
+	return n, writer.Close()
+}
+
+func writeLabels(v *control.View, w io.Writer, format corpus.Format) (Result, error) {
+	if format != corpus.CSV && format != corpus.JSONL {
+		return Result{}, control.InputErrorf("labels are written as csv or jsonl, and not as %s", format)
+	}
+	writer, err := corpus.NewWriter(format, w, corpus.Fields{Names: []string{"url", "label"}})
+	if err != nil {
+		return Result{}, err
+	}
+	rows := list.Map(v.Labels.From(store.FromUser), func(l store.Label) *corpus.Row {
+		return &corpus.Row{URL: l.URL, Verdict: corpus.Verdict{Label: l.Label}}
+	})
+	n, err := writeAll(writer, list.Chunks(rows, 256), func(int, *corpus.Row) {})
+	return Result{Rows: n}, err
+}
+
+func writeModel(v *control.View, w io.Writer) (Result, error) {
+	c := v.Classifier
+	if c == nil {
+		return Result{}, control.Missingf("the crawl has no model yet; crawl more pages, or label some")
+	}
+	data, err := c.MarshalBinary()
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return Result{}, err
+}

@@ -1,0 +1,30 @@
+// Package list has the few operations on slices that package slices lacks.
+package list
+
+import (
+	"iter"
+	"slices"
+)
+
+// Map applies f to each item. The result is never nil, so that it is a list in JSON.
+func Map[A, B any](items []A, f func(A) B) []B {
+	results := make([]B, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// First gives up to n items.
+func First[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// Chunks is slices.Chunk as corpus.Map takes it.
+func Chunks[T any](items []T, size int) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		for chunk := range slices.Chunk(items, size) {
+			if !yield(chunk, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,162 @@
+// Package steer changes where a crawl goes: it adds URLs and seeds, blocks sites and pauses fetching. Each change is
+// stored with the crawl, and a running one follows within a second.
+package steer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// Wheel steers one crawl. It is safe for concurrent use.
+type Wheel struct {
+	records store.Records
+	writing sync.Mutex // held while the scope's edits are read, changed and written back
+}
+
+// New makes a Wheel. The caller closes the records.
+func New(records store.Records) *Wheel { return &Wheel{records: records} }
+
+// seedScore comes before every link that the model scored.
+const seedScore = 2
+
+// leastGiven stands for a relevance of 0, since a link with no Given counts as one that nobody asked for.
+const leastGiven = 1e-6
+
+// Added is what became of some URLs. Each counts once, in one of the first three.
+type Added struct {
+	Queued     int            `json:"queued"`
+	Known      int            `json:"known"` // queued or fetched before
+	OutOfScope int            `json:"out_of_scope"`
+	Raised     int            `json:"raised"`  // unfetched links on the pages that were stored before
+	Reasons    map[string]int `json:"reasons"` // why URLs were out of scope
+}
+
+// Add queues the URLs that are in scope. An addition's relevance, or else 1, is its first priority. For a page that is
+// stored, it raises the unfetched links on it.
+func (w *Wheel) Add(ctx context.Context, additions []corpus.Addition) (Added, error) {
+	rules, err := scope.Load(ctx, w.records)
+	if err != nil {
+		return Added{}, err
+	}
+	var asked []store.Addition
+	for batch := range slices.Chunk(additions, addedAtOnce) {
+		links, err := control.Find(ctx, w.records, list.Map(batch, func(a corpus.Addition) string { return a.URL })...)
+		if err != nil {
+			return Added{}, err
+		}
+		for i, a := range batch {
+			given := float32(1)
+			if a.Relevance != nil {
+				given = max(float32(*a.Relevance), leastGiven)
+			}
+			asked = append(asked, store.Addition{URL: links[i].URL, Score: given, Given: given})
+		}
+	}
+	return w.addInScope(ctx, rules, asked)
+}
+
+// AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are.
+func (w *Wheel) AddSeeds(ctx context.Context, typed []string) (Added, error) {
+	if len(typed) == 0 {
+		return Added{}, control.InputErrorf("give one or more URLs")
+	}
+	urls, err := control.ParseURLs(typed)
+	if err != nil {
+		return Added{}, err
+	}
+	err = w.editScope(ctx, func(edits *scope.Edits) {
+		edits.Seeds = append(edits.Seeds, urls...)
+		slices.Sort(edits.Seeds)
+		edits.Seeds = slices.Compact(edits.Seeds)
+	})
+	if err != nil {
+		return Added{}, err
+	}
+	rules, err := scope.Load(ctx, w.records)
+	if err != nil {
+		return Added{}, err
+	}
+	return w.addInScope(ctx, rules, list.Map(urls, func(url string) store.Addition { return store.Addition{URL: url, Score: seedScore, Seed: true} }))
+}
+
+func (w *Wheel) addInScope(ctx context.Context, rules *scope.Scope, additions []store.Addition) (Added, error) {
+	slices.SortStableFunc(additions, func(a, b store.Addition) int { return cmp.Compare(b.Score, a.Score) })
+	done, seen := Added{Reasons: map[string]int{}}, make(map[store.ID]bool, len(additions))
+	additions = slices.DeleteFunc(additions, func(a store.Addition) bool {
+		id := store.IDOf(a.URL)
+		if seen[id] {
+			return true
+		}
+		seen[id] = true
+		state, reason := rules.Check(a.URL, 0)
+		if state != store.Queued {
+			done.OutOfScope++
+			done.Reasons[reason.Kind]++
+		}
+		return state != store.Queued
+	})
+	outcomes, err := Enqueue(ctx, w.records, additions)
+	for _, added := range outcomes {
+		switch added.Before {
+		case store.Unknown, store.Outside, store.Trap, store.Failed:
+			done.Queued++
+		default:
+			done.Known++
+		}
+		done.Raised += added.Raised
+	}
+	return done, err
+}
+
+// addedAtOnce keeps each write short, so that a running crawl commits between them.
+const addedAtOnce = 2000
+
+// Enqueue stores any number of additions, in scope or not.
+func Enqueue(ctx context.Context, records store.Records, additions []store.Addition) ([]store.Added, error) {
+	var outcomes []store.Added
+	for batch := range slices.Chunk(additions, addedAtOnce) {
+		added, err := records.Add(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, added...)
+	}
+	return outcomes, nil
+}
+
+// Block stops all fetches from a site or a host, or allows them again. It returns the name as the crawl spells it.
+func (w *Wheel) Block(ctx context.Context, typed string, blocked bool) (string, error) {
+	site, err := control.ParseSite(typed)
+	if err != nil {
+		return "", err
+	}
+	return site, w.editScope(ctx, func(edits *scope.Edits) {
+		edits.Blocked = slices.DeleteFunc(edits.Blocked, func(name string) bool { return name == site })
+		if blocked {
+			edits.Blocked = append(edits.Blocked, site)
+		}
+	})
+}
+
+func (w *Wheel) editScope(ctx context.Context, change func(*scope.Edits)) error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return scope.Edit(ctx, w.records, change)
+}
+
+// Pause holds the crawl's fetches, or lets them go on.
+func (w *Wheel) Pause(ctx context.Context, paused bool) error {
+	var note []byte
+	if paused {
+		note = []byte("paused")
+	}
+	return w.records.PutNote(ctx, store.NotePaused, note)
+}

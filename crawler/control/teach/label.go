@@ -1,0 +1,108 @@
+package teach
+
+import (
+	"context"
+	"time"
+
+	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/control/steer"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// Label is the user's word on a URL. An empty one takes back what they said before.
+type Label struct {
+	URL   string `json:"url"`
+	Label string `json:"label"`
+}
+
+// Labelled is what became of some labels.
+type Labelled struct {
+	Labels  int      `json:"labels"`
+	Removed int      `json:"removed"`
+	New     []string `json:"new"`     // labels that the crawl did not know
+	Waiting int      `json:"waiting"` // URLs whose pages a crawl has yet to fetch, to learn from
+	Lost    []string `json:"lost"`    // URLs whose pages cannot be had, so their labels teach nothing
+}
+
+// Label records labels, all or none, and they are durable when it returns. A label in another letter case than a known
+// one is that label. A running crawl retrains on them; otherwise call Retrain.
+func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
+	v, err := t.service.View(ctx)
+	if err != nil {
+		return Labelled{}, err
+	}
+	links, err := control.Find(ctx, t.records, list.Map(labels, func(l Label) string { return l.URL })...)
+	if err != nil {
+		return Labelled{}, err
+	}
+	done := Labelled{New: []string{}, Lost: []string{}}
+	choices, stamped, at := v.Choices(), make([]store.Label, len(labels)), time.Now()
+	var unfetched []store.Link
+	var withdrawn []store.Addition
+	for i, given := range labels {
+		label, err := corpus.CleanLabel(given.Label)
+		if err != nil {
+			return Labelled{}, control.InputError{Err: err}
+		}
+		if known, err := corpus.MatchLabel(label, choices); err == nil {
+			label = known
+		} else if label != "" {
+			choices, done.New = append(choices, label), append(done.New, label)
+		}
+		if len(done.New) > 0 && len(choices) > classify.MaxLabels {
+			return Labelled{}, control.InputErrorf("a crawl can have %d different labels, and these are more; check that the label column holds classes", classify.MaxLabels)
+		}
+		stamped[i] = store.Label{URL: links[i].URL, Label: label, At: at}
+		if label == "" {
+			if v.Labels.Of(links[i].ID).Label != "" {
+				done.Removed++
+			}
+			if links[i].Example {
+				withdrawn = append(withdrawn, store.Addition{URL: links[i].URL, Score: v.Model.ScoreLink(&links[i]), Withdraw: true})
+			}
+			continue
+		}
+		if done.Labels++; links[i].Seq == 0 {
+			unfetched = append(unfetched, links[i])
+		}
+	}
+	// Earlier labels that reach the same pages through redirects would else outlive the new ones.
+	for _, link := range links {
+		for _, alias := range v.Labels.Aliases(link.ID) {
+			stamped = append(stamped, store.Label{URL: alias})
+		}
+	}
+	if err := t.records.PutLabels(ctx, stamped); err != nil {
+		return Labelled{}, err
+	}
+	if _, err := steer.Enqueue(ctx, t.records, withdrawn); err != nil {
+		return Labelled{}, err
+	}
+	return done, t.askForExamples(ctx, unfetched, &done)
+}
+
+// exampleScore comes before seeds, and before every link that the model scored.
+const exampleScore = 2.5
+
+// askForExamples has the crawl fetch labelled URLs that are neither pages nor examples.
+func (t *Teacher) askForExamples(ctx context.Context, links []store.Link, done *Labelled) error {
+	var additions []store.Addition
+	for _, link := range links {
+		next, err := t.records.Examples(ctx, link.ID-1, 1)
+		switch {
+		case err != nil:
+			return err
+		case len(next) == 1 && store.IDOf(next[0].URL) == link.ID:
+		case link.State.Open() || link.State == store.Failed:
+			additions = append(additions, store.Addition{URL: link.URL, Score: exampleScore, Example: true})
+		default:
+			done.Lost = append(done.Lost, link.URL)
+		}
+	}
+	done.Waiting = len(additions)
+	_, err := steer.Enqueue(ctx, t.records, additions)
+	return err
+}

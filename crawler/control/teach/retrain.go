@@ -1,0 +1,93 @@
+package teach
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/store"
+)
+
+// crawlPatience is how long Retrain waits for a running crawl's model.
+const crawlPatience = 10 * time.Second
+
+// Retrained is the outcome of Retrain.
+type Retrained struct {
+	Version int  // of a model that has seen all the labels; 0 if there is none
+	Pending bool // there is none yet, but the running crawl will train one
+}
+
+// Retrain sees to it that the model learns from all the labels. If the crawl is running it waits a little for that
+// crawl's model. Otherwise it trains one, and brings the stored pages up to date.
+func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
+	for began := time.Now(); ; {
+		v, err := t.service.View(ctx)
+		if err != nil {
+			return Retrained{}, err
+		}
+		if v.Learned() {
+			return Retrained{Version: v.Model.Version()}, nil
+		}
+		workers, err := t.records.Workers(ctx)
+		if err != nil {
+			return Retrained{}, err
+		}
+		if len(workers) == 0 {
+			version, err := t.trainAndRelabel(ctx)
+			if !errors.Is(err, store.ErrStaleModel) { // else another process trained one first
+				return Retrained{Version: version}, err
+			}
+		} else if time.Since(began) > crawlPatience {
+			return Retrained{Pending: true}, nil
+		}
+		select {
+		case <-ctx.Done():
+			return Retrained{}, ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func (t *Teacher) trainAndRelabel(ctx context.Context) (version int, err error) {
+	model, err := t.train(ctx)
+	if err != nil || model == nil {
+		return 0, err
+	}
+	return model.Version(), t.relabel(ctx, model)
+}
+
+func (t *Teacher) train(ctx context.Context) (*learn.Model, error) {
+	t.training.Lock()
+	defer t.training.Unlock()
+	goal, err := learn.LoadGoal(ctx, t.records)
+	if err != nil {
+		return nil, err
+	}
+	if t.learner == nil || !reflect.DeepEqual(goal, t.goal) {
+		t.learner, t.goal = learn.NewLearner(t.records, goal), goal
+	}
+	model, err := t.learner.Train(ctx)
+	if err != nil {
+		t.learner = nil
+	}
+	return model, err
+}
+
+// relabel stores a model's verdicts, which the running counts are made of. It gives way to a newer label, since
+// whoever gave that one trains again and relabels every page.
+func (t *Teacher) relabel(ctx context.Context, model *learn.Model) error {
+	const step = 512
+	for after := uint64(0); ; {
+		next, err := learn.Relabel(ctx, t.records, model, after, step)
+		if err != nil || next == 0 {
+			return err
+		}
+		counts, err := t.records.Counts(ctx)
+		if err != nil || counts.Model > model.Version() || counts.Labelled > model.Labelled() {
+			return err
+		}
+		after = next
+	}
+}

@@ -1,0 +1,98 @@
+package teach_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/export"
+	. "github.com/forage/forage/crawler/control/internal/controltest"
+	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/control/teach"
+)
+
+func margin(scores map[string]float64) float64 {
+	p := slices.Sorted(maps.Values(scores))
+	return p[len(p)-1] - p[len(p)-2]
+}
+
+func TestFirstQuestionIsTheLeastSurePage(t *testing.T) {
+	s := New(WebCrawl())
+	q := Must(s.Question(t.Context()))
+	for _, page := range Rows(t, s, export.Request{}) {
+		if margin(page.Scores) < margin(q.Scores)-1e-5 {
+			t.Fatalf("asked about %s with %v, though %s has %v", q.URL, q.Scores, page.URL, page.Scores)
+		}
+	}
+	if q.Text == "" || len(q.Components) == 0 {
+		t.Errorf("the question lacks its text or its terms: %+v", q)
+	}
+}
+
+func TestEveryPageIsAskedOnce(t *testing.T) {
+	ctx := t.Context()
+	s, _ := ServiceOn(t, OddCrawl())
+	asked := map[string]bool{}
+	for q := Must(s.Question(ctx)); q != nil; q = Must(s.Question(ctx)) {
+		if asked[q.URL] {
+			t.Fatalf("%s was asked twice", q.URL)
+		}
+		if asked[q.URL] = true; len(asked)%2 == 0 {
+			Check(t, s.Skip(ctx, q.URL))
+		} else {
+			Must(s.Answer(ctx, teach.Answer{URL: q.URL, Label: "other"}))
+		}
+	}
+	Want(t, "questions", len(asked), 4)
+}
+
+func TestOnlySpotChecksCountTowardAccuracy(t *testing.T) {
+	ctx := t.Context()
+	s, crawl := ServiceOn(t, WebCrawl())
+	var checks []string
+	sites := map[string]bool{}
+	for range 15 {
+		q := Must(s.Question(ctx))
+		label := "unheard of"
+		if q.Check {
+			if checks = append(checks, q.URL); len(checks) > 1 {
+				label = q.Guess
+			}
+		}
+		sites[q.Page.Site] = true
+		Must(s.Answer(ctx, teach.Answer{URL: q.URL, Label: label, Guess: q.Guess, Check: q.Check}))
+	}
+	if len(sites) < 3 {
+		t.Errorf("the questions came from %v alone", sites)
+	}
+	teaching := Must(New(crawl).Teaching(ctx))
+	Want(t, "labelled, checks, right, behind", []any{teaching.Labelled, teaching.Checks, teaching.Right, teaching.Behind}, []any{15, 3, 2, true})
+
+	Must(s.Label(ctx, []teach.Label{{URL: checks[2]}}))
+	Must(s.Retrain(ctx))
+	teaching = Must(s.Teaching(ctx))
+	Want(t, "checks, right, behind after an undo", []any{teaching.Checks, teaching.Right, teaching.Behind}, []any{2, 1, false})
+}
+
+func TestChangeCountsThePagesThatMoved(t *testing.T) {
+	ctx := t.Context()
+	s, _ := ServiceOn(t, WebCrawl())
+	Want(t, "change at first", Must(s.Teaching(ctx)).Change, nil)
+	before := Rows(t, s, export.Request{Selection: control.Selection{Duplicates: true}})
+	const taught = 70
+	Must(s.Label(ctx, list.Map(before[:taught], func(r Row) teach.Label { return teach.Label{URL: r.URL, Label: Web().Label(r.URL)} })))
+	version := Must(s.Retrain(ctx)).Version
+
+	moved := 0
+	for i, after := range Rows(t, s, export.Request{Selection: control.Selection{Duplicates: true}})[taught:] {
+		if after.Label != before[taught+i].Label {
+			moved++
+		}
+	}
+	c := Must(s.Teaching(ctx)).Change
+	Want(t, "from, to, compared, changed", []int{c.From, c.To, c.Compared, c.Changed}, []int{version - 1, version, WebPages - taught, moved})
+	if moved == 0 || c.Moves[0].Pages < c.Moves[len(c.Moves)-1].Pages {
+		t.Errorf("%d pages moved: %+v", moved, c.Moves)
+	}
+}

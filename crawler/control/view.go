@@ -1,0 +1,84 @@
+package control
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// View is a crawl at one moment: its newest model, and its labels, which may be newer still. It is immutable.
+type View struct {
+	Records store.Records
+	Counts  store.Counts
+	Labels  Labels
+	Goal    learn.Goal
+
+	Model      *learn.Model
+	Classifier *classify.Model // the model's, or nil
+	Targets    []string
+}
+
+// Learned reports whether the model was trained after the last change to the labels.
+func (v *View) Learned() bool { return v.Model.Labelled() >= v.Counts.Labelled }
+
+// Choices are the labels that the crawl knows: the targets, then the rest by name, then other.
+func (v *View) Choices() []string {
+	rest := slices.Clone(v.Labels.names)
+	if v.Classifier != nil {
+		rest = append(rest, v.Classifier.Labels()...)
+	}
+	slices.Sort(rest)
+	rest = slices.DeleteFunc(slices.Compact(rest), func(l string) bool { return l == learn.Other || slices.Contains(v.Targets, l) })
+	if !slices.Contains(v.Targets, learn.Other) {
+		rest = append(rest, learn.Other)
+	}
+	return slices.Concat(v.Targets, rest)
+}
+
+// probabilities are the model's for a page, in the order of the classifier's labels.
+func (v *View) probabilities(r *store.Record) []float64 {
+	return v.Classifier.Predict(v.Model.Terms(r))
+}
+
+// Guess is what the model makes of a page, whatever label the page was given.
+func (v *View) Guess(r *store.Record) corpus.Verdict {
+	if v.Classifier == nil {
+		return corpus.Verdict{}
+	}
+	return corpus.NewVerdict(v.Classifier.Labels(), v.probabilities(r), v.Targets)
+}
+
+// Verdict is a page's label: the user's, that of a seed, the judge's, or else the model's guess.
+func (v *View) Verdict(r *store.Record) corpus.Verdict {
+	users, implied := v.Labels.Users(r.Page.ID), v.Model.Implied(&r.Link)
+	label := cmp.Or(users, implied, v.Labels.Of(r.Page.ID).Label)
+	if label == "" {
+		return v.Guess(r)
+	}
+	verdict := corpus.NewVerdict([]string{label}, []float64{1}, v.Targets)
+	verdict.ByUser = users != ""
+	verdict.ByJudge = users == "" && implied == ""
+	if v.Classifier != nil {
+		for _, other := range v.Classifier.Labels() {
+			if other != label {
+				verdict.Scores[other] = 0
+			}
+		}
+	}
+	return verdict
+}
+
+// linkScore is the newest model's score for a link, from 0 to 1.
+func (v *View) linkScore(l *store.Link) float64 {
+	switch {
+	case l.State == store.File: // the link model has learned from pages only
+		return float64(bestReferral(l).Relevance)
+	case l.State == store.Queued && l.Score > 1:
+		return 1
+	}
+	return float64(v.Model.ScoreLink(l))
+}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/store"
 )
 
 // recheck is how soon a host asks again for the turn of one that has a request under way.
@@ -20,18 +19,21 @@ func (f *Frontier) Borrow(task *Task, url string, now time.Time) bool {
 	}
 	lender := cmp.Or(f.hosts[name], f.unheld[name])
 	if lender == nil {
-		lender = &host{Pace: store.Pace{Host: name}}
+		lender = newHost(name)
 		f.unheld[name] = lender
 	}
-	if lender.active > 0 || lender.ReadyAt.After(now) {
+	until, _ := f.crowdedUntil(lender, now)
+	until = later(until, lender.ReadyAt)
+	if lender.active > 0 || f.twinBusy(lender) || until.After(now) {
 		if h.slow = true; lender.Failures > 0 {
 			h.Failures, h.Trouble = max(h.Failures, 1), lender.Trouble
 		}
-		f.postpone(h, now.Add(max(lender.ReadyAt.Sub(now), recheck)))
+		f.postpone(h, later(until, now.Add(recheck)))
 		return false
 	}
 	task.lender, task.borrowed = lender, url
 	lender.active, lender.alone = 1, true
+	task.lenderOccupies = f.occupy(lender, now)
 	f.place(lender)
 	return true
 }

@@ -5,6 +5,7 @@
 //
 // Its invariants:
 //   - No request to a host begins before the host's ReadyAt, or while it has its fill of requests under way.
+//   - Nor does one begin while its www. twin, its domain or its address must be left alone.
 //   - A link is in the window or out on a Task, never both, and never on two tasks.
 //   - A host asks for more links when it has none, or the store may hold one that is better than any in the window.
 package frontier
@@ -31,6 +32,8 @@ type Options struct {
 	Delay   time.Duration // the least pause between requests to a host
 	PerHost int           // requests under way to one host
 	Window  int           // links held in memory
+	// ByAddress paces together the hosts at one address. The caller must then look up those that are Unlocated.
+	ByAddress bool
 }
 
 // Frontier is the part of the queue that is in memory.
@@ -39,7 +42,9 @@ type Frontier struct {
 	hosts   map[string]*host
 	unheld  map[string]*host // have only lent a turn
 	sites   map[string]*site
-	entries map[store.ID]*entry // in the window or out
+	entries map[store.ID]*entry  // in the window or out
+	servers map[serverID]*server // that were asked lately
+	rivals  map[serverID]int     // how many other workers ask each
 
 	waiting    ranking[*host] // have a link and room for a request, by ReadyAt
 	ready      ranking[*host] // likewise and may be asked now, by best link
@@ -54,6 +59,11 @@ type host struct {
 	store.Pace
 	site  *site
 	links ranking[*entry]
+
+	twin     string // its name with www. added or taken off
+	servers  serverIDs
+	locating bool // it is being looked up
+	located  bool
 
 	whole   bool    // the window holds all of its queued links
 	behind  float32 // if it does not: the best that the others may score
@@ -90,13 +100,15 @@ type entry struct {
 
 // Task is a link that is out of the window, until Done or PutBack.
 type Task struct {
-	Link  store.Link
-	Host  string
-	entry *entry
-	began time.Time
+	Link     store.Link
+	Host     string
+	entry    *entry
+	began    time.Time
+	occupies serverIDs
 
-	lender   *host // another host, that the request goes to
-	borrowed string
+	lender         *host // another host, that the request goes to
+	borrowed       string
+	lenderOccupies serverIDs
 }
 
 // New returns a Frontier that holds no hosts.
@@ -108,6 +120,8 @@ func New(options Options) *Frontier {
 		unheld:  map[string]*host{},
 		sites:   map[string]*site{},
 		entries: map[store.ID]*entry{},
+		servers: map[serverID]*server{},
+		rivals:  map[serverID]int{},
 		hungry: ranking[*host]{
 			before: func(a, b *host) bool { return a.missing() > b.missing() },
 			place:  func(h *host) *int { return &h.inHungry },
@@ -119,6 +133,10 @@ func New(options Options) *Frontier {
 		ready:      ranking[*host]{before: byBestLink, place: func(h *host) *int { return &h.inReady }},
 		contenders: ranking[*host]{before: byBestLink, place: func(h *host) *int { return &h.inContenders }},
 	}
+}
+
+func newHost(name string) *host {
+	return &host{Pace: store.Pace{Host: name}, twin: twinOf(name), servers: serversOf(name)}
 }
 
 func better(a, b *entry) bool {
@@ -140,12 +158,12 @@ type Demand struct {
 // Next takes the best link that may be fetched now, or returns nil.
 func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 	f.Wake(now)
-	h, ok := f.ready.first()
+	h, ok := f.firstReady(now)
 	if !ok || h.best() < demand.Floor {
 		return nil
 	}
 	if demand.Choosy && h.best() <= 1 {
-		if explorer := f.explorer(demand.Floor); explorer != nil {
+		if explorer := f.explorer(now, demand.Floor); explorer != nil {
 			h = explorer
 		} else if h.best() < nearBest*min(1, max(f.Best(), demand.Elsewhere)) {
 			return nil
@@ -158,6 +176,19 @@ func (f *Frontier) Next(now time.Time, demand Demand) *Task {
 	h.lastUsed = now
 	f.place(h)
 	return &Task{Link: e.link, Host: h.Host, entry: e}
+}
+
+// firstReady is the host with the best link, of those that may be asked now. Any better one goes back to waiting.
+func (f *Frontier) firstReady(now time.Time) (*host, bool) {
+	for h, ok := f.ready.first(); ok; h, ok = f.ready.first() {
+		until, crowded := f.crowdedUntil(h, now)
+		if !crowded {
+			return h, true
+		}
+		h.slow = h.slow || f.tooLong(until.Sub(now))
+		f.postpone(h, until)
+	}
+	return nil, false
 }
 
 // pick is the host's best link, unless one is to come next or the host is failing.
@@ -202,14 +233,14 @@ func (h *host) likeness(e *entry) int {
 
 // explorer is the host to spend an exploring request on, if one is due: the best on an untried site, or else the best
 // that is not on the leading site.
-func (f *Frontier) explorer(floor float32) *host {
+func (f *Frontier) explorer(now time.Time, floor float32) *host {
 	leader, ok := f.contenders.first()
 	if !ok || f.sinceExplore < exploreEvery {
 		return nil
 	}
 	var chosen *host
 	for _, h := range f.ready.members {
-		if h.site == leader.site || h.best() < floor || h.Failures > 0 {
+		if _, crowded := f.crowdedUntil(h, now); crowded || h.site == leader.site || h.best() < floor || h.Failures > 0 {
 			continue
 		}
 		if chosen == nil || h.site.untried() && !chosen.site.untried() ||
@@ -272,6 +303,7 @@ func (f *Frontier) place(h *host) {
 	held := f.hosts[h.Host] == h
 	hasLink := held && h.links.Len() > 0
 	hasRoom := h.active == 0 || !h.alone && h.Delay == 0 && h.Failures == 0 && h.active < f.options.PerHost
+	hasRoom = hasRoom && !h.locating && !f.twinBusy(h)
 	f.waiting.set(h, hasLink && hasRoom && !h.due)
 	f.ready.set(h, hasLink && hasRoom && h.due)
 	f.contenders.set(h, hasLink && !h.slow)

@@ -67,7 +67,7 @@ func (w *world) finish(task *frontier.Task, answer frontier.Answer) store.Pace {
 
 // Whatever happens in whatever order, hosts are paced, no link is out twice, and every link is fetched in the end.
 func TestPoliteAndComplete(t *testing.T) {
-	hosts := []string{"a.test", "b.test", "c.test"}
+	hosts := []string{"a.test", "www.a.test", "x.a.test", "c.test"}
 	rapid.Check(t, func(t *rapid.T) {
 		options := frontier.Options{
 			Delay:   rapid.SampledFrom([]time.Duration{0, time.Second}).Draw(t, "delay"),

@@ -17,7 +17,7 @@ func (f *Frontier) Hold(leased store.Host, now time.Time) {
 		f.Changed(leased.Host)
 		return
 	}
-	h := cmp.Or(f.unheld[leased.Host], &host{})
+	h := cmp.Or(f.unheld[leased.Host], newHost(leased.Host))
 	delete(f.unheld, leased.Host)
 	lentUntil := h.ReadyAt
 	h.Pace, h.site, h.lastUsed = leased.Pace, f.siteOf(leased.Host), now
@@ -30,7 +30,7 @@ func (f *Frontier) Hold(leased store.Host, now time.Time) {
 	if leased.Abandoned { // its last request may have ended just now
 		f.postpone(h, now.Add(max(f.options.Delay, h.Delay)))
 	}
-	h.slow = h.Failures > 0 || h.ReadyAt.Sub(now) > max(patience, 2*f.options.Delay)
+	h.slow = h.Failures > 0 || f.tooLong(h.ReadyAt.Sub(now))
 	f.place(h)
 }
 
@@ -51,6 +51,7 @@ func (f *Frontier) HostsWithLinks() int {
 // ReleaseEmpty gives up the hosts that have had nothing to fetch for a while.
 func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
 	f.forgetLenders(now)
+	f.forgetServers(now)
 	var released []store.Release
 	for _, h := range f.hosts {
 		if h.idle() && h.links.Len() == 0 && h.missing() == 0 && now.Sub(h.lastUsed) >= linger {

@@ -60,6 +60,7 @@ func (f *Frontier) Begin(task *Task, now time.Time, alone bool) {
 	h.alone = alone
 	h.site.requests++
 	f.sinceExplore++
+	task.occupies = f.occupy(h, now)
 	f.postpone(h, now.Add(max(f.options.Delay, h.Delay, h.caution)))
 }
 
@@ -70,24 +71,29 @@ func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 		h.next = task.Link.ID
 	}
 	if task.lender != nil {
-		f.end(task.lender, task.borrowed, 0, answer)
+		f.end(task.lender, task.lenderOccupies, task.borrowed, 0, answer)
 	}
-	f.end(h, task.Link.URL, task.Link.Tries, answer)
+	f.end(h, task.occupies, task.Link.URL, task.Link.Tries, answer)
 	return h.Pace
 }
 
-func (f *Frontier) end(h *host, url string, tries int, answer Answer) {
+func (f *Frontier) end(h *host, occupied serverIDs, url string, tries int, answer Answer) {
 	h.active--
 	h.alone = false
 	h.learn(url, answer)
 
-	pause := max(f.options.Delay, h.Delay, h.caution, answer.RetryAfter, h.backoff(answer, tries))
+	pause := max(f.options.Delay, h.Delay, h.caution, answer.RetryAfter)
 	if f.options.Delay > 0 { // a host that is slow to answer gets as long again to itself
 		pause = max(pause, min(answer.Elapsed, maxSlowPause))
 	}
-	h.slow = pause > max(patience, 2*f.options.Delay) || h.Failures > 1 || h.Failures > 0 && !h.answered() || answer.Health == Gone
+	f.vacate(h, occupied, answer.At, pause) // but for the back-off, since one of two names is often dead
+	pause = max(pause, h.backoff(answer, tries))
+	h.slow = f.tooLong(pause) || h.Failures > 1 || h.Failures > 0 && !h.answered() || answer.Health == Gone
 	f.postpone(h, answer.At.Add(pause))
 }
+
+// tooLong reports whether a pause is more than a choosy crawl will wait out.
+func (f *Frontier) tooLong(pause time.Duration) bool { return pause > max(patience, 2*f.options.Delay) }
 
 func (h *host) learn(url string, answer Answer) {
 	switch answer.Health {

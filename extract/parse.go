@@ -12,12 +12,17 @@ import (
 // Parse reads an HTML, XHTML or plain-text page that was served at url. The header may be nil. Parse never fails:
 // like a browser, it makes what it can of any bytes.
 func Parse(url string, header http.Header, body []byte) *Doc {
+	return parseWith(url, header, body, false)
+}
+
+func parseWith(url string, header http.Header, body []byte, routes bool) *Doc {
 	contentType := header.Get("Content-Type")
 	body, queries := decode(contentType, body)
 	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 
 	r := newReader(url, len(body))
 	r.queries = queries
+	r.routes = routes
 	for _, value := range header.Values("X-Robots-Tag") {
 		r.doc.obey(value)
 	}
@@ -35,12 +40,12 @@ func Parse(url string, header http.Header, body []byte) *Doc {
 }
 
 // ParseConverted reads HTML in UTF-8 that stands for the body served with header: what a browser made of a page, or
-// what a PDF was converted to.
+// what a PDF was converted to. Its links keep their routes, which only a browser can follow.
 func ParseConverted(url string, header http.Header, html []byte) *Doc {
 	converted := http.Header{}
 	maps.Copy(converted, header)
 	converted.Set("Content-Type", "text/html; charset=utf-8")
-	return Parse(url, converted, html)
+	return parseWith(url, converted, html, true)
 }
 
 // FromText makes a page of a record that has no markup. Its url may be empty.
@@ -69,6 +74,7 @@ type reader struct {
 	xml  bool // <script/> is an empty element
 
 	queries encoding.Encoding // see decode
+	routes  bool              // see Normalize
 
 	link      int // index of the link whose anchor is being read, or -1
 	linkDepth int // how many elements were open, down to its block
@@ -102,6 +108,7 @@ func (r *reader) finish() *Doc {
 	}
 	resolver := newResolver(base)
 	resolver.encoding = r.queries
+	resolver.routes = r.routes
 	r.finishLinks(resolver)
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
@@ -24,13 +25,34 @@ var (
 	ErrURLTooLong = fmt.Errorf("longer than the limit of %d bytes, or %d parts of a path, for a URL", MaxURLLength, maxPathParts)
 )
 
-// Normalize returns an absolute http or https URL as a browser would send it, less its fragment, its credentials and
-// its tracking and session parameters. The rest of the query stays as written.
+// Normalize returns an absolute http or https URL as a browser would send it, less its credentials, its tracking and
+// session parameters, and a fragment that is no route. The rest of the query stays as written.
 func Normalize(raw string) (string, error) {
-	return Resolve("", raw)
+	return (&resolver{routes: true}).resolve(raw)
 }
 
-// Resolve reads ref as a browser reads a link on the page at base, and normalises it.
+// routeOf gives a reference's fragment, with its "#", if it is one by which a page's scripts choose what to show:
+// "#/prices" or "#!prices".
+func routeOf(ref string) string {
+	_, fragment, _ := strings.Cut(strings.TrimSpace(ref), "#")
+	name := strings.TrimLeft(fragment, "/!")
+	if name == "" || name == fragment || len(fragment) > MaxURLLength {
+		return ""
+	}
+	u, err := whatwg.Parse("http://a/#" + fragment)
+	if err != nil {
+		return ""
+	}
+	return u.Hash()
+}
+
+// WithoutRoute gives the URL that a server is asked for, of a normalised one.
+func WithoutRoute(url string) string {
+	url, _, _ = strings.Cut(url, "#")
+	return url
+}
+
+// Resolve reads ref as a browser reads a link on the page at base, and normalises it, less any fragment.
 // Its errors do not repeat the URL, which may hold a password.
 func Resolve(base, ref string) (string, error) {
 	return newResolver(base).resolve(ref)
@@ -78,6 +100,7 @@ func cutScheme(ref string) (scheme, rest string) {
 type resolver struct {
 	base   string
 	plain  bool
+	routes bool        // are kept
 	parsed *whatwg.Url // of base; only links that are not plain need it
 
 	encoding encoding.Encoding // of the queries; nil is UTF-8
@@ -88,7 +111,11 @@ func newResolver(base string) *resolver {
 }
 
 func (r *resolver) resolve(ref string) (string, error) {
+	var route string
 	if i := strings.IndexByte(ref, '#'); i >= 0 {
+		if r.routes {
+			route = routeOf(ref)
+		}
 		ref = ref[:i+1] // The mark stays, or spaces before it would be trimmed.
 	}
 	if len(ref) > 4*MaxURLLength {
@@ -104,10 +131,25 @@ func (r *resolver) resolve(ref string) (string, error) {
 			return "", err
 		}
 	}
-	if url = dropParameters(url); len(url) > MaxURLLength || tooDeep(url) {
+	url = dropParameters(url) + route
+	if len(url) > MaxURLLength || tooDeep(url) {
 		return "", ErrURLTooLong
 	}
+	if !fitsDNS(Host(url)) {
+		return "", ErrMalformed
+	}
 	return url, nil
+}
+
+// fitsDNS reports whether a host is within the limits of RFC 1035: 63 bytes for a label, and 253 for the name.
+func fitsDNS(host string) bool {
+	const maxLabel, maxName = 63, 253
+	if len(host) <= maxLabel {
+		return true
+	}
+	name, _, _ := strings.Cut(host, ":")
+	return len(strings.TrimSuffix(name, ".")) <= maxName &&
+		!slices.ContainsFunc(strings.Split(name, "."), func(label string) bool { return len(label) > maxLabel })
 }
 
 func tooDeep(url string) bool {

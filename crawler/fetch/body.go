@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,120 +14,113 @@ import (
 	"github.com/forage/forage/extract/readers"
 )
 
-var errTooLarge = coding.ErrTooLarge
+var decoders = sync.Pool{New: func() any { return new(coding.Decoder) }}
 
-// bodies reads response bodies, reusing buffers and decompressors so that a
-// page costs one allocation of its own size.
-type bodies struct {
-	pool sync.Pool // of *scratch
+// A body is what Colly reads a response from: the server's bytes, decompressed, and held to a limit both before and
+// after. Colly's own limit would cut a page in silence, and only before decompression.
+type body struct {
+	wire    wire
+	decoder *coding.Decoder
+	plain   io.Reader
+	// forgives says which errors only end the body.
+	forgives func(error) bool
+	cut      bool // one of them did
 }
 
-type scratch struct {
-	buffer  bytes.Buffer
-	decoder coding.Decoder
-}
-
-// maxPooledBytes keeps one huge page from holding its buffer for good.
-const maxPooledBytes = 2 << 20
-
-// read returns the decompressed body, or else the type of the file that it is.
-func (b *bodies) read(kind Kind, served *http.Response) (body []byte, fileType string, err error) {
-	s, _ := b.pool.Get().(*scratch)
-	if s == nil {
-		s = new(scratch)
+// open undoes the content codings, and returns the body's first bytes, which are still to be read.
+func (b *body) open(header http.Header, limit int64) []byte {
+	b.wire.limit = limit
+	b.decoder, _ = decoders.Get().(*coding.Decoder)
+	rest, err := b.decoder.Decode(&b.wire, header["Content-Encoding"], limit)
+	var head []byte
+	if err == nil {
+		head, err = io.ReadAll(io.LimitReader(rest, readers.HeadBytes))
 	}
-	defer func() {
-		if s.buffer.Cap() <= maxPooledBytes {
-			s.buffer.Reset()
-			s.decoder.Release()
-			b.pool.Put(s)
-		}
-	}()
-
-	limit, succeeded := kind.byteLimit(), served.StatusCode/100 == 2
-	if !succeeded {
-		limit = maxErrorBytes
-	}
-	wire := &capped{r: served.Body, left: limit}
-	fileType, err = s.fill(wire, served, limit, succeeded && kind == Page)
-	switch {
-	case fileType != "":
-		return nil, fileType, nil
-	case err == nil, !succeeded: // The status is the answer, whatever became of its body.
-		return bytes.Clone(s.buffer.Bytes()), "", nil
-	case kind == Robots && errors.Is(err, errTooLarge):
-		// Half a rule would be another rule.
-		whole := bytes.LastIndexAny(s.buffer.Bytes(), "\r\n") + 1
-		return bytes.Clone(s.buffer.Bytes()[:whole]), "", nil
-	default:
-		return nil, "", wire.explain(err, limit)
-	}
-}
-
-// fill decompresses a body into the buffer. If only a page will do, it stops as
-// soon as it sees a file, or a page that is sure to be too large.
-func (s *scratch) fill(wire io.Reader, served *http.Response, limit int64, pageOnly bool) (fileType string, err error) {
-	r, err := s.decoder.Decode(wire, served.Header["Content-Encoding"], limit)
 	if err != nil {
-		return "", err
+		rest = failingReader{err}
 	}
-	if pageOnly {
-		_, err := io.CopyN(&s.buffer, r, readers.HeadBytes)
-		fileType, reader := readers.Identify(served.Header.Get("Content-Type"), s.buffer.Bytes())
-		if reader == nil || reader.Converts() || reader.IsList() {
-			return fileType, nil
-		}
-		if errors.Is(err, io.EOF) {
-			return "", nil
-		}
-		if err != nil {
-			return "", err
-		}
-		if served.ContentLength > limit {
-			return "", errTooLarge
-		}
-	}
-	_, err = s.buffer.ReadFrom(r)
-	return "", err
+	b.plain = io.MultiReader(bytes.NewReader(head), rest)
+	return head
 }
 
-// capped is a reader that fails past a limit, where io.LimitReader would end in silence.
-type capped struct {
-	r    io.Reader
-	left int64
+// narrow lowers the limit of a body that is open.
+func (b *body) narrow(limit int64) {
+	b.wire.limit = limit
+	b.plain = coding.Limit(b.plain, limit)
+	if b.wire.length > limit {
+		b.plain = failingReader{coding.ErrTooLarge}
+	}
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.plain.Read(p)
+	switch {
+	case err == nil, err == io.EOF:
+		return n, err
+	case b.forgives(err):
+		b.cut = true
+		return n, io.EOF
+	default:
+		return n, b.wire.explain(err)
+	}
+}
+
+func (b *body) Close() error {
+	if b.decoder != nil {
+		b.decoder.Release()
+		decoders.Put(b.decoder)
+		b.decoder = nil
+	}
+	return b.wire.source.Close()
+}
+
+type failingReader struct{ err error }
+
+func (f failingReader) Read([]byte) (int, error) { return 0, f.err }
+
+// The wire is a body as it was sent.
+type wire struct {
+	ctx          context.Context // the request's
+	source       io.ReadCloser
+	length       int64 // as declared, or -1
+	taken, limit int64
 
 	heard  time.Time // when bytes last came
-	failed error     // r's own error
+	failed error     // the connection's own error
 }
 
-func (c *capped) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p[:min(int64(len(p)), c.left+1)])
-	if int64(n) > c.left {
-		n, c.left = int(c.left), 0
-		return n, errTooLarge
-	}
-	c.left -= int64(n)
+func (w *wire) Read(p []byte) (int, error) {
+	n, err := coding.Limit(w.source, max(w.limit-w.taken, 0)).Read(p)
+	w.taken += int64(n)
 	if n > 0 {
-		c.heard = time.Now()
+		w.heard = time.Now()
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		c.failed = err
+		w.failed = causeOf(w.ctx, err)
 	}
 	return n, err
 }
 
 // explain tells a fault of the connection from a fault in the body it carried.
-func (c *capped) explain(err error, limit int64) error {
+func (w *wire) explain(err error) error {
 	switch {
-	case errors.Is(err, errTooLarge):
-		return &Error{Kind: KindTooLarge, Err: fmt.Errorf("the body is over the limit of %d MiB", limit>>20)}
-	case c.failed == nil:
+	case errors.Is(err, coding.ErrTooLarge):
+		return &Error{Kind: KindTooLarge, Err: fmt.Errorf("the body is over the limit of %d MiB", w.limit>>20)}
+	case w.failed == nil:
 		return &Error{Kind: KindBadResponse, Err: fmt.Errorf("the body does not decompress: %w", err)}
-	case isTimeout(c.failed) && time.Since(c.heard) < stallTime:
+	case isTimeout(w.failed) && time.Since(w.heard) < stallTime:
 		return &Error{Kind: KindTooSlow, Err: errors.New("the body was still arriving at the time limit")}
 	default:
-		e := describe(c.failed)
+		e := describe(w.failed)
 		e.Blame = BlamePage // The host did answer.
 		return e
 	}
+}
+
+// causeOf is why a request was ended, if it was, and otherwise its own error.
+func causeOf(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }

@@ -72,6 +72,8 @@ func endless(line string, taken *int) func(*http.Request) io.Reader {
 	}
 }
 
+func withoutLast(n int, data []byte) []byte { return data[:len(data)-n] }
+
 func TestContentCodings(t *testing.T) {
 	page := []byte("<html><p>" + strings.Repeat("packed honey ", 500))
 	for name, tc := range map[string]struct {
@@ -82,6 +84,9 @@ func TestContentCodings(t *testing.T) {
 		"x-gzip":           {"x-gzip", pack("gzip", page)},
 		"gzip members":     {"gzip", append(pack("gzip", page[:100]), pack("gzip", page[100:])...)},
 		"gzip, then a tip": {"gzip", append(pack("gzip", page), "<!-- 0.1 s -->"...)},
+		"gzip, no trailer": {"gzip", withoutLast(8, pack("gzip", page))},
+		"gzip, half of it": {"gzip", withoutLast(3, pack("gzip", page))},
+		"zlib, no trailer": {"deflate", withoutLast(4, pack("deflate", page))},
 		"not gzip at all":  {"gzip", page},
 		"zlib":             {"deflate", pack("deflate", page)},
 		"bare deflate":     {"deflate", pack("bare deflate", page)},
@@ -112,7 +117,7 @@ func TestCutOffCompressionIsAnErrorAndHarmsNoLaterPage(t *testing.T) {
 		whole := pack(coding, page)
 		var sent []byte
 		c := answering(t, 200, func(*http.Request) io.Reader { return bytes.NewReader(sent) }, "Content-Encoding", coding)
-		for _, cut := range []int{5, 100, len(whole) / 2, len(whole) - 1} {
+		for _, cut := range []int{5, 100, len(whole) / 2, len(whole) - 20} {
 			sent = whole[:cut]
 			if e := getError(t, c, "http://a.test/"); e.Kind != KindBadResponse {
 				t.Errorf("%s cut at %d: %v", coding, cut, e)

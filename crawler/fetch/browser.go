@@ -119,17 +119,19 @@ func (b *browser) start(ctx context.Context) (*process, error) {
 	return p, nil
 }
 
+// ErrNoBrowser is in the error of a browser that is missing or does not start. Options.Browser may name another.
+var ErrNoBrowser = errors.New(`install Chromium ("apt install chromium") or Google Chrome`)
+
 func startError(ctx context.Context, err error) error {
-	const remedy = `install Chromium ("apt install chromium", or Google Chrome), or give its path with --browser`
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return errors.New("no browser was found to render pages: " + remedy)
+		return fmt.Errorf("no browser was found to render pages: %w", ErrNoBrowser)
 	case strings.Contains(err.Error(), "sandbox"):
 		return fmt.Errorf("the browser cannot set up its sandbox; install the system's package for it (chromium-sandbox), or allow user namespaces: %w", err)
 	default:
-		return fmt.Errorf("the browser did not start; %s: %w", remedy, err)
+		return fmt.Errorf("the browser did not start (%w): %w", err, ErrNoBrowser)
 	}
 }
 

@@ -10,18 +10,24 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"log/slog"
 	"net/http"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/forage/forage/extract/readers"
 )
 
 // Options configure a Client. The zero value is safe to crawl with.
 type Options struct {
+	// UserAgent replaces Forage's name, version and address.
 	UserAgent string
+	// Contact is the operator's email address or URL, which the User-Agent carries.
+	Contact string
 	// Proxy is an http, https or socks5 URL. If it is empty, HTTP_PROXY,
-	// HTTPS_PROXY and NO_PROXY apply.
+	// HTTPS_PROXY, ALL_PROXY and NO_PROXY apply.
 	Proxy string
 	// Transport replaces the network, and the proxy with it.
 	Transport http.RoundTripper
@@ -29,6 +35,8 @@ type Options struct {
 	AllowPrivate bool
 	Headers      []Header
 	Cookies      []Cookie
+	// LogsIn says which hosts, with their ports, may be sent Cookies. Nil means each cookie's own.
+	LogsIn func(host string) bool `json:"-"`
 	// Workers bounds the requests in flight; more callers wait their turn.
 	Workers int
 	// PerHost is how many connections to one host are kept for reuse.
@@ -36,6 +44,8 @@ type Options struct {
 	// Browser is the program that renders pages. If it is empty, Chromium or
 	// Chrome is looked for.
 	Browser string
+	// Log gets a line for each request, at the debug level and with no secret.
+	Log *slog.Logger `json:"-"`
 }
 
 // Kind says what a request is for, which sets its limits.
@@ -54,6 +64,8 @@ type Request struct {
 	URL                string
 	Kind               Kind
 	ETag, LastModified string
+	// Reads says which documents a Page may be; any other is a file. Nil means HTML and plain text.
+	Reads func(*readers.Reader) bool
 }
 
 // A Response is a server's answer, whatever its status.
@@ -73,45 +85,56 @@ type Response struct {
 	SetCookie bool
 	// FileType is the media type of something that is no page. Body is then empty.
 	FileType string
-	Elapsed  time.Duration
+	// Reader reads the Body of a Page that succeeded and is no file.
+	Reader  *readers.Reader
+	Elapsed time.Duration
+
+	cookies []string // as they were set, for a rendered page
 }
 
 // A Client is safe for concurrent use.
 type Client struct {
-	userAgent  string
 	guard      *guard
-	network    *network
+	network    *network // nil if Options.Transport replaces it
+	transport  http.RoundTripper
 	secrets    secrets
 	jar        *jar
-	bodies     bodies
+	logsIn     func(host string) bool
 	collectors chan *collector
 	browser    *browser
+	log        *slog.Logger
 }
 
 // New checks the options and returns a client. It makes no request.
 func New(o Options) (*Client, error) {
-	o.UserAgent = cmp.Or(o.UserAgent, "Forage")
+	o.UserAgent = userAgent(o.UserAgent, o.Contact)
 	o.Workers = cmp.Or(max(o.Workers, 0), 32)
 	o.PerHost = max(o.PerHost, 1)
 	if !httpguts.ValidHeaderFieldValue(o.UserAgent) {
-		return nil, fmt.Errorf("user agent %q holds a control character: remove it", o.UserAgent)
+		return nil, errors.New("the user agent or the contact holds a control character: remove it")
+	}
+	secrets, err := newSecrets(o)
+	if err != nil {
+		return nil, err
 	}
 	c := &Client{
-		userAgent:  o.UserAgent,
 		guard:      newGuard(o.AllowPrivate),
+		transport:  o.Transport,
+		secrets:    secrets,
 		jar:        newJar(o.Cookies),
+		logsIn:     o.LogsIn,
 		collectors: make(chan *collector, o.Workers),
 		browser:    newBrowser(o),
+		log:        cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 	}
-	var err error
-	if c.secrets, err = newSecrets(o); err != nil {
-		return nil, err
-	}
-	if c.network, err = newNetwork(o, c.guard); err != nil {
-		return nil, err
+	if c.transport == nil {
+		if c.network, err = newNetwork(o, c.guard); err != nil {
+			return nil, err
+		}
+		c.transport = c.network
 	}
 	for range o.Workers {
-		c.collectors <- newCollector(c)
+		c.collectors <- newCollector(c, o.UserAgent)
 	}
 	return c, nil
 }
@@ -119,7 +142,9 @@ func New(o Options) (*Client, error) {
 // Close drops idle connections and ends the browser, if one runs.
 func (c *Client) Close() {
 	c.browser.close()
-	c.network.close()
+	if c.network != nil {
+		c.network.close()
+	}
 }
 
 // Trust notes a URL that the user gave. Its very host and port may be private,
@@ -150,7 +175,10 @@ func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
 	if r.LastModified != "" {
 		header.Set("If-Modified-Since", r.LastModified)
 	}
-	return c.do(ctx, call{method: http.MethodGet, url: r.URL, kind: r.Kind, header: header})
+	if r.Reads == nil {
+		r.Reads = func(reader *readers.Reader) bool { return !reader.Converts() && !reader.IsList() }
+	}
+	return c.do(ctx, call{method: http.MethodGet, url: r.URL, kind: r.Kind, header: header, reads: r.Reads})
 }
 
 // A call is a request of the crawl's or of the browser's.
@@ -159,6 +187,7 @@ type call struct {
 	kind        Kind
 	header      http.Header
 	body        []byte
+	reads       func(*readers.Reader) bool
 	// anonymous keeps back cookies and the user's headers.
 	anonymous bool
 }
@@ -180,16 +209,18 @@ func (c *Client) do(ctx context.Context, call call) (Response, error) {
 	}
 
 	start := time.Now()
-	limited, cancel := context.WithTimeout(ctx, call.kind.timeLimit())
-	defer cancel()
-	response, err := collector.visit(limited, call, u)
-	switch {
-	case err == nil:
-		response.Elapsed = time.Since(start)
-		return response, nil
-	case ctx.Err() != nil:
+	response, err := collector.visit(ctx, call, u)
+	response.Elapsed = time.Since(start)
+	if err != nil && ctx.Err() != nil {
 		return Response{}, ctx.Err()
-	default:
-		return Response{}, c.secrets.redact(describe(err))
 	}
+	if err != nil {
+		failure := c.secrets.redact(describe(err))
+		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.url), "error", failure.Error(), "took", response.Elapsed)
+		return Response{}, failure
+	}
+	if c.log.Enabled(ctx, slog.LevelDebug) {
+		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.url), "status", response.Status, "bytes", len(response.Body), "took", response.Elapsed)
+	}
+	return response, nil
 }

@@ -11,7 +11,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -125,8 +124,7 @@ func TestHTTPSIsTunnelledAndTheProxysPasswordStaysOutside(t *testing.T) {
 		_, _ = io.Copy(far, near)
 	})
 	c := newClient(t, Options{Proxy: strings.Replace(proxy, "://", "://ann:secret@", 1)})
-	c.network.proxied.TLSClientConfig = origin.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
-	c.network.proxied.TLSClientConfig.ServerName = "127.0.0.1" // the name on the test certificate
+	trust(c, origin)
 	if got := string(get(t, c, "https://a.test/a|b?c").Body); got != "a.test /a|b?c" {
 		t.Errorf("the origin saw %q", got)
 	}
@@ -209,14 +207,18 @@ func TestCancellingOneRequestLeavesTheNext(t *testing.T) {
 func TestWorkersBoundRequestsAndConnectionsAreReused(t *testing.T) {
 	var mu sync.Mutex
 	var inFlight, most int
+	full := make(chan struct{}) // No request is answered until three are under way.
 	connections := map[string]bool{}
 	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		inFlight++
+		if inFlight == 3 && most < 3 {
+			close(full)
+		}
 		most = max(most, inFlight)
 		connections[r.RemoteAddr] = true
 		mu.Unlock()
-		time.Sleep(time.Millisecond)
+		<-full
 		mu.Lock()
 		inFlight--
 		mu.Unlock()
@@ -233,26 +235,9 @@ func TestWorkersBoundRequestsAndConnectionsAreReused(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if most > 3 || len(connections) > 20 {
+	if most != 3 || len(connections) > 20 {
 		t.Errorf("%d requests at once over %d connections", most, len(connections))
 	}
-}
-
-func TestIdleConnectionsAreBoundedOverManyHosts(t *testing.T) {
-	var open atomic.Int32
-	c := newClient(t, Options{AllowPrivate: true, Workers: 1})
-	for range 4 * idlePerWorker {
-		server := httptest.NewUnstartedServer(http.NotFoundHandler())
-		server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-			open.Add(map[http.ConnState]int32{http.StateNew: 1, http.StateClosed: -1}[state])
-		}
-		server.Start()
-		t.Cleanup(server.Close)
-		get(t, c, server.URL)
-	}
-	eventually(t, "the oldest connections to close", func() bool { return open.Load() == idlePerWorker })
-	c.Close()
-	eventually(t, "the rest to close", func() bool { return open.Load() == 0 })
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

@@ -3,69 +3,138 @@ package fetch
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/gocolly/colly/v2"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/coding"
+	"github.com/forage/forage/extract/readers"
 )
 
-// A collector is a synchronous Colly collector that serves one call at a time.
+// A collector is a synchronous Colly collector that serves one call at a time. A call passes, in order:
 //
-// It is also that collector's RoundTripper, and keeps the response there. Colly
-// is handed no body and no Location, because it would cut and transcode the one,
-// and lose the response over a fault in the other.
+//   - onRequest, which adds the user's headers and the cookies;
+//   - RoundTrip, which sends it;
+//   - onResponseHeaders, which takes cookies and turns files down before they are downloaded;
+//   - onResponse, which gets the body that Colly has read.
+//
+// Colly's own queue, pacing, robots.txt and set of visited URLs are off: the frontier and the store do those jobs.
 type collector struct {
 	client *Client
 	colly  *colly.Collector
+	exchange
+}
 
-	// The call in progress.
+// An exchange is the call in progress.
+type exchange struct {
 	call     call
 	url      *url.URL
+	deadline *time.Timer
+	location string
+	body     *body
 	response Response
 }
 
-func newCollector(client *Client) *collector {
+func newCollector(client *Client, userAgent string) *collector {
 	c := &collector{client: client, colly: &colly.Collector{}}
 	c.colly.Init() // NewCollector would let COLLY_* variables override the rest.
-	c.colly.UserAgent = client.userAgent
+	c.colly.UserAgent = userAgent
 	c.colly.AllowURLRevisit = true
 	c.colly.ParseHTTPErrorResponse = true
+	c.colly.MaxBodySize = 0 // The body has limits of its own.
 	c.colly.SetClient(&http.Client{Transport: c})
+	c.colly.OnRequest(c.onRequest)
+	c.colly.OnResponseHeaders(c.onResponseHeaders)
+	c.colly.OnResponse(c.onResponse)
 	return c
 }
 
 func (c *collector) visit(ctx context.Context, call call, u *url.URL) (Response, error) {
-	c.call, c.url, c.colly.Context = call, u, ctx
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	deadline := time.AfterFunc(call.kind.timeLimit(), func() { end(context.DeadlineExceeded) })
+	defer deadline.Stop()
+	c.colly.Context = ctx
+	c.exchange = exchange{call: call, url: u, deadline: deadline}
+	defer func() { c.exchange = exchange{} }()
+
 	var body io.Reader
 	if len(call.body) > 0 {
 		body = bytes.NewReader(call.body)
 	}
-	// Colly gets the origin alone: it would spell the path anew, and refuses some
-	// that browsers send. RoundTrip puts the path back.
-	err := c.colly.Request(call.method, u.Scheme+"://"+u.Host, body, nil, call.header)
-	response := c.response
-	*c = collector{client: c.client, colly: c.colly}
-	return response, err
+	err := c.colly.Request(call.method, extract.WithoutRoute(call.url), body, nil, call.header)
+	if errors.Is(err, colly.ErrAbortedAfterHeaders) {
+		err = nil // It is a file.
+	}
+	return c.response, err
+}
+
+func (c *collector) onRequest(r *colly.Request) {
+	*r.URL = *c.url // Colly has spelt "%" and "|" anew, which may name another page than robots.txt was asked about.
+	r.Headers.Set("Accept-Encoding", coding.Accepted)
+	if !c.call.anonymous {
+		c.client.identify(r.URL, *r.Headers)
+	}
 }
 
 // RoundTrip implements http.RoundTripper.
-func (c *collector) RoundTrip(fromColly *http.Request) (*http.Response, error) {
-	request := *fromColly
-	request.URL, request.Host = c.url, c.url.Host
-	request.Header.Set("Accept-Encoding", coding.Accepted)
-	if !c.call.anonymous {
-		c.client.identify(&request)
+func (c *collector) RoundTrip(r *http.Request) (*http.Response, error) {
+	if host := r.Header.Get("Host"); host != "" {
+		r.Host = host
 	}
-	served, err := c.client.network.roundTrip(&request)
+	served, err := c.client.transport.RoundTrip(r)
 	if err != nil {
-		return nil, err
+		return nil, causeOf(r.Context(), err)
 	}
-	defer served.Body.Close()
-	if c.response, err = c.client.read(c.call, c.url, served); err != nil {
-		return nil, err
+	if served.Header == nil {
+		served.Header = http.Header{}
 	}
-	return &http.Response{StatusCode: served.StatusCode, Body: http.NoBody}, nil
+	// A redirect is the caller's to follow, and net/http would lose the response over a Location that it cannot parse.
+	c.location = served.Header.Get("Location")
+	served.Header.Del("Location")
+	c.body = &body{wire: wire{ctx: r.Context(), source: served.Body, length: served.ContentLength}}
+	served.Body = c.body
+	served.Uncompressed = true // Or Colly would gunzip it again, by its header or its name.
+	return served, nil
+}
+
+func (c *collector) onResponseHeaders(r *colly.Response) {
+	header, succeeded := *r.Headers, r.StatusCode/100 == 2
+	limit := c.call.kind.byteLimit()
+	if !succeeded {
+		limit = maxErrorBytes
+	}
+	c.body.forgives = func(err error) bool {
+		return !succeeded || c.call.kind == Robots && errors.Is(err, coding.ErrTooLarge) // The status is an answer in itself.
+	}
+	head := c.body.open(header, limit)
+	c.response = c.client.readHeader(c.call, c.url, r.StatusCode, header, c.location)
+	header.Del("Content-Type") // Colly would transcode by it, and ignore the page's own declaration.
+	if !succeeded || c.call.kind != Page {
+		return
+	}
+
+	mediaType, reader := readers.Identify(c.response.Header.Get("Content-Type"), head)
+	if reader == nil || !c.call.reads(reader) {
+		c.response.FileType = mediaType
+		r.Request.Abort()
+		return
+	}
+	c.response.Reader = reader
+	c.body.narrow(reader.MaxBytes)
+	if reader.MaxBytes > MaxPageBytes {
+		c.deadline.Reset(largeTimeout)
+	}
+}
+
+func (c *collector) onResponse(r *colly.Response) {
+	c.response.Body = r.Body
+	if c.body.cut && c.call.kind == Robots { // Half a rule would be another rule.
+		c.response.Body = r.Body[:bytes.LastIndexAny(r.Body, "\r\n")+1]
+	}
 }

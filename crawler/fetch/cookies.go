@@ -14,12 +14,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// A Cookie is one that the user brings from a browser.
+// A Cookie is one that the user brings from a browser, or that a site sets.
 type Cookie struct {
 	Domain      string // lower case, with no leading dot
 	Subdomains  bool
 	Path        string
 	Secure      bool
+	HTTPOnly    bool      // a rendered page's scripts cannot read it
 	Expires     time.Time // zero for a session cookie
 	Name, Value string
 }
@@ -27,7 +28,7 @@ type Cookie struct {
 const (
 	maxCookieFileBytes = 16 << 20
 	maxBadLines        = 20
-	httpOnlyMark       = "#HttpOnly_"
+	httpOnlyMark       = "#httponly_"
 )
 
 // ReadCookies reads a cookies.txt, the Netscape format that browser extensions
@@ -48,13 +49,15 @@ func ReadCookies(r io.Reader) ([]Cookie, error) {
 	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
 		number++
 		line = strings.TrimSpace(line)
-		if n := len(httpOnlyMark); len(line) > n && strings.EqualFold(line[:n], httpOnlyMark) {
-			line = line[n:]
+		httpOnly := strings.HasPrefix(strings.ToLower(line), httpOnlyMark)
+		if httpOnly {
+			line = line[len(httpOnlyMark):]
 		}
 		if line == "" || line[0] == '#' {
 			continue
 		}
 		if c, err := parseCookie(line); err == nil {
+			c.HTTPOnly = httpOnly
 			cookies = append(cookies, c)
 		} else if bad = append(bad, fmt.Errorf("line %d: %w", number, err)); len(bad) == maxBadLines {
 			return nil, errors.Join(append(bad, errors.New("and perhaps more: is this a cookies.txt?"))...)

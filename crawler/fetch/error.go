@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -66,6 +67,9 @@ func describe(err error) *Error {
 		return e
 	}
 	if e, ok := errors.AsType[*url.Error](err); ok {
+		if e.Op == "parse" {
+			return &Error{Kind: KindBadURL, Err: e.Err}
+		}
 		err = e.Err // The caller knows the URL.
 	}
 	if e, ok := errors.AsType[*privateError](err); ok {
@@ -111,10 +115,16 @@ func describeDial(op *net.OpError) *Error {
 	return e
 }
 
+var errUnknownAuthority = errors.New("it is signed by an unknown authority, or the server left out an intermediate one; " +
+	"to trust that authority, set SSL_CERT_FILE to a PEM file of its certificate")
+
 // describeExchange covers what goes wrong once connected. net/http gives some of
 // these no type, so their words have to do.
 func describeExchange(err error) *Error {
 	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		if _, unknown := errors.AsType[x509.UnknownAuthorityError](e.Err); unknown {
+			return &Error{Kind: KindCertificate, Blame: BlameHost, Err: errUnknownAuthority}
+		}
 		return &Error{Kind: KindCertificate, Blame: BlameHost, Err: e.Err}
 	}
 	switch text := err.Error(); {
@@ -122,7 +132,7 @@ func describeExchange(err error) *Error {
 		return &Error{Kind: KindTimeout, Passing: true, Blame: BlameHost, Err: errors.New("no answer within the time limit")}
 	case isTimeout(err):
 		return &Error{Kind: KindTimeout, Passing: true, Blame: BlameHost, Err: err}
-	case strings.Contains(text, "response headers exceeded"):
+	case strings.Contains(text, "response headers exceeded"), strings.Contains(text, "header list larger"):
 		return &Error{Kind: KindTooLarge, Err: fmt.Errorf("the headers are over the limit of %d KiB", maxHeaderBytes>>10)}
 	case errors.Is(err, http.ErrSchemeMismatch), strings.Contains(text, "tls: "):
 		return &Error{Kind: KindTLS, Blame: BlameHost, Err: err}

@@ -13,6 +13,8 @@ import (
 	"testing"
 )
 
+var quiet = log.New(io.Discard, "", 0)
+
 func wantError(t *testing.T, name string, got *Error, want Error) {
 	t.Helper()
 	if want.Err = got.Err; *got != want || strings.Contains(got.Error(), "hunter2") || len(got.Error()) > 400 {
@@ -30,7 +32,7 @@ func closedPort(t *testing.T) string {
 func TestErrorsOfServers(t *testing.T) {
 	raw := func(answer string) string { return serveRaw(t, func(string) string { return answer }) }
 	selfSigned := httptest.NewUnstartedServer(nil)
-	selfSigned.Config.ErrorLog = log.New(io.Discard, "", 0)
+	selfSigned.Config.ErrorLog = quiet
 	selfSigned.StartTLS()
 	defer selfSigned.Close()
 	const ok = "HTTP/1.1 200 OK\r\n"

@@ -1,8 +1,6 @@
 package fetch
 
 import (
-	"context"
-	"net"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -64,16 +62,6 @@ func (g *guard) refuses(scheme, host string) bool {
 	return !g.off && isPrivateName(e.name) && !g.trusts(e)
 }
 
-// dial judges each address at the moment it is dialled, so a name cannot be
-// made to resolve one way for the check and another for the connection.
-func (g *guard) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: connectTimeout}
-	if !g.off && !g.trusts(endpointOf("", address)) {
-		dialer.Control = refusePrivate
-	}
-	return dialer.DialContext(ctx, network, address)
-}
-
 func refusePrivate(_, address string, _ syscall.RawConn) error {
 	if to, err := netip.ParseAddrPort(address); err != nil || isPrivate(to.Addr()) {
 		return &privateError{address}
@@ -84,7 +72,7 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 type privateError struct{ address string }
 
 func (e *privateError) Error() string {
-	return e.address + " is on this machine or a private network: give it as a seed, or use --allow-private"
+	return e.address + " is on this machine or a private network, and no seed names it"
 }
 
 // isPrivateName reports whether a lower-case host names this machine, or spells

@@ -73,7 +73,7 @@ func TestOnlyTheTrustedHostAndPortMayBePrivate(t *testing.T) {
 	}
 	// A name that resolves to loopback gets past the spelling, and is stopped at the dial.
 	byName := strings.Replace(other, "http://127.0.0.1", "localhost", 1)
-	if _, err := c.guard.dial(t.Context(), "tcp4", byName); err == nil || describe(err).Kind != KindPrivate {
+	if _, err := c.network.dialer.dial(t.Context(), "tcp4", byName); err == nil || describe(err).Kind != KindPrivate {
 		t.Errorf("dialling %s: %v", byName, err)
 	}
 	if reached.Load() != 0 {

@@ -9,6 +9,7 @@ import (
 	cdpfetch "github.com/chromedp/cdproto/fetch"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/readers"
@@ -23,16 +24,25 @@ func (t *tab) intercept(ctx context.Context, e *cdpfetch.EventRequestPaused) {
 			ResponsePhrase: "-", // Chromium knows no phrase for some statuses, and wants one.
 		}
 		for name, values := range r.Header {
-			for _, value := range values {
-				params.ResponseHeaders = append(params.ResponseHeaders, &cdpfetch.HeaderEntry{Name: name, Value: value})
-			}
+			params.ResponseHeaders = appendHeader(params.ResponseHeaders, name, values)
 		}
+		params.ResponseHeaders = appendHeader(params.ResponseHeaders, "Set-Cookie", r.cookies)
 		if _, err := chromedp.Call(ctx, cdpfetch.FulfillRequest, params); err == nil {
 			return
 		}
 	}
 	// An aborted navigation leaves the page as it was. This fails only if the request has gone.
 	_, _ = chromedp.Call(ctx, cdpfetch.FailRequest, cdpfetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: cdpnetwork.ErrorReasonAborted})
+}
+
+// appendHeader leaves out what a browser ignores on the wire, but would turn a whole answer down for here.
+func appendHeader(entries []*cdpfetch.HeaderEntry, name string, values []string) []*cdpfetch.HeaderEntry {
+	for _, value := range values {
+		if httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value) {
+			entries = append(entries, &cdpfetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "?")})
+		}
+	}
+	return entries
 }
 
 // answer fetches only what can change a page's text and links. Frames are not
@@ -43,27 +53,37 @@ func (t *tab) answer(ctx context.Context, e *cdpfetch.EventRequestPaused) (Respo
 		if e.FrameID != mainFrame(ctx) {
 			return Response{}, false
 		}
-		return t.document(e.Request)
+		return t.document(ctx, e.Request)
 	case cdpnetwork.ResourceTypeScript, cdpnetwork.ResourceTypeXHR, cdpnetwork.ResourceTypeFetch,
 		cdpnetwork.ResourceTypePreflight, cdpnetwork.ResourceTypeOther: // Workers' scripts are Other.
 		return t.resource(ctx, e)
-	case cdpnetwork.ResourceTypeStylesheet: // Some applications wait for their styles to load.
+	case cdpnetwork.ResourceTypeStylesheet: // Some applications wait for their styles to load, and check their hash.
+		if r, ok := t.resource(ctx, e); ok {
+			return r, true
+		}
 		return Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/css"}, "Access-Control-Allow-Origin": {"*"}}}, true
 	default:
 		return Response{}, false
 	}
 }
 
-// document shows the page, and ends the tab if that leaves for another. One that reloads itself is taken as it stands.
-func (t *tab) document(request *cdpnetwork.Request) (Response, bool) {
+// document shows the page, and ends the tab if that leaves for another, or reloads itself to show a cookie. One that
+// only reloads is taken as it stands.
+func (t *tab) document(ctx context.Context, request *cdpnetwork.Request) (Response, bool) {
 	var earlier int
 	t.update(func() { earlier = t.navigations; t.navigations++ })
 	if earlier == 0 {
 		return asHTML(t.served), true
 	}
-	url, err := extract.Normalize(request.URL)
-	if err == nil && request.Method == http.MethodGet && extract.Key(url) != extract.Key(t.url) && !t.client.Refuses(url) {
+	url, err := extract.Normalize(request.URL + request.URLFragment)
+	if err != nil || request.Method != http.MethodGet || t.client.Refuses(url) {
+		return Response{}, false
+	}
+	changed, fresh := t.keepCookies(ctx)
+	if extract.Key(url) != extract.Key(t.url) {
 		t.fail(&movedError{url})
+	} else if fresh || changed && len(extract.Parse(t.url, t.served.Header, t.served.Body).Text) < maxNotice {
+		t.fail(&movedError{t.url})
 	}
 	return Response{}, false
 }
@@ -106,7 +126,7 @@ func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Res
 	fetch := func() (Response, error) { return t.client.do(ctx, call) }
 	var r Response
 	var err error
-	if e.ResourceType == cdpnetwork.ResourceTypeScript {
+	if e.ResourceType == cdpnetwork.ResourceTypeScript || e.ResourceType == cdpnetwork.ResourceTypeStylesheet {
 		r, err = t.client.browser.scripts.get(scriptKey{call.url, call.header.Get("Origin"), call.anonymous}, fetch)
 	} else {
 		r, err = fetch()

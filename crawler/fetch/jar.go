@@ -1,13 +1,17 @@
 package fetch
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 )
 
@@ -24,11 +28,20 @@ type jar struct {
 
 type siteJar struct {
 	*cookiejar.Jar
-	sizes map[cookieID]int // of what the site itself has set
-	room  int              // in bytes
+	held  map[cookieID]heldCookie // since the standard jar cannot list them
+	count int                     // of those that the site itself has set
+	room  int                     // in bytes
 }
 
-type cookieID struct{ host, domain, path, name string }
+type cookieID struct {
+	domain, path, name string
+	subdomains         bool
+}
+
+type heldCookie struct {
+	Cookie
+	size int // 0 for the user's
+}
 
 func newJar(given []Cookie) *jar {
 	j := &jar{given: map[string][]Cookie{}, kept: map[string]*siteJar{}}
@@ -40,64 +53,90 @@ func newJar(given []Cookie) *jar {
 	return j
 }
 
-func (j *jar) hasGiven() bool { return len(j.given) > 0 }
+// logsIn reports whether the user gave cookies for a URL's site.
+func (j *jar) logsIn(u *url.URL) bool {
+	return len(j.given) > 0 && j.given[siteOf(u.Hostname())] != nil
+}
 
-// get returns the cookies for a URL; with strangersOnly, none for a site that the
-// user gave cookies for.
-func (j *jar) get(u *url.URL, strangersOnly bool) []*http.Cookie {
+// get returns the cookies to send to a URL.
+func (j *jar) get(u *url.URL) []*http.Cookie {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.sites.Len() == 0 && !j.hasGiven() {
+	if j.sites.Len() == 0 && len(j.given) == 0 {
 		return nil
 	}
-	site := siteOf(u.Hostname())
-	if strangersOnly && j.given[site] != nil {
-		return nil
-	}
-	if s := j.find(site); s != nil {
+	if s := j.find(siteOf(u.Hostname())); s != nil {
 		return s.Cookies(u)
 	}
 	return nil
 }
 
-// set stores a response's cookies, and reports whether it took any.
-func (j *jar) set(u *url.URL, cookies []*http.Cookie) (took bool) {
+// readable returns the cookies of a URL's site that a browser would let scripts read.
+func (j *jar) readable(u *url.URL) []Cookie {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	site := siteOf(u.Hostname())
+	var cookies []Cookie
+	if s := j.find(siteOf(u.Hostname())); s != nil {
+		for _, c := range s.held {
+			if !c.HTTPOnly && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
+				cookies = append(cookies, c.Cookie)
+			}
+		}
+	}
+	return cookies
+}
+
+// set stores cookies, and reports whether it took any.
+func (j *jar) set(cookies ...Cookie) (took bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	for _, c := range cookies {
-		id := idOf(u, c)
-		size := len(id.host) + len(id.path) + len(c.Raw)
+		size := len(c.Domain) + len(c.Path) + len(c.Name) + len(c.Value)
 		if size > maxCookieBytes {
 			continue
 		}
+		site := siteOf(c.Domain)
 		s := j.find(site)
-		if s == nil || !s.hasRoom(id, size) {
+		if s == nil || !s.hasRoom(c.id(), size) {
 			s = j.renew(site)
 		}
-		s.room -= size - s.sizes[id]
-		s.sizes[id] = size
-		s.SetCookies(u, []*http.Cookie{c})
+		s.put(c, size)
 		took = true
 	}
 	return took
 }
 
-// idOf tells cookies apart at least as finely as the standard jar does.
-func idOf(u *url.URL, c *http.Cookie) cookieID {
-	id := cookieID{domain: c.Domain, path: c.Path, name: c.Name}
-	if id.domain == "" {
-		id.host = u.Hostname()
-	}
-	if !strings.HasPrefix(id.path, "/") {
-		id.path = u.Path[:strings.LastIndexByte(u.Path, '/')+1]
-	}
-	return id
-}
+func (c Cookie) id() cookieID { return cookieID{c.Domain, c.Path, c.Name, c.Subdomains} }
 
 func (s *siteJar) hasRoom(id cookieID, size int) bool {
-	old, replaces := s.sizes[id]
-	return (replaces || len(s.sizes) < maxSiteCookies) && size-old <= s.room
+	old := s.held[id].size
+	return (old > 0 || s.count < maxSiteCookies) && size-old <= s.room
+}
+
+func (s *siteJar) put(c Cookie, size int) {
+	old := s.held[c.id()].size
+	if old == 0 && size > 0 {
+		s.count++
+	}
+	s.room -= size - old
+	s.held[c.id()] = heldCookie{c, size}
+	cookie := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, Expires: c.Expires}
+	if c.Subdomains {
+		cookie.Domain = c.Domain
+	}
+	s.SetCookies(c.origin(), []*http.Cookie{cookie})
+}
+
+// origin is a URL that may set the cookie.
+func (c Cookie) origin() *url.URL {
+	u := &url.URL{Scheme: "http", Host: c.Domain, Path: "/"}
+	if c.Secure {
+		u.Scheme = "https"
+	}
+	if strings.Contains(c.Domain, ":") {
+		u.Host = "[" + c.Domain + "]"
+	}
+	return u
 }
 
 func (j *jar) find(site string) *siteJar {
@@ -112,7 +151,7 @@ func (j *jar) find(site string) *siteJar {
 }
 
 func (j *jar) renew(site string) *siteJar {
-	s := &siteJar{sizes: map[cookieID]int{}, room: maxSiteCookieBytes}
+	s := &siteJar{held: map[cookieID]heldCookie{}, room: maxSiteCookieBytes}
 	s.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
 	if j.given[site] == nil {
 		j.sites.Add(site, s)
@@ -120,12 +159,70 @@ func (j *jar) renew(site string) *siteJar {
 	}
 	s.room = maxLoginCookieBytes
 	for _, c := range j.given[site] {
-		cookie := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, Expires: c.Expires}
-		if c.Subdomains {
-			cookie.Domain = c.Domain
-		}
-		s.SetCookies(&url.URL{Scheme: "https", Host: c.Domain, Path: "/"}, []*http.Cookie{cookie})
+		s.put(c, 0)
 	}
 	j.kept[site] = s
 	return s
+}
+
+// parseSetCookie reads a Set-Cookie line from a URL as RFC 6265, section 5, tells clients to. net/http holds the name,
+// the value and the date to the stricter grammar for servers, and so is left only the other attributes.
+func parseSetCookie(line string, from *url.URL, now time.Time) (Cookie, bool) {
+	pair, attributes, _ := strings.Cut(line, ";")
+	name, value, hasValue := strings.Cut(pair, "=")
+	c := Cookie{Name: strings.Trim(name, " \t"), Value: strings.Trim(value, " \t"), Domain: strings.ToLower(from.Hostname())}
+	parsed, err := http.ParseSetCookie("n=v;" + spacedEquals.ReplaceAllString(attributes, "="))
+	if err != nil || !hasValue || c.Name == "" || !httpguts.ValidHeaderFieldValue(pair) {
+		return Cookie{}, false
+	}
+	c.Secure, c.HTTPOnly = parsed.Secure, parsed.HttpOnly
+
+	if domain := strings.ToLower(strings.TrimPrefix(parsed.Domain, ".")); domain != "" {
+		if domain != c.Domain && (!strings.HasSuffix(c.Domain, "."+domain) || siteOf(domain) != siteOf(c.Domain)) {
+			return Cookie{}, false
+		}
+		c.Domain, c.Subdomains = domain, true
+	}
+	c.Path = parsed.Path
+	if !strings.HasPrefix(c.Path, "/") {
+		c.Path = cmp.Or(from.Path[:max(strings.LastIndexByte(from.Path, '/'), 0)], "/")
+	}
+	c.Expires = cookieDate(parsed.RawExpires)
+	if parsed.MaxAge != 0 {
+		c.Expires = now.Add(time.Duration(min(parsed.MaxAge, maxCookieSeconds)) * time.Second)
+	}
+	return c, true
+}
+
+var (
+	spacedEquals = regexp.MustCompile(`[ \t]*=[ \t]*`)
+	dateToken    = regexp.MustCompile(`[0-9A-Za-z:]+`)
+)
+
+// cookieDate finds a date's time, day, month and year in any order and among any other words, as RFC 6265, section
+// 5.1.1, does. It is zero if one is missing.
+func cookieDate(text string) time.Time {
+	var clock, day, month, year string
+	reads := func(layout, token string) bool {
+		_, err := time.Parse(layout, token)
+		return err == nil
+	}
+	for _, token := range dateToken.FindAllString(text, -1) {
+		switch {
+		case clock == "" && reads("15:4:5", token):
+			clock = token
+		case day == "" && reads("2", token):
+			day = token
+		case month == "" && len(token) >= 3 && reads("Jan", token[:3]):
+			month = token[:3]
+		case year == "" && (reads("2006", token) || reads("06", token)):
+			year = token
+		}
+	}
+	layout := "15:4:5 2 Jan 2006"
+	if len(year) == 2 {
+		layout = "15:4:5 2 Jan 06"
+	}
+	date, _ := time.Parse(layout, strings.Join([]string{clock, day, month, year}, " "))
+	return date
 }

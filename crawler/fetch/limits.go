@@ -1,14 +1,18 @@
 package fetch
 
-import "time"
+import (
+	"time"
+
+	"github.com/forage/forage/extract/readers"
+)
 
 // The limits of one request.
 const (
 	// MaxPageBytes bounds a page's body, both as sent and decompressed.
-	MaxPageBytes = 16 << 20
+	MaxPageBytes = readers.MaxPageBytes
 	// MaxRobotsBytes is how much of a robots.txt is read. RFC 9309 asks for 500 KiB.
 	MaxRobotsBytes = 512 << 10
-	// MaxSitemapBytes is the sitemap protocol's own limit.
+	// MaxSitemapBytes is the sitemap protocol's own limit. No other document may be larger.
 	MaxSitemapBytes = 50 << 20
 
 	maxErrorBytes  = 64 << 10
@@ -16,7 +20,7 @@ const (
 
 	connectTimeout = 10 * time.Second
 	requestTimeout = 30 * time.Second
-	sitemapTimeout = 60 * time.Second
+	largeTimeout   = 2 * time.Minute // for a document that may be larger than a page
 	// A body that has been silent this long at its deadline has stalled, which
 	// may pass. Any other is trickling, and would do so again.
 	stallTime = 10 * time.Second
@@ -26,14 +30,21 @@ const (
 
 // The limits of a client.
 const (
-	idlePerWorker = 8
-	idleTimeout   = 30 * time.Second
+	maxConnections = 2048 // kept for reuse
+	idleTimeout    = 60 * time.Second
+	maxUnreadBytes = 1 << 20 // that an HTTP/2 server may send ahead, and so that a file which is turned down may cost
+	maxSessions    = 8192    // of TLS, to resume
+	maxNames       = 16384
+	nameLifetime   = 5 * time.Minute // The system's resolver does not tell an answer's own.
+	maxAddresses   = 6               // tried for one connection
+	headStart      = 300 * time.Millisecond
 
 	maxCookieSites      = 4096
 	maxSiteCookies      = 64
 	maxSiteCookieBytes  = 8000 // nginx and Apache refuse every request with a longer Cookie header
 	maxCookieBytes      = 5000
-	maxLoginCookieBytes = 16 << 10 // for a site that the user gave cookies for, where starting afresh may end the session
+	maxCookieSeconds    = 400 * 24 * 60 * 60 // as browsers cap it
+	maxLoginCookieBytes = 16 << 10           // for a site that the user gave cookies for, where starting afresh may end the session
 )
 
 // The limits of rendering.
@@ -45,6 +56,9 @@ const (
 	// step. An empty or ever-changing one is given until maxQuiet.
 	settleStep = 200 * time.Millisecond
 	maxQuiet   = 3 * time.Second
+
+	// A page that changes a cookie and reloads is asked for again only if it has less text than this.
+	maxNotice = 400
 
 	maxPageRequests   = 300
 	maxTabRequests    = 4 // at once
@@ -58,7 +72,7 @@ const (
 
 func (k Kind) timeLimit() time.Duration {
 	if k == Sitemap {
-		return sitemapTimeout
+		return largeTimeout
 	}
 	return requestTimeout
 }
@@ -67,7 +81,7 @@ func (k Kind) byteLimit() int64 {
 	switch k {
 	case Robots:
 		return MaxRobotsBytes
-	case Sitemap:
+	case Sitemap, Page: // A page's is lowered once its type is known.
 		return MaxSitemapBytes
 	default:
 		return MaxPageBytes

@@ -2,101 +2,135 @@ package fetch
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"crypto/tls"
+	"crypto/x509"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"os"
+	"runtime"
+	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpproxy"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// The network takes a request to its host: directly, through a proxy, or to
-// whatever stands in for both.
+// The network takes a request to its host, directly or through a proxy.
 type network struct {
-	standIn  http.RoundTripper
-	proxyFor func(*url.URL) (*url.URL, error)
-	// Two transports, so that the proxy's exemption from the guard cannot be
+	proxyFor func(*url.URL) *url.URL
+	dialer   *dialer
+	pool     *pool
+	// Two routes, so that the proxy's exemption from the guard cannot be
 	// borrowed by a page that links to the proxy's address.
-	direct, proxied *http.Transport
+	direct, proxied route
+	needHTTP1       *lru.Cache[string, bool] // hosts that offer HTTP/2, and then turn it down
 }
 
+// A route speaks HTTP/2 where a server offers it, and keeps HTTP/1.1 in reserve.
+type route struct{ usual, http1 *http.Transport }
+
 func newNetwork(o Options, g *guard) (*network, error) {
-	n := &network{standIn: o.Transport, direct: newTransport(o), proxied: newTransport(o)}
-	n.proxyFor = httpproxy.FromEnvironment().ProxyFunc()
-	if o.Proxy != "" {
-		proxy, err := parseProxy(o.Proxy)
-		if err != nil {
-			return nil, err
-		}
-		n.proxyFor = func(*url.URL) (*url.URL, error) { return proxy, nil }
+	proxyFor, err := chooseProxy(o.Proxy)
+	if err != nil {
+		return nil, err
 	}
-	n.direct.DialContext = g.dial
-	n.proxied.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
-	n.proxied.Proxy = func(r *http.Request) (*url.URL, error) { return n.proxyFor(r.URL) }
-	n.proxied.OnProxyConnectResponse = checkTunnel
-	// Plain http shares the proxy's connections among all hosts.
-	n.proxied.MaxIdleConnsPerHost = o.Workers
+	n := &network{proxyFor: proxyFor, dialer: newDialer(g), pool: &pool{size: poolSize(), open: map[endpoint]int{}}}
+	n.needHTTP1, _ = lru.New[string, bool](maxNames) // It fails only for a size below one.
+
+	direct := &http.Transport{
+		DialContext:            n.pool.counting(n.dialer.dial),
+		TLSClientConfig:        browserTLS(),
+		TLSHandshakeTimeout:    connectTimeout,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		MaxIdleConnsPerHost:    o.PerHost,
+		IdleConnTimeout:        idleTimeout,
+		// Unless it is probed, an HTTP/2 connection that died in silence would take every later request.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: requestTimeout, PingTimeout: connectTimeout, MaxReceiveBufferPerStream: maxUnreadBytes},
+	}
+	n.direct = newRoute(direct, func(*http.Transport) {})
+	n.proxied = newRoute(direct, func(t *http.Transport) {
+		t.DialContext = n.pool.counting((&net.Dialer{Timeout: connectTimeout}).DialContext)
+		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL), nil }
+		t.OnProxyConnectResponse = checkTunnel
+		t.MaxIdleConnsPerHost = o.Workers // Plain http shares the proxy's connections among all hosts.
+	})
 	return n, nil
 }
 
-// newTransport speaks HTTP/1.1 alone. A polite crawler has nothing to multiplex,
-// and net/http does not hold HTTP/2 connections to MaxIdleConns.
-func newTransport(o Options) *http.Transport {
-	protocols := new(http.Protocols)
-	protocols.SetHTTP1(true)
-	return &http.Transport{
-		Protocols:              protocols,
-		DisableCompression:     true,
-		MaxResponseHeaderBytes: maxHeaderBytes,
-		TLSHandshakeTimeout:    connectTimeout,
-		MaxIdleConns:           idlePerWorker * o.Workers,
-		MaxIdleConnsPerHost:    o.PerHost,
-		IdleConnTimeout:        idleTimeout,
-	}
+func newRoute(base *http.Transport, adapt func(*http.Transport)) route {
+	r := route{usual: base.Clone(), http1: base.Clone()}
+	adapt(r.usual)
+	adapt(r.http1)
+	r.usual.ForceAttemptHTTP2 = true
+	return r
 }
 
-// parseProxy never quotes its argument, which may hold a password.
-func parseProxy(raw string) (*url.URL, error) {
-	if !strings.Contains(raw, "://") {
-		raw = "http://" + raw
+// browserTLS accepts the servers that Chrome and Firefox accept, and no others.
+func browserTLS() *tls.Config {
+	config := &tls.Config{
+		Renegotiation:      tls.RenegotiateFreelyAsClient,
+		ClientSessionCache: tls.NewLRUClientSessionCache(maxSessions),
+		RootCAs:            extraRoots(),
+		// Go leaves out key exchange by RSA, which is all that some older servers have. It is still chosen last.
+		CipherSuites: []uint16{
+			tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+			tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+		},
 	}
-	u, err := url.Parse(raw)
-	// A stray "@" means that a password with a "/", "?" or "#" was read as the host.
-	if err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-		return nil, errors.New("the proxy is not a URL: write it as http://HOST:PORT, and percent-encode any user name and password")
+	for _, suite := range tls.CipherSuites() {
+		config.CipherSuites = append(config.CipherSuites, suite.ID)
 	}
-	switch u.Scheme {
-	case "http", "https", "socks5", "socks5h":
-		return u, nil
-	default:
-		return nil, errors.New("the proxy's scheme is not supported: use http, https or socks5")
-	}
+	return config
 }
 
-func (n *network) roundTrip(r *http.Request) (*http.Response, error) {
-	if n.standIn != nil {
-		return n.standIn.RoundTrip(r)
+// extraRoots honours SSL_CERT_FILE on the systems where Go does not. Nil means the system's roots.
+func extraRoots() *x509.CertPool {
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
+		return nil
 	}
-	proxy, err := n.proxyFor(r.URL)
-	if err != nil {
-		return nil, &Error{Kind: KindProxy, Blame: BlameNetwork, Connect: true, Err: errors.New("the environment's proxy cannot be used: give --proxy")}
+	file, fileErr := os.ReadFile(os.Getenv("SSL_CERT_FILE"))
+	roots, err := x509.SystemCertPool()
+	if fileErr != nil || err != nil {
+		return nil
 	}
+	roots.AppendCertsFromPEM(file)
+	return roots
+}
+
+// RoundTrip implements http.RoundTripper.
+func (n *network) RoundTrip(r *http.Request) (*http.Response, error) {
+	proxy := n.proxyFor(r.URL)
 	// An http proxy reads a plain http request; any other is tunnelled to the host.
-	forwarded := proxy != nil && r.URL.Scheme == "http" && !strings.HasPrefix(proxy.Scheme, "socks")
-	if !forwarded {
-		r.URL = originForm(r.URL)
+	if proxy != nil && r.URL.Scheme == "http" && !strings.HasPrefix(proxy.Scheme, "socks") {
+		response, err := n.proxied.http1.RoundTrip(r)
+		if err == nil && response.StatusCode == http.StatusProxyAuthRequired {
+			_ = response.Body.Close()
+			return nil, proxyRefusal(proxy, response.StatusCode)
+		}
+		return response, err
 	}
-	if proxy == nil {
-		return n.direct.RoundTrip(r)
+
+	way := n.direct
+	if proxy != nil {
+		way = n.proxied
 	}
-	response, err := n.proxied.RoundTrip(r)
-	if err == nil && forwarded && response.StatusCode == http.StatusProxyAuthRequired {
-		_ = response.Body.Close()
-		return nil, proxyRefusal(proxy, response.StatusCode)
+	r = n.pool.admit(r)
+	r.URL = originForm(r.URL)
+	if n.needHTTP1.Contains(r.URL.Host) {
+		return way.http1.RoundTrip(r)
 	}
-	return response, err
+	response, err := way.usual.RoundTrip(r)
+	// So IIS answers where it must renegotiate. net/http gives the error no exported type.
+	if err == nil || !strings.Contains(err.Error(), "HTTP_1_1_REQUIRED") {
+		return response, err
+	}
+	n.needHTTP1.Add(r.URL.Host, true)
+	if r.Body != nil {
+		return nil, err // The body is spent.
+	}
+	return way.http1.RoundTrip(r)
 }
 
 // originForm leaves the host out of an opaque URL's request line, unless the path
@@ -110,23 +144,25 @@ func originForm(u *url.URL) *url.URL {
 	return &short
 }
 
-func checkTunnel(_ context.Context, proxy *url.URL, _ *http.Request, response *http.Response) error {
-	if response.StatusCode == http.StatusOK {
-		return nil
+// Address gives the address by which a URL's host is told from others: the lowest, since name servers shuffle them.
+// It is invalid if the look-up fails, and where a proxy or Options.Transport would take the request, since then
+// nothing is looked up. The answer is kept for the request that follows.
+func (c *Client) Address(ctx context.Context, url string) netip.Addr {
+	u, err := parseAsWritten(url)
+	if err != nil || c.network == nil || c.network.proxyFor(u) != nil {
+		return netip.Addr{}
 	}
-	return proxyRefusal(proxy, response.StatusCode)
-}
-
-func proxyRefusal(proxy *url.URL, status int) *Error {
-	if status == http.StatusProxyAuthRequired {
-		return &Error{Kind: KindProxy, Blame: BlameNetwork, Connect: true,
-			Err: fmt.Errorf("%s wants a user name and password (407): give it as %s://USER:PASSWORD@%[1]s", proxy.Host, proxy.Scheme)}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	list, err := c.network.dialer.resolve(ctx, endpointOf(u.Scheme, u.Host).name)
+	if err != nil {
+		return netip.Addr{}
 	}
-	return &Error{Kind: KindProxy, Blame: BlameHost, Connect: true, Passing: status >= 500 || status == http.StatusTooManyRequests,
-		Err: fmt.Errorf("%s did not connect to the host: %d %s", proxy.Host, status, http.StatusText(status))}
+	return slices.MinFunc(list, netip.Addr.Compare)
 }
 
 func (n *network) close() {
-	n.direct.CloseIdleConnections()
-	n.proxied.CloseIdleConnections()
+	for _, t := range [...]*http.Transport{n.direct.usual, n.direct.http1, n.proxied.usual, n.proxied.http1} {
+		t.CloseIdleConnections()
+	}
 }

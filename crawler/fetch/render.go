@@ -25,7 +25,8 @@ import (
 //go:embed snapshot.js
 var snapshotScript string
 
-// A Rendering is a page once its scripts have run: its HTML, in UTF-8, or else the URL that they sent the browser to.
+// A Rendering is a page once its scripts have run: its HTML, in UTF-8, or else the URL that they sent the browser to,
+// which is its own if they set a cookie and reloaded it.
 // For plain text, which has nothing to run, it is empty.
 type Rendering struct {
 	HTML    []byte
@@ -80,6 +81,7 @@ type tab struct {
 	url      string
 	served   Response
 	allows   func(context.Context, string) bool
+	lent     []Cookie // as they were before the page ran
 	fail     context.CancelCauseFunc
 	slots    chan struct{} // for requests in flight
 	handlers sync.WaitGroup
@@ -137,6 +139,7 @@ func (t *tab) run(caller context.Context, p *process) ([]byte, error) {
 	html, err := t.load(ctx)
 	switch {
 	case err == nil:
+		t.keepCookies(ctx)
 		return html, nil
 	case p.ctx.Err() != nil:
 		return nil, errors.New("the browser crashed, and is started again for the next page")
@@ -159,6 +162,9 @@ func (t *tab) load(ctx context.Context) ([]byte, error) {
 	}
 	if _, err := chromedp.Call(ctx, cdpfetch.Enable, cdpfetch.EnableParams{}); err != nil {
 		return nil, err
+	}
+	if u, err := parseAsWritten(t.url); err == nil {
+		t.lendCookies(ctx, u)
 	}
 	result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.url})
 	if err != nil {

@@ -2,6 +2,8 @@ package fetch
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,6 +50,10 @@ func (w *testWeb) RoundTrip(r *http.Request) (*http.Response, error) {
 		w.asked = append(w.asked, strings.TrimSpace(fmt.Sprint(r.Method, " ", r.URL, " ", r.Header.Get("X-Key"), r.Header.Get("Cookie"))))
 		body, ok := w.pages[r.URL.String()]
 		out.Header().Set("Access-Control-Allow-Origin", "*")
+		out.Header()["Odd Name"] = []string{"a browser passes over it"}
+		if cookies := r.URL.Query()["set"]; cookies != nil {
+			out.Header()["Set-Cookie"] = cookies
+		}
 		switch target, moved := strings.CutPrefix(body, "-> "); {
 		case !ok:
 			http.NotFound(out, r)
@@ -56,6 +61,9 @@ func (w *testWeb) RoundTrip(r *http.Request) (*http.Response, error) {
 			http.Redirect(out, r, target, http.StatusFound)
 		case r.Method == http.MethodPost:
 			_, _ = io.Copy(out, r.Body)
+		case strings.HasSuffix(r.URL.Path, ".css"):
+			out.Header().Set("Content-Type", "text/css")
+			fmt.Fprint(out, body)
 		case strings.HasSuffix(r.URL.Path, ".js"):
 			out.Header().Set("Content-Type", "text/javascript")
 			fmt.Fprint(out, body)
@@ -85,7 +93,7 @@ func render(t *testing.T, c *Client, url string) (doc *extract.Doc, html, movedT
 	if err != nil {
 		t.Fatalf("%s: %v", url, err)
 	}
-	return extract.Parse(url, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, r.HTML), string(r.HTML), r.MovedTo
+	return extract.ParseConverted(url, nil, r.HTML), string(r.HTML), r.MovedTo
 }
 
 func renderError(t *testing.T, c *Client, script string) *Error {
@@ -121,6 +129,7 @@ func TestRender(t *testing.T) {
 				<noscript>Enable scripts</noscript><iframe src=/frame></iframe><script src=/old.js></script>`,
 			"http://a.test/old.js":    "-> http://cdn.test/app.js",
 			"http://a.test/query":     "",
+			"http://a.test/a.css":     "p {}",
 			"http://a.test/worker.js": `fetch("/word").then(r => r.text()).then(postMessage)`,
 			"http://a.test/word":      "worked",
 			"http://cdn.test/app.js": `alert("hello");
@@ -140,7 +149,7 @@ func TestRender(t *testing.T) {
 			}
 		}
 		// Each render fetches the page once, and only the first fetches its script.
-		want := "GET http://a.test/,GET http://a.test/,GET http://a.test/old.js,GET http://a.test/old.js,GET http://a.test/word,GET http://a.test/word," +
+		want := "GET http://a.test/,GET http://a.test/,GET http://a.test/a.css,GET http://a.test/old.js,GET http://a.test/old.js,GET http://a.test/word,GET http://a.test/word," +
 			"GET http://cdn.test/app.js,POST http://a.test/query,POST http://a.test/query"
 		asked := slices.DeleteFunc(web.log(), func(line string) bool { return strings.HasSuffix(line, "worker.js") })
 		if got := strings.Join(asked, ","); got != want {
@@ -174,6 +183,43 @@ func TestRender(t *testing.T) {
 		want := []string{"GET http://bank.test/ key+id=1", "GET http://bank.test/from-bank.test key+id=1", "GET http://bank.test/from-evil.test", "GET http://evil.test/"}
 		if got := web.log(); !slices.Equal(got, want) {
 			t.Errorf("asked %q", got)
+		}
+	})
+
+	t.Run("scripts read and set cookies, but not those for HTTP alone", func(t *testing.T) {
+		const page = "http://shop.test/?set=open=1&set=closed=2%3BHttpOnly"
+		web.serve(map[string]string{page: `<html><script>const seen = document.cookie; document.cookie = "own=3";
+			fetch("/data").then(() => document.write(("saw[" + seen + "] ").repeat(100)))</script>`})
+		_, html, _ := render(t, c, page)
+		get(t, c, "http://shop.test/later")
+		wantAll(t, html, "saw[open=1]")
+		if asked := web.log(); len(asked) != 3 {
+			t.Fatalf("asked %q", asked)
+		}
+		for _, request := range web.log()[1:] {
+			wantAll(t, request, "open=1", "closed=2", "own=3")
+		}
+	})
+
+	t.Run("a page that sets a cookie and reloads is asked for again", func(t *testing.T) {
+		web.serve(map[string]string{"http://gate.test/": `<html><script>document.cookie = "pass=1"; location.reload()</script>`})
+		_, _, first := render(t, c, "http://gate.test/")
+		_, _, second := render(t, c, "http://gate.test/")
+		if first != "http://gate.test/" || second != "" || web.log()[1] != "GET http://gate.test/ pass=1" {
+			t.Errorf("moved to %q, then to %q, after %q", first, second, web.log())
+		}
+	})
+
+	t.Run("routes, and styles with a hash", func(t *testing.T) {
+		const style = "p { margin: 0 }"
+		sum := sha256.Sum256([]byte(style))
+		web.serve(map[string]string{"http://app.test/a.css": style, "http://app.test/": `<html><body><a href="#/about">about</a><a href="#top">top</a>
+			<link rel=stylesheet href=/a.css integrity=sha256-` + base64.StdEncoding.EncodeToString(sum[:]) +
+			` onload="document.body.append(('at ' + location.hash + ' ').repeat(100))">`})
+		doc, html, _ := render(t, c, "http://app.test/#/prices")
+		wantAll(t, html, "at #/prices")
+		if len(doc.Links) != 2 || doc.Links[0].URL != "http://app.test/#/about" || doc.Links[1].URL != "http://app.test/" {
+			t.Errorf("links: %+v", doc.Links)
 		}
 	})
 
@@ -219,7 +265,8 @@ func TestRender(t *testing.T) {
 }
 
 func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
-	var reached atomic.Int32
+	const lastWords = "the end"
+	heard := map[string]chan string{"tcp": make(chan string, 1), "udp": make(chan string, 1)} // the first words
 	tcp, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -231,14 +278,17 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 	}
 	defer udp.Close()
 	go func() {
-		for conn, err := tcp.Accept(); err == nil; conn, err = tcp.Accept() {
-			reached.Add(1)
+		if conn, err := tcp.Accept(); err == nil {
+			words := make([]byte, len(lastWords))
+			n, _ := io.ReadFull(conn, words)
 			_ = conn.Close()
+			heard["tcp"] <- string(words[:n])
 		}
 	}()
 	go func() {
-		if _, _, err := udp.ReadFrom(make([]byte, 1500)); err == nil {
-			reached.Add(1000)
+		words := make([]byte, 1500)
+		if n, _, err := udp.ReadFrom(words); err == nil {
+			heard["udp"] <- string(words[:n])
 		}
 	}()
 
@@ -247,15 +297,23 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 		t.Fatal(err)
 	}
 	fill := strings.NewReplacer("{tcp}", tcp.Addr().String(), "{udp}", udp.LocalAddr().String()).Replace
+	tried := make(chan struct{})
 	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/redirect":
 			http.Redirect(w, r, fill("http://{tcp}/redirected"), http.StatusFound)
+		case "/wait": // It holds the page open until the page says that every attempt has ended.
+			select {
+			case <-tried:
+			case <-r.Context().Done():
+			}
+		case "/tried":
+			close(tried)
 		case "/worker.js":
 			w.Header().Set("Content-Type", "text/javascript")
-			fmt.Fprint(w, fill(`fetch("http://{tcp}/worker"); new WebSocket("ws://{tcp}/worker")`))
-		case "/wait":
-			time.Sleep(time.Second)
+			fmt.Fprint(w, fill(`const socket = new Promise(end => new WebSocket("ws://{tcp}/worker").onclose = end);
+				const tried = Promise.allSettled([fetch("http://{tcp}/worker"), socket]);
+				tried.then(() => self.postMessage?.("tried"))`))
 		default:
 			fmt.Fprint(w, fill(string(attempts)))
 		}
@@ -264,8 +322,22 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 	c.Trust(site)
 	_, html, url := render(t, c, site+"/")
 	wantAll(t, html, "all were tried")
-	if n := reached.Load(); n != 0 || url != "" {
-		t.Errorf("%d connections and %d datagrams got through; the page ended at %s", n%1000, n/1000, url)
+
+	// With the browser gone, whatever it sent stands ahead of the test's own last words.
+	c.Close()
+	for _, to := range []net.Addr{tcp.Addr(), udp.LocalAddr()} {
+		conn, err := net.Dial(to.Network(), to.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprint(conn, lastWords)
+		_ = conn.Close()
+		if got := <-heard[to.Network()]; got != lastWords {
+			t.Errorf("over %s the server heard %.80q", to.Network(), got)
+		}
+	}
+	if url != "" {
+		t.Errorf("the page ended at %s", url)
 	}
 }
 
@@ -275,7 +347,9 @@ func TestPlainTextNeedsNoBrowserAndAMissingOneIsExplained(t *testing.T) {
 	if r, err := c.Render(t.Context(), "http://a.test/", text, allowAll); r.HTML != nil || err != nil {
 		t.Errorf("got %q, %v", r, err)
 	}
-	wantAll(t, fmt.Sprint(c.StartBrowser(t.Context())), "no browser", "install Chromium", "--browser")
+	if err := c.StartBrowser(t.Context()); !errors.Is(err, ErrNoBrowser) {
+		t.Errorf("error = %v", err)
+	}
 }
 
 func browserProcess(c *Client) *os.Process {

@@ -3,38 +3,56 @@ package fetch
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 )
 
-// read turns what a server sent into a Response.
-func (c *Client) read(call call, u *url.URL, served *http.Response) (Response, error) {
-	r := Response{Status: served.StatusCode, Header: served.Header}
-	if r.Header == nil {
-		r.Header = http.Header{}
+// readHeader makes a Response, but for its body, and gives its cookies to the jar.
+func (c *Client) readHeader(call call, u *url.URL, status int, served http.Header, location string) Response {
+	now := time.Now()
+	r := Response{Status: status, Header: maps.Clone(served), RetryAfter: retryAfter(served, now)}
+	if !call.anonymous && !c.withholdsCookies(u) {
+		r.cookies = served["Set-Cookie"]
 	}
-	if !call.anonymous && len(r.Header["Set-Cookie"]) > 0 {
-		r.SetCookie = c.jar.set(u, served.Cookies())
+	for _, line := range r.cookies {
+		if cookie, ok := parseSetCookie(line, u, now); ok && c.jar.set(cookie) {
+			r.SetCookie = true
+		}
 	}
-	if target := r.Header.Get("Location"); r.Status/100 == 3 && target != "" {
-		r.Location, _ = extract.Resolve(call.url, escapeBytes(target)) // Empty says that it leads nowhere.
+	if location != "" {
+		r.Header.Set("Location", location)
 	}
-	r.RetryAfter = retryAfter(r.Header, time.Now())
-
-	var err error
-	if r.Body, r.FileType, err = c.bodies.read(call.kind, served); err != nil {
-		return Response{}, err
+	if location != "" && status/100 == 3 {
+		r.Location, _ = extract.Resolve(call.url, escapeBytes(location)) // Empty says that it leads nowhere.
+	}
+	if types := served["Content-Type"]; len(types) > 1 {
+		r.Header.Set("Content-Type", lastContentType(types))
 	}
 	for _, name := range [...]string{"Content-Encoding", "Content-Length", "Transfer-Encoding", "Connection", "Keep-Alive"} {
 		delete(r.Header, name)
 	}
 	c.secrets.scrub(r.Header)
-	return r, nil
+	return r
+}
+
+// lastContentType chooses among several as the Fetch Standard does: the last that names a type, unless it only
+// repeats the type before it and drops the charset.
+func lastContentType(values []string) (chosen string) {
+	for _, value := range values {
+		mediaType := readers.MediaType(value)
+		if mediaType != "" && (mediaType != readers.MediaType(chosen) || strings.Contains(strings.ToLower(value), "charset")) {
+			chosen = value
+		}
+	}
+	return chosen
 }
 
 // escapeBytes keeps a Location's bytes as they were sent, as browsers do, where they are not UTF-8.

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// The scriptCache spares a site from sending the same scripts for each of its
+// The scriptCache spares a site from sending the same scripts and styles for each of its
 // pages. Tabs share no cache of the browser's.
 type scriptCache struct {
 	mu      sync.Mutex
@@ -51,6 +51,7 @@ func (c *scriptCache) get(key scriptKey, fetch func() (Response, error)) (Respon
 }
 
 func (c *scriptCache) put(key scriptKey, r Response) {
+	r.cookies = nil
 	size := len(key.url) + len(r.Body)
 	for name, values := range r.Header {
 		size += len(name) + len(strings.Join(values, ""))

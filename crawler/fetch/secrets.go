@@ -94,23 +94,32 @@ func newSecrets(o Options) (secrets, error) {
 }
 
 // identify adds the headers and cookies that belong to a request's host.
-func (c *Client) identify(r *http.Request) {
-	withhold := (len(c.secrets.headers) > 0 || c.jar.hasGiven()) && c.guard.downgraded(r.URL)
-	if !withhold {
-		for _, h := range c.secrets.headers {
-			if c.belongs(h, r.URL) {
-				setHeader(r, h)
-			}
+func (c *Client) identify(u *url.URL, header http.Header) {
+	earlier := "; " + header.Get("Cookie") // A rendered page's own are newer than the jar's.
+	for _, h := range c.secrets.headers {
+		if !c.belongs(h, u) || c.guard.downgraded(u) {
+			continue
+		}
+		if http.CanonicalHeaderKey(h.Name) == "Cookie" {
+			addCookie(header, h.Value)
+		} else {
+			header.Set(h.Name, h.Value)
 		}
 	}
-	for _, cookie := range c.jar.get(r.URL, withhold) {
+	if c.withholdsCookies(u) {
+		return
+	}
+	for _, cookie := range c.jar.get(u) {
 		// AddCookie would drop the quotes and commas that real values hold.
-		value := cookie.Value
-		if cookie.Quoted {
-			value = `"` + value + `"`
+		if !strings.Contains(earlier, "; "+cookie.Name+"=") {
+			addCookie(header, cookie.Name+"="+cookie.Value)
 		}
-		addCookie(r.Header, cookie.Name+"="+value)
 	}
+}
+
+// withholdsCookies reports whether a URL is on a site that the user has a login for, and yet must not get it.
+func (c *Client) withholdsCookies(u *url.URL) bool {
+	return c.jar.logsIn(u) && (c.guard.downgraded(u) || c.logsIn != nil && !c.logsIn(u.Host))
 }
 
 func (c *Client) belongs(h Header, u *url.URL) bool {
@@ -118,17 +127,6 @@ func (c *Client) belongs(h Header, u *url.URL) bool {
 	own := endpointOf(u.Scheme, h.Host)
 	hasPort := (&url.URL{Host: h.Host}).Port() != ""
 	return to == own || (to.name == own.name && !hasPort && c.guard.trusts(to))
-}
-
-func setHeader(r *http.Request, h Header) {
-	switch http.CanonicalHeaderKey(h.Name) {
-	case "Host":
-		r.Host = h.Value
-	case "Cookie":
-		addCookie(r.Header, h.Value)
-	default:
-		r.Header.Set(h.Name, h.Value)
-	}
 }
 
 func addCookie(header http.Header, pair string) {
@@ -158,6 +156,13 @@ func (s secrets) within(text string) bool {
 	return slices.ContainsFunc(s.values, func(v string) bool { return strings.Contains(text, v) })
 }
 
+func (s secrets) hide(text string) string {
+	for _, v := range s.values {
+		text = strings.ReplaceAll(text, v, "[secret]")
+	}
+	return text
+}
+
 // maxErrorLength bounds an error's text, in which net/http quotes the server.
 const maxErrorLength = 300
 
@@ -170,9 +175,7 @@ func (s secrets) redact(e *Error) *Error {
 	if len(text) <= maxErrorLength && !s.within(text) {
 		return e
 	}
-	for _, v := range s.values {
-		text = strings.ReplaceAll(text, v, "[secret]")
-	}
+	text = s.hide(text)
 	clean := *e
 	clean.Err = errors.New(strings.ToValidUTF8(text[:min(len(text), maxErrorLength)], ""))
 	return &clean

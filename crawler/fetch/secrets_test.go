@@ -122,7 +122,7 @@ const cookiesTxt = "# Netscape HTTP Cookie File\n\n" +
 func TestReadCookiesAsTheyAreSaved(t *testing.T) {
 	want := []Cookie{
 		{Domain: "a.test", Subdomains: true, Path: "/", Secure: true, Expires: time.Unix(4102444800, 0), Name: "id", Value: "x y="},
-		{Domain: "b.test", Path: "/in", Name: "empty"},
+		{Domain: "b.test", Path: "/in", HTTPOnly: true, Name: "empty"},
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cookiesTxt)
 	for name, text := range map[string]string{
@@ -176,4 +176,33 @@ func FuzzUsersSecrets(f *testing.F) {
 		})
 		get(t, newClient(t, o), "https://a.test/")
 	})
+}
+
+func TestCookiesAreTakenAsClientsMust(t *testing.T) {
+	for _, tc := range []struct{ set, want string }{
+		{`seen={"ok":1}; Path=/`, `seen={"ok":1}`}, {`a="b c"`, `a="b c"`}, {`cart[1] = x\y, z ;`, `cart[1]=x\y, z`}, {"név=é", "név=é"},
+		{"a=1; Domain=.A.test", "a=1"}, {"a=1; domain = b.test", ""}, {"a=1; Domain=test", ""}, {"a=1; path = /else", ""}, {"no value", ""},
+		{"a=1; Expires=Thu, 01-Jan-70 00:00:01 GMT", ""}, {"a=1; expires=Sunday, 6-November-1994 8:49:37 +0000", ""},
+		{"a=1; Expires=Sun Nov  6 08:49:37 1994", ""}, {"a=1; Expires=never", "a=1"}, {"a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "a=1"},
+		{"a=1; Max-Age=0", ""}, {"a=1; Max-Age=99999999999999; Expires=Thu, 01 Jan 1970 00:00:01 GMT", "a=1"},
+	} {
+		c := newClient(t, Options{Workers: 1, Transport: standIn(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Set-Cookie", tc.set)
+			fmt.Fprint(w, r.Header.Get("Cookie"))
+		})})
+		get(t, c, "http://www.a.test/")
+		if got := string(get(t, c, "http://www.a.test/").Body); got != tc.want {
+			t.Errorf("after %q it sent %q", tc.set, got)
+		}
+	}
+}
+
+func TestALoginGoesOnlyWhereItIsMeant(t *testing.T) {
+	c := newClient(t, Options{
+		Transport: standIn(mirror), LogsIn: func(host string) bool { return host == "docs.a.test" },
+		Cookies: []Cookie{{Domain: "a.test", Subdomains: true, Path: "/", Name: "id", Value: "1"}},
+	})
+	if docs, mail := get(t, c, "http://docs.a.test/").Body, get(t, c, "http://mail.a.test/").Body; string(docs) != "id=1" || len(mail) > 0 {
+		t.Errorf("docs got %q, and mail %q", docs, mail)
+	}
 }

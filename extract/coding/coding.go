@@ -4,8 +4,10 @@ package coding
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"strings"
@@ -13,7 +15,6 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -31,7 +32,8 @@ var ErrTooLarge = errors.New("body too large")
 // A Decoder reads one body at a time, and keeps what is costly to make. The zero value is ready.
 type Decoder struct {
 	peeker bufio.Reader
-	gzip   gzip.Reader
+	gzip   gzip.Reader // for headers alone
+	flate  io.ReadCloser
 	brotli *brotli.Reader
 	zstd   *zstd.Decoder
 }
@@ -119,35 +121,61 @@ func (d *Decoder) open(coding string, r io.Reader) (io.Reader, error) {
 	case "deflate":
 		// The standard means zlib, but many servers send the bare stream.
 		if len(magic) == 2 && magic[0]&0x0f == 8 && (int(magic[0])<<8|int(magic[1]))%31 == 0 {
-			return zlib.NewReader(&d.peeker)
+			_, _ = d.peeker.Discard(2) // Browsers do without the checksum that should follow the stream.
 		}
-		return flate.NewReader(&d.peeker), nil
+		return d.inflate(), nil
 	default:
 		if !bytes.HasPrefix(magic, []byte(gzipMagic)) {
 			return &d.peeker, nil // Something on the way has decompressed it and left the header.
 		}
-		return gzipMembers{d}, d.openMember()
+		members := &gzipMembers{Decoder: d}
+		return members, members.next()
 	}
 }
 
 const gzipMagic = "\x1f\x8b"
 
-func (d *Decoder) openMember() error {
-	err := d.gzip.Reset(&d.peeker)
-	d.gzip.Multistream(false)
+func (d *Decoder) inflate() io.Reader {
+	if used, ok := d.flate.(flate.Resetter); !ok || used.Reset(&d.peeker, nil) != nil {
+		d.flate = flate.NewReader(&d.peeker)
+	}
+	return d.flate
+}
+
+// gzipMembers reads every member of a gzip stream. As browsers do, it ignores whatever a server prints after the last,
+// and takes one that is whole but for its trailer, which a gzip.Reader cannot tell from one that is cut off.
+type gzipMembers struct {
+	*Decoder
+	member io.Reader // nil after the last
+	sum    uint32
+}
+
+func (g *gzipMembers) next() error {
+	err := g.gzip.Reset(&g.peeker)
+	g.member = g.inflate()
+	g.sum = 0
 	return err
 }
 
-// gzipMembers reads every member of a gzip stream and, as browsers do, ignores
-// whatever a server prints after the last.
-type gzipMembers struct{ *Decoder }
-
-func (g gzipMembers) Read(p []byte) (int, error) {
-	n, err := g.gzip.Read(p)
-	if errors.Is(err, io.EOF) {
-		if magic, _ := g.peeker.Peek(2); string(magic) == gzipMagic {
-			err = g.openMember()
-		}
+func (g *gzipMembers) Read(p []byte) (int, error) {
+	if g.member == nil {
+		return 0, io.EOF
 	}
-	return n, err
+	n, err := g.member.Read(p)
+	g.sum = crc32.Update(g.sum, crc32.IEEETable, p[:n])
+	if !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	const trailer = 8
+	g.member = nil
+	after, _ := g.peeker.Peek(trailer + len(gzipMagic))
+	switch {
+	case len(after) >= trailer && binary.LittleEndian.Uint32(after) != g.sum:
+		return n, gzip.ErrChecksum
+	case len(after) > trailer && string(after[trailer:]) == gzipMagic:
+		_, _ = g.peeker.Discard(trailer)
+		return n, g.next()
+	default:
+		return n, io.EOF
+	}
 }

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package fetch
+
+func poolSize() int { return maxConnections }

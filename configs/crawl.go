@@ -83,9 +83,10 @@ func NewCrawl() *Crawl {
 	add("proxy", text(&c.Fetch.Proxy), "send all requests through `URL` (default from the environment)")
 	add("replay", paths(&c.Replay), "answer every request from the archive `WARC`, with no network (repeatable)")
 	add("allow-private", toggle(&c.Fetch.AllowPrivate), "follow links to loopback, private and link-local addresses")
-	add("user-agent", text(&c.Fetch.UserAgent), "the User-Agent `TEXT` (default Forage/VERSION)")
+	add("user-agent", text(&c.Fetch.UserAgent), "the User-Agent `TEXT` (default Forage, its version and its address)")
+	add("contact", text(&c.Fetch.Contact), "add your email address or URL to the User-Agent as `TEXT`, so that sites can reach you")
 	add("header", list(&c.Headers, parseText), "send `HEADER` to one host: \"Name: value\" for the seeds', else \"HOST=Name: value\" (repeatable)")
-	add("cookies", path(&c.Cookies), "log in with the cookies.txt `FILE` that a browser exported")
+	add("cookies", path(&c.Cookies), "log in to the seeds' sites, and those of --also-host, with the cookies.txt `FILE` that a browser exported")
 	add("render", enum(&c.Render, []string{"never", "auto", "always"}, crawler.RenderNever, crawler.RenderAuto, crawler.RenderAlways), "run pages in headless Chromium; auto runs only empty shells")
 	add("browser", text(&c.Fetch.Browser), "the Chromium or Chrome `PROGRAM` (default found on PATH)")
 

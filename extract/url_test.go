@@ -176,3 +176,23 @@ func BenchmarkResolve(b *testing.B) {
 		})
 	}
 }
+
+func TestRoutesAndLongHosts(t *testing.T) {
+	label := strings.Repeat("a", 63)
+	for raw, want := range map[string]string{
+		"http://a.test/?utm_source=x#/a b?c":               "http://a.test/#/a%20b?c",
+		"http://a.test#!prices":                            "http://a.test/#!prices",
+		"http://a.test/#/":                                 "http://a.test/",
+		"http://a.test/#top":                               "http://a.test/",
+		"http://" + label + ".test:81/":                    "http://" + label + ".test:81/",
+		"http://" + label + "a.test/":                      "",
+		"http://" + strings.Repeat(label+".", 4) + "test/": "",
+	} {
+		if got, _ := Normalize(raw); got != want {
+			t.Errorf("%.40s: got %q", raw, got)
+		}
+	}
+	if got, _ := Resolve("http://a.test/", "#/prices"); got != "http://a.test/" {
+		t.Errorf("a link on a page that no browser ran leads to %s", got)
+	}
+}

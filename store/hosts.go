@@ -54,7 +54,7 @@ func (c *crawl) Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error) {
 	if err != nil {
 		return Grant{}, err
 	}
-	request := kv.Request{Worker: beat.Worker, Want: beat.Want, Best: beat.Best, Leave: beat.Leave, Hosts: counts.Hosts}
+	request := kv.Request{Worker: beat.Worker, Want: beat.Want, Best: beat.Best, Servers: beat.Servers, Leave: beat.Leave, Hosts: counts.Hosts}
 	leased, err := c.backend.Lease(ctx, request)
 	if err != nil {
 		return Grant{}, err
@@ -106,7 +106,7 @@ func (c *crawl) Workers(ctx context.Context) ([]Worker, error) {
 	live, err := c.backend.Workers(ctx)
 	var workers []Worker
 	for i, w := range live {
-		workers = append(workers, Worker{Name: w.Name, Since: w.Since, Hosts: w.Hosts, Leader: i == 0})
+		workers = append(workers, Worker{Name: w.Name, Since: w.Since, Hosts: w.Hosts, Leader: i == 0, Servers: w.Servers})
 	}
 	return workers, err
 }

@@ -38,6 +38,7 @@ type Heartbeat struct {
 	Release []Release
 	Want    int     // the most new hosts to lease; the store gives no more than the worker's share, best first
 	Best    float32 // the best score that the worker holds on a healthy host, for the other workers' Grant.Best
+	Servers []byte  // what it has asked lately, for the other workers to keep pace with; nil leaves it as it was
 	Leave   bool    // the worker is done: it gives up the lead and every host
 }
 
@@ -58,8 +59,9 @@ type Grant struct {
 
 // Worker is a live process of a crawl.
 type Worker struct {
-	Name   string
-	Since  time.Time
-	Hosts  int
-	Leader bool
+	Name    string
+	Since   time.Time
+	Hosts   int
+	Leader  bool
+	Servers []byte // from its Heartbeat
 }

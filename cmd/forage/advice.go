@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
@@ -27,6 +29,8 @@ func advise(err error, at configs.Location) error {
 		return usage(advise(e.error, at))
 	case *session.SettingError:
 		return fmt.Errorf("--%s: %w", e.Setting, advise(e.Err, at))
+	case *scope.RuleError:
+		return fmt.Errorf("--%w", e)
 	case *session.MismatchError:
 		return fmt.Errorf("the crawl %s %s; start another with --dir, or queue more URLs in this one with forage add", describePlace(at), e.How)
 	case *session.SecretError:
@@ -38,6 +42,8 @@ func advise(err error, at configs.Location) error {
 	switch {
 	case errors.Is(err, store.ErrInUse):
 		return fmt.Errorf("the folder %w; watch it with forage status%s, or give this crawl another --dir", err, locationArgument(at))
+	case errors.Is(err, fetch.ErrNoBrowser):
+		return fmt.Errorf("%w, or give its path with --browser", err)
 	case errors.Is(err, session.ErrNoSeeds):
 		return fmt.Errorf("%w %s; give a URL to start from, or try forage demo", err, describePlace(at))
 	case errors.Is(err, session.ErrNoLabels):

@@ -18,7 +18,7 @@ func addFetchFlags(cmd *cobra.Command) *configs.Crawl {
 	settings := configs.NewCrawl()
 	for _, section := range settings.Sections() {
 		addFlags(cmd, section.Flags, "delay", "workers", "per-host", "proxy", "replay", "allow-private",
-			"user-agent", "header", "cookies", "render", "browser")
+			"user-agent", "contact", "also-host", "header", "cookies", "render", "browser")
 	}
 	return settings
 }

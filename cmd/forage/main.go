@@ -5,21 +5,24 @@
 package main
 
 import (
+	"io"
+	"log"
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/crawler/fetch"
 )
 
-const version = "0.1.0"
-
 func main() {
+	log.SetOutput(io.Discard) // net/http would print there what a server sends past the end of its answer.
 	os.Exit(execute(signalContext(), rootCommand()))
 }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     "forage",
-		Version: version,
+		Version: fetch.Version(),
 		Short:   "A focused web crawler",
 		Long: `Forage is a focused web crawler. Give it a few pages, words or labelled examples:
 it learns what you are looking for while it crawls, and steers toward it.`,

@@ -142,7 +142,7 @@ func (s *Service) addActivity(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
-	status.Workers = list.Map(workers, func(w store.Worker) Worker { return Worker(w) })
+	status.Workers = list.Map(workers, func(w store.Worker) Worker { return Worker{w.Name, w.Since, w.Hosts, w.Leader} })
 	status.FailingHosts = list.Map(failing, func(p store.Pace) FailingHost {
 		return FailingHost{p.Host, p.Failures, p.Trouble.Kind, p.Trouble.Detail, p.ReadyAt}
 	})

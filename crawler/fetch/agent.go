@@ -8,7 +8,7 @@ import (
 // module is Forage's import path, and so its address on the web.
 const module = "github.com/forage/forage"
 
-// Version is the version of Forage that the running program was built from, or "devel" if the build recorded none.
+// Version is the version of Forage that the running program was built from, or 0.0.0-devel if the build recorded none.
 func Version() string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append(build.Deps, &build.Main) {
@@ -17,7 +17,7 @@ func Version() string {
 			}
 		}
 	}
-	return "devel"
+	return "0.0.0-devel"
 }
 
 // userAgent tells a site's owner what is asking, and whom to write to.

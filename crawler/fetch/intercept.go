@@ -82,7 +82,7 @@ func (t *tab) document(ctx context.Context, request *cdpnetwork.Request) (Respon
 	changed, fresh := t.keepCookies(ctx)
 	if extract.Key(url) != extract.Key(t.url) {
 		t.fail(&movedError{url})
-	} else if fresh || changed && len(extract.Parse(t.url, t.served.Header, t.served.Body).Text) < maxNotice {
+	} else if fresh || (changed || t.served.SetCookie) && len(extract.Parse(t.url, t.served.Header, t.served.Body).Text) < maxNotice {
 		t.fail(&movedError{t.url})
 	}
 	return Response{}, false

@@ -40,6 +40,11 @@ func Load(ctx context.Context, records store.Records) (*Scope, error) {
 	return compile(rules, edits)
 }
 
+// LoadEdits gives the edits that a crawl has stored.
+func LoadEdits(ctx context.Context, records store.Records) (Edits, error) {
+	return get[Edits](ctx, records, noteEdits)
+}
+
 // Edit changes a crawl's edits. A running crawl follows within a second.
 func Edit(ctx context.Context, records store.Records, change func(*Edits)) error {
 	edits, err := get[Edits](ctx, records, noteEdits)

@@ -3,6 +3,7 @@
 package scope
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -43,25 +44,40 @@ type Scope struct {
 	lastYear    int // the last in which a calendar may plausibly have something to say
 }
 
-// New compiles rules. Its error names the flag at fault.
+// A RuleError is a mistake in one of the Rules.
+type RuleError struct {
+	Rule  string // "scope", "allow", "deny" or "also-host"
+	Value string
+	Err   error
+}
+
+func (e *RuleError) Error() string { return fmt.Sprintf("%s %q: %v", e.Rule, e.Value, e.Err) }
+func (e *RuleError) Unwrap() error { return e.Err }
+
+// Names reports whether one of AlsoHosts matches a host.
+func (r *Rules) Names(host string) bool {
+	return slices.ContainsFunc(r.AlsoHosts, func(pattern string) bool { return matchHost(pattern, host) })
+}
+
+// New compiles rules. Its error is a *RuleError.
 func New(rules Rules) (*Scope, error) { return compile(rules, Edits{}) }
 
 func compile(rules Rules, edits Edits) (*Scope, error) {
 	if !slices.Contains([]string{"", Web, Domain, Host}, rules.Mode) {
-		return nil, fmt.Errorf("--scope %q: choose web, domain or host", rules.Mode)
+		return nil, &RuleError{"scope", rules.Mode, errors.New("choose web, domain or host")}
 	}
 	s := &Scope{rules: rules, edits: edits, hosts: map[string]bool{}, sites: map[string]bool{}}
 	s.lastYear = time.Now().Year() + calendarYearsAhead
 	var err error
-	if s.allow, err = compileAll("--allow", rules.Allow); err != nil {
+	if s.allow, err = compileAll("allow", rules.Allow); err != nil {
 		return nil, err
 	}
-	if s.deny, err = compileAll("--deny", rules.Deny); err != nil {
+	if s.deny, err = compileAll("deny", rules.Deny); err != nil {
 		return nil, err
 	}
 	for _, pattern := range rules.AlsoHosts {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
-			return nil, fmt.Errorf("--also-host %q: give a host name such as docs.example.org or *.example.org", pattern)
+			return nil, &RuleError{"also-host", pattern, errors.New("give a host name such as docs.example.org or *.example.org")}
 		}
 	}
 	for _, url := range slices.Concat(rules.Seeds, edits.Seeds, edits.Landings) {
@@ -72,12 +88,12 @@ func compile(rules Rules, edits Edits) (*Scope, error) {
 	return s, nil
 }
 
-func compileAll(flag string, patterns []string) ([]*regexp.Regexp, error) {
+func compileAll(rule string, patterns []string) ([]*regexp.Regexp, error) {
 	compiled := make([]*regexp.Regexp, len(patterns))
 	for i, pattern := range patterns {
 		var err error
 		if compiled[i], err = regexp.Compile(pattern); err != nil {
-			return nil, fmt.Errorf("%s %q: %w", flag, pattern, err)
+			return nil, &RuleError{rule, pattern, err}
 		}
 	}
 	return compiled, nil
@@ -127,7 +143,7 @@ func (s *Scope) Excludes(host string) (store.Reason, bool) {
 	case s.rules.Mode == "" || s.rules.Mode == Web,
 		s.hosts[withoutWWW(host)],
 		s.rules.Mode == Domain && s.HasSeedOn(host),
-		slices.ContainsFunc(s.rules.AlsoHosts, func(pattern string) bool { return matchHost(pattern, host) }):
+		s.rules.Names(host):
 		return store.Reason{}, false
 	}
 	return store.Reason{Kind: "scope", Detail: "outside --scope " + s.rules.Mode + "; --also-host " + host + " would admit it"}, true

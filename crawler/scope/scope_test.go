@@ -115,15 +115,15 @@ func TestNumberedPagesAreNoTrap(t *testing.T) {
 	}
 }
 
-func TestBadRulesNameTheirFlag(t *testing.T) {
-	for flag, rules := range map[string]scope.Rules{
-		"--scope":     {Mode: "site"},
-		"--allow":     {Allow: []string{"("}},
-		"--deny":      {Deny: []string{"*"}},
-		"--also-host": {AlsoHosts: []string{"https://a.example/"}},
+func TestBadRulesAreNamed(t *testing.T) {
+	for rule, rules := range map[string]scope.Rules{
+		"scope":     {Mode: "site"},
+		"allow":     {Allow: []string{"("}},
+		"deny":      {Deny: []string{"*"}},
+		"also-host": {AlsoHosts: []string{"https://a.example/"}},
 	} {
-		if _, err := scope.New(rules); err == nil || !strings.Contains(err.Error(), flag) {
-			t.Errorf("%s: %v", flag, err)
+		if _, err := scope.New(rules); err == nil || !strings.HasPrefix(err.Error(), rule) {
+			t.Errorf("%s: %v", rule, err)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
 
@@ -22,6 +23,7 @@ type record struct {
 type history struct {
 	record
 	labels        []store.Label
+	addedSeeds    []string // since it began, apart from the Spec
 	pages, queued int
 }
 
@@ -66,6 +68,11 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 	if h.record, err = loadRecord(ctx, records); err != nil || !h.begun() {
 		return h, err
 	}
+	edits, err := scope.LoadEdits(ctx, records)
+	if err != nil {
+		return h, err
+	}
+	h.addedSeeds = edits.Seeds
 	h.labels, err = records.Labels(ctx)
 	return h, err
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -70,23 +69,6 @@ func (p *plan) readHeaders(context.Context) error {
 	}
 	p.Spec.Logins = slices.Compact(slices.Sorted(slices.Values(p.Spec.Logins)))
 	return errors.Join(missing...)
-}
-
-func (p *plan) readCookies(context.Context) error {
-	path := p.Spec.Cookies
-	if path == "" {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil && strings.Contains(path, "=") {
-		return &SettingError{"cookies", ErrNotAFile} // and is not shown, since it may be the cookie itself
-	}
-	if err == nil {
-		defer file.Close()
-		p.Options.Fetch.Cookies, err = fetch.ReadCookies(file)
-	}
-	p.Options.Scope.LoggedIn = true
-	return FileError("cookies", path, err)
 }
 
 // basicLogin gives the Authorization value for the credentials in a URL, or "" if it has none.

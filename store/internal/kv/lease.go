@@ -28,11 +28,12 @@ const (
 
 // Request is a worker's call to renew its leases.
 type Request struct {
-	Worker string
-	Want   int
-	Best   float32
-	Leave  bool
-	Hosts  int // how many hosts have queued links
+	Worker  string
+	Want    int
+	Best    float32
+	Servers []byte // nil leaves them as they were
+	Leave   bool
+	Hosts   int // how many hosts have queued links
 }
 
 // Share is a worker's fair part of the hosts.
@@ -57,7 +58,8 @@ type Grant struct {
 
 // Worker is a live process. The oldest is the leader.
 type Worker struct {
-	Name  string
-	Since time.Time
-	Hosts int
+	Name    string
+	Since   time.Time
+	Hosts   int
+	Servers []byte
 }

@@ -28,6 +28,7 @@ type worker struct {
 	name        string
 	since, seen time.Time
 	best        float32 // as it last reported
+	servers     []byte  // likewise
 	held        map[*host]bool
 	queued      int            // held hosts that have queued links
 	unheard     map[*host]bool // held hosts whose change it has yet to hear of
@@ -112,7 +113,7 @@ func (b *board) live(now time.Time) []kv.Worker {
 	var workers []kv.Worker
 	for _, w := range b.workers {
 		if w.alive(now) {
-			workers = append(workers, kv.Worker{Name: w.name, Since: w.since, Hosts: len(w.held)})
+			workers = append(workers, kv.Worker{Name: w.name, Since: w.since, Hosts: len(w.held), Servers: w.servers})
 		}
 	}
 	return workers
@@ -130,6 +131,9 @@ func (b *board) lease(request kv.Request, now time.Time) kv.Grant {
 
 	w := b.enrol(request.Worker, now)
 	w.best = request.Best
+	if request.Servers != nil {
+		w.servers = request.Servers
+	}
 	if request.Leave {
 		b.dismiss(w, false)
 	} else {

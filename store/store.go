@@ -80,6 +80,8 @@ type Records interface {
 	// Note gives a named value, such as the settings or why the crawl stopped, or nil. PutNote is durable when it returns.
 	Note(ctx context.Context, name string) ([]byte, error)
 	PutNote(ctx context.Context, name string, value []byte) error
+	// SwapNote is PutNote if the note still has its old value, and reports whether it had.
+	SwapNote(ctx context.Context, swap NoteSwap) (bool, error)
 
 	Close() error
 }

@@ -26,8 +26,8 @@ func (s *Service) Browse(ctx context.Context, sel Selection, before, limit int) 
 	if err != nil {
 		return Listing{}, err
 	}
-	if before == 0 || before > v.Counts.Pages {
-		before = v.Counts.Pages + 1
+	if before == 0 || before > v.Counts.LastPage {
+		before = v.Counts.LastPage + 1
 	}
 	backward := func(yield func(span, error) bool) {
 		for last := before - 1; last > 0; last -= step {

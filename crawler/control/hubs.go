@@ -56,13 +56,13 @@ func (s *Service) Hubs(ctx context.Context, limit int, onTopic bool) (Hubs, erro
 
 // nodes lists the pages, exact duplicates apart.
 func (v *View) nodes(ctx context.Context) (ids []store.ID, relevance []float64, err error) {
-	for pages := range spans(v.Counts.Pages, 4096) {
+	for pages := range spans(v.Counts.LastPage, 4096) {
 		records, err := v.Records.ScanPages(ctx, pages.after, pages.count, 0)
 		if err != nil {
 			return nil, nil, err
 		}
 		for i := range records {
-			if p := &records[i].Page; p.Repeat != store.ExactDuplicate {
+			if p := &records[i].Page; pages.has(p) && p.Repeat != store.ExactDuplicate {
 				ids, relevance = append(ids, p.ID), append(relevance, float64(p.Verdict.Relevance))
 			}
 		}

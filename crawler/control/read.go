@@ -57,7 +57,7 @@ const sampleRuns = 100
 // Sample gives all pages, without their parts, if there are no more than most. Otherwise it gives a run of pages from
 // Each stretch of the crawl; shift moves the runs inside their stretches.
 func (v *View) Sample(ctx context.Context, most, shift int) ([]store.Record, error) {
-	pages := v.Counts.Pages
+	pages := v.Counts.LastPage
 	if pages <= max(most, sampleRuns) {
 		return v.Records.ScanPages(ctx, 0, pages, 0)
 	}
@@ -71,7 +71,7 @@ func (v *View) Sample(ctx context.Context, most, shift int) ([]store.Record, err
 		}
 		sample = append(sample, run...)
 	}
-	return sample, nil
+	return slices.CompactFunc(sample, func(a, b store.Record) bool { return a.Page.ID == b.Page.ID }), nil
 }
 
 // Each reads pages for the model and applies work to them, on every core. The results are in the order of the ids.

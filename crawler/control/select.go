@@ -54,7 +54,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads = slices.DeleteFunc(heads, func(r store.Record) bool { return !f.admits(&r.Page) })
+	heads = slices.DeleteFunc(heads, func(r store.Record) bool { return !pages.has(&r.Page) || !f.admits(&r.Page) })
 	records, err := f.read(ctx, list.Map(heads, PageID))
 	if err != nil {
 		return nil, err
@@ -97,8 +97,10 @@ type span struct {
 	count int
 }
 
-// spans cuts the first pages of a crawl into runs of a size. Pages are numbered with no gaps, so runs can be read in
-// parallel.
+// has tells whether a page that a scan of the span gave is in it. Where numbers are unused, a scan runs past the end.
+func (s span) has(p *store.Page) bool { return p.Seq <= s.after+uint64(s.count) }
+
+// spans cuts the first pages of a crawl into runs of a size. Runs are cut by number, so they can be read in parallel.
 func spans(pages, size int) iter.Seq2[span, error] {
 	return func(yield func(span, error) bool) {
 		for after := 0; after < pages; after += size {
@@ -114,7 +116,7 @@ const pagesPerJob = 8
 
 // OverPages makes rows of the chosen pages, on every core and in the order they were stored.
 func OverPages[R any](ctx context.Context, f *Selector, work func(Match, *extract.Doc) ([]R, error)) iter.Seq2[[]R, error] {
-	return corpus.Map(ctx, spans(f.Counts.Pages, pagesPerJob), func(pages span) (rows []R, err error) {
+	return corpus.Map(ctx, spans(f.Counts.LastPage, pagesPerJob), func(pages span) (rows []R, err error) {
 		matches, err := f.sift(ctx, pages)
 		if err == nil {
 			err = f.addResponses(ctx, list.Map(matches, func(m Match) *store.Record { return m.Record }))

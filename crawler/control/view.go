@@ -41,7 +41,7 @@ func (v *View) Choices() []string {
 
 // probabilities are the model's for a page, in the order of the classifier's labels.
 func (v *View) probabilities(r *store.Record) []float64 {
-	return v.Classifier.Predict(v.Model.Terms(r))
+	return v.Model.Guess(r)
 }
 
 // Guess is what the model makes of a page, whatever label the page was given.

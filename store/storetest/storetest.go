@@ -36,6 +36,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"a sweep writes what matters":                      sweeps,
 		"additions":                                        additions,
 		"labels, examples, models and notes":               learning,
+		"edits of a note at once lose none":                concurrentNotes,
 		"hosts are leased to one worker, fairly":           leases,
 		"a holder hears of changes":                        changes,
 		"a failing host waits its turn":                    failingHosts,

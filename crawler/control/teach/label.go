@@ -39,7 +39,7 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		return Labelled{}, err
 	}
 	done := Labelled{New: []string{}, Lost: []string{}}
-	choices, stamped, at := v.Choices(), make([]store.Label, len(labels)), time.Now()
+	choices, stamped, at := v.Choices(), make([]store.Label, 0, len(labels)), time.Now()
 	var unfetched []store.Link
 	var withdrawn []store.Addition
 	for i, given := range labels {
@@ -55,7 +55,7 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		if len(done.New) > 0 && len(choices) > classify.MaxLabels {
 			return Labelled{}, control.InputErrorf("a crawl can have %d different labels, and these are more; check that the label column holds classes", classify.MaxLabels)
 		}
-		stamped[i] = store.Label{URL: links[i].URL, Label: label, At: at}
+		stamped = append(stamped, store.Label{URL: links[i].URL, Label: label, At: at})
 		if label == "" {
 			if v.Labels.Of(links[i].ID).Label != "" {
 				done.Removed++

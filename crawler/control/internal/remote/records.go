@@ -24,6 +24,7 @@ var (
 	examples    = define2("Examples", store.Records.Examples)
 	putExamples = defineWrite("PutExamples", store.Records.PutExamples)
 	note        = define("Note", store.Records.Note)
+	swapNote    = define("SwapNote", store.Records.SwapNote)
 
 	scanLinks = define("ScanLinks", func(r store.Records, ctx context.Context, scan store.LinkScan) (pair[[]store.Link, store.ID], error) {
 		found, next, err := r.ScanLinks(ctx, scan)
@@ -154,4 +155,8 @@ func (f *folder) Note(ctx context.Context, name string) ([]byte, error) {
 
 func (f *folder) PutNote(ctx context.Context, name string, value []byte) error {
 	return putNote(ctx, f, both(name, value))
+}
+
+func (f *folder) SwapNote(ctx context.Context, swap store.NoteSwap) (bool, error) {
+	return swapNote.call(ctx, f, swap)
 }

@@ -54,7 +54,7 @@ func (h handler[In, Out]) Call(request Request[In], reply *Reply[Out]) error {
 }
 
 // failure is an error as it crosses the socket. It keeps the store's errors recognisable to errors.Is.
-type failure struct { //nolint:errname // it is a record of an error
+type failure struct {
 	Message string
 	Causes  []string
 }

@@ -41,36 +41,33 @@ func (r crawlReport) explainNoPages(ctx context.Context, result crawler.Result) 
 
 // seedFate follows a seed's redirects to the reason why no page came of it. It gives "" for one that was never tried.
 func seedFate(ctx context.Context, records store.Records, url string) (string, error) {
-	var way string
-	for seen := map[string]bool{}; !seen[url]; {
-		seen[url] = true
-		links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
+	ends, err := store.Follow(ctx, records, url)
+	if err != nil {
+		return "", err
+	}
+	link := ends[0]
+	if link.State == store.Redirected {
+		return "its redirects go round in a loop", nil
+	}
+	if link.State == store.Queued {
+		paces, err := records.Paces(ctx, []string{extract.Host(link.URL)})
 		if err != nil {
 			return "", err
 		}
-		link := links[0]
-		if link.State == store.Redirected {
-			url, way = link.Target, "redirects to "+link.Target+": "
-			continue
+		if len(paces) > 0 && paces[0].Failures > 0 {
+			link.Reason = paces[0].Trouble
 		}
-		if link.State == store.Queued {
-			paces, err := records.Paces(ctx, []string{extract.Host(url)})
-			if err != nil {
-				return "", err
-			}
-			if len(paces) > 0 && paces[0].Failures > 0 {
-				link.Reason = paces[0].Trouble
-			}
-		}
-		fate := way + describeReason(link.Reason)
-		if kind := link.Reason.Kind; way == "" && strings.HasPrefix(url, "https:") && (kind == fetch.KindTLS || kind == fetch.KindConnect) {
-			fate += "; if the site has no https, write the seed with http://"
-		} else if kind == "HTTP 401" {
-			fate += "; give a login as USER:PASSWORD@ before the seed's host, or with --header or --cookies"
-		}
-		return fate, nil
 	}
-	return "its redirects go round in a loop", nil
+	fate, kind := describeReason(link.Reason), link.Reason.Kind
+	if link.ID != store.IDOf(url) {
+		fate = "redirects to " + link.URL + ": " + fate
+	} else if strings.HasPrefix(url, "https:") && (kind == fetch.KindTLS || kind == fetch.KindConnect) {
+		fate += "; if the site has no https, write the seed with http://"
+	}
+	if kind == "HTTP 401" {
+		fate += "; give a login as USER:PASSWORD@ before the seed's host, or with --header or --cookies"
+	}
+	return fate, nil
 }
 
 func describeReason(reason store.Reason) string {

@@ -3,42 +3,12 @@ package control
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
-
-// maxHops ends a walk over redirects that loop.
-const maxHops = 20
-
-// follow gives the link at the end of each URL's known redirects. An unknown link has its ID and URL too.
-func follow(ctx context.Context, records store.Records, urls []string) ([]store.Link, error) {
-	ends := make([]store.Link, len(urls))
-	var moving []*store.Link
-	for i, url := range urls {
-		ends[i].Target = url
-		moving = append(moving, &ends[i])
-	}
-	for hop := 0; hop <= maxHops && len(moving) > 0; hop++ {
-		ids := list.Map(moving, func(l *store.Link) store.ID { return store.IDOf(l.Target) })
-		links, err := records.Links(ctx, ids)
-		if err != nil {
-			return nil, err
-		}
-		for i, end := range moving {
-			if links[i].State == store.Unknown {
-				links[i].ID, links[i].URL = ids[i], end.Target
-			}
-			*end = links[i]
-		}
-		moving = slices.DeleteFunc(moving, func(l *store.Link) bool { return l.State != store.Redirected || l.Target == "" })
-	}
-	return ends, nil
-}
 
 // ParseURLs reads URLs as users type them. Its InputError names a bad one by its place, since it may hold a password.
 func ParseURLs(typed []string) ([]string, error) {
@@ -68,7 +38,7 @@ func Find(ctx context.Context, records store.Records, typed ...string) ([]store.
 			bare, urls = append(bare, i), append(urls, plain)
 		}
 	}
-	links, err := follow(ctx, records, urls)
+	links, err := store.Follow(ctx, records, urls...)
 	if err != nil {
 		return nil, err
 	}

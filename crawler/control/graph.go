@@ -63,7 +63,7 @@ func (g *Graph) inLinks(ctx context.Context, sources []store.ID) ([]Link, error)
 func (g *Graph) OutLinks(ctx context.Context, doc *extract.Doc) ([]Link, error) {
 	ids := list.Map(doc.Links, func(l extract.Link) store.ID { return store.IDOf(l.URL) })
 	ends, err := through(g.ends, ids, func(missed []int) ([]Link, error) {
-		links, err := follow(ctx, g.Records, list.Map(missed, func(i int) string { return doc.Links[i].URL }))
+		links, err := store.Follow(ctx, g.Records, list.Map(missed, func(i int) string { return doc.Links[i].URL })...)
 		if err != nil {
 			return nil, err
 		}

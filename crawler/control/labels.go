@@ -44,7 +44,7 @@ func readLabels(ctx context.Context, records store.Records, before *Labels) (Lab
 			open = append(open, label.URL)
 		}
 	}
-	links, err := follow(ctx, records, open)
+	links, err := store.Follow(ctx, records, open...)
 	if err != nil {
 		return Labels{}, err
 	}

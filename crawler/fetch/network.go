@@ -31,7 +31,7 @@ type network struct {
 type route struct{ usual, http1 *http.Transport }
 
 func newNetwork(o Options, g *guard) (*network, error) {
-	proxyFor, err := chooseProxy(o.Proxy)
+	proxyFor, err := ChooseProxy(o.Proxy)
 	if err != nil {
 		return nil, err
 	}

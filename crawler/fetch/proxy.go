@@ -27,9 +27,9 @@ func (e *ProxyError) Error() string {
 	return "the proxy in " + e.Variable + " " + e.Err.Error()
 }
 
-// chooseProxy returns what gives a URL its proxy, or nil for none. A variable that cannot be used is an error: net/http
+// ChooseProxy returns what gives a URL its proxy, or nil for none. A variable that cannot be used is an error: net/http
 // would pass over it, and send directly what the user meant to go through a proxy.
-func chooseProxy(given string) (func(*url.URL) *url.URL, error) {
+func ChooseProxy(given string) (func(*url.URL) *url.URL, error) {
 	if given != "" {
 		proxy, err := parseProxy("", given)
 		return func(*url.URL) *url.URL { return proxy }, err

@@ -54,30 +54,26 @@ func (in *Input) fetch(ctx context.Context) (err error) {
 
 // fetchedPage follows a URL's redirects to its page, or says why there is none.
 func fetchedPage(ctx context.Context, records store.Records, url string) (item, error) {
-	for range maxRedirects {
-		ids := []store.ID{store.IDOf(url)}
-		links, err := records.Links(ctx, ids)
+	ends, err := store.Follow(ctx, records, url)
+	if err != nil {
+		return item{}, err
+	}
+	switch link := ends[0]; {
+	case link.Seq != 0:
+		pages, err := records.Pages(ctx, []store.ID{link.ID}, store.WithResponse)
 		if err != nil {
 			return item{}, err
 		}
-		switch link := links[0]; {
-		case link.Seq != 0:
-			pages, err := records.Pages(ctx, ids, store.WithResponse)
-			if err != nil {
-				return item{}, err
-			}
-			it := storedItem(pages[0])
-			it.Depth, it.DuplicateOf = nil, "" // they would only tell in which order the URLs were fetched
-			return it, nil
-		case link.State == store.Redirected:
-			url = link.Target
-		case link.Reason.Kind == "":
-			return item{}, whyQueued(ctx, records, url)
-		default:
-			return item{}, notFetched(link.Reason)
-		}
+		it := storedItem(pages[0])
+		it.Depth, it.DuplicateOf = nil, "" // they would only tell in which order the URLs were fetched
+		return it, nil
+	case link.State == store.Redirected:
+		return item{}, errors.New("it redirects in a loop")
+	case link.Reason.Kind == "":
+		return item{}, whyQueued(ctx, records, link.URL)
+	default:
+		return item{}, notFetched(link.Reason)
 	}
-	return item{}, errors.New("it redirects in a loop")
 }
 
 func whyQueued(ctx context.Context, records store.Records, url string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/session"
 )
 
@@ -91,6 +92,7 @@ func NewCrawl() *Crawl {
 	add("browser", text(&c.Fetch.Browser), "the Chromium or Chrome `PROGRAM` (default found on PATH)")
 
 	section = "How to learn"
+	add("embedding", vectorsName(&c.Embedding), "word vectors: a `MODEL` on the Hugging Face hub, a folder, or none (default "+embedding.Default+")")
 	addAll(MethodFlags(&c.Goal.Method))
 
 	section = "Where the crawl lives"

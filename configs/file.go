@@ -160,8 +160,9 @@ func (c *Crawl) setValues(flag *pflag.Flag, values []string) error {
 		return errors.New("give one value, not a list")
 	}
 	for _, value := range values {
-		if kind == pathType && isRelative(value) {
-			value = filepath.Join(filepath.Dir(c.Config), value)
+		beside := filepath.Join(filepath.Dir(c.Config), value)
+		if isRelative(value) && (kind == pathType || kind == nameType && exists(beside)) {
+			value = beside
 		}
 		if err := flag.Value.Set(value); err != nil {
 			return err
@@ -169,6 +170,11 @@ func (c *Crawl) setValues(flag *pflag.Flag, values []string) error {
 	}
 	flag.Changed = true
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func isRelative(path string) bool {

@@ -21,6 +21,7 @@ import (
 const (
 	unbounded = math.MaxInt
 	pathType  = "path"
+	nameType  = "name" // a path only if there is such a file
 	day       = 24 * time.Hour
 )
 
@@ -80,6 +81,10 @@ func words(value *string) pflag.Value {
 }
 
 func path(value *string) pflag.Value { return &scalar[string]{value, pathType, parsePath, verbatim} }
+
+func vectorsName(value *string) pflag.Value {
+	return &scalar[string]{value, nameType, func(typed string) (string, error) { return parsePath(strings.TrimSpace(typed)) }, verbatim}
+}
 
 // parsePath expands the ~ that a shell leaves alone in --flag=~/file, and that nothing expands in a YAML file.
 func parsePath(typed string) (string, error) {

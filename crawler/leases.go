@@ -58,7 +58,7 @@ func (e *engine) keepUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		e.adopt(model)
+		e.adopt(model.WithVectors(e.options.Goal.Vectors))
 	}
 	for j := range e.underWay {
 		e.frontier.Watch(j.task, now)

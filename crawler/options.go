@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
@@ -141,6 +142,9 @@ const noteOptions = "options"
 
 // Save records the options in a crawl. The scope comes last, so a crawl whose scope has seeds has all the rest.
 func (o Options) Save(ctx context.Context, records store.Records) error {
+	if err := embedding.SaveRecord(ctx, records, o.Goal.Vectors); err != nil {
+		return err
+	}
 	if slices.Equal(o.Seeds, o.Scope.Seeds) {
 		o.Seeds = nil
 	}

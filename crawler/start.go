@@ -32,6 +32,7 @@ func (e *engine) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	model = model.WithVectors(e.options.Goal.Vectors)
 	e.judge = &judge{options: &e.options, client: e.client, model: model}
 	e.trainer.startFrom(model)
 	if err := e.store.PutNote(ctx, store.NoteStop, nil); err != nil {

@@ -1,6 +1,6 @@
 // Package vectors gives words and texts their meaning, from a pretrained model's table of token vectors.
 //
-// It runs no transformer. A word is the sum of its tokens' vectors, each centred, at unit length and weighted down by
+// It runs no transformer. A word is made of its tokens' vectors, each centred, at unit length and weighted down by
 // how common the token is; a text is the sum of its words. The table is mapped, not loaded.
 //
 // A model is a folder with tokenizer.json (WordPiece or Unigram) and model.safetensors, as BERT's kin, Sentence
@@ -16,7 +16,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -36,22 +38,22 @@ const maxWord = 128
 type Table struct {
 	words       *tokenizer.Tokenizer
 	tokens      *tokenVectors
+	recipe      recipe
 	cache       *wordCache
+	dir         string
 	fingerprint string
+	englishOnly func() bool
 }
 
 // Open maps the model in a folder.
 func Open(dir string) (*Table, error) {
-	if _, err := os.Stat(dir); err != nil {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
-	description, err := os.ReadFile(filepath.Join(dir, TokenizerFile))
+	words, description, err := readTokenizer(dir)
 	if err != nil {
-		return nil, fileError(dir, TokenizerFile, err)
-	}
-	words, err := tokenizer.Parse(description)
-	if err != nil {
-		return nil, fileError(dir, TokenizerFile, err)
+		return nil, err
 	}
 	file, err := mapTensors(filepath.Join(dir, WeightsFile))
 	if err != nil {
@@ -66,7 +68,33 @@ func Open(dir string) (*Table, error) {
 	if err := tokens.survey(words, sum); err != nil {
 		return nil, fileError(dir, WeightsFile, err)
 	}
-	return &Table{words: words, tokens: tokens, cache: newWordCache(), fingerprint: hex.EncodeToString(sum.Sum(nil)[:8])}, nil
+	return &Table{
+		words: words, tokens: tokens, recipe: recipeFor(tokens.static, words.IsUnigram()), cache: newWordCache(),
+		dir: dir, fingerprint: hex.EncodeToString(sum.Sum(nil)[:8]), englishOnly: sync.OnceValue(words.EnglishOnly),
+	}, nil
+}
+
+// CheckTokenizer gives the error that Open would for a folder's tokenizer, so that a download can stop early.
+func CheckTokenizer(dir string) error {
+	_, _, err := readTokenizer(dir)
+	return err
+}
+
+func readTokenizer(dir string) (words *tokenizer.Tokenizer, description []byte, err error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.IsDir() {
+		return nil, nil, fmt.Errorf("%s is a file: a model is a folder with %s and %s", dir, TokenizerFile, WeightsFile)
+	}
+	if description, err = os.ReadFile(filepath.Join(dir, TokenizerFile)); err == nil {
+		words, err = tokenizer.Parse(description)
+	}
+	if err != nil {
+		return nil, nil, fileError(dir, TokenizerFile, err)
+	}
+	return words, description, nil
 }
 
 func fileError(dir, name string, err error) error {
@@ -75,6 +103,9 @@ func fileError(dir, name string, err error) error {
 	}
 	return fmt.Errorf("cannot read %s: %w", filepath.Join(dir, name), err)
 }
+
+// Dir returns the absolute path of the model's folder.
+func (t *Table) Dir() string { return t.dir }
 
 // Dim returns the length of the table's vectors.
 func (t *Table) Dim() int { return t.tokens.table.cols }
@@ -85,7 +116,7 @@ func (t *Table) Fingerprint() string { return t.fingerprint }
 
 // EnglishOnly reports whether the model's vocabulary was made from English alone. Such a model still gives vectors to
 // the words of other languages, but they mean little.
-func (t *Table) EnglishOnly() bool { return t.words.EnglishOnly() }
+func (t *Table) EnglishOnly() bool { return t.englishOnly() }
 
 // Word returns the vector of a word as it stands in a text, not stemmed, or nil if the model does not know it. The
 // vector is short for a common word and near unit length for a rare one. It is shared: do not change it.
@@ -102,21 +133,21 @@ func (t *Table) Word(word string) Vector {
 }
 
 func (t *Table) compute(word string) Vector {
-	var sum, next Vector
-	for _, token := range t.words.Tokens(word) {
-		share := t.words.Share(token)
-		if share == 0 {
-			continue
-		}
-		if next == nil {
-			next = make(Vector, t.Dim())
-		}
-		t.tokens.weighted(next, token, share)
-		if sum == nil {
-			sum, next = next, nil
-			continue
-		}
-		sum.Add(next, 1)
+	if t.recipe.lower {
+		word = strings.ToLower(word)
+	}
+	tokens := slices.DeleteFunc(t.words.Tokens(word), func(token int) bool { return t.words.Share(token) == 0 })
+	if len(tokens) == 0 {
+		return nil
+	}
+	part := float32(1)
+	if t.recipe.average {
+		part /= float32(len(tokens))
+	}
+	sum, next := make(Vector, t.Dim()), make(Vector, t.Dim())
+	for _, token := range tokens {
+		t.tokens.weighted(next, token, t.recipe.weight(t.words.Share(token)))
+		sum.Add(next, part)
 	}
 	if !isLength(sum.Norm()) {
 		return nil

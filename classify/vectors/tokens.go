@@ -12,14 +12,8 @@ import (
 	"github.com/forage/forage/classify/vectors/internal/tokenizer"
 )
 
-const (
-	// commonShare is the share of running text at which a token's weight is one half: the a of the weight a / (a + p)
-	// in Arora, Liang and Ma's smooth inverse frequency.
-	commonShare = 1e-3
-
-	// sampleRuns runs of sampleRun rows stand for the table, so that opening it reads little of it.
-	sampleRuns, sampleRun = 64, 32
-)
+// sampleRuns runs of sampleRun rows stand for the table, so that opening it reads little of it.
+const sampleRuns, sampleRun = 64, 32
 
 // tokenVectors gives each token its weighted vector.
 type tokenVectors struct {
@@ -128,13 +122,13 @@ func (v *tokenVectors) read(dst Vector, token int) {
 	}
 }
 
-// weighted writes the vector that a token adds to a word. The token is that share of running text.
-func (v *tokenVectors) weighted(dst Vector, token int, share float32) {
+// weighted writes the vector that a token adds to a word. A static model has its own weights.
+func (v *tokenVectors) weighted(dst Vector, token int, weight float32) {
 	v.read(dst, token)
 	if v.static {
 		dst.Scale(v.scale)
 		return
 	}
 	dst.Add(v.mean, -1)
-	dst.Normalize().Scale(commonShare / (commonShare + share))
+	dst.Normalize().Scale(weight)
 }

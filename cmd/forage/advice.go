@@ -53,5 +53,5 @@ func advise(err error, at configs.Location) error {
 	case errors.Is(err, session.ErrNotAFile):
 		return fmt.Errorf(`%w; send one cookie with --header "Cookie: name=value"`, err)
 	}
-	return err
+	return adviseDownload(err)
 }

@@ -64,6 +64,8 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 			progress.Update("reading --examples: " + terminal.Count(pages, "page"))
 		}}
 		spec.OnNotice = progress.Say
+		spec.Download = true
+		spec.OnDownload = showDownload(progress.Update)
 		spec.OnProgress = func(p crawler.Progress) {
 			lean()
 			progress.Update(progressLine(p))

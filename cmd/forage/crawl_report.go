@@ -44,6 +44,9 @@ func (r crawlReport) opening() []string {
 	for _, change := range append(news, r.Notices...) {
 		lines = append(lines, "  "+change)
 	}
+	if r.NoVectors != nil {
+		lines = append(lines, describeNoVectors(r.NoVectors))
+	}
 	return lines
 }
 
@@ -102,6 +105,13 @@ func (r crawlReport) closing(ctx context.Context, w io.Writer, result crawler.Re
 	}
 	if result.Stop == crawler.StopDiskFull {
 		return errors.New(result.Reason)
+	}
+	advice, err := r.languageAdvice(ctx, uint64(counts.LastPage))
+	if err != nil {
+		return err
+	}
+	if advice != "" {
+		fmt.Fprintln(w, terminal.Clean(advice))
 	}
 	printSteps(w, r.nextSteps(result.Stop, counts))
 	return nil

@@ -20,6 +20,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// No test downloads word vectors unless it says so. This also runs in each program that a test starts.
+	if _, set := os.LookupEnv("HF_HUB_OFFLINE"); !set {
+		_ = os.Setenv("HF_HUB_OFFLINE", "1")
+	}
 	testscript.Main(m, map[string]func(){"forage": main})
 }
 

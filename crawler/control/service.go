@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
@@ -13,6 +14,7 @@ import (
 // safe for concurrent use.
 type Service struct {
 	records store.Records
+	vectors embedding.Recorded
 
 	mu     sync.Mutex
 	latest *View
@@ -25,6 +27,15 @@ func New(records store.Records) *Service {
 
 // Records are the crawl's.
 func (s *Service) Records() store.Records { return s.records }
+
+// Goal is the crawl's, with its word vectors if this machine has them.
+func (s *Service) Goal(ctx context.Context) (learn.Goal, error) {
+	goal, err := learn.LoadGoal(ctx, s.records)
+	if err == nil {
+		goal.Vectors, err = s.vectors.Table(ctx, s.records)
+	}
+	return goal, err
+}
 
 // View gives the crawl as it is now. It reads the goal, the model and the labels only if they have changed.
 func (s *Service) View(ctx context.Context) (*View, error) {
@@ -39,7 +50,7 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 	}
 	first := last.Model == nil
 	if first || next.Counts.Noted != last.Counts.Noted {
-		if next.Goal, err = learn.LoadGoal(ctx, s.records); err != nil {
+		if next.Goal, err = s.Goal(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -47,6 +58,7 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 		if next.Model, err = learn.Load(ctx, s.records); err != nil {
 			return nil, err
 		}
+		next.Model = next.Model.WithVectors(next.Goal.Vectors)
 		next.Classifier = next.Model.Classifier()
 		next.Targets = next.Model.Targets()
 	}

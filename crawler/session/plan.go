@@ -24,6 +24,7 @@ type Plan struct {
 	PagesBefore         int
 	NewSeeds, NewLabels int
 	Notices             []string // what else the user should hear before the run
+	NoVectors           error    // why the run does without the word vectors that it would use, if it does
 }
 
 // plan is a Plan in the making. Nothing is written until all of it is known to be sound.
@@ -52,7 +53,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	// The slow steps come last, so that a slip in a setting is reported at once.
 	steps := []func(context.Context) error{
 		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork,
-		p.readLabels, p.decideGoal, p.openArchive,
+		p.readLabels, p.decideGoal, p.openArchive, p.openVectors,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -25,6 +26,7 @@ type history struct {
 	labels        []store.Label
 	addedSeeds    []string // since it began, apart from the Spec
 	pages, queued int
+	vectors       embedding.Record
 }
 
 func (h history) begun() bool { return len(h.Seeds) > 0 }
@@ -73,6 +75,9 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 		return h, err
 	}
 	h.addedSeeds = edits.Seeds
+	if h.vectors, err = embedding.LoadRecord(ctx, records); err != nil {
+		return h, err
+	}
 	h.labels, err = records.Labels(ctx)
 	return h, err
 }

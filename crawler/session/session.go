@@ -10,6 +10,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/store"
 )
 
@@ -175,6 +176,7 @@ func Fetch(ctx context.Context, spec Spec) (store.Records, error) {
 	spec.MaxPages = NoLimit
 	spec.Breadth = true
 	spec.KeepNoIndex = true
+	spec.Embedding = embedding.None
 	p, err := newPlan(ctx, history{}, func(s *Spec) error {
 		*s = spec
 		return nil

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store/corpus"
 )
@@ -27,6 +28,12 @@ type Spec struct {
 	Examples []string       `json:"-"` // inputs that hold the labelled pages, which are then not fetched
 	Input    corpus.Options `json:"-"` // how Examples are read
 	Model    string         `json:"-"` // a classifier's file, for Goal.Fixed
+
+	// Embedding names the word vectors, as embedding.Open takes them, unless Goal.Vectors gives them. They are fetched
+	// only if Download is set.
+	Embedding  string
+	Download   bool                    `json:"-"`
+	OnDownload func(done, total int64) `json:"-"`
 
 	Replay []string // archives that answer in the network's place
 	Demo   bool     // DemoWeb does
@@ -62,6 +69,7 @@ func (s Spec) Stored() Spec {
 		archives = append(archives, absolute(path))
 	}
 	s.Replay = archives
+	s.Embedding = embedding.Absolute(s.Embedding)
 	if browser := s.Fetch.Browser; browser != "" && filepath.Base(browser) != browser { // a bare name is looked up on PATH
 		s.Fetch.Browser = absolute(browser)
 	}

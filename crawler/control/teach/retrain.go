@@ -61,7 +61,7 @@ func (t *Teacher) trainAndRelabel(ctx context.Context) (version int, err error) 
 func (t *Teacher) train(ctx context.Context) (*learn.Model, error) {
 	t.training.Lock()
 	defer t.training.Unlock()
-	goal, err := learn.LoadGoal(ctx, t.records)
+	goal, err := t.service.Goal(ctx)
 	if err != nil {
 		return nil, err
 	}

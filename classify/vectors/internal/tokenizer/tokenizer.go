@@ -112,6 +112,12 @@ func (t *Tokenizer) Tokens(text string) []int {
 	return tokens
 }
 
+// IsUnigram tells a Unigram tokenizer from a WordPiece one.
+func (t *Tokenizer) IsUnigram() bool {
+	_, ok := t.model.(*unigram)
+	return ok
+}
+
 // Size returns the number of tokens in the vocabulary.
 func (t *Tokenizer) Size() int { return len(t.shares) }
 

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/embedding"
+)
+
+func downloadCommand() *cobra.Command {
+	settings := configs.NewCrawl()
+	cmd := &cobra.Command{
+		Use:   "download [NAME]",
+		Short: "Fetch word vectors ahead of time",
+		Long: `Fetch the default word vectors, or the model NAME, from the Hugging Face hub into its cache,
+and print the model's folder. What is there already is checked, and fetched again if damaged.
+
+A crawl does this itself when it first needs them. Do it ahead for a machine that will be
+offline, or for --replay. HF_HOME, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN apply.`,
+		Example: `  forage download
+  forage download ` + embedding.Multilingual,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			progress := terminal.NewProgress(cmd.ErrOrStderr())
+			defer progress.Clear()
+			table, err := embedding.Download(cmd.Context(), append(args, embedding.Default)[0], embedding.Options{
+				Proxy: settings.Fetch.Proxy, OnNotice: progress.Say, OnProgress: showDownload(progress.Update),
+			})
+			if err != nil {
+				return err
+			}
+			progress.Clear()
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), table.Dir())
+			return err
+		},
+	}
+	for _, section := range settings.Sections() {
+		addFlags(cmd, section.Flags, "proxy")
+	}
+	return cmd
+}
+
+func showDownload(update func(string)) func(done, total int64) {
+	return func(done, total int64) {
+		update("downloading: " + embedding.Megabytes(done) + " of " + embedding.Megabytes(total))
+	}
+}

@@ -1,0 +1,43 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"github.com/forage/forage/crawler/embedding"
+)
+
+// openVectors finds the word vectors of the run. Those that the Spec names must be had. The default, or those that the
+// crawl began with, are done without if they cannot be.
+func (p *plan) openVectors(ctx context.Context) error {
+	spec, goal, recorded := &p.Spec, &p.Options.Goal, p.history.vectors
+	switch {
+	case goal.Vectors != nil:
+	case goal.All, spec.Embedding == "" && spec.Demo:
+		return nil
+	case spec.Embedding == "" && recorded.Name == "" && p.PagesBefore > 0:
+		return nil // It goes on as it began, so that its links all have the same kinds of evidence.
+	default:
+		table, err := embedding.Open(ctx, recorded.Resolve(spec.Embedding), spec.DownloadOptions())
+		if err != nil && (spec.Embedding != "" || ctx.Err() != nil) {
+			return &SettingError{"embedding", err}
+		}
+		p.NoVectors = err
+		goal.Vectors = table
+	}
+	err := recorded.Check(goal.Vectors)
+	if other, ok := errors.AsType[*embedding.OtherModelError](err); ok {
+		return &MismatchError{other.Error()}
+	}
+	return err
+}
+
+// DownloadOptions say how word vectors are fetched for this Spec. A crawl that stays off the network fetches none.
+func (s *Spec) DownloadOptions() embedding.Options {
+	return embedding.Options{
+		Download:   s.Download && !s.Demo && len(s.Replay) == 0 && s.Fetch.Transport == nil,
+		Proxy:      s.Fetch.Proxy,
+		OnNotice:   s.OnNotice,
+		OnProgress: s.OnDownload,
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/fetch"
 )
 
 const (
@@ -40,9 +41,13 @@ func newHub(o Options) (*hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, DisableCompression: true}
-	if o.Proxy != "" {
-		transport.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(o.Proxy) }
+	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true}
+	transport.Proxy = func(r *http.Request) (*url.URL, error) {
+		proxyFor, err := fetch.ChooseProxy(o.Proxy)
+		if err != nil {
+			return nil, err
+		}
+		return proxyFor(r.URL), nil
 	}
 	return &hub{
 		Options:      o,

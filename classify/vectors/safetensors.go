@@ -84,6 +84,7 @@ type matrix struct {
 	data       []byte
 	rows, cols int
 	number     numberType
+	isFloat32  bool
 }
 
 func (f *tensorFile) matrix(name string, dimensions int) (*matrix, error) {
@@ -104,17 +105,23 @@ func (f *tensorFile) matrix(name string, dimensions int) (*matrix, error) {
 		start < 0 || end < start || end-start != rows*cols*int64(number.size) {
 		return nil, fmt.Errorf("the shape of %s, %v, does not fit its bytes", name, t.Shape)
 	}
-	return &matrix{file: f, data: f.data[start:end], rows: int(rows), cols: int(cols), number: number}, nil
+	return &matrix{file: f, data: f.data[start:end], rows: int(rows), cols: int(cols), number: number, isFloat32: t.Type == "F32"}, nil
 }
 
 // row copies a row into dst.
 func (m *matrix) row(dst Vector, i int) {
 	size := m.number.size
 	data := m.data[i*m.cols*size:][:m.cols*size]
+	defer runtime.KeepAlive(m.file)
+	if m.isFloat32 { // The usual type is spared a call for each number.
+		for j := range dst {
+			dst[j] = decodeFloat32(data[4*j:])
+		}
+		return
+	}
 	for j := range dst {
 		dst[j] = m.number.decode(data[j*size:])
 	}
-	runtime.KeepAlive(m.file)
 }
 
 // at returns a number of a matrix that has one column.
@@ -131,13 +138,15 @@ type numberType struct {
 
 var numberTypes = map[string]numberType{
 	"F64":  {8, func(b []byte) float32 { return float32(math.Float64frombits(binary.LittleEndian.Uint64(b))) }},
-	"F32":  {4, func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) }},
+	"F32":  {4, decodeFloat32},
 	"BF16": {2, func(b []byte) float32 { return math.Float32frombits(uint32(binary.LittleEndian.Uint16(b)) << 16) }},
 	"F16":  {2, decodeHalf},
 	"I64":  {8, func(b []byte) float32 { return float32(int64(binary.LittleEndian.Uint64(b))) }},
 	"I32":  {4, func(b []byte) float32 { return float32(int32(binary.LittleEndian.Uint32(b))) }},
 	"I8":   {1, func(b []byte) float32 { return float32(int8(b[0])) }},
 }
+
+func decodeFloat32(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) }
 
 // decodeHalf moves the bits of an IEEE half into place, and corrects the exponent's bias from 15 to 127.
 func decodeHalf(b []byte) float32 {

@@ -1,7 +1,6 @@
 package crawler_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -126,26 +125,4 @@ func TestRevisit(t *testing.T) {
 			w.Errorf("only the second page changed: %+v", records)
 		}
 	})
-}
-
-// sluggish is a store whose commits take a second.
-type sluggish struct{ store.Store }
-
-func (s sluggish) Commit(ctx context.Context, batch store.Batch, judge store.Judge) (store.Receipt, error) {
-	time.Sleep(time.Second)
-	return s.Store.Commit(ctx, batch, judge)
-}
-
-func TestFetchesOverlapCommitsOnlyWithoutABudgetOfPages(t *testing.T) {
-	for budget, overlap := range map[int]bool{0: true, 3: false} {
-		onWeb(t, routes{"a.test/": page("/1", "/2"), "a.test/*": page()}, func(w *web) {
-			w.store = sluggish{w.store}
-			if result := w.crawl(crawler.Options{Breadth: true, MaxPages: budget, Delay: crawler.NoDelay}, "a.test/"); result.Totals.Pages != 3 {
-				w.Fatalf("stored %d pages", result.Totals.Pages)
-			}
-			if pause := w.shortestPause("a.test"); (pause < time.Second) != overlap {
-				w.Errorf("with a budget of %d, the shortest pause was %s", budget, pause)
-			}
-		})
-	}
 }

@@ -1,8 +1,9 @@
 // Package crawler runs a focused crawl: it leases hosts, fetches their best links politely, labels the pages, commits
 // each visit whole, and keeps the model that steers it up to date.
 //
-// One goroutine, the engine, owns the frontier and makes every commit. Fetching, reading pages, training and sweeping
-// happen beside it. It learns of the user's labels, added links and other workers through the store alone.
+// A scheduler owns the frontier and decides what comes next. Its stages own their state and run beside it: the workers,
+// the committer, the leaser, the watcher, the trainer and the sweeper. It learns of the user's labels, added links and
+// other workers through the store alone.
 package crawler
 
 import (
@@ -17,7 +18,8 @@ import (
 // Page is a stored page, with the label that the model of the moment gave it.
 type Page struct {
 	store.Page
-	Doc *extract.Doc
+	Doc      *extract.Doc   // its title, text and links
+	Response store.Response // its status, header and body, as they were served
 }
 
 // Progress is a running crawl's state.
@@ -55,5 +57,5 @@ func Run(ctx context.Context, crawl store.Store, options Options) (Result, error
 			return Result{}, err
 		}
 	}
-	return newEngine(crawl, client, options).run(ctx)
+	return run(ctx, crawl, client, &options)
 }

@@ -1,149 +1,174 @@
 package crawler
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
-// maxBatch is the most links that are settled without a request before the engine stops to commit them.
-const maxBatch = 256
-
 // dispatch starts as many requests as the workers, the hosts, the budget and the model allow.
-func (e *engine) dispatch(ctx context.Context) error {
-	e.leases.idle = false
-	e.frontier.Wake(time.Now())
-	for !e.paused && len(e.underWay) < e.options.Workers && len(e.ended) < maxBatch {
-		if err := e.refill(ctx); err != nil {
-			return err
-		}
+func (s *scheduler) dispatch() {
+	s.leaser.idle = false
+	s.frontier.Wake(time.Now())
+	if s.meter.paused() || s.careful() && s.hungry() {
+		return
+	}
+	for s.workers.hasRoom() && s.committer.hasRoom() {
 		now := time.Now()
-		if now.Sub(e.leases.at) > store.LeaseTerm/2 {
-			return nil // the process was held up, and its hosts may be another's by now
+		if !s.leaser.valid(now) {
+			return
 		}
-		task := e.frontier.Next(now, e.demand(now))
+		task := s.frontier.Next(now, s.demand(now))
 		if task == nil {
-			e.leases.idle = true
-			return nil
+			s.leaser.idle = true
+			return
 		}
-		e.begin(task, now)
+		s.begin(task, now)
 	}
-	return nil
 }
 
-// mayRunAhead reports whether the workers may be given their next links before the last are committed, so that they
-// work while the store does. That takes a crawl with no budget of pages, and visits that change nothing about what is next.
-func (e *engine) mayRunAhead() bool {
-	o := &e.options
-	if len(e.ended) == 0 || o.MaxPages > 0 || o.MaxRelevant > 0 || o.StopBelow > 0 || o.Scope.MaxSitePages > 0 {
-		return false
-	}
-	return !slices.ContainsFunc(e.ended, func(j *job) bool { return j.visit.State != store.Stored })
-}
+// careful reports whether a link is chosen only once the store has said all that it knows. That is worth a wait when a
+// poor fetch costs the user something, unless the store is far away.
+func (s *scheduler) careful() bool { return s.options.choosy() && !s.leaser.far() }
 
-func (e *engine) refill(ctx context.Context) error {
-	return e.frontier.Refill(func(host string, limit int) ([]store.Link, error) {
-		links, err := e.store.Queue(ctx, host, limit)
-		for i := range links {
-			e.judge.score(&links[i])
-		}
-		return links, err
-	})
-}
+// hungry reports whether the store may have a link that should come before those in memory.
+func (s *scheduler) hungry() bool { return s.frontier.Hungry() || s.committer.reading }
 
 // demand says which links may be fetched now.
-func (e *engine) demand(now time.Time) frontier.Demand {
+func (s *scheduler) demand(now time.Time) frontier.Demand {
 	demand := frontier.Demand{
-		Floor:     float32(e.options.MinLinkScore),
-		Choosy:    e.options.choosy(),
-		Elsewhere: max(e.leases.Best, e.leases.unheld),
+		Floor:     float32(s.options.MinLinkScore),
+		Choosy:    s.options.choosy(),
+		Elsewhere: s.leaser.elsewhere(),
 	}
 	pages, lively := 0, 0
-	for j := range e.underWay {
-		if j.mayAddPage() {
+	for f := range s.open {
+		if f.job.MayAddPage() {
 			pages++
-			if !j.task.Stalled(now) {
+			if !s.stalled(f, now) {
 				lively++
 			}
 		}
 	}
 	switch {
-	case pages >= e.pagesLeft():
-		demand.Floor = scoreExample // examples and revisits add no page
-	case e.aheadOfModel(lively, now):
-		demand.Floor = scoreSitemap
+	case pages >= s.pagesLeft():
+		demand.Floor = store.ScoreExample // examples and revisits add no page
+	case s.trainer.holdsBack(s.totals.Pages+lively*s.leaser.workers(), lively > 0 || s.awaitsExamples(), now):
+		demand.Floor = store.ScoreSitemap
 	}
 	return demand
 }
 
+// stalled reports whether a request has taken too long for other hosts, or the next model, to wait on it.
+func (s *scheduler) stalled(f *flight, now time.Time) bool {
+	patience := s.meter.patience()
+	if f.task.Link.Score >= store.ScoreSeed { // a model that lacks one of the few examples steers badly
+		patience = maxPatience
+	}
+	return !f.landed && now.Sub(f.began) >= patience
+}
+
+// awaitsExamples reports whether seeds or examples are about to arrive, which a model had better be trained on.
+func (s *scheduler) awaitsExamples() bool {
+	if s.totals.Pending == 0 || s.meter.paused() || s.totals.Pages >= s.trainer.pages+firstModelBy {
+		return false
+	}
+	now := time.Now()
+	for f := range s.open {
+		if f.task.Link.Score >= store.ScoreSeed && !s.stalled(f, now) {
+			return true
+		}
+	}
+	queued := s.frontier.Best() >= store.ScoreSeed || s.leaser.unleased() >= store.ScoreSeed || s.hungry()
+	return queued || !s.trainer.tried && s.leaser.Best >= 1
+}
+
 // begin settles a link that must not be fetched, or else hands it to a worker, after its host's robots.txt.
-func (e *engine) begin(task *frontier.Task, now time.Time) {
-	j := &job{task: task, model: e.judge.model}
+func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 	link := &task.Link
-	j.visit.ID, j.visit.URL = link.ID, link.URL
-	if j.visit.State, j.visit.Reason = e.admitNow(link); j.visit.State != store.Queued {
-		e.ended = append(e.ended, j)
+	f := &flight{task: task, began: now, job: visit.Job{Link: link, Policy: s.policy}}
+	if state, reason := s.admit(link); state != store.Queued {
+		s.turnDown(f, state, reason)
 		return
 	}
 
-	j.kind = e.kindOf(link)
-	if permit := e.robots.get(originOf(link.URL), now); permit.rules == nil {
-		if !e.frontier.Borrow(task, permit.url, now) {
-			e.frontier.PutBack(task)
-			return
-		}
-		j.kind, j.permit = robotsJob, permit
-	} else {
-		e.frontier.SetDelay(task, permit.rules.Delay)
-		if e.options.Sitemaps && !permit.mapped {
-			j.visit.Sitemaps, permit.mapped = permit.sitemaps(), true
-		}
-		if allowed, rule := permit.rules.Allows(link.URL); !allowed {
-			j.visit.State, j.visit.Reason = store.Withheld, store.Reason{Kind: "robots.txt", Detail: "its robots.txt says " + rule}
-			e.ended = append(e.ended, j)
-			return
-		}
+	if s.frontier.Unlocated(task) {
+		s.frontier.BeginLookup(task)
+		f.job.Kind = visit.Lookup
+		s.launch(f)
+		return
 	}
-	e.frontier.Begin(task, now, j.kind == robotsJob)
-	e.underWay[j] = true
-	e.workers.start(j)
+	permit := s.workers.permits.Get(visit.Origin(link.URL), now)
+	if permit.Rules == nil {
+		if !s.frontier.Borrow(task, permit.URL, now) {
+			s.frontier.PutBack(task)
+			return
+		}
+		f.job.Kind = visit.Robots
+		f.job.Permit = permit
+	} else {
+		s.frontier.SetDelay(task, permit.Rules.Delay)
+		if s.options.Sitemaps && !permit.Mapped {
+			permit.Mapped = true
+			f.job.Sitemaps = permit.Sitemaps()
+		}
+		if allowed, rule := permit.Rules.Allows(link.URL); !allowed {
+			s.turnDown(f, store.Withheld, store.Reason{Kind: "robots.txt", Detail: "its robots.txt says " + rule})
+			return
+		}
+		f.job.Kind = s.kindOf(link)
+	}
+	s.frontier.Begin(task, now, f.job.Kind == visit.Robots)
+	s.launch(f)
 }
 
-// admitNow judges a link once more, by the settings and the knowledge of this moment.
-func (e *engine) admitNow(link *store.Link) (store.State, store.Reason) {
-	state, reason := e.judge.admit(link)
+func (s *scheduler) launch(f *flight) {
+	s.open[f] = true
+	s.workers.start(f)
+}
+
+// turnDown has a link committed without a request.
+func (s *scheduler) turnDown(f *flight, state store.State, reason store.Reason) {
+	f.landed = true
+	f.visit = store.Visit{ID: f.task.Link.ID, URL: f.task.Link.URL, State: state, Reason: reason, Sitemaps: f.job.Sitemaps}
+	s.committer.add(f)
+}
+
+// admit looks at a link once more, by the settings and the knowledge of this moment.
+func (s *scheduler) admit(link *store.Link) (store.State, store.Reason) {
+	state, reason := s.policy.Admit(link)
 	if state != store.Queued || link.Example || link.Seq != 0 {
 		return state, reason
 	}
-	if len(e.fullSites) > 0 && e.fullSites[extract.Site(extract.Host(link.URL))] {
-		detail := fmt.Sprintf("its site has the %d pages that --max-pages-per-site allows", e.options.Scope.MaxSitePages)
+	if len(s.fullSites) > 0 && s.fullSites[extract.Site(extract.Host(link.URL))] {
+		detail := fmt.Sprintf("its site has the %d pages that --max-pages-per-site allows", s.options.Scope.MaxSitePages)
 		return store.Outside, store.Reason{Kind: "site budget", Detail: detail}
 	}
-	if reason, trapped := e.maze.Traps(link); trapped && !link.Seed && link.Given == 0 {
+	if reason, trapped := s.maze.Traps(link); trapped && !link.Seed && link.Given == 0 {
 		return store.Trap, reason
 	}
 	return store.Queued, store.Reason{}
 }
 
-func (e *engine) kindOf(link *store.Link) jobKind {
+func (s *scheduler) kindOf(link *store.Link) visit.Kind {
 	if link.Sitemap {
-		return sitemapJob
+		return visit.Sitemap
 	}
 	if link.Example && link.Seq == 0 {
-		if state, _ := e.judge.admitPage(link); state != store.Queued || e.pagesLeft() == 0 {
-			return exampleJob
+		if state, _ := s.policy.AdmitPage(link); state != store.Queued || s.pagesLeft() == 0 {
+			return visit.Example
 		}
 	}
-	return pageJob
+	return visit.Page
 }
 
-func (e *engine) countSite(site string, pages int) {
-	if limit := e.options.Scope.MaxSitePages; limit > 0 && pages >= limit {
-		e.fullSites[site] = true
+// countSite notes how many pages the site of a host has.
+func (s *scheduler) countSite(host string, pages int) {
+	if limit := s.options.Scope.MaxSitePages; limit > 0 && pages >= limit {
+		s.fullSites[extract.Site(host)] = true
 	}
 }

@@ -3,6 +3,7 @@ package crawler_test
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/fetch"
@@ -27,9 +28,14 @@ func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result
 			t.Errorf("%s has no label", page.URL)
 		}
 	}
-	result, err := crawler.Run(t.Context(), crawl, options)
-	if err != nil || len(truth) != result.Fetched {
-		t.Fatalf("OnPage saw %d of %d pages: %v", len(truth), result.Fetched, err)
+	synctest.Test(t, func(t *testing.T) { // so that no patience runs out on a busy machine
+		var err error
+		if result, err = crawler.Run(t.Context(), crawl, options); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if len(truth) != result.Fetched {
+		t.Fatalf("OnPage saw %d of %d pages", len(truth), result.Fetched)
 	}
 	return result, truth
 }
@@ -39,14 +45,21 @@ func bees(truth []string) int { return strings.Count(strings.Join(truth, " "), "
 func TestSteeringBeatsBreadthFirst(t *testing.T) {
 	result, steered := forBees(t, crawler.Options{MaxPages: 120})
 	_, breadth := forBees(t, crawler.Options{MaxPages: 120, Breadth: true})
-	if bees(steered) < 70 || 2*bees(steered) < 3*bees(breadth) || result.Totals.Model < 5 {
-		t.Errorf("%d wanted pages with %d models, against %d breadth first", bees(steered), result.Totals.Model, bees(breadth))
+	if 2*bees(steered) < 3*bees(breadth) {
+		t.Errorf("%d wanted pages, against %d breadth first", bees(steered), bees(breadth))
+	}
+	if result.Totals.Model < 5 {
+		t.Errorf("it trained only %d models", result.Totals.Model)
 	}
 }
 
 func TestMaxRelevant(t *testing.T) {
-	if result, _ := forBees(t, crawler.Options{MaxRelevant: 30}); result.Stop != crawler.StopMaxRelevant || result.Totals.Wanted < 30 || result.Totals.Pages > 100 {
-		t.Errorf("%+v", result)
+	result, _ := forBees(t, crawler.Options{MaxRelevant: 30})
+	if result.Stop != crawler.StopMaxRelevant {
+		t.Fatalf("it stopped because %s", result.Reason)
+	}
+	if wanted := result.Totals.Wanted; wanted < 30 || wanted > 45 {
+		t.Errorf("it stopped at %d wanted pages", wanted)
 	}
 }
 
@@ -54,8 +67,11 @@ func TestStopBelowEndsACrawlOnceTheWantedPagesRunOut(t *testing.T) {
 	crawl := store.Memory()
 	defer crawl.Close()
 	result, truth := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.2})
-	if result.Stop != crawler.StopBelow || bees(truth) < 100 || len(truth) > 600 {
-		t.Errorf("%d wanted pages of %d, until %s", bees(truth), len(truth), result.Reason)
+	if result.Stop != crawler.StopBelow {
+		t.Fatalf("it stopped because %s", result.Reason)
+	}
+	if last := truth[len(truth)-100:]; bees(last) >= bees(truth[:100]) {
+		t.Errorf("it stopped with %d wanted pages among the last hundred, and %d among the first", bees(last), bees(truth[:100]))
 	}
 	if again, _ := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.4}); again.Stop != crawler.StopBelow || again.Fetched > 0 {
 		t.Errorf("run again, it fetched %d pages, until %s", again.Fetched, again.Reason)

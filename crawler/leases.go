@@ -2,133 +2,173 @@ package crawler
 
 import (
 	"context"
-	"math"
+	"crypto/rand"
+	"fmt"
+	"os"
 	"time"
 
-	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/extract"
+	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/store"
 )
 
 const (
 	maxHosts     = 4096 // held at once; past that, the worst make room for better ones
 	hostsPerBeat = 256
-	// An engine with idle workers asks for the hosts that it has just found links on, but no more often than this.
+	// With idle workers, the hosts that links were just found on are asked for at once, but no more often than this.
 	eagerBeat = 2 * time.Millisecond
+	// A store is far away if even its quickest heartbeat took this long.
+	farStore = 10 * time.Millisecond
+	// betterByFar keeps hosts of about the same worth from changing places for ever.
+	betterByFar = 0.9
 )
 
-// leases is what the engine knows from its heartbeats.
-type leases struct {
-	store.Grant           // the last
-	at          time.Time // when it was asked for
-	unheld      float32   // the best link committed since then on a host that is not held
-	idle        bool      // a worker found nothing to do
-	reported    time.Time
+// leaser keeps this worker's hosts, by heartbeats that wait for no other stage.
+type leaser struct {
+	background[beat]
+	store store.Store
+	name  string
+
+	store.Grant               // the last
+	at          time.Time     // when it was asked for
+	spared      time.Time     // when hosts were last given back
+	quickest    time.Duration // of the heartbeats
+	beats       int
+
+	idle  bool    // a worker found nothing to do
+	found float32 // the best link committed on a host that is not held, since the last heartbeat began
+	asked float32 // likewise before that, while the heartbeat is under way
+
+	overtaken bool // a commit has ended during the heartbeat under way, and its totals may be the newer
+	owed      int  // heartbeats that must end before the totals are known to be up to date
 }
 
-func (e *engine) nextHeartbeat() time.Time {
-	if e.leases.idle && (e.leases.unheld > 0 || len(e.leases.Hosts) == hostsPerBeat) {
-		return e.leases.at.Add(eagerBeat)
-	}
-	return e.leases.at.Add(tick)
+// beat is a heartbeat's answer.
+type beat struct {
+	store.Grant
+	at   time.Time
+	took time.Duration
 }
 
-// keepUp renews the leases when that is due, and follows what has changed in the store.
-func (e *engine) keepUp(ctx context.Context) error {
-	now := time.Now()
-	if now.Before(e.nextHeartbeat()) {
-		return nil
-	}
-	last := e.leases.Grant
-	if err := e.heartbeat(ctx, now); err != nil {
-		return err
-	}
-	if e.totals.Noted != last.Totals.Noted {
-		if err := e.readNotes(ctx); err != nil {
-			return err
-		}
-	}
-	if e.totals.Labelled != last.Totals.Labelled && last.Workers > 0 {
-		if err := e.queueExamples(ctx, false); err != nil {
-			return err
-		}
-	}
-	if e.totals.Model > e.judge.model.Version() && !e.trainer.busy {
-		model, err := learn.Load(ctx, e.store)
-		if err != nil {
-			return err
-		}
-		e.adopt(model.WithVectors(e.options.Goal.Vectors))
-	}
-	for j := range e.underWay {
-		e.frontier.Watch(j.task, now)
-	}
-	e.report(now)
-	return e.sweep(ctx)
+func newLeaser(crawl store.Store) *leaser {
+	machine, _ := os.Hostname() // only for people to read
+	return &leaser{store: crawl, name: fmt.Sprintf("%s/%d/%.4s", machine, os.Getpid(), rand.Text()), owed: 1}
 }
 
-func (e *engine) heartbeat(ctx context.Context, now time.Time) error {
-	beat := store.Heartbeat{Worker: e.name, Release: e.spareHosts(now), Best: e.frontier.Best()}
-	beat.Want = min(maxHosts-e.frontier.Hosts(), hostsPerBeat)
-	grant, err := e.store.Heartbeat(ctx, beat)
-	if err != nil {
-		return err
+// beat starts a heartbeat if one is due, and says when to call again.
+func (l *leaser) beat(ctx context.Context, hosts *frontier.Frontier, now time.Time) time.Time {
+	if l.busy() {
+		return now.Add(tick)
 	}
-	if grant.Expired {
-		e.frontier.ReleaseAll()
+	due := l.at.Add(tick)
+	if l.owed > 0 || l.idle && (l.found > 0 || len(l.Hosts) == hostsPerBeat) {
+		due = l.at.Add(eagerBeat)
 	}
-	for _, host := range grant.Hosts {
-		e.frontier.Hold(host, time.Now())
-		e.countSite(extract.Site(host.Host), host.SitePages)
+	if now.Before(due) {
+		return due
 	}
-	for _, host := range grant.Changed {
-		e.frontier.Changed(host)
-	}
-	e.leases.Grant, e.leases.at, e.leases.unheld = grant, now, 0
-	e.totals = grant.Totals
-	return nil
+	request := store.Heartbeat{Worker: l.name, Release: l.spareHosts(hosts, now), Best: hosts.Best()}
+	request.Want = min(maxHosts-hosts.Hosts(), hostsPerBeat)
+	l.asked, l.found = l.found, 0
+	l.overtaken = false
+	l.start(func() (beat, error) {
+		grant, err := l.store.Heartbeat(ctx, request)
+		return beat{grant, now, time.Since(now)}, err
+	})
+	return now.Add(tick)
 }
 
 // spareHosts gives up hosts with nothing to fetch, those beyond this worker's share, and the worst if better ones wait.
-func (e *engine) spareHosts(now time.Time) []store.Release {
-	if now.Sub(e.leases.reported) < tick {
+func (l *leaser) spareHosts(hosts *frontier.Frontier, now time.Time) []store.Release {
+	if now.Sub(l.spared) < tick {
 		return nil
 	}
-	spare := e.frontier.ReleaseEmpty(now)
-	switch surplus := e.frontier.HostsWithLinks() - e.leases.Share; {
-	case e.leases.Workers > 1 && surplus > e.leases.Share/8:
-		return append(spare, e.frontier.ReleaseEvenly(surplus)...)
-	case e.frontier.Hosts() >= maxHosts && e.leases.Free > 0:
-		return append(spare, e.frontier.ReleaseWorst(min(e.leases.Free, hostsPerBeat/4), e.leases.Best*betterByFar)...)
+	l.spared = now
+	spare := hosts.ReleaseEmpty(now)
+	switch surplus := hosts.HostsWithLinks() - l.Share; {
+	case l.Workers > 1 && surplus > l.Share/8:
+		return append(spare, hosts.ReleaseEvenly(surplus)...)
+	case hosts.Hosts() >= maxHosts && l.Free > 0:
+		return append(spare, hosts.ReleaseWorst(min(l.Free, hostsPerBeat/4), l.Best*betterByFar)...)
 	}
 	return spare
 }
 
-// betterByFar keeps hosts of about the same worth from changing places for ever.
-const betterByFar = 0.9
-
-// leave gives back every host with its pace, and records why the crawl stopped.
-func (e *engine) leave(ctx context.Context, stop ending) error {
-	grant, err := e.store.Heartbeat(ctx, store.Heartbeat{Worker: e.name, Release: e.frontier.ReleaseAll(), Leave: true})
-	if err != nil {
-		return err
+// granted gives the frontier its hosts, and reports whether the beat's totals are the newest known.
+func (l *leaser) granted(b beat, hosts *frontier.Frontier) (fresh bool) {
+	if b.Expired {
+		hosts.ReleaseAll()
 	}
-	e.totals = grant.Totals
-	if others, err := e.store.Workers(ctx); err != nil || len(others) > 0 && stop.personal() {
-		return err
+	for _, host := range b.Hosts {
+		hosts.Hold(host, time.Now())
 	}
-	return e.store.PutNote(ctx, store.NoteStop, []byte(stop.reason))
+	for _, host := range b.Changed {
+		hosts.Changed(host)
+	}
+	if l.beats == 0 || b.took < l.quickest {
+		l.quickest = b.took
+	}
+	l.beats++
+	l.Grant = b.Grant
+	l.at = b.at
+	l.asked = 0
+	if !l.overtaken {
+		l.owed = max(l.owed-1, 0)
+	}
+	return !l.overtaken
 }
 
-// pagesLeft is how many more pages this worker may have under way. Workers share what is left of the budget evenly.
-func (e *engine) pagesLeft() int {
-	left := math.MaxInt32
-	if limit := e.options.MaxPages; limit > 0 {
-		left = limit - e.totals.Pages
+// overtake notes that a commit has brought totals.
+func (l *leaser) overtake() { l.overtaken = true }
+
+// outdate notes that the store has just changed in a way that only a new heartbeat will show.
+func (l *leaser) outdate() {
+	l.owed = 1
+	if l.busy() {
+		l.owed++
 	}
-	if limit := e.options.MaxRelevant; limit > 0 {
-		left = min(left, limit-e.totals.Wanted)
+}
+
+func (l *leaser) outdated() bool { return l.owed > 0 }
+
+// valid reports whether the leases surely hold. If the process was held up, its hosts may be another's by now.
+func (l *leaser) valid(now time.Time) bool { return now.Sub(l.at) <= store.LeaseTerm/2 }
+
+// far goes by several heartbeats, since the first ones set up connections.
+func (l *leaser) far() bool { return l.beats >= 5 && l.quickest >= farStore }
+
+func (l *leaser) workers() int { return max(l.Workers, 1) }
+
+// unleased is the best link that this worker has found on a host that it has yet to ask for.
+func (l *leaser) unleased() float32 { return max(l.found, l.asked) }
+
+// elsewhere is the best link on any host that this worker does not hold.
+func (l *leaser) elsewhere() float32 { return max(l.Best, l.unleased()) }
+
+// takeMail reports, once, whether other workers have found links for this one to merge.
+func (l *leaser) takeMail() bool {
+	mail := l.Mail
+	l.Mail = false
+	return mail
+}
+
+// leave gives back every host with its pace, and records why the crawl stopped.
+func (l *leaser) leave(ctx context.Context, hosts *frontier.Frontier, p *policy.Policy, stop ending) (store.Totals, error) {
+	grant, err := l.store.Heartbeat(ctx, store.Heartbeat{Worker: l.name, Release: hosts.ReleaseAll(), Leave: true})
+	if err != nil {
+		return store.Totals{}, err
 	}
-	workers := max(e.leases.Workers, 1)
-	return (max(left, 0) + workers - 1) / workers
+	totals := grant.Totals
+	if totals.Unmerged > 0 && p != nil {
+		receipt, err := l.store.Commit(ctx, store.Batch{Worker: l.name}, p.Judge(nil))
+		if err != nil {
+			return totals, err
+		}
+		totals = receipt.Totals
+	}
+	others, err := l.store.Workers(ctx)
+	if err != nil || len(others) > 0 && stop.personal() {
+		return totals, err
+	}
+	return totals, l.store.PutNote(ctx, store.NoteStop, []byte(stop.reason))
 }

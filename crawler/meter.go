@@ -10,11 +10,21 @@ import (
 const (
 	recentPages = 100
 	rateWindow  = 10 * time.Second
+
+	// A request has stalled once it has taken this many times as long as usual, within these bounds.
+	usualTimes  = 3
+	minPatience = 200 * time.Millisecond
+	maxPatience = 2 * time.Second
 )
 
 // meter keeps the figures of this run.
 type meter struct {
-	pages, shells, lostSeeds int
+	pages, shells int
+	usual         time.Duration // that a request takes
+	reported      time.Time
+
+	began    time.Time // moved on by each pause
+	pausedAt time.Time // zero while the crawl is not paused
 
 	recent       [recentPages]bool // whether each of the last labelled pages was wanted, as a ring
 	labelled     int
@@ -28,14 +38,54 @@ type rateSample struct {
 	pages int
 }
 
-func (m *meter) count(j *job) {
+func (m *meter) count(f *flight, page *store.Page) {
 	m.pages++
-	if j.visit.Response.Rendered == nil && j.doc.IsShell() {
+	if f.visit.Response.Rendered == nil && f.outcome.Doc.IsShell() {
 		m.shells++
 	}
-	if j.mayAddPage() {
-		m.note(j.visit.Page)
+	if f.job.MayAddPage() {
+		m.note(page)
 	}
+}
+
+func (m *meter) paused() bool { return !m.pausedAt.IsZero() }
+
+func (m *meter) pause(paused bool) {
+	switch {
+	case paused && !m.paused():
+		m.pausedAt = time.Now()
+	case !paused && m.paused():
+		m.began = m.began.Add(time.Since(m.pausedAt))
+		m.pausedAt = time.Time{}
+	}
+}
+
+// elapsed is how long the run has lasted, without its pauses.
+func (m *meter) elapsed() time.Duration {
+	if m.paused() {
+		return m.pausedAt.Sub(m.began)
+	}
+	return time.Since(m.began)
+}
+
+// timeRequest moves the usual time a step toward that of a request, which makes it about their median.
+func (m *meter) timeRequest(took time.Duration) {
+	switch {
+	case m.usual == 0:
+		m.usual = max(took, time.Millisecond)
+	case took > m.usual:
+		m.usual += m.usual / 8
+	case m.usual > time.Millisecond:
+		m.usual -= m.usual / 9
+	}
+}
+
+// patience is how long a request may take before others stop waiting for it.
+func (m *meter) patience() time.Duration {
+	if m.usual == 0 {
+		return maxPatience
+	}
+	return min(max(usualTimes*m.usual, minPatience), maxPatience)
 }
 
 // resume takes up the recent pages of earlier runs, so that a crawl which stopped for them stays stopped.
@@ -45,7 +95,7 @@ func (m *meter) resume(ctx context.Context, crawl store.Records) error {
 	if err != nil || counts.Pending > 0 {
 		return err
 	}
-	records, err := crawl.ScanPages(ctx, uint64(max(counts.Pages-recentPages, 0)), recentPages, 0)
+	records, err := crawl.ScanPages(ctx, uint64(max(counts.LastPage-recentPages, 0)), recentPages, 0)
 	for i := range records {
 		m.note(&records[i].Page)
 	}
@@ -81,25 +131,25 @@ func (m *meter) rate(now time.Time, pages int) float64 {
 }
 
 // report calls OnProgress, at most once a tick.
-func (e *engine) report(now time.Time) {
-	if now.Sub(e.leases.reported) < tick {
+func (s *scheduler) report(now time.Time) {
+	if now.Sub(s.meter.reported) < tick {
 		return
 	}
-	e.leases.reported = now
-	if e.options.OnProgress == nil {
+	s.meter.reported = now
+	if s.options.OnProgress == nil {
 		return
 	}
-	progress := Progress{Totals: e.totals, Rate: e.meter.rate(now, e.totals.Pages), Elapsed: now.Sub(e.began)}
-	progress.Recent, _ = e.meter.recentShare()
+	progress := Progress{Totals: s.totals, Rate: s.meter.rate(now, s.totals.Pages), Elapsed: s.meter.elapsed()}
+	progress.Recent, _ = s.meter.recentShare()
 	switch {
-	case e.paused:
+	case s.meter.paused():
 		progress.Waiting = "paused"
-	case e.network.down():
+	case s.network.Down:
 		progress.Waiting = "waiting for the network"
-	case !e.stuck.IsZero() && now.Sub(e.stuck) > 2*tick:
+	case !s.stuck.IsZero() && now.Sub(s.stuck) > 2*tick:
 		progress.Waiting = "retrying hosts that fail"
-	case !e.trainer.waiting.IsZero() && now.Sub(e.trainer.waiting) > time.Second:
+	case !s.trainer.waiting.IsZero() && now.Sub(s.trainer.waiting) > time.Second:
 		progress.Waiting = "training"
 	}
-	e.options.OnProgress(progress)
+	s.reporter.progress(progress)
 }

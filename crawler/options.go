@@ -1,10 +1,12 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -58,6 +60,9 @@ type Options struct {
 
 	KeepNoIndex bool `json:"-"` // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
 
+	// Log gets a line for each request and decision, at the debug level and with no secret. It may be nil.
+	Log *slog.Logger `json:"-"`
+
 	// The callbacks are called one at a time, and the crawl waits for them.
 	OnPage     func(Page)     `json:"-"` // for each page, once it is stored and labelled
 	OnProgress func(Progress) `json:"-"` // several times a second
@@ -93,6 +98,9 @@ func (o Options) complete() (Options, error) {
 	if o.Workers <= 0 {
 		o.Workers = DefaultWorkers
 	}
+	o.Breadth = o.Breadth || o.Goal.All
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	o.Fetch.Log = cmp.Or(o.Fetch.Log, o.Log)
 	o.PerHost = max(o.PerHost, 1)
 	o.Fetch.Workers, o.Fetch.PerHost = o.Workers, o.PerHost
 	_, err := scope.New(o.Scope)

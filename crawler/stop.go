@@ -2,7 +2,11 @@ package crawler
 
 import (
 	"fmt"
+	"math"
 	"time"
+
+	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/store"
 )
 
 // Stop is why a run ended.
@@ -21,6 +25,11 @@ const (
 	StopDiskFull
 )
 
+// String is a short name that programs may rely on.
+func (s Stop) String() string {
+	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full"}[s]
+}
+
 // lastRetries is how long a crawl goes on trying hosts that fail, once no others have links.
 const lastRetries = time.Minute
 
@@ -30,76 +39,96 @@ type ending struct {
 	reason string
 }
 
+func (e ending) goesOn() bool { return e.reason == "" }
+
 // personal reports whether an ending is one worker's, and leaves the others crawling.
 func (e ending) personal() bool {
-	return e.reason == "" || e.Stop == StopInterrupted || e.Stop == StopMaxTime
+	return e.goesOn() || e.Stop == StopInterrupted || e.Stop == StopMaxTime
+}
+
+// working reports whether anything is under way that may yet queue a link or store a page.
+func (s *scheduler) working() bool {
+	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.hasWork() || s.leaser.outdated()
+}
+
+// pagesLeft is how many more pages this worker may have under way. Workers share what is left of the budget evenly.
+func (s *scheduler) pagesLeft() int {
+	left := math.MaxInt32
+	if limit := s.options.MaxPages; limit > 0 {
+		left = limit - s.totals.Pages
+	}
+	if limit := s.options.MaxRelevant; limit > 0 {
+		left = min(left, limit-s.totals.Wanted)
+	}
+	workers := s.leaser.workers()
+	return (max(left, 0) + workers - 1) / workers
 }
 
 // budgetSpent ends a crawl that has reached one of its budgets.
-func (e *engine) budgetSpent() ending {
-	o := &e.options
-	if o.MaxTime > 0 && time.Since(e.began) >= o.MaxTime {
+func (s *scheduler) budgetSpent() ending {
+	o := s.options
+	if o.MaxTime > 0 && s.meter.elapsed() >= o.MaxTime {
 		return ending{StopMaxTime, fmt.Sprintf("it ran for --max-time %s", o.MaxTime)}
 	}
-	if share, full := e.meter.recentShare(); full && share < o.StopBelow {
+	if share, full := s.meter.recentShare(); full && share < o.StopBelow {
 		return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under --stop-below %g", 100*share, recentPages, o.StopBelow)}
 	}
 	// Examples and revisits add no page, so they go on past a page budget.
-	if e.pagesLeft() > 0 || len(e.underWay) > 0 || e.frontier.Hungry() || e.leases.Free > 0 && len(e.leases.Hosts) > 0 ||
-		e.frontier.Outlook(scoreExample).Best > 0 {
+	leasing := s.leaser.Free > 0 && len(s.leaser.Hosts) > 0
+	if s.pagesLeft() > 0 || s.working() || s.hungry() || leasing || s.frontier.Outlook(store.ScoreExample).Best > 0 {
 		return ending{}
 	}
-	if o.MaxPages > 0 && e.totals.Pages >= o.MaxPages {
+	if o.MaxPages > 0 && s.totals.Pages >= o.MaxPages {
 		return ending{StopMaxPages, fmt.Sprintf("it reached --max-pages %d", o.MaxPages)}
 	}
 	return ending{StopMaxRelevant, fmt.Sprintf("it reached --max-relevant %d", o.MaxRelevant)}
 }
 
 // nothingLeft ends a crawl that has no link worth fetching, or has them only on hosts that keep failing.
-func (e *engine) nothingLeft() ending {
-	if len(e.underWay) > 0 || e.paused {
+func (s *scheduler) nothingLeft() ending {
+	if s.working() || s.meter.paused() {
 		return ending{}
 	}
-	if e.totals.Queued == 0 {
+	if s.totals.Queued == 0 && s.totals.Unmerged == 0 {
 		return ending{StopExhausted, "no links are left to fetch"}
 	}
-	floor := max(float32(e.options.MinLinkScore), scoreLeast)
-	if e.frontier.Best() >= floor && e.stuck.IsZero() && e.network.lastAnswer.After(time.Now().Add(-tick)) {
+	floor := max(float32(s.options.MinLinkScore), policy.ScoreLeast)
+	if s.frontier.Best() >= floor && s.stuck.IsZero() && s.network.LastAnswer.After(time.Now().Add(-tick)) {
 		return ending{} // the common case, and cheaper to see than the outlook
 	}
-	outlook := e.frontier.Outlook(floor)
-	if max(outlook.Best, e.leases.Best) >= floor || e.leases.unheld > 0 || e.frontier.Hungry() || e.trainer.busy {
-		e.stuck = time.Time{}
+	outlook := s.frontier.Outlook(floor)
+	if max(outlook.Best, s.leaser.Best) >= floor || s.leaser.unleased() > 0 || s.totals.Unmerged > 0 || s.hungry() || s.trainer.busy() {
+		s.stuck = time.Time{}
 		return ending{}
 	}
-	if e.stuck.IsZero() {
-		e.stuck = time.Now()
+	if s.stuck.IsZero() {
+		s.stuck = time.Now()
 	}
 	if outlook.Failing == 0 {
-		return e.nothingHeld()
+		return s.nothingHeld()
 	}
-	deadline := e.stuck.Add(lastRetries)
-	if e.network.down() || outlook.Hopeful > 0 && outlook.NextTry.Before(deadline) {
+	deadline := s.stuck.Add(lastRetries)
+	if s.network.Down || outlook.Hopeful > 0 && outlook.NextTry.Before(deadline) {
 		return ending{}
 	}
 	return ending{StopHostsFailing, failingHosts(outlook.Failing, outlook.Specimen.Host, outlook.Specimen.Trouble.Detail, outlook.NextTry)}
 }
 
 // nothingHeld decides for a worker whose own hosts offer nothing, while no healthy host elsewhere does either.
-func (e *engine) nothingHeld() ending {
+func (s *scheduler) nothingHeld() ending {
 	// The store may know more by the next heartbeat, and another worker's page under way may bring new links.
 	settled := tick
-	if e.leases.Workers > 1 {
+	if s.leaser.Workers > 1 {
 		settled = lastRetries
-		if e.options.MinLinkScore > 0 {
+		if s.options.MinLinkScore > 0 {
 			settled = 5 * time.Second
 		}
 	}
-	if time.Since(e.stuck) <= settled || len(e.leases.Hosts) > 0 {
+	if time.Since(s.stuck) <= settled || len(s.leaser.Hosts) > 0 {
 		return ending{}
 	}
-	if e.options.MinLinkScore > 0 {
-		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores --min-link-score %g or more", e.options.MinLinkScore)}
+	if s.options.MinLinkScore > 0 {
+		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores --min-link-score %g or more", s.options.MinLinkScore)}
 	}
 	return ending{StopHostsFailing, "the links that are left are on hosts that keep failing; they stay queued"}
 }

@@ -18,130 +18,105 @@ const (
 	modelPatience = 10 * time.Second
 	// A crawl that does not wait for its models rests this many times as long as each took to train.
 	restAfterTraining = 8
+	// A run does not end on a model that has missed more than one page in this many.
+	staleShare = 10
 )
 
-// trainer runs the learner beside the engine, one training at a time, on the worker that leads.
+// trainer decides when a model is due, and runs the learner for it. Only the worker that leads trains.
 type trainer struct {
+	background[training]
+	store   store.Store
+	options *Options
 	learner *learn.Learner
-	done    chan training
 	cancel  context.CancelFunc
-	busy    bool
-	begunAt store.Totals
 
 	tried    bool      // to train, or there is a model already
 	pages    int       // stored when the newest model was begun
 	labelled int       // Totals.Labelled at that time
 	restEnds time.Time // no training for new pages before this
 	waiting  time.Time // since when fetching has waited for a model; zero if it does not
-
-	sweeper
 }
 
 type training struct {
-	model *learn.Model
-	err   error
-	took  time.Duration
+	model   *learn.Model // nil if there was nothing to learn from
+	begunAt store.Totals
+	took    time.Duration
 }
 
-func (t *trainer) startFrom(model *learn.Model) {
-	t.done = make(chan training, 1)
-	t.tried, t.pages, t.labelled = model.Version() > 0, model.TrainedOn(), model.Labelled()
-	t.sweepAgain = true
-}
-
-func (t *trainer) stop() {
-	if t.busy {
-		t.cancel()
-		<-t.done
-		t.busy = false
-	}
-	_ = t.stopSweeping() // the run has its outcome already
-}
-
-// train begins a training if one is due.
-func (e *engine) train(ctx context.Context) {
-	t := &e.trainer
-	if t.busy || !e.leases.Leader || e.awaitsExamples() {
-		return
-	}
-	due := e.totals.Pages >= t.pages+learn.Lead(t.pages) && (e.options.choosy() || time.Now().After(t.restEnds))
-	if due || !t.tried || e.totals.Labelled != t.labelled {
-		e.beginTraining(ctx)
-	}
-}
-
-// awaitsExamples reports whether seeds or examples are about to arrive, which a model had better be trained on.
-func (e *engine) awaitsExamples() bool {
-	if e.totals.Pending == 0 || e.paused || e.totals.Pages >= e.trainer.pages+firstModelBy {
+func (t *trainer) due(totals store.Totals) bool {
+	if t.busy() || t.options.Goal.All {
 		return false
 	}
-	now := time.Now()
-	for j := range e.underWay {
-		if j.task.Link.Score >= scoreSeed && !j.task.Stalled(now) {
-			return true
-		}
-	}
-	return e.frontier.Best() >= scoreSeed || e.leases.unheld >= scoreSeed || e.frontier.Hungry() ||
-		!e.trainer.tried && e.leases.Best >= 1
+	grown := totals.Pages >= t.pages+learn.Lead(t.pages)
+	rested := t.options.choosy() || time.Now().After(t.restEnds)
+	return grown && rested || !t.tried || totals.Labelled > t.labelled
 }
 
-func (e *engine) beginTraining(ctx context.Context) {
-	t := &e.trainer
+// fresh reports whether the newest model has seen every label, and nearly every page.
+func (t *trainer) fresh(totals store.Totals) bool {
+	return t.options.Goal.All || t.tried && totals.Labelled <= t.labelled && totals.Pages <= t.pages+t.pages/staleShare
+}
+
+// settled reports whether a model is fit to end a run on.
+func (t *trainer) settled(model *learn.Model, totals store.Totals) bool {
+	return t.options.Goal.All || model.Settled(totals.Pages)
+}
+
+func (t *trainer) begin(ctx context.Context, totals store.Totals) {
 	if t.learner == nil {
-		t.learner = learn.NewLearner(e.store, e.options.Goal)
+		t.learner = learn.NewLearner(t.store, t.options.Goal)
 	}
-	t.busy, t.begunAt = true, e.totals
-	ctx, t.cancel = context.WithCancel(ctx)
-	go func() {
+	ctx, cancel := context.WithCancel(ctx)
+	t.cancel = cancel
+	t.start(func() (training, error) {
+		defer cancel()
 		began := time.Now()
 		model, err := t.learner.Train(ctx)
-		t.done <- training{model: model, err: err, took: time.Since(began)}
-	}()
+		if errors.Is(err, store.ErrStaleModel) { // another worker's newer model arrives by the watcher
+			err = nil
+		}
+		return training{model, totals, time.Since(began)}, err
+	})
 }
 
-// trained takes the outcome of a training.
-func (e *engine) trained(result training) error {
-	t := &e.trainer
-	t.cancel()
-	t.busy, t.tried, t.waiting = false, true, time.Time{}
-	t.pages, t.labelled = t.begunAt.Pages, t.begunAt.Labelled
+// beginLast begins the training that a run ends on.
+func (t *trainer) beginLast(ctx context.Context, totals store.Totals) {
+	if t.learner != nil {
+		t.learner.Settle()
+	}
+	t.begin(ctx, totals)
+}
+
+func (t *trainer) ended(result training) {
+	t.tried = true
+	t.waiting = time.Time{}
+	t.pages = result.begunAt.Pages
+	t.labelled = result.begunAt.Labelled
 	t.restEnds = time.Now().Add(restAfterTraining * result.took)
-	if result.err != nil && !errors.Is(result.err, store.ErrStaleModel) { // another's newer model arrives by heartbeat
-		return result.err
-	}
-	if result.model != nil {
-		e.adopt(result.model)
-	}
-	return nil
 }
 
-// adopt swaps a model in, and lets it re-order the links in memory at once. The sweep sees to the rest.
-func (e *engine) adopt(model *learn.Model) {
-	next := *e.judge
-	next.model = model
-	e.judge = &next
-	e.totals.Model = max(e.totals.Model, model.Version())
-	t := &e.trainer
-	t.tried, t.waiting, t.sweepAgain, t.modelSince = true, time.Time{}, true, time.Now()
-	t.pages, t.labelled = max(t.pages, model.TrainedOn()), max(t.labelled, model.Labelled())
-	if e.options.steered() {
-		e.frontier.Rescore(next.score)
+// adopt notes the crawl's newest model, whoever trained it.
+func (t *trainer) adopt(model *learn.Model) {
+	t.waiting = time.Time{}
+	t.pages = max(t.pages, model.TrainedOn())
+	if t.tried {
+		t.labelled = max(t.labelled, model.Labelled())
+	} else {
+		t.labelled = model.Labelled()
 	}
-	if model.Classifier() != nil {
-		e.announceUnseen()
-	}
+	t.tried = t.tried || model.Version() > 0
 }
 
-// aheadOfModel reports whether the crawl, with some pages under way, has gone as far as its model should take it.
-func (e *engine) aheadOfModel(underWay int, now time.Time) bool {
-	t := &e.trainer
+// holdsBack reports whether a crawl with so many pages, stored or under way, has gone as far as its model should take
+// it. While pages are arriving, the time does not count against the patience for a model.
+func (t *trainer) holdsBack(pages int, arriving bool, now time.Time) bool {
 	lead := learn.Lead(t.pages)
 	if t.pages >= overlapFrom {
 		lead *= 2
 	}
-	ahead := !t.tried && !e.options.Breadth || e.options.choosy() && e.totals.Pages+underWay*max(e.leases.Workers, 1) >= t.pages+lead
+	ahead := !t.tried && !t.options.Breadth || t.options.choosy() && pages >= t.pages+lead
 	switch {
-	case !ahead || underWay > 0 || e.awaitsExamples():
+	case !ahead || arriving:
 		t.waiting = time.Time{}
 	case t.waiting.IsZero():
 		t.waiting = now
@@ -151,44 +126,9 @@ func (e *engine) aheadOfModel(underWay int, now time.Time) bool {
 	return ahead
 }
 
-// trainLast brings the model up to date with the run's last pages. An interrupted run only makes sure of having one.
-func (e *engine) trainLast(ctx, interrupt context.Context) error {
-	t := &e.trainer
-	settled := false
-	for {
-		hurry := interrupt.Done()
-		if e.judge.model.Version() == 0 {
-			hurry = ctx.Done()
-		}
-		if !t.busy {
-			fresh := t.tried && e.totals.Labelled == t.labelled && e.totals.Pages <= t.pages+t.pages/staleShare
-			if fresh && (settled || e.judge.model.Settled(e.totals.Pages)) || !e.leases.Leader || isClosed(hurry) {
-				return nil
-			}
-			if settled = true; t.learner != nil {
-				t.learner.Settle()
-			}
-			e.beginTraining(ctx)
-		}
-		select {
-		case result := <-t.done:
-			if err := e.trained(result); err != nil {
-				return err
-			}
-		case <-hurry:
-			return nil
-		}
-	}
-}
-
-// staleShare: a run does not end on a model that has missed more than one page in this many.
-const staleShare = 10
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
+func (t *trainer) stop() {
+	if t.busy() {
+		t.cancel()
+		t.abandon()
 	}
 }

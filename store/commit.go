@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/kv"
@@ -42,20 +43,37 @@ func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, 
 
 func pack(visits []Visit) ([]packedVisit, error) {
 	packed := make([]packedVisit, len(visits))
-	var scratch []byte
 	for i := range visits {
 		v := &visits[i]
 		if v.State == Unknown || v.State > Read || v.State == Redirected && v.Target == "" {
 			return nil, fmt.Errorf("the visit to %s has no outcome: set its State, and its Target if it is Redirected", v.URL)
 		}
-		if v.hasPage() {
-			packed[i].features, packed[i].response = encodeFeatures(&v.Features), encodeResponse(&v.Response, &scratch)
-		}
-		if v.Example != nil {
-			packed[i].example = encodeExample(v.Example, &scratch)
+		if v.packed == nil {
+			packed[i] = v.encode()
+		} else {
+			packed[i] = *v.packed
 		}
 	}
 	return packed, nil
+}
+
+// Pack compresses and encodes the visit's large parts, which must not change afterwards. A commit does so itself where
+// this was not called, but on one core.
+func (v *Visit) Pack() { v.packed = new(v.encode()) }
+
+var scratches = sync.Pool{New: func() any { return new([]byte) }}
+
+func (v *Visit) encode() (packed packedVisit) {
+	scratch, _ := scratches.Get().(*[]byte)
+	defer scratches.Put(scratch)
+	if v.hasPage() {
+		packed.features = encodeFeatures(&v.Features)
+		packed.response = encodeResponse(&v.Response, scratch)
+	}
+	if v.Example != nil {
+		packed.example = encodeExample(v.Example, scratch)
+	}
+	return packed
 }
 
 func (v *Visit) hasPage() bool { return v.State == Stored && v.Page != nil }

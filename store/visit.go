@@ -35,6 +35,8 @@ type Visit struct {
 
 	// Sitemaps are further sitemaps to read: those that robots.txt or a sitemap index names.
 	Sitemaps []string
+
+	packed *packedVisit
 }
 
 // Batch is the visits that share a commit.

@@ -69,6 +69,7 @@ type host struct {
 	behind  float32 // if it does not: the best that the others may score
 	changed bool    // the store has links for it that may be better than the window's
 	out     int     // tasks not yet done
+	holds   int     // tasks that must be done before another request begins
 	active  int     // requests under way
 	alone   bool    // the request under way must finish before another begins
 	due     bool    // ReadyAt has passed
@@ -103,7 +104,7 @@ type Task struct {
 	Link     store.Link
 	Host     string
 	entry    *entry
-	began    time.Time
+	holds    bool
 	occupies serverIDs
 
 	lender         *host // another host, that the request goes to
@@ -256,11 +257,21 @@ func (f *Frontier) explorer(now time.Time, floor float32) *host {
 
 func (s *site) untried() bool { return s.requests < trialRequests }
 
+// HoldHost lets no request to a task's host begin until the task is Done.
+func (f *Frontier) HoldHost(task *Task) {
+	task.holds = true
+	task.entry.host.holds++
+	f.place(task.entry.host)
+}
+
 // Done ends a task whose link has left the queue.
 func (f *Frontier) Done(task *Task) {
 	e := task.entry
 	if f.entries[e.link.ID] == e {
 		delete(f.entries, e.link.ID)
+	}
+	if task.holds {
+		e.host.holds--
 	}
 	e.host.out--
 	f.place(e.host)
@@ -303,7 +314,7 @@ func (f *Frontier) place(h *host) {
 	held := f.hosts[h.Host] == h
 	hasLink := held && h.links.Len() > 0
 	hasRoom := h.active == 0 || !h.alone && h.Delay == 0 && h.Failures == 0 && h.active < f.options.PerHost
-	hasRoom = hasRoom && !h.locating && !f.twinBusy(h)
+	hasRoom = hasRoom && h.holds == 0 && !h.locating && !f.twinBusy(h)
 	f.waiting.set(h, hasLink && hasRoom && !h.due)
 	f.ready.set(h, hasLink && hasRoom && h.due)
 	f.contenders.set(h, hasLink && !h.slow)

@@ -41,11 +41,15 @@ func (w *world) add(host string, scores ...float32) {
 }
 
 func (w *world) next(demand frontier.Demand) *frontier.Task {
-	_ = w.Refill(func(host string, limit int) ([]store.Link, error) {
-		links := slices.DeleteFunc(slices.Collect(maps.Values(w.queue)), func(l store.Link) bool { return extract.Host(l.URL) != host })
-		slices.SortFunc(links, func(a, b store.Link) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
-		return links[:min(limit, len(links))], nil
-	})
+	for want := w.Want(); len(want.Hosts) > 0; want = w.Want() {
+		var queues [][]store.Link
+		for _, host := range want.Hosts {
+			links := slices.DeleteFunc(slices.Collect(maps.Values(w.queue)), func(l store.Link) bool { return extract.Host(l.URL) != host })
+			slices.SortFunc(links, func(a, b store.Link) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
+			queues = append(queues, links[:min(want.Limit, len(links))])
+		}
+		w.Fill(want, queues)
+	}
 	task := w.Next(w.now, demand)
 	if task != nil {
 		w.Begin(task, w.now, false)
@@ -190,7 +194,7 @@ func TestNoOneWaitsForASlowHost(t *testing.T) {
 		t.Fatalf("%s went ahead of a far better link", task.Link.URL)
 	}
 	w.now = w.now.Add(3 * time.Second)
-	if w.Watch(stalled, w.now); w.next(choosy) == nil {
+	if w.StopWaiting(stalled); w.next(choosy) == nil {
 		t.Error("a stalled host holds up the rest")
 	}
 }

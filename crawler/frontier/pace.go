@@ -19,9 +19,8 @@ const (
 	maxFailed    = 8                // URLs that a failing host remembers
 	shutOutAfter = 20               // pages turned away in a row
 
-	// A choosy crawl waits for a host's good link unless the host's pause or its request under way is longer than these.
+	// A choosy crawl waits for a host's good link unless the host's pause is longer than this.
 	patience = 5 * time.Second
-	stall    = 2 * time.Second
 )
 
 // Health is what a request showed about its host.
@@ -55,7 +54,6 @@ type Answer struct {
 // Begin notes that a request to a task's host starts now. If alone, no other starts until it ends.
 func (f *Frontier) Begin(task *Task, now time.Time, alone bool) {
 	h := task.entry.host
-	task.began = now
 	h.active++
 	h.alone = alone
 	h.site.requests++
@@ -191,16 +189,13 @@ func (t *Task) Answered() bool { return t.entry.host.contactFor(t.Link.URL).answ
 // HostAnswered is like Answered, for either scheme.
 func (t *Task) HostAnswered() bool { return t.entry.host.answered() }
 
-// Watch stops waiting for a task's host if the request under way has stalled.
-func (f *Frontier) Watch(task *Task, now time.Time) {
-	if task.Stalled(now) {
-		task.entry.host.slow = true
-		f.place(task.entry.host)
+// StopWaiting lets poorer links on other hosts go first, until a task's request has ended.
+func (f *Frontier) StopWaiting(task *Task) {
+	if h := task.entry.host; !h.slow {
+		h.slow = true
+		f.place(h)
 	}
 }
-
-// Stalled reports whether a task's request has taken too long for others to wait on it.
-func (t *Task) Stalled(now time.Time) bool { return now.Sub(t.began) >= stall }
 
 func (f *Frontier) postpone(h *host, until time.Time) {
 	if until.After(h.ReadyAt) {

@@ -56,9 +56,8 @@ func (f *Frontier) Unlocated(task *Task) bool {
 }
 
 // BeginLookup holds a task's host still until Locate. A look-up costs the host no turn.
-func (f *Frontier) BeginLookup(task *Task, now time.Time) {
+func (f *Frontier) BeginLookup(task *Task) {
 	h := task.entry.host
-	task.began = now
 	h.locating = true
 	f.place(h)
 }

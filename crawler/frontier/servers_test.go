@@ -33,7 +33,7 @@ func (w *world) run(span time.Duration, address netip.Addr) (requests int) {
 		w.ReleaseEmpty(w.now)
 		for task := w.Next(w.now, frontier.Demand{}); task != nil; task = w.Next(w.now, frontier.Demand{}) {
 			if w.Unlocated(task) {
-				w.BeginLookup(task, w.now)
+				w.BeginLookup(task)
 				w.Locate(task, address)
 				w.PutBack(task)
 				continue

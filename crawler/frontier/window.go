@@ -13,6 +13,8 @@ const (
 	minRefill = 16 // links to read for a host at a time
 	topRefill = 64 // likewise, if it has some already
 	maxRefill = 10_000
+
+	hostsPerRefill = 128
 )
 
 // Offer puts a queued link in the window, or updates it there. It reports false if the link's host is not held.
@@ -76,33 +78,65 @@ func (h *host) missing() float32 {
 	return h.behind
 }
 
-// Refill reads more links for the hosts that want them. Read gives a host's best queued links, with current scores.
-func (f *Frontier) Refill(read func(host string, limit int) ([]store.Link, error)) error {
-	for f.Hungry() {
-		h, _ := f.hungry.first()
-		share := f.options.Window / 2 / len(f.hosts)
-		limit := min(max(share, minRefill), maxRefill)
-		if h.changed && h.links.Len() > 0 { // a sweep changes nearly every host, so only look at the head
-			limit = min(share/8, topRefill)
-		} else if h.links.Len() >= lowWater {
-			limit = min(limit, topRefill)
+// Want is a request for the best queued links of some hosts.
+type Want struct {
+	Hosts []string
+	Limit int // for each
+	hosts []*host
+}
+
+// Want says which queues to read next, if the frontier is Hungry. Its hosts are not released before Fill. No task may
+// be Done between the reading and Fill, or its link would come back.
+func (f *Frontier) Want() Want {
+	if !f.Hungry() {
+		return Want{}
+	}
+	var want Want
+	best, batch := f.Best(), f.refillSize(f.hungry.members[0])
+	for _, h := range f.hungry.members {
+		if h.missing() > best && f.refillSize(h) == batch && len(want.hosts) < hostsPerRefill {
+			want.Hosts = append(want.Hosts, h.Host)
+			want.hosts = append(want.hosts, h)
+			want.Limit = max(want.Limit, batch+h.out+lowWater) // those that are out are still queued, and may be the best
 		}
-		limit += h.out + lowWater // these are still queued, and may be the best
-		links, err := read(h.Host, limit)
-		if err != nil {
-			return err
+	}
+	for _, h := range want.hosts {
+		h.changed = false
+		h.out++
+		f.place(h)
+	}
+	return want
+}
+
+func (f *Frontier) refillSize(h *host) int {
+	share := f.options.Window / 2 / len(f.hosts)
+	switch {
+	case h.changed && h.links.Len() > 0: // a sweep changes nearly every host, so only look at the head
+		return min(share/8, topRefill)
+	case h.links.Len() >= lowWater:
+		return min(max(share, minRefill), topRefill)
+	}
+	return min(max(share, minRefill), maxRefill)
+}
+
+// Fill takes the queues that a Want asked for, with current scores.
+func (f *Frontier) Fill(want Want, queues [][]store.Link) {
+	for n, h := range want.hosts {
+		h.out--
+		if f.hosts[h.Host] != h {
+			continue // its lease ran out
 		}
+		links := queues[n]
 		for i := range links {
 			f.admit(h, &links[i])
 			if i == 0 || links[i].Score < h.behind {
 				h.behind = links[i].Score
 			}
 		}
-		h.whole, h.changed = len(links) < limit, false
+		h.whole = len(links) < want.Limit
 		f.place(h)
 	}
 	f.trim()
-	return nil
 }
 
 // Rescore gives every link in the window a new score.

@@ -1,4 +1,4 @@
-package crawler
+package visit
 
 import (
 	"net/http"
@@ -16,42 +16,45 @@ var (
 	loginReason     = store.Reason{Kind: "login", Detail: "the site asks for a login; give a fresh one with --cookies"}
 	gateReason      = store.Reason{Kind: "consent", Detail: "the site first asks for consent or a captcha; answer it in a browser, and give that browser's --cookies"}
 	challengeReason = store.Reason{Kind: "challenge", Detail: "the site shows crawlers a challenge or a refusal in the page's place"}
-	slowDownReason  = store.Reason{Kind: "rate limit", Detail: "the site says that it gets too many requests"}
-	cookieReason    = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
+
+	// SlowDownReason is that of a page that is only a notice of a rate limit.
+	SlowDownReason = store.Reason{Kind: "rate limit", Detail: "the site says that it gets too many requests"}
+	// CookieReason is that of a link that is to be asked for again, with the cookie that it just set.
+	CookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
 )
 
 // shutOut is the kind of trouble of a host that turns every page away.
 const shutOut = "shut out"
 
-// shutOutAt is that of a host that sends every page to one address.
-func shutOutAt(url string) string { return shutOut + " at " + url }
+// ShutOutAt is the kind of trouble of a host that sends every page to one address.
+func ShutOutAt(url string) string { return shutOut + " at " + url }
 
 // meetsWall settles a job whose status and headers show that it was turned away.
-func (w *workers) meetsWall(j *job) bool {
-	link, response := &j.task.Link, &j.response
+func (a *attempt) meetsWall() bool {
+	link, response := a.Link, &a.out.Response
 	var reason store.Reason
 	switch {
-	case passing(response):
+	case Passing(response):
 		return false
 	case response.Status == http.StatusAccepted, response.Header.Get("Cf-Mitigated") == "challenge":
 		reason = challengeReason
 	case response.Status/100 == 2 && link.Hops > 0 && scope.IsGate(link.URL):
 		reason = gateReason
-	case w.asksForLogin(j):
+	case a.asksForLogin():
 		reason = loginReason
 	default:
 		return false
 	}
-	j.visit.State, j.visit.Reason = store.Failed, reason
+	a.settle(store.Failed, reason)
 	return true
 }
 
 // asksForLogin reports whether a page redirects to a log-in form. One with a query is another address for each page.
 // One without costs a single request, and is told from a page that has moved only where the user needs to know.
-func (w *workers) asksForLogin(j *job) bool {
-	link, to := &j.task.Link, j.response.Location
+func (a *attempt) asksForLogin() bool {
+	link, to := a.Link, a.out.Response.Location
 	return scope.AsksForLogin(link.URL, to) &&
-		(strings.Contains(to, "?") || (link.Seed || w.options.Scope.LoggedIn) && !permanent(j.response.Status))
+		(strings.Contains(to, "?") || (link.Seed || a.options.LoggedIn) && !permanent(a.out.Response.Status))
 }
 
 func permanent(status int) bool {
@@ -59,17 +62,17 @@ func permanent(status int) bool {
 }
 
 // readsAsWall settles a job whose page is only a firewall's notice, though its status says that all is well.
-func (j *job) readsAsWall(doc *extract.Doc) bool {
+func (a *attempt) readsAsWall(doc *extract.Doc) bool {
 	const maxNotice = 600
 	if len(doc.Text) > maxNotice || refreshOf(doc) != "" && refreshOf(doc) != doc.URL {
 		return false
 	}
 	switch strings.ToLower(strings.TrimFunc(doc.Title, func(r rune) bool { return !unicode.IsLetter(r) })) {
 	case "too many requests", "rate limit exceeded":
-		j.visit.Reason = slowDownReason
+		a.out.Visit.Reason = SlowDownReason
 	case "access denied", "request rejected", "just a moment", "one moment, please", "checking your browser", "client challenge",
 		"pardon our interruption", "are you a robot", "robot check", "human verification", "verify you are human":
-		j.visit.State, j.visit.Reason = store.Failed, challengeReason
+		a.settle(store.Failed, challengeReason)
 	default:
 		return false
 	}
@@ -79,10 +82,10 @@ func (j *job) readsAsWall(doc *extract.Doc) bool {
 var namesNotFound = regexp.MustCompile(`(?i)404|not[-_]?found`)
 
 // refusal says how a job was turned away, if it was, as the trouble of a host that does so with every page.
-func (e *engine) refusal(j *job) store.Reason {
-	visit, status, loggedIn := &j.visit, j.response.Status, e.options.Scope.LoggedIn
+func (a *attempt) refusal() store.Reason {
+	visit, status, loggedIn := &a.out.Visit, a.out.Response.Status, a.options.LoggedIn
 	switch {
-	case j.err != nil, visit.Reason == loginReason && !loggedIn: // a stranger has no session to lose
+	case a.out.Err != nil, visit.Reason == loginReason && !loggedIn: // a stranger has no session to lose
 	case visit.State == store.Failed:
 		if reason := visit.Reason; status == http.StatusUnauthorized || status == http.StatusForbidden ||
 			reason == loginReason || reason == gateReason || reason == challengeReason {
@@ -91,8 +94,8 @@ func (e *engine) refusal(j *job) store.Reason {
 	case visit.State != store.Redirected || permanent(status) || namesNotFound.MatchString(visit.Target):
 	case scope.IsGate(visit.Target):
 		return store.Reason{Kind: shutOut, Detail: gateReason.Detail}
-	case loggedIn || visit.Target != originOf(visit.Target)+"/" && !scope.AsksForLogin(visit.URL, visit.Target): // sites send their retired pages home
-		return store.Reason{Kind: shutOutAt(visit.Target), Detail: "every page redirects to " + visit.Target}
+	case loggedIn || visit.Target != Origin(visit.Target)+"/" && !scope.AsksForLogin(visit.URL, visit.Target): // sites send their retired pages home
+		return store.Reason{Kind: ShutOutAt(visit.Target), Detail: "every page redirects to " + visit.Target}
 	}
 	return store.Reason{}
 }

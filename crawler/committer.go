@@ -1,0 +1,196 @@
+package crawler
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// The backlog is the visits that have ended and are not yet committed. A crash repeats them, and they fill memory, so
+// no request begins while it is past one of these limits.
+const (
+	backlogPerWorker = 2 // requests
+	backlogLeast     = 16
+	backlogVisits    = 512 // those that needed no request too
+	backlogLinks     = 50_000
+
+	// One commit takes no more visits once they have this many links.
+	commitLinks = 10_000
+)
+
+// committer stores the visits that have ended, behind the fetches, and reads the hosts' queues ahead of them.
+//
+// It makes one trip to the store at a time: a commit of all that has ended since the last, and then the reads. So a
+// queue that it brings back never holds a link that the scheduler has seen committed.
+type committer struct {
+	background[*trip]
+	store    store.Store
+	worker   string
+	options  *Options
+	reporter *reporter
+
+	waiting []*flight
+	paces   []store.Pace
+	backlog load         // of the waiting flights, and those of the trip under way
+	scope   *scope.Scope // of the trip under way
+	reading bool         // it will bring queues
+}
+
+type load struct{ visits, requests, links int }
+
+func (l *load) add(f *flight, n int) {
+	l.visits += n
+	l.links += n * len(f.visit.Found)
+	if f.outcome != nil {
+		l.requests += n
+	}
+}
+
+// trip is one commit and one read, either of which may be empty.
+type trip struct {
+	policy  *policy.Policy
+	flights []*flight
+	paces   []store.Pace
+	want    frontier.Want
+	wrote   bool
+
+	receipt store.Receipt
+	queues  [][]store.Link
+	widened bool // a seed's redirect has changed the policy's scope
+}
+
+func (c *committer) add(f *flight) {
+	c.waiting = append(c.waiting, f)
+	c.backlog.add(f, 1)
+}
+
+func (c *committer) hasRoom() bool {
+	requests := max(backlogPerWorker*c.options.Workers, backlogLeast)
+	return c.backlog.requests < requests && c.backlog.visits < max(backlogVisits, requests) && c.backlog.links < backlogLinks
+}
+
+func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
+
+// lags reports whether the trip under way judges links by an older scope.
+func (c *committer) lags(p *policy.Policy) bool { return c.busy() && c.scope != p.Scope }
+
+// begin starts a trip, if there is anything to write or read. Mail is what other workers have found for this one.
+func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.Want, mail bool) {
+	n := 0
+	for links := 0; n < len(c.waiting) && links < commitLinks; n++ {
+		links += len(c.waiting[n].visit.Found)
+	}
+	writes := n > 0 || len(c.paces) > 0 || mail
+	if !writes && len(want.Hosts) == 0 {
+		return
+	}
+	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes}
+	c.waiting = slices.Clone(c.waiting[n:])
+	c.paces = nil
+	c.scope = p.Scope
+	c.reading = len(want.Hosts) > 0
+	c.start(func() (*trip, error) {
+		if err := c.write(ctx, t); err != nil {
+			return nil, err
+		}
+		return t, c.read(ctx, t)
+	})
+}
+
+func (c *committer) ended(t *trip) {
+	c.reading = false
+	for _, f := range t.flights {
+		c.backlog.add(f, -1)
+	}
+}
+
+func (c *committer) write(ctx context.Context, t *trip) (err error) {
+	if !t.wrote {
+		return nil
+	}
+	batch := store.Batch{
+		Worker:       c.worker,
+		Paces:        t.paces,
+		MaxPages:     c.options.MaxPages,
+		MaxSitePages: c.options.Scope.MaxSitePages,
+		ExactDepth:   c.options.Scope.MaxDepth != nil,
+	}
+	promises := map[store.ID]float32{}
+	for _, f := range t.flights {
+		batch.Visits = append(batch.Visits, f.visit)
+		if f.outcome != nil && f.job.Policy.Model == t.policy.Model {
+			maps.Copy(promises, f.outcome.Promises)
+		}
+		if err := c.followSeed(ctx, t, f); err != nil {
+			return err
+		}
+	}
+	if t.receipt, err = c.store.Commit(ctx, batch, t.policy.Judge(promises)); err != nil {
+		return err
+	}
+	for i := range t.receipt.Queued {
+		link := &t.receipt.Queued[i]
+		if score, ok := promises[link.ID]; !ok || score != link.Score || link.InLinks != 1 {
+			t.policy.Score(link)
+		}
+	}
+	for _, f := range t.flights {
+		if !slices.Contains(t.receipt.Refused, f.visit.ID) {
+			c.reporter.visited(f, storedPage(f, &t.receipt), t.policy)
+		}
+	}
+	return nil
+}
+
+// followSeed widens the scope to where a seed redirects inside its own domain.
+func (c *committer) followSeed(ctx context.Context, t *trip, f *flight) error {
+	if !f.task.Link.Seed || f.visit.State != store.Redirected {
+		return nil
+	}
+	target := f.visit.Target
+	host := extract.Host(target)
+	_, out := t.policy.Scope.Excludes(host)
+	if !out || extract.Site(host) != extract.Site(f.task.Host) || t.policy.Scope.Blocks(host) || t.policy.Refuses(target) {
+		return nil
+	}
+	err := scope.Edit(ctx, c.store, func(edits *scope.Edits) { edits.Landings = append(edits.Landings, target) })
+	if err != nil {
+		return err
+	}
+	widened := *t.policy
+	widened.Scope, err = scope.Load(ctx, c.store)
+	t.policy = &widened
+	t.widened = true
+	return err
+}
+
+func (c *committer) read(ctx context.Context, t *trip) (err error) {
+	if len(t.want.Hosts) == 0 {
+		return nil
+	}
+	t.queues, err = c.store.Queues(ctx, t.want.Hosts, t.want.Limit)
+	for _, queue := range t.queues {
+		scoreAll(queue, t.policy)
+	}
+	return err
+}
+
+// rescore is for a trip that a new policy has overtaken.
+func (t *trip) rescore(p *policy.Policy) {
+	scoreAll(t.receipt.Queued, p)
+	for _, queue := range t.queues {
+		scoreAll(queue, p)
+	}
+}
+
+func scoreAll(links []store.Link, p *policy.Policy) {
+	for i := range links {
+		p.Score(&links[i])
+	}
+}

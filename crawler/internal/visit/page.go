@@ -1,0 +1,179 @@
+package visit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// readPage fetches a job's link, and turns the response into its visit.
+func (a *attempt) readPage(ctx context.Context) {
+	link := a.Link
+	request := fetch.Request{URL: link.URL, Kind: fetch.Page}
+	var before store.Record
+	if link.Seq != 0 {
+		records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse)
+		if err != nil {
+			a.out.Err = err
+			a.out.EndedAt = time.Now()
+			return
+		}
+		before = records[0]
+		request.ETag = before.Response.Header.Get("ETag")
+		request.LastModified = before.Response.Header.Get("Last-Modified")
+	}
+	if !a.get(ctx, request) {
+		return
+	}
+	a.out.Visit.At = a.out.EndedAt
+	switch {
+	case a.out.Response.Status == http.StatusNotModified && link.Seq != 0:
+		a.out.Visit.State = store.Stored
+	case a.meetsWall(), a.settleByStatus():
+	case a.out.Response.FileType != "":
+		a.settle(store.File, store.Reason{Kind: a.out.Response.FileType, Detail: "the server says that it is no page"})
+	default:
+		a.read(ctx, &before.Page)
+	}
+}
+
+// settleByStatus deals with every response but a success. One that may pass is left for package failure to weigh.
+func (a *attempt) settleByStatus() bool {
+	response := &a.out.Response
+	switch status := response.Status; {
+	case status/100 == 2 && status != http.StatusNoContent:
+		return false
+	case status/100 == 3 && response.Location != "":
+		a.redirect(response.Location, response.SetCookie || !permanent(status))
+	case Passing(response):
+	case response.SetCookie && a.Link.Tries == 0 && (status == http.StatusUnauthorized || status == http.StatusForbidden):
+		a.out.Visit.Reason = CookieReason
+	default:
+		a.settle(store.Failed, StatusReason(status))
+	}
+	return true
+}
+
+// Passing reports whether an answer is an error that may pass.
+func Passing(response *fetch.Response) bool {
+	switch response.Status {
+	case http.StatusForbidden: // as some rate limits answer
+		return response.RetryAfter > 0
+	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests:
+		return true
+	case http.StatusNotImplemented, http.StatusHTTPVersionNotSupported:
+		return false
+	}
+	return response.Status/100 == 5
+}
+
+// StatusReason words a status that brought no page.
+func StatusReason(status int) store.Reason {
+	reason := store.Reason{Kind: fmt.Sprintf("HTTP %d", status), Detail: fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))}
+	if status/100 == 3 {
+		reason.Detail += ", with no http or https address to go to"
+	}
+	return reason
+}
+
+// read makes a visit out of a page's body.
+func (a *attempt) read(ctx context.Context, before *store.Page) {
+	link := a.Link
+	response := store.Response{Status: a.out.Response.Status, Header: a.out.Response.Header, Body: a.out.Response.Body}
+	doc := response.Doc(link.URL)
+	if a.out.Response.SetCookie && link.Tries == 0 && refreshOf(doc) == doc.URL {
+		a.out.Visit.Reason = CookieReason
+		return
+	}
+	if a.renders(doc, response.Header) {
+		if doc = a.render(ctx, &response); doc == nil {
+			return
+		}
+	}
+	switch to := refreshOf(doc); {
+	case to != "" && to != doc.URL && (link.Seed || link.Example) && leadsOnlyTo(doc, to):
+		a.redirect(to, true) // the user meant the page that their browser showed
+		return
+	case a.readsAsWall(doc):
+		return
+	case a.Kind == Example:
+		a.settle(store.Outside, store.ReasonUnreached)
+		a.out.Visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
+		return
+	case doc.TooManyLinks:
+		a.settle(store.Failed, store.Reason{Kind: "too many links", Detail: fmt.Sprintf("it has over the limit of %d links, or fewer under a very long URL", extract.MaxLinks)})
+		return
+	case doc.IsNotFound() && !link.Seed && !link.Example:
+		a.settle(store.Withheld, store.Reason{Kind: "not found", Detail: "it says that there is no such page, though its status says that there is"})
+		return
+	}
+
+	page := &store.Page{
+		ID: link.ID, URL: link.URL, Title: doc.Title, Language: doc.Language, Depth: link.Depth,
+		FetchedAt: a.out.EndedAt, ChangedAt: a.out.EndedAt, Print: doc.Fingerprint(),
+	}
+	a.followCanonical(ctx, doc, page)
+	reading := a.Policy.Model.Read(doc, link)
+	a.out.Doc = doc
+	a.out.Visit.Found = reading.Found
+	if page.Print.Exact == 0 {
+		a.out.Hash = xxhash.Sum64(response.Body) ^ xxhash.Sum64(response.Rendered)
+	}
+	if doc.NoIndex && !a.options.KeepNoIndex {
+		a.out.Hash = cmp.Or(a.out.Hash, page.Print.Exact)
+		a.settle(store.Withheld, store.Reason{Kind: "noindex", Detail: "the page asks not to be indexed"})
+		if link.Example {
+			a.out.Visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
+		}
+		return
+	}
+	if page.Print.Exact != 0 && page.Print.Exact == before.Print.Exact {
+		page.ChangedAt = before.ChangedAt
+	}
+	page.Verdict = reading.Verdict
+	a.out.Visit.State = store.Stored
+	a.out.Visit.Page = page
+	a.out.Visit.Features = reading.Features
+	a.out.Visit.Response = response
+}
+
+// refreshOf is where a page sends the browser, if it is only a notice that it does so.
+func refreshOf(doc *extract.Doc) string {
+	const maxNotice = 400
+	if len(doc.Text) < maxNotice {
+		if i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.KindRefresh }); i >= 0 {
+			return doc.Links[i].URL
+		}
+	}
+	return ""
+}
+
+func leadsOnlyTo(doc *extract.Doc, url string) bool {
+	return !slices.ContainsFunc(doc.Links, func(l extract.Link) bool { return l.URL != url })
+}
+
+// followCanonical treats the URL that a page names as its own as a link, and the page as a repeat if that one is stored.
+// Sites often get rel=canonical wrong, so it never costs a page.
+func (a *attempt) followCanonical(ctx context.Context, doc *extract.Doc, page *store.Page) {
+	id := store.IDOf(doc.Canonical)
+	if doc.Canonical == "" || id == page.ID {
+		return
+	}
+	if home := Origin(doc.Canonical) + "/"; doc.Canonical == home && !strings.HasPrefix(doc.URL, home+"?") {
+		return
+	}
+	doc.Links = append(doc.Links, extract.Link{URL: doc.Canonical, Anchor: doc.Title, Segment: -1})
+	if records, err := a.records.Pages(ctx, []store.ID{id}, 0); err == nil && records[0].Page.Seq != 0 {
+		page.Repeat, page.DuplicateOf = store.NearDuplicate, records[0].Page.URL
+	}
+}

@@ -1,0 +1,306 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/failure"
+	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store"
+)
+
+const (
+	tick        = 100 * time.Millisecond // between heartbeats and progress reports
+	windowLinks = 20_000
+	// At a stop, requests under way are given fetchGrace. After an interrupt, the store is given storeGrace for the rest.
+	fetchGrace = 500 * time.Millisecond
+	storeGrace = 4 * time.Second
+)
+
+// scheduler decides what is fetched next and when the crawl ends. One goroutine runs it, and never waits for the
+// network, the store or a model: it starts the stages, and hears from them in await. No stage calls it.
+type scheduler struct {
+	options  *Options
+	reporter *reporter
+
+	workers   *workers
+	committer *committer
+	leaser    *leaser
+	watcher   *watcher
+	trainer   *trainer
+	sweeper   *sweeper
+
+	frontier *frontier.Frontier
+	maze     *scope.Maze
+	policy   *policy.Policy
+	network  failure.Network
+	totals   store.Totals
+	meter    meter
+
+	open         map[*flight]bool // from their request until their commit
+	fullSites    map[string]bool  // have used up their budget
+	sitemapsRead map[string]int   // by host
+	stuck        time.Time        // since when only failing hosts have had links; zero if others do
+}
+
+func run(interrupt context.Context, crawl store.Store, client *fetch.Client, options *Options) (Result, error) {
+	ctx, cancel := outlive(interrupt, storeGrace)
+	defer cancel()
+	limits := frontier.Options{Delay: max(options.Delay, 0), PerHost: options.PerHost, Window: windowLinks, ByAddress: options.Fetch.Transport == nil}
+	s := &scheduler{
+		options:      options,
+		reporter:     &reporter{options: options},
+		meter:        meter{began: time.Now()},
+		leaser:       newLeaser(crawl),
+		watcher:      &watcher{store: crawl, client: client, options: options},
+		sweeper:      &sweeper{store: crawl, again: true},
+		frontier:     frontier.New(limits),
+		maze:         scope.NewMaze(),
+		open:         map[*flight]bool{},
+		fullSites:    map[string]bool{},
+		sitemapsRead: map[string]int{},
+	}
+	s.workers = startWorkers(ctx, client, crawl, options)
+	s.committer = &committer{store: crawl, worker: s.leaser.name, options: options, reporter: s.reporter}
+	s.trainer = &trainer{store: crawl, options: options}
+
+	var stop ending
+	err := s.start(ctx, crawl, client)
+	// The last model may want fewer of the pages than were counted toward a budget of wanted ones.
+	for err == nil && (stop.goesOn() || stop.Stop == StopMaxRelevant && s.pagesLeft() > 0) {
+		stop, err = s.crawl(ctx, interrupt)
+		if err == nil {
+			err = s.finish(ctx, interrupt, stop)
+		}
+	}
+	return s.close(ctx, stop, err)
+}
+
+// outlive returns a context that ends a while after its parent does.
+func outlive(parent context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	forget := context.AfterFunc(parent, func() { time.AfterFunc(by, cancel) })
+	return ctx, func() { forget(); cancel() }
+}
+
+// crawl is the main loop: give each stage what is due, and wait for any of them.
+func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
+	for interrupt.Err() == nil {
+		if stop := s.budgetSpent(); !stop.goesOn() {
+			return stop, nil
+		}
+		s.dispatch()
+		s.commit(ctx, true)
+		s.watcher.watch(ctx, s.totals, s.policy, s.trainer.busy(), s.committer.lags(s.policy))
+		if s.leaser.Leader {
+			s.train(ctx)
+			s.sweeper.step(ctx, s.policy)
+		}
+		if stop := s.nothingLeft(); !stop.goesOn() {
+			return stop, nil
+		}
+		ready, _ := s.frontier.NextReady()
+		if err := s.await(ctx, interrupt.Done(), ready); err != nil {
+			return ending{}, err
+		}
+	}
+	return ending{StopInterrupted, "it was interrupted"}, nil
+}
+
+// await keeps the leases alive, and waits until a stage has something to say, hurry is closed, or it is time to wake.
+func (s *scheduler) await(ctx context.Context, hurry <-chan struct{}, wake time.Time) error {
+	now := time.Now()
+	for f := range s.open {
+		if s.stalled(f, now) {
+			s.frontier.StopWaiting(f.task)
+		}
+	}
+	s.report(now)
+	next := s.leaser.beat(ctx, s.frontier, now)
+	if !wake.IsZero() && wake.Before(next) {
+		next = wake
+	}
+	timer := time.NewTimer(next.Sub(now))
+	defer timer.Stop()
+
+	select {
+	case f := <-s.workers.done:
+		s.land(f)
+		for range len(s.workers.done) { // all that have ended share a commit
+			s.land(<-s.workers.done)
+		}
+	case result := <-s.committer.done:
+		return s.committer.take(result, s.committed)
+	case result := <-s.leaser.done:
+		return s.leaser.take(result, s.granted)
+	case result := <-s.watcher.done:
+		return s.watcher.take(result, s.follow)
+	case result := <-s.trainer.done:
+		return s.trainer.take(result, s.trained)
+	case result := <-s.sweeper.done:
+		return s.sweeper.take(result, s.sweeper.stepped)
+	case <-timer.C:
+	case <-hurry:
+	}
+	return nil
+}
+
+// granted takes the answer to a heartbeat.
+func (s *scheduler) granted(b beat) {
+	if s.leaser.granted(b, s.frontier) {
+		s.totals = b.Totals
+	}
+	for _, host := range b.Hosts {
+		s.countSite(host.Host, host.SitePages)
+	}
+}
+
+// follow takes up what the user or another worker has changed.
+func (s *scheduler) follow(n news) {
+	s.watcher.heard(n)
+	s.leaser.outdate()
+	if n.scope != nil {
+		s.meter.pause(n.paused)
+		s.revise(func(p *policy.Policy) { p.Scope = n.scope })
+	}
+	if n.model != nil {
+		s.adopt(n.model)
+	}
+	if n.readmitted {
+		s.sweeper.again = true
+	}
+}
+
+// revise replaces the policy with a changed copy. Work under way keeps the one that it began with.
+func (s *scheduler) revise(change func(*policy.Policy)) {
+	next := *s.policy
+	change(&next)
+	s.policy = &next
+}
+
+// train begins a training if one is due.
+func (s *scheduler) train(ctx context.Context) {
+	if s.trainer.due(s.totals) && !s.awaitsExamples() {
+		s.trainer.begin(ctx, s.totals)
+	}
+}
+
+func (s *scheduler) trained(t training) {
+	s.trainer.ended(t)
+	if t.model != nil {
+		s.adopt(t.model)
+	}
+}
+
+// adopt swaps a model in, and lets it re-order the links in memory at once. The sweep sees to the rest.
+func (s *scheduler) adopt(model *learn.Model) {
+	if model.Version() <= s.policy.Model.Version() {
+		return
+	}
+	s.options.Log.Debug("model", "version", model.Version(), "pages", model.TrainedOn())
+	s.revise(func(p *policy.Policy) { p.Model = model })
+	s.totals.Model = max(s.totals.Model, model.Version())
+	s.trainer.adopt(model)
+	s.sweeper.modelChanged()
+	if s.options.steered() {
+		s.frontier.Rescore(s.policy.Score)
+	}
+}
+
+// Sitemaps come before pages, until this many links are queued, or this many of one host's have been read in a run.
+const (
+	floodedAt = 100_000
+	satedAt   = 64
+)
+
+// rationSitemaps counts a sitemap that was read, and puts further ones behind the pages once there are enough.
+func (s *scheduler) rationSitemaps(host string) {
+	s.sitemapsRead[host]++
+	floods := !s.policy.Flooded && s.totals.Queued >= floodedAt
+	if !floods && s.sitemapsRead[host] != satedAt {
+		return
+	}
+	s.revise(func(p *policy.Policy) {
+		p.Flooded = p.Flooded || floods
+		sated := map[string]bool{}
+		maps.Copy(sated, p.Sated)
+		sated[host] = s.sitemapsRead[host] >= satedAt
+		p.Sated = sated
+	})
+	s.sweeper.again = true
+	s.frontier.Rescore(s.policy.Score)
+}
+
+// finish commits what was under way, and leaves the model and the labels as fresh as a short wait allows.
+func (s *scheduler) finish(ctx, interrupt context.Context, stop ending) error {
+	impatience := time.AfterFunc(fetchGrace, s.workers.cancel)
+	defer impatience.Stop()
+	for s.commit(ctx, false); s.workers.busy > 0 || s.committer.busy(); s.commit(ctx, false) {
+		if err := s.await(ctx, nil, time.Time{}); err != nil {
+			return err
+		}
+	}
+	impatience.Stop()
+	if err := s.trainLast(ctx, interrupt); err != nil {
+		return err
+	}
+	s.reporter.flush(s.policy.Model)
+	if s.leaser.Leader {
+		s.sweeper.again = s.sweeper.again || s.meter.pages > 0 // for the evidence that came after the last model
+		if err := s.sweeper.last(ctx, s.policy, s.totals, stop.Stop == StopInterrupted); err != nil {
+			return err
+		}
+	}
+	return s.refreshTotals(ctx) // the sweep has changed the counts
+}
+
+// trainLast brings the model up to date with the run's last pages. An interrupted run only makes sure of having one.
+func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
+	for first := true; ; {
+		patience := interrupt
+		if s.policy.Model.Version() == 0 {
+			patience = ctx
+		}
+		if patience.Err() != nil {
+			return nil
+		}
+		if !s.trainer.busy() {
+			if !s.leaser.Leader || s.trainer.fresh(s.totals) && (!first || s.trainer.settled(s.policy.Model, s.totals)) {
+				return nil
+			}
+			first = false
+			s.trainer.beginLast(ctx, s.totals)
+		}
+		if err := s.await(ctx, patience.Done(), time.Time{}); err != nil {
+			return err
+		}
+	}
+}
+
+// close ends every stage, gives the hosts back, and records why the crawl stopped.
+func (s *scheduler) close(ctx context.Context, stop ending, err error) (Result, error) {
+	s.workers.close()
+	s.trainer.stop()
+	s.watcher.abandon()
+	s.sweeper.abandon()
+	s.committer.abandon()
+	s.leaser.abandon()
+
+	diskFull := errors.Is(err, store.ErrDiskFull)
+	if diskFull {
+		stop, err = ending{StopDiskFull, err.Error()}, nil
+	}
+	totals, leaveErr := s.leaser.leave(ctx, s.frontier, s.policy, stop)
+	if leaveErr == nil {
+		s.totals = totals
+	} else if err == nil && !diskFull {
+		err = leaveErr
+	}
+	return Result{Stop: stop.Stop, Reason: stop.reason, Totals: s.totals, Fetched: s.meter.pages, Shells: s.meter.shells}, err
+}

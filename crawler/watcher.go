@@ -1,0 +1,175 @@
+package crawler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// noteAdmitted identifies the settings that the Outside links were last judged under.
+const noteAdmitted = "admitted"
+
+// watcher follows what others change in the store: the scope, the pause, the labels and the model. The totals say when.
+type watcher struct {
+	background[news]
+	store   store.Store
+	client  *fetch.Client
+	options *Options
+
+	noted, labelled int // the totals that it has followed
+
+	unjudged bool // the scope has been read, and the Outside links have not been gone through since
+	position readmission
+}
+
+// readmission is a walk over the Outside links, to queue those that qualify under new settings.
+type readmission struct {
+	settings string
+	after    store.ID
+}
+
+// news is what the watcher found. Each part may be missing.
+type news struct {
+	scope  *scope.Scope
+	paused bool
+	model  *learn.Model
+
+	walked     bool // a step of a readmission was taken
+	position   readmission
+	readmitted bool // the step changed links
+}
+
+// watch starts on what has changed, the user's word first. A model is left to a trainer that is at work, and the links
+// are not gone through while a commit lags that may leave more of them Outside.
+func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Policy, training, lags bool) {
+	switch {
+	case w.busy():
+	case totals.Noted > w.noted:
+		w.noted = totals.Noted
+		w.start(func() (news, error) { return w.readNotes(ctx) })
+	case totals.Labelled > w.labelled:
+		w.labelled = totals.Labelled
+		w.start(func() (news, error) { return news{}, w.queueExamples(ctx, false) })
+	case totals.Model > p.Model.Version() && !training:
+		w.start(func() (news, error) {
+			model, err := w.loadModel(ctx)
+			return news{model: model}, err
+		})
+	case w.unjudged && !lags:
+		position := w.position
+		w.start(func() (news, error) { return w.readmit(ctx, p, position) })
+	}
+}
+
+func (w *watcher) heard(n news) {
+	if n.scope != nil {
+		w.unjudged = true
+	}
+	if n.walked {
+		w.position = n.position
+		w.unjudged = n.position.after != 0
+	}
+}
+
+func (w *watcher) hasWork() bool { return w.busy() || w.unjudged }
+
+func (w *watcher) loadModel(ctx context.Context) (*learn.Model, error) {
+	model, err := learn.Load(ctx, w.store)
+	if err != nil {
+		return nil, err
+	}
+	return model.WithVectors(w.options.Goal.Vectors), nil
+}
+
+func (w *watcher) readNotes(ctx context.Context) (news, error) {
+	paused, err := w.store.Note(ctx, store.NotePaused)
+	if err != nil {
+		return news{}, err
+	}
+	rules, err := scope.Load(ctx, w.store)
+	if err != nil {
+		return news{}, err
+	}
+	for _, seed := range rules.Seeds() {
+		w.client.Trust(seed)
+	}
+	return news{scope: rules, paused: len(paused) > 0}, nil
+}
+
+// readmit takes one step, so that a pause or a block is heard between any two.
+func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmission) (news, error) {
+	n := news{walked: true}
+	n.position.settings = fmt.Sprint(p.Scope.Digest(), w.options.Fetch.AllowPrivate)
+	if from.settings != n.position.settings {
+		from.after = 0
+	}
+	if from.after == 0 {
+		last, err := w.store.Note(ctx, noteAdmitted)
+		if err != nil || string(last) == n.position.settings {
+			return n, err
+		}
+	}
+	var err error
+	scan := store.LinkScan{States: []store.State{store.Outside}, After: from.after, Limit: sweepLinks}
+	if n.position.after, err = w.store.Sweep(ctx, scan, p.Sweeper()); err != nil || n.position.after != 0 {
+		return n, err
+	}
+	n.readmitted = true
+	return n, w.store.PutNote(ctx, noteAdmitted, []byte(n.position.settings))
+}
+
+// queueExamples queues the URLs that have a label, and have neither a page nor an example yet.
+func (w *watcher) queueExamples(ctx context.Context, retryFailed bool) error {
+	labels, err := w.store.Labels(ctx)
+	if err != nil {
+		return err
+	}
+	var urls []string
+	for _, label := range labels {
+		if _, err := extract.Normalize(label.URL); err != nil || label.Label == "" {
+			continue // an example from a file may have a name and no URL
+		}
+		w.client.Trust(label.URL)
+		urls = append(urls, label.URL)
+	}
+	ends, err := store.Follow(ctx, w.store, urls...)
+	if err != nil {
+		return err
+	}
+	var additions []store.Addition
+	for i, end := range ends {
+		missing, err := w.lacksExample(ctx, urls[i], end, retryFailed)
+		if err != nil {
+			return err
+		}
+		if missing {
+			additions = append(additions, store.Addition{URL: urls[i], Score: store.ScoreExample, Example: true})
+		}
+	}
+	if len(additions) > 0 {
+		_, err = w.store.Add(ctx, additions)
+	}
+	return err
+}
+
+// lacksExample looks at a labelled URL, and at the end of its redirects.
+func (w *watcher) lacksExample(ctx context.Context, url string, end store.Link, retryFailed bool) (bool, error) {
+	fetchable := end.State.Open() || end.State == store.Failed && retryFailed
+	if !fetchable || end.Seq != 0 {
+		return false, nil
+	}
+	for _, id := range slices.Compact([]store.ID{store.IDOf(url), end.ID}) {
+		next, err := w.store.Examples(ctx, id-1, 1)
+		if err != nil || len(next) > 0 && store.IDOf(next[0].URL) == id {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -58,6 +58,12 @@ func readLink(r *wire.Reader, l *Link) {
 	l.InLinks, l.RelevanceSum = r.Int(), r.Float()
 }
 
+func readWholeLink(r *wire.Reader) (l Link) {
+	readLink(r, &l)
+	l.Referrals = readReferrals(r)
+	return l
+}
+
 func putReferrals(w *wire.Writer, referrals []Referral) {
 	w.Int(len(referrals))
 	for i := range referrals {

@@ -87,7 +87,7 @@ func TestDamagedRowIsAnError(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.Links(t.Context(), []ID{1}); !errors.Is(err, wire.ErrDamaged) {
+	if _, err := s.Links(t.Context(), []ID{1}); !errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -30,7 +30,7 @@ func Copy(ctx context.Context, from, to Store, progress func(share float64)) err
 			return err
 		}
 		for table := kv.FirstTable; table <= kv.LastTable; table++ {
-			err := destination.copyTable(ctx, r, table, func(rows int) {
+			err := destination.copyTable(ctx, t, table, func(rows int) {
 				if table >= kv.Pages && table <= kv.Responses || table == kv.Links || table == kv.Queue {
 					done += rows
 					progress(float64(done) / float64(total))
@@ -55,19 +55,18 @@ func (c *crawl) markCopy(ctx context.Context, value []byte) error {
 	})
 }
 
-func (c *crawl) copyTable(ctx context.Context, source kv.Reader, table kv.Table, copied func(rows int)) error {
+func (c *crawl) copyTable(ctx context.Context, source *txn, table kv.Table, copied func(rows int)) error {
 	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
 	if table.Bulky() {
 		next.Limit = 64
 	}
 	for {
-		found, err := source.Scan([]kv.Range{next})
-		if err != nil || len(found[0]) == 0 {
-			return err
+		rows := source.scan(next)[0]
+		if len(rows) == 0 {
+			return source.err
 		}
-		rows := found[0]
 		next.From = kv.After(rows[len(rows)-1].Key)
-		err = c.update(ctx, func(t *txn) {
+		err := c.update(ctx, func(t *txn) {
 			t.out.Rows, t.out.Bulk = rows, true
 			for i := 0; table == kv.Hosts && i < len(rows); i++ {
 				host := decode(&t.loader, rows[i], readHost)

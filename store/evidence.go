@@ -31,7 +31,7 @@ type standing struct {
 	depth   int
 }
 
-func (l *linkRow) standing() standing {
+func (l *Link) standing() standing {
 	pending := l.State == Queued && (l.Seed || l.Example)
 	return standing{l.State, pending, l.Reason.Kind, l.Score, min(l.Depth, math.MaxUint16)}
 }

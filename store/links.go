@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/forage/forage/store/internal/kv"
-	"github.com/forage/forage/store/internal/wire"
 )
 
 func (c *crawl) Links(ctx context.Context, ids []ID) ([]Link, error) {
@@ -31,12 +30,9 @@ func (t *txn) wholeLinks(ids []ID) []Link {
 }
 
 func (t *txn) decodeLink(row kv.Row) Link {
-	return decode(&t.loader, row, func(r *wire.Reader) Link {
-		l := Link{ID: lastID(row.Key)}
-		readLink(r, &l)
-		l.Referrals = readReferrals(r)
-		return l
-	})
+	l := decode(&t.loader, row, readWholeLink)
+	l.ID = lastID(row.Key)
+	return l
 }
 
 func (c *crawl) ScanLinks(ctx context.Context, scan LinkScan) (links []Link, next ID, err error) {

@@ -11,8 +11,8 @@ import (
 	"github.com/forage/forage/store/internal/wire"
 )
 
-// A model is stored in pieces, and a list of their hashes. Most trainings leave most of it as it was, and a folder
-// never gives back the space of a replaced value, so only the pieces that changed are written.
+// A model is stored in pieces, and a list of their hashes. Most trainings leave most of it as it was, so only the
+// pieces that changed are written.
 const modelPiece = 64 << 10
 
 func pieceKey(i int) []byte { return numberKey(kv.Model, uint64(i)) }
@@ -23,17 +23,29 @@ func (t *txn) modelHashes() []uint64 {
 	if value == nil {
 		return nil
 	}
-	return decode(&t.loader, kv.Row{Key: key, Value: value}, func(r *wire.Reader) []uint64 { return wire.List(r, 8, (*wire.Reader).Uint64) })
+	return decode(&t.loader, kv.Row{Key: key, Value: value}, readHashes)
+}
+
+func readHashes(r *wire.Reader) []uint64 { return wire.List(r, 8, (*wire.Reader).Uint64) }
+
+// modelOf joins the pieces of the model, and reports whether they have these hashes.
+func (t *txn) modelOf(hashes []uint64) (data []byte, matches bool) {
+	keys := make([][]byte, len(hashes))
+	for i := range keys {
+		keys[i] = pieceKey(i)
+	}
+	pieces := t.get(keys)
+	return slices.Concat(pieces...), slices.EqualFunc(pieces, hashes, func(piece []byte, hash uint64) bool { return xxhash.Sum64(piece) == hash })
 }
 
 func (c *crawl) Model(ctx context.Context) (version int, data []byte, err error) {
 	data, err = view(ctx, c, func(t *txn) []byte {
 		version = t.counts().Model
-		keys := make([][]byte, len(t.modelHashes()))
-		for i := range keys {
-			keys[i] = pieceKey(i)
+		data, matches := t.modelOf(t.modelHashes())
+		if !matches {
+			t.damaged(nameKey(kv.Meta, metaModel))
 		}
-		return slices.Concat(t.get(keys)...)
+		return data
 	})
 	return version, data, err
 }

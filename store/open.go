@@ -17,6 +17,9 @@ var (
 	ErrNotACrawl   = kv.ErrNotACrawl   // the place holds something else, which is left untouched
 	ErrNewerFormat = kv.ErrNewerFormat // a newer Forage wrote the crawl
 	ErrDiskFull    = kv.ErrDiskFull    // nothing was written; the same call works once there is room
+	ErrReadOnly    = kv.ErrReadOnly    // the folder may be read, and not written
+	ErrDamaged     = kv.ErrDamaged     // see Check, Repair and Salvage
+	ErrAtWork      = errors.New("workers are at work on the crawl; stop them first")
 	ErrClosed      = kv.ErrClosed
 	ErrOccupied    = errors.New("already holds a crawl")
 	ErrPartialCopy = errors.New("holds part of a copy that has not finished")
@@ -27,7 +30,8 @@ var (
 type crawl struct{ backend kv.Backend }
 
 // Open opens the crawl in a folder, on Badger, and owns the folder until Close.
-// With create, it starts a crawl if the folder is new or empty.
+// With create, it starts a crawl if the folder is new or empty. Without, it also opens a folder that is read-only or
+// on a full disk, where only writes fail. A crawl of the first release is upgraded.
 func Open(dir string, create bool) (Store, error) {
 	rows, err := disk.Open(dir, create)
 	if err != nil {
@@ -38,9 +42,14 @@ func Open(dir string, create bool) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.rules().requeueTorn(ctx); err != nil {
+	torn, err := rows.Torn()
+	if err == nil {
+		err = s.rules().takeBack(ctx, torn)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	rows.Start()
 	return s, nil
 }
 

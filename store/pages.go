@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/forage/forage/store/internal/kv"
@@ -34,9 +36,28 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		c.checkCopies(l.Seq)
 	}
 	c.outs.blank(l.Seq).value = v.Features.Out
-	c.out.set(numberKey(kv.Features, l.Seq), packed.features)
-	c.out.set(numberKey(kv.Responses, l.Seq), packed.response)
 	c.stored = append(c.stored, l.Seq)
+	keys := [][]byte{numberKey(kv.Features, l.Seq), numberKey(kv.Responses, l.Seq)}
+	before := make([][]byte, len(keys))
+	if old.Seq != 0 && old.Print == v.Page.Print {
+		before = c.getEvenLost(keys)
+	}
+	if !bytes.Equal(before[0], packed.features) {
+		c.out.set(keys[0], packed.features)
+	}
+	if response, ok := tryDecode(before[1], readResponse); !ok || !response.servesAs(&v.Response) {
+		c.out.set(keys[1], packed.response)
+	}
+}
+
+// servesAs reports whether a response differs from a newer one only in headers that nothing reads, such as Date.
+func (r *Response) servesAs(newer *Response) bool {
+	for _, name := range []string{"Content-Type", "Content-Language", "Etag", "Last-Modified", "Link", "Refresh", "X-Robots-Tag"} {
+		if !slices.Equal(r.Header[name], newer.Header[name]) {
+			return false
+		}
+	}
+	return r.Status == newer.Status && bytes.Equal(r.Body, newer.Body) && bytes.Equal(r.Rendered, newer.Rendered)
 }
 
 // confirmPage records that a page was found unchanged. The page that it repeated may not have been.
@@ -62,7 +83,7 @@ func (c *crawl) Pages(ctx context.Context, ids []ID, parts Parts) ([]Record, err
 		records := make([]Record, len(ids))
 		for i, seq := range t.seqs(ids) {
 			if seq != 0 {
-				records[i].Page = *t.pages.get(seq)
+				records[i].Page = *t.pages.need(seq)
 			}
 		}
 		t.complete(records, parts)
@@ -112,11 +133,11 @@ func (t *txn) complete(records []Record, parts Parts) {
 		}
 		if parts&WithFeatures != 0 {
 			features.want(r.Page.Seq)
-			fills = append(fills, func() { r.Features = *features.get(r.Page.Seq) })
+			fills = append(fills, func() { r.Features = *features.need(r.Page.Seq) })
 		}
 		if parts&WithResponse != 0 {
 			responses.want(r.Page.Seq)
-			fills = append(fills, func() { r.Response = *responses.get(r.Page.Seq) })
+			fills = append(fills, func() { r.Response = *responses.need(r.Page.Seq) })
 		}
 	}
 	for _, fill := range fills {

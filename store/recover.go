@@ -6,24 +6,34 @@ import (
 	"github.com/forage/forage/store/internal/kv"
 )
 
-// requeueTorn queues the last pages again if they lost their features or response. Badger keeps large values in a log
-// of their own, so a power cut, unlike a kill, can take those of the last second and leave the rest of their commits.
-func (c *crawl) requeueTorn(ctx context.Context) error {
-	torn, err := view(ctx, c, (*txn).tornPages)
-	if err != nil || len(torn) == 0 {
-		return err
+// takeBack removes the pages whose responses a power cut took, as if their visits had not been committed.
+func (c *crawl) takeBack(ctx context.Context, responses [][]byte) error {
+	if len(responses) == 0 {
+		return nil
 	}
-	return c.update(ctx, func(t *txn) { t.queueAgain(torn) })
+	return c.update(ctx, func(t *txn) {
+		t.out.Durable = true
+		var seqs []uint64
+		for _, key := range responses {
+			seq := uint64(lastID(key))
+			seqs = append(seqs, seq)
+			p := t.pages.edit(seq)
+			t.editCounts().countPage(p, t.editSite(siteOf(p.URL)), -1)
+			t.links.edit(p.ID)
+			t.link(p.ID).losePage()
+			*p = Page{}
+			t.out.set(numberKey(kv.Features, seq), nil)
+			t.out.set(key, nil)
+		}
+		for _, seq := range seqs {
+			t.checkCopies(seq)
+		}
+	})
 }
 
-// tornPages walks back from the last page until it has passed a run of whole ones.
-func (t *txn) tornPages() (torn []*Page) {
-	const run = 64
-	for seq, whole := uint64(t.counts().Pages), 0; seq > 0 && whole < run && t.err == nil; seq-- {
-		parts := t.get([][]byte{numberKey(kv.Features, seq), numberKey(kv.Responses, seq)})
-		if whole++; parts[0] == nil || parts[1] == nil {
-			torn, whole = append(torn, t.pages.get(seq)), 0
-		}
-	}
-	return torn
+// losePage queues a link whose page is no more, ahead of those that were never fetched.
+func (l *Link) losePage() {
+	l.Seq, l.State, l.Reason, l.Target = 0, Queued, Reason{}, ""
+	l.Tries, l.Hops = 0, 0
+	l.Score, l.Given = 1, 1
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,23 +60,24 @@ func TestReopen(t *testing.T) {
 	}
 }
 
-func TestPagesTornByAPowerCutAreFetchedAgain(t *testing.T) {
+func TestUnchangedPageIsNotStoredAgain(t *testing.T) {
+	const url = "http://a.test/"
 	dir, body := t.TempDir(), make([]byte, 10_000)
 	must(rand.Read(body))
 	s := must(store.Open(dir, true))
-	for _, url := range []string{"http://a.test/whole", "http://a.test/torn"} {
-		must(s.Add(t.Context(), []store.Addition{{URL: url}}))
-		visit := store.Visit{ID: store.IDOf(url), URL: url, State: store.Stored, Page: &store.Page{}, Response: store.Response{Body: body}}
-		must(s.Commit(t.Context(), store.Batch{Visits: []store.Visit{visit}}, nil))
-	}
-	must(0, s.Close())
-	must(0, os.Truncate(must(filepath.Glob(filepath.Join(dir, "*", "*.vlog")))[0], int64(len(body))*3/2))
-
-	s = must(store.Open(dir, false))
 	defer s.Close()
-	storetest.Dump(t, s)
-	if queue := must(s.Queue(t.Context(), "", 10)); len(queue) != 1 || queue[0].URL != "http://a.test/torn" {
-		t.Errorf("the queue is %+v", queue)
+	must(s.Add(t.Context(), []store.Addition{{URL: url}}))
+	for i, c := range []struct {
+		header string
+		copies int
+	}{{"Date", 1}, {"Date", 1}, {"Etag", 2}} {
+		response := store.Response{Body: body, Header: http.Header{c.header: {strconv.Itoa(i)}}}
+		visit := store.Visit{ID: store.IDOf(url), URL: url, State: store.Stored, Page: &store.Page{}, Response: response}
+		must(s.Commit(t.Context(), store.Batch{Visits: []store.Visit{visit}}, nil))
+		must(s.Revisit(t.Context(), time.Now()))
+		if size := must(os.Stat(must(filepath.Glob(filepath.Join(dir, "*", "*.pack")))[0])).Size(); int(size)/len(body) != c.copies {
+			t.Errorf("after fetch %d, %d bytes are stored", i, size)
+		}
 	}
 }
 

@@ -16,6 +16,8 @@ type loader struct {
 	keys   [][]byte
 	slots  []interface{ fill(value []byte) error }
 	err    error
+
+	lenient bool // a lost value is given as it is, and is no error
 }
 
 func (l *loader) fail(err error) {
@@ -29,7 +31,7 @@ func (l *loader) flush() {
 	l.keys, l.slots = nil, nil
 	for i, value := range l.get(keys) {
 		if err := slots[i].fill(value); err != nil {
-			l.damaged(keys[i], err)
+			l.damaged(keys[i])
 		}
 	}
 }
@@ -37,27 +39,48 @@ func (l *loader) flush() {
 func (l *loader) get(keys [][]byte) [][]byte {
 	if l.err == nil && len(keys) > 0 {
 		values, err := l.reader.Get(keys)
-		if err == nil {
+		l.fail(err)
+		for i, value := range values {
+			l.checkLost(keys[i], value)
+		}
+		if l.err == nil {
 			return values
 		}
-		l.fail(err)
 	}
 	return make([][]byte, len(keys))
 }
 
+// getEvenLost is get for a caller that can do without a value that is lost.
+func (l *loader) getEvenLost(keys [][]byte) [][]byte {
+	defer func(was bool) { l.lenient = was }(l.lenient)
+	l.lenient = true
+	return l.get(keys)
+}
+
 func (l *loader) scan(ranges ...kv.Range) [][]kv.Row {
 	if l.err == nil && len(ranges) > 0 {
-		rows, err := l.reader.Scan(ranges)
-		if err == nil {
-			return rows
-		}
+		found, err := l.reader.Scan(ranges)
 		l.fail(err)
+		for _, rows := range found {
+			for _, row := range rows {
+				l.checkLost(row.Key, row.Value)
+			}
+		}
+		if l.err == nil {
+			return found
+		}
 	}
 	return make([][]kv.Row, len(ranges))
 }
 
-func (l *loader) damaged(key []byte, err error) {
-	l.fail(fmt.Errorf("the crawl's %s, at %x: %w", kv.Table(key[0]), key[1:], err))
+func (l *loader) checkLost(key, value []byte) {
+	if kv.IsLost(value) && !l.lenient {
+		l.damaged(key)
+	}
+}
+
+func (l *loader) damaged(key []byte) {
+	l.fail(fmt.Errorf("the crawl %w (%s: row %x cannot be read)", ErrDamaged, kv.Table(key[0]), key[1:]))
 }
 
 // decode reads a row that must be there.
@@ -65,9 +88,16 @@ func decode[V any](l *loader, row kv.Row, read func(*wire.Reader) V) V {
 	r := wire.Read(row.Value)
 	v := read(&r)
 	if r.Err() != nil {
-		l.damaged(row.Key, r.Err())
+		l.damaged(row.Key)
 	}
 	return v
+}
+
+// encode gives one value by itself.
+func encode[V any](v *V, put func(*wire.Writer, *V)) []byte {
+	var w wire.Writer
+	put(&w, v)
+	return w
 }
 
 // each reads a whole table, a step at a time.
@@ -99,12 +129,14 @@ type slot[K comparable, V any] struct {
 	key            []byte
 	value          V // zero if there is no such row
 	loaded, edited bool
+	found          bool // there is such a row
 }
 
 func (s *slot[K, V]) fill(value []byte) error {
 	if s.loaded = true; value == nil {
 		return nil
 	}
+	s.found = true
 	r := wire.Read(value)
 	s.value = s.table.read(&r)
 	return r.Err()
@@ -145,6 +177,15 @@ func (t *table[K, V]) load(id K) *slot[K, V] {
 
 // get gives a row to read.
 func (t *table[K, V]) get(id K) *V { return &t.load(id).value }
+
+// need is get for a row that must be there.
+func (t *table[K, V]) need(id K) *V {
+	s := t.load(id)
+	if !s.found {
+		t.loader.damaged(s.key)
+	}
+	return &s.value
+}
 
 // edit gives a row that will be written.
 func (t *table[K, V]) edit(id K) *V {

@@ -179,7 +179,11 @@ func (t *txn) finish() {
 			}
 		})
 	}
-	t.pages.save(&t.out, putPage)
+	t.pages.save(&t.out, func(w *wire.Writer, p *Page) {
+		if p.Seq != 0 {
+			putPage(w, p)
+		}
+	})
 	t.prints.save(&t.out, putBucket)
 	t.hosts.save(&t.out, putHost)
 	t.sites.save(&t.out, putSite)

@@ -72,6 +72,9 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		report(root.ErrOrStderr(), "interrupted")
 		return exitFailure
 	}
+	if errors.Is(err, store.ErrDamaged) {
+		err = fmt.Errorf("%w; forage check --repair mends it", err)
+	}
 	report(root.ErrOrStderr(), err.Error())
 	if errors.As(err, new(usageError)) || errors.As(err, new(*session.InvalidError)) || errors.Is(err, store.ErrNotACrawl) || errors.Is(err, postgres.ErrBadURL) {
 		return exitUsage

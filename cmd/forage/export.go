@@ -76,7 +76,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 	if out.path != "" || !isTerminal(cmd.OutOrStdout()) {
 		request.Progress = func(rows int) { progress.Update("exporting: " + terminal.Count(rows, noun)) }
 	}
-	return withService(cmd, flags.at, func(s *control.Service) error {
+	return withSurvivors(cmd, flags.at, func(s *control.Service) error {
 		view, err := s.View(cmd.Context())
 		if err != nil {
 			return err

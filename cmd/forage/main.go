@@ -39,9 +39,10 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 		statusCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand(),
 	})
 
-	addGroup(root, "Watch or move a crawl:", []*cobra.Command{
+	addGroup(root, "Watch, move or mend a crawl:", []*cobra.Command{
 		uiCommand(),
 		copyCommand(),
+		checkCommand(),
 	})
 
 	addGroup(root, "Learn from pages at rest:", []*cobra.Command{

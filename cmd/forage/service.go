@@ -17,6 +17,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -26,7 +27,11 @@ func withService(cmd *cobra.Command, at *configs.Location, run func(*control.Ser
 	if err != nil {
 		return err
 	}
-	err = run(control.New(records))
+	return serveFrom(records, run)
+}
+
+func serveFrom(records store.Records, run func(*control.Service) error) error {
+	err := run(control.New(records))
 	switch {
 	case errors.As(err, new(control.InputError)):
 		err = usage(err)
@@ -50,15 +55,13 @@ func (q *inquiry[T]) register(cmd *cobra.Command) {
 }
 
 func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, error), write func(sheet, T)) error {
-	var result T
-	err := withService(cmd, q.at, func(s *control.Service) (err error) {
-		result, err = ask(s)
-		return err
+	return withSurvivors(cmd, q.at, func(s *control.Service) error {
+		result, err := ask(s)
+		if err != nil {
+			return err
+		}
+		return present(cmd, result, q.asJSON, write)
 	})
-	if err != nil {
-		return err
-	}
-	return present(cmd, result, q.asJSON, write)
 }
 
 // present writes a result to standard output, as JSON or for people.

@@ -36,7 +36,9 @@ func (v *View) addResponses(ctx context.Context, records []*store.Record) error 
 	}
 	whole, err := v.Records.Pages(ctx, list.Map(lacking, func(r *store.Record) store.ID { return r.Page.ID }), store.WithResponse)
 	for i := range whole {
-		lacking[i].Response = whole[i].Response
+		if lacking[i].Response = whole[i].Response; whole[i].Page.Seq == 0 { // store.Survivors could not read it
+			lacking[i].Page.Seq = 0
+		}
 	}
 	return err
 }

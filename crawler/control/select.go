@@ -61,7 +61,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	}
 	var matches []Match
 	for i := range records {
-		if r := &records[i]; f.search.hasStems(r) {
+		if r := &records[i]; r.Page.Seq != 0 && f.search.hasStems(r) {
 			if verdict := f.Verdict(r); f.Keep(verdict, r.Page.ChangedAt) && f.underMax(verdict) {
 				matches = append(matches, Match{r, verdict})
 			}
@@ -121,6 +121,7 @@ func OverPages[R any](ctx context.Context, f *Selector, work func(Match, *extrac
 		if err == nil {
 			err = f.addResponses(ctx, list.Map(matches, func(m Match) *store.Record { return m.Record }))
 		}
+		matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Page.Seq == 0 })
 		for i := 0; err == nil && i < len(matches); i++ {
 			var more []R
 			more, err = work(matches[i], matches[i].Response.Doc(matches[i].Page.URL))

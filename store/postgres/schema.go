@@ -10,6 +10,9 @@ import (
 	"github.com/forage/forage/store/internal/kv"
 )
 
+// format is the version of the schema.
+const format = 1
+
 // The advisory locks. The first number spells "fora".
 const (
 	lockClass  = "1718579809"
@@ -52,7 +55,7 @@ ALTER TABLE forage.queue SET (autovacuum_vacuum_scale_factor = 0.02);
 
 func schema() string {
 	var sql strings.Builder
-	fmt.Fprintf(&sql, "CREATE TABLE forage.format AS SELECT %d AS version;\n", kv.Format)
+	fmt.Fprintf(&sql, "CREATE TABLE forage.format AS SELECT %d AS version;\n", format)
 	for table := kv.FirstTable; table <= kv.LastTable; table++ {
 		fmt.Fprintf(&sql, "CREATE TABLE forage.%s (key bytea PRIMARY KEY, value bytea NOT NULL);\n", table)
 	}
@@ -75,9 +78,9 @@ func (b *backend) settleSchema(ctx context.Context, create bool) error {
 			err = tx.QueryRow(ctx, `SELECT version FROM forage.format`).Scan(&version)
 		}
 		switch {
-		case err != nil || version == kv.Format:
-		case version > kv.Format:
-			refusal = fmt.Errorf("the crawl in %s %w (format %d; this one reads %d); upgrade Forage", b.place, kv.ErrNewerFormat, version, kv.Format)
+		case err != nil || version == format:
+		case version > format:
+			refusal = fmt.Errorf("the crawl in %s %w (format %d; this one reads %d); upgrade Forage", b.place, kv.ErrNewerFormat, version, format)
 		case relations > 0:
 			refusal = fmt.Errorf("the schema forage of %s %w; name another database", b.place, kv.ErrNotACrawl)
 		case !create:

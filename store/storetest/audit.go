@@ -3,6 +3,7 @@ package storetest
 import (
 	"cmp"
 	"slices"
+	"testing"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -88,6 +89,10 @@ func (f *fixture) audit() {
 	r.LastPage, r.Unmerged = counts.LastPage, counts.Unmerged
 	equal(f, "counts", counts, r.Counts)
 
+	damage, err := store.Check(f.t.Context(), f.Store)
+	f.ok(err)
+	equal(f, "damage", damage, store.Damage{})
+
 	sites, err := f.Sites(f.t.Context(), 0)
 	f.ok(err)
 	equal(f, "number of sites", len(sites), len(r.sites))
@@ -103,6 +108,12 @@ func (f *fixture) audit() {
 		f.ok(err)
 		equal(f, "queue of "+host, [][]string{names(queues[0]), names(queues[1]), names(queues[2])}, [][]string{names(links), nil, names(links)})
 	}
+}
+
+// Audit checks that a crawl agrees with itself.
+func Audit(t *testing.T, s store.Store) {
+	t.Helper()
+	(&fixture{Store: s, t: t, fail: t}).audit()
 }
 
 // inLinksAre checks the pages that link to a URL.

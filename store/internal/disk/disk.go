@@ -1,7 +1,8 @@
-// Package disk keeps a crawl's rows in a folder, on Badger.
+// Package disk keeps a crawl's rows in a folder: in Badger, with the largest values in packs beside it.
 //
-// It promises that a write of any size is whole or absent after a kill, that one process at a time owns the folder,
-// that a folder which holds anything else is left untouched, and that a filling disk is an error and not a crash.
+// It promises that a write of any size is whole or absent after a kill or a power cut, that no damaged byte is read as
+// a row, that one process at a time owns the folder, that a folder which holds anything else is left untouched, and
+// that a filling disk is an error and not a crash.
 package disk
 
 import (
@@ -9,13 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
 
 	"github.com/forage/forage/store/internal/kv"
 )
@@ -32,80 +31,48 @@ const (
 
 // DB is an open folder. It implements local.Rows.
 type DB struct {
-	dir    string
-	claim  *os.File
-	badger *badger.DB
-	update func(func(*badger.Txn) error) error // Badger's, but in tests
+	dir       string
+	index     string // Badger's folder
+	scratch   bool   // index is a copy, which goes on closing
+	upgrading bool   // some rows may be of format 1
+	refusal   error  // why the folder may not be written, or nil
+	started   bool
+	lock      *os.File
+	badger    *badger.DB
+	packs     *packs
+
+	// Tests replace these.
+	update func(func(*badger.Txn) error) error
 	free   func(dir string) (uint64, error)
+	fsync  func(*os.File) error
 
 	recent recent
 
-	// state is held to write, and to take a snapshot, so that no reader sees half of a journalled write.
-	state    sync.RWMutex
-	heads    heads
-	unsynced bool
-	broken   error // why nothing more may be read or written until the folder is opened again
+	// The locks are taken in the order of their fields.
+	syncing sync.Mutex
+	synced  ledger
+
+	writing sync.Mutex // held to change the packs and the rows that point into them
+	dead    int64      // see ledger
+
+	// state is held to commit, and to take a snapshot, so that no reader sees half of a journalled write.
+	state   sync.RWMutex
+	heads   heads
+	readers *sync.WaitGroup // the snapshots taken since a pack was last emptied
+	broken  error           // why nothing more may be read or written until the folder is opened again
 
 	stop   chan struct{}
 	chores sync.WaitGroup
 }
 
-// Open opens the crawl in dir. With create, it starts one in a new or empty folder.
-func Open(dir string, create bool) (*DB, error) { return open(dir, create, freeSpace) }
-
-func open(dir string, create bool, free func(string) (uint64, error)) (*DB, error) {
-	isCrawl, err := inspect(dir)
-	if err != nil {
-		return nil, err
-	}
-	if !isCrawl && !create {
-		return nil, fmt.Errorf("%s %w; start one with forage crawl, or name its folder with --dir", dir, kv.ErrNoCrawl)
-	}
-	if err := checkRoom(free, dir, roomToOpen); err != nil {
-		return nil, err
-	}
-	db := &DB{dir: dir, free: free, stop: make(chan struct{})}
-	if db.claim, err = claim(dir); err != nil {
-		return nil, err
-	}
-	if err := db.openBadger(); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the crawl in %s: %w", dir, err), db.claim.Close())
-	}
-	db.repeat(syncEvery, db.syncIfWritten)
+// Start ends the opening. From here on a folder that may not be written refuses writes, which its copy took until now.
+func (db *DB) Start() {
+	db.started = true
 	db.repeat(shedEvery, func() { db.shedMapped(maxMapped) })
-	return db, nil
-}
-
-func (db *DB) openBadger() (err error) {
-	dir := filepath.Join(db.dir, badgerDir)
-	if err := prepare(dir); err != nil {
-		return err
+	if db.refusal == nil {
+		db.repeat(syncEvery, func() { _ = db.sync() })    // A failure reaches the next call.
+		db.repeat(syncEvery, func() { _ = db.reclaim() }) // A failure leaves the pack for the next try.
 	}
-	if db.badger, err = badger.Open(tuned(dir)); err != nil {
-		return err
-	}
-	db.update = db.badger.Update
-	if err := db.replayJournal(); err != nil {
-		return errors.Join(err, db.badger.Close())
-	}
-	return nil
-}
-
-func tuned(dir string) badger.Options {
-	return badger.DefaultOptions(dir).
-		WithLogger(nil).
-		WithMetricsEnabled(false).
-		WithDetectConflicts(false). // There is one writer.
-		WithMemTableSize(11 << 20). // Badger keeps up to eight of the buffers that it flushes from: 12 MB each, or else 28.
-		WithNumMemtables(2).
-		WithNumCompactors(2).
-		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.
-		WithBaseLevelSize(64 << 20).
-		// Bodies arrive compressed and the rest is mostly hashes. Plain blocks are read in place, and need no cache.
-		WithCompression(options.None).
-		WithBlockCacheSize(0).
-		WithValueThreshold(valueThreshold).
-		WithValueLogFileSize(128 << 20)
 }
 
 // repeat does a chore at intervals until Close.
@@ -124,21 +91,6 @@ func (db *DB) repeat(interval time.Duration, chore func()) {
 	})
 }
 
-func (db *DB) syncIfWritten() {
-	db.state.Lock()
-	unsynced := db.unsynced
-	db.unsynced = false
-	db.state.Unlock()
-	if !unsynced {
-		return
-	}
-	if err := db.badger.Sync(); err != nil {
-		db.state.Lock()
-		defer db.state.Unlock()
-		db.broken = fmt.Errorf("saving the crawl in %s: %w", db.dir, err)
-	}
-}
-
 // View calls read on a snapshot.
 func (db *DB) View(read func(kv.Reader) error) error { return db.view(nil, read) }
 
@@ -151,8 +103,11 @@ func (db *DB) view(recent *recent, read func(kv.Reader) error) error {
 		defer db.state.RUnlock()
 		return db.broken
 	}
-	s := snapshot{txn: db.badger.NewTransaction(false), heads: &db.heads, version: db.heads.current(), recent: recent}
+	s := snapshot{db: db, txn: db.badger.NewTransaction(false), version: db.heads.current(), recent: recent}
+	readers := db.readers
+	readers.Add(1)
 	db.state.RUnlock()
+	defer readers.Done()
 	defer s.txn.Discard()
 	return read(s)
 }
@@ -162,18 +117,26 @@ func (db *DB) Write(changes kv.Changes) error {
 	if len(changes.Rows) == 0 {
 		return nil
 	}
+	if db.refusal != nil && (db.started || !db.scratch) {
+		return db.refusal
+	}
 	need := uint64(roomToOpen)
 	if changes.Bulk {
 		need = roomToGrow
 	}
-	if err := checkRoom(db.free, db.dir, need); err != nil {
+	if err := checkRoom(db.free, db.index, need); err != nil {
 		return err
 	}
 	// Badger's skip list takes keys in order faster.
 	slices.SortFunc(changes.Rows, func(a, b kv.Row) int { return bytes.Compare(a.Key, b.Key) })
 	err := db.write(changes.Rows)
 	if err == nil && changes.Durable {
-		err = db.badger.Sync()
+		err = db.sync()
+	}
+	for _, table := range spareTables {
+		if err == nil && !db.scratch && slices.ContainsFunc(changes.Rows, func(row kv.Row) bool { return row.Key[0] == byte(table) }) {
+			err = db.updateSpare(table)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("writing to the crawl in %s: %w", db.dir, err)
@@ -182,28 +145,47 @@ func (db *DB) Write(changes kv.Changes) error {
 }
 
 func (db *DB) write(rows []kv.Row) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	sealed, replaced, err := db.encode(rows)
+	if err == nil {
+		err = db.commit(sealed, rows)
+	}
+	if err == nil {
+		db.dead += replaced
+		db.recent.apply(rows)
+	}
+	return err
+}
+
+// commit writes sealed rows to Badger. They stand for the plain ones, which are none if values have only moved.
+func (db *DB) commit(sealed, plain []kv.Row) error {
 	db.state.Lock()
 	defer db.state.Unlock()
 	if db.broken != nil {
 		return db.broken
 	}
 	err := db.update(func(txn *badger.Txn) error {
-		_, err := fill(txn, rows)
+		_, err := fill(txn, sealed)
 		return err
 	})
 	if errors.Is(err, badger.ErrTxnTooBig) {
-		err = db.writeJournalled(rows)
+		err = db.writeJournalled(sealed)
 	}
 	if err == nil {
-		db.heads.apply(rows)
-		db.recent.apply(rows)
-		db.unsynced = true
+		db.heads.apply(plain)
 	}
 	return err
 }
 
+// clock is written by every transaction, so that the version of the last one is always that of a live row.
+var clock = seal([]byte{clockTable}, []byte(kv.Present), whole)
+
 // fill adds rows to a transaction until one fails, and returns how many it took.
 func fill(txn *badger.Txn, rows []kv.Row) (n int, err error) {
+	if err := put(txn, clock); err != nil {
+		return 0, err
+	}
 	for i, row := range rows {
 		if err := put(txn, row); err != nil {
 			return i, err
@@ -213,8 +195,11 @@ func fill(txn *badger.Txn, rows []kv.Row) (n int, err error) {
 }
 
 // Close saves everything and gives up the folder.
-func (db *DB) Close() error {
+func (db *DB) Close() (err error) {
 	close(db.stop)
 	db.chores.Wait()
-	return errors.Join(db.badger.Close(), db.claim.Close())
+	if db.started && db.refusal == nil {
+		err = db.sync()
+	}
+	return errors.Join(err, db.stopBadger(), db.release())
 }

@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,7 +101,7 @@ func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
 }
 
 func TestAJournalWithAChunkLostIsNotApplied(t *testing.T) {
-	for _, lost := range []int{0, 1, 100} {
+	for _, lost := range []int{0, 1, 20} {
 		dir := t.TempDir()
 		db, journal := must(Open(dir, true)), journalOf(generation(1, large).Rows)
 		must(0, db.writeInParts(slices.Delete(journal, lost, lost+1)))
@@ -115,7 +116,7 @@ func TestAJournalWithAChunkLostIsNotApplied(t *testing.T) {
 
 func TestLongRowsNeedNoValueLog(t *testing.T) {
 	dir, random := t.TempDir(), rand.NewChaCha8([32]byte{})
-	db, rows := must(Open(dir, true)), make([]kv.Row, 200) // The longest of them need the journal.
+	db, rows := must(Open(dir, true)), make([]kv.Row, 5) // The longest of them need the journal.
 	all := kv.Range{Prefix: []byte{byte(kv.Links)}, Limit: math.MaxInt}
 	for _, size := range []int{pieceSize, pieceSize + 1, 10 * pieceSize, 1, 2*pieceSize + 1} {
 		for i := range rows {
@@ -128,16 +129,63 @@ func TestLongRowsNeedNoValueLog(t *testing.T) {
 		}
 	}
 	must(0, db.Close())
-	for _, log := range must(filepath.Glob(filepath.Join(dir, badgerDir, "*.vlog"))) {
-		if size := must(os.Stat(log)).Size(); size > valueThreshold {
-			t.Errorf("the value log holds %d bytes", size)
-		}
-		must(0, os.Remove(log))
-	}
-	db = must(Open(dir, false))
+	db = must(Open(dir, false)) // which deletes the value logs
 	defer db.Close()
 	if !reflect.DeepEqual(scanRows(db, all), rows) {
 		t.Error("the rows went with the value log")
+	}
+}
+
+func TestSpaceIsGivenBackWhileSnapshotsRead(t *testing.T) {
+	const pages, size = 40, 50_000
+	db, random := must(Open(t.TempDir(), true)), rand.NewChaCha8([32]byte{})
+	defer db.Close()
+	all := kv.Range{Prefix: []byte{byte(kv.Responses)}, Limit: math.MaxInt}
+	rows := make([]kv.Row, pages)
+	replace := func(n int) {
+		for i := range n {
+			rows[i] = kv.Row{Key: []byte{byte(kv.Responses), byte(i)}, Value: make([]byte, size)}
+			must(random.Read(rows[i].Value))
+		}
+		must(0, db.Write(kv.Changes{Rows: rows[:n]}))
+	}
+	replace(pages)
+	for range 4 {
+		before, reclaimed := slices.Clone(rows), make(chan error)
+		must(0, db.View(func(old kv.Reader) error {
+			replace(pages * 3 / 4)
+			go func() { reclaimed <- db.reclaim() }()
+			for range 20 {
+				if !reflect.DeepEqual(must(old.Scan([]kv.Range{all}))[0], before) {
+					t.Fatal("a snapshot lost its values")
+				}
+			}
+			return nil
+		}))
+		must(0, <-reclaimed)
+		var total int64
+		for _, bytes := range must(db.packs.sizes()) {
+			total += bytes
+		}
+		if total > pages*size*5/4 || !reflect.DeepEqual(scanRows(db, all), rows) {
+			t.Fatalf("the packs take %d bytes for %d, or the values changed", total, pages*size)
+		}
+	}
+}
+
+func TestRowDamagedAfterOpeningIsLost(t *testing.T) {
+	dir, row := t.TempDir(), kv.Row{Key: []byte{byte(kv.Links), 1}, Value: []byte("the only value")}
+	db := must(Open(dir, true))
+	must(0, db.Write(kv.Changes{Rows: []kv.Row{row}}))
+	must(0, db.Close())
+	db = must(Open(dir, false))
+	defer db.Close()
+	path := must(filepath.Glob(filepath.Join(db.index, "*.sst")))[0]
+	file := must(os.OpenFile(path, os.O_WRONLY, 0))
+	defer file.Close()
+	must(file.WriteAt([]byte("T"), int64(bytes.Index(must(os.ReadFile(path)), row.Value))))
+	if got := scanRows(db, kv.Range{Prefix: row.Key, Limit: 1}); !kv.IsLost(got[0].Value) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -146,6 +194,7 @@ func TestKill(t *testing.T) {
 	if dir := os.Getenv("FORAGE_TEST_VICTIM"); dir != "" {
 		fmt.Println(0)
 		db := must(Open(dir, true))
+		db.Start()
 		for n := generationOf(t, db, small) + 1; ; n++ {
 			if n%50 == 0 {
 				must(0, db.Write(generation(n, large)))
@@ -278,35 +327,59 @@ func TestEraseTakesOnlyACrawlThatIsNotInUse(t *testing.T) {
 
 func TestFillingDisk(t *testing.T) {
 	dir, room := filepath.Join(t.TempDir(), "new", "crawl"), uint64(roomToOpen-1)
-	free := func(dir string) (uint64, error) {
-		_, err := freeSpace(dir)
-		return room, err
+	open := func(create bool) (*DB, error) {
+		db := newDB(dir)
+		db.free = func(at string) (uint64, error) {
+			have, err := freeSpace(at)
+			if strings.HasPrefix(at, filepath.Dir(filepath.Dir(dir))) {
+				have = room
+			}
+			return have, err
+		}
+		return db.open(create)
 	}
-	if _, err := open(dir, true, free); !errors.Is(err, kv.ErrDiskFull) {
+	if _, err := open(true); !errors.Is(err, kv.ErrDiskFull) {
 		t.Fatalf("opening on a full disk gave %v", err)
 	}
 	room = roomToGrow - 1
-	db := must(open(dir, true, free))
-	defer db.Close()
+	db := must(open(true))
 	if err := db.Write(generation(1, small)); !errors.Is(err, kv.ErrDiskFull) || generationOf(t, db, small) != 0 {
 		t.Fatalf("growing on a filling disk gave %v", err)
 	}
 	must(0, db.Write(kv.Changes{Rows: []kv.Row{{Key: []byte{byte(kv.Notes)}, Value: []byte("why it stopped")}}}))
 	room = roomToGrow
 	must(0, db.Write(generation(1, small)))
+	log := must(filepath.Glob(filepath.Join(db.index, "*.mem")))[0]
+	unfinished := must(os.ReadFile(log))
+	must(0, db.Close())
+
+	room = 0
+	for _, killed := range []bool{false, true} {
+		if killed {
+			write(log, string(unfinished))
+		}
+		before := listing(dir)
+		db = must(open(false))
+		db.Start()
+		if err := db.Write(generation(2, small)); !errors.Is(err, kv.ErrDiskFull) || generationOf(t, db, small) != 1 || db.scratch != killed {
+			t.Errorf("on a full disk, after a kill (%t), a write gave %v, or a read failed", killed, err)
+		}
+		must(0, db.Close())
+		if !reflect.DeepEqual(listing(dir), before) || killed && exists(db.index) {
+			t.Error("reading changed the folder, or left its copy")
+		}
+	}
 }
 
 func TestWritesAreSyncedSoon(t *testing.T) {
 	db := must(Open(t.TempDir(), true))
 	defer db.Close()
+	db.Start()
 	must(0, db.Write(generation(1, small)))
-	for deadline, unsynced := time.Now().Add(time.Minute), true; unsynced; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); readLedger(db.index).Version == 0; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("no sync came")
 		}
-		db.state.RLock()
-		unsynced = db.unsynced
-		db.state.RUnlock()
 	}
 }
 

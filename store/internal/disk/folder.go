@@ -17,7 +17,12 @@ const (
 	// made in a folder, so whatever a kill leaves there is known to be ours.
 	formatFile = "forage.format"
 	formatLine = "Forage crawl, format %d\n"
-	badgerDir  = "badger"
+	// upgradeLine follows that until every row of format 1 has been upgraded.
+	upgradeLine = "being upgraded from format 1\n"
+
+	badgerDir = "badger"
+	packDir   = "packs"
+	spareDir  = "spare"
 )
 
 // inspect says whether dir holds a crawl, and fails if it holds anything else. It changes nothing.
@@ -32,7 +37,7 @@ func inspect(dir string) (isCrawl bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == formatFile }) {
+	if exists(filepath.Join(dir, formatFile)) || readLedger(filepath.Join(dir, badgerDir)).Format != 0 {
 		return true, nil
 	}
 	for _, entry := range entries {
@@ -44,77 +49,98 @@ func inspect(dir string) (isCrawl bool, err error) {
 	return false, nil
 }
 
-// claim locks dir for this process until the file is closed, and checks or writes its format.
-func claim(dir string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+// claim locks the folder for this process until release, and reads its format.
+func (db *DB) claim() (err error) {
+	if err := os.MkdirAll(db.dir, 0o700); err != nil {
+		return err
 	}
-	file, err := os.OpenFile(filepath.Join(dir, formatFile), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
+	path := filepath.Join(db.dir, formatFile)
+	if db.lock, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err != nil && exists(path) {
+		db.refuse(err)
+		db.lock, err = os.Open(path)
 	}
-	if err := lock(file); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s is %w", dir, err), file.Close())
-	}
-	if err := settleFormat(dir, file); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
-func settleFormat(dir string, file *os.File) error {
-	line, err := io.ReadAll(io.LimitReader(file, 100))
 	if err != nil {
 		return err
 	}
-	if len(line) == 0 {
-		if _, err := fmt.Fprintf(file, formatLine, kv.Format); err != nil {
-			return err
-		}
-		return file.Sync()
+	if err := lock(db.lock); err != nil {
+		return errors.Join(fmt.Errorf("%s is %w", db.dir, err), db.lock.Close())
 	}
-	var format int
-	_, err = fmt.Sscanf(string(line), formatLine, &format)
+	if err := db.readFormat(); err != nil {
+		return errors.Join(err, db.lock.Close())
+	}
+	if probe := filepath.Join(db.index, "PROBE"); db.refusal == nil && exists(db.index) {
+		if err := errors.Join(os.WriteFile(probe, nil, 0o600), unlessMissing(os.Remove(probe))); err != nil {
+			db.refuse(err)
+		}
+	}
+	return nil
+}
+
+func (db *DB) refuse(cause error) {
+	if failure, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = failure.Err
+	}
+	db.refusal = fmt.Errorf("%s %w (%w); make it writable, or copy the crawl to a folder that is", db.dir, kv.ErrReadOnly, cause)
+}
+
+func formatText(upgrading bool) string {
+	if upgrading {
+		return fmt.Sprintf(formatLine, kv.Format) + upgradeLine
+	}
+	return fmt.Sprintf(formatLine, kv.Format)
+}
+
+// readFormat goes by the ledger, which has a checksum, where there is one.
+func (db *DB) readFormat() error {
+	text, err := io.ReadAll(io.LimitReader(db.lock, 100))
+	if err != nil {
+		return err
+	}
+	format := int(readLedger(db.index).Format)
+	if format == 0 && len(text) == 0 {
+		format = kv.Format
+	} else if format == 0 {
+		_, _ = fmt.Sscanf(string(text), formatLine, &format) // It stays 0 if this fails.
+	}
+	db.upgrading = format == 1 || string(text) == formatText(true)
 	switch {
-	case err != nil || format < kv.Format:
-		return fmt.Errorf("%s %w: its %s is not one that Forage wrote; name another folder", dir, kv.ErrNotACrawl, formatFile)
+	case format <= 0:
+		return fmt.Errorf("%s %w: its %s is not one that Forage wrote; name another folder", db.dir, kv.ErrNotACrawl, formatFile)
 	case format > kv.Format:
-		return fmt.Errorf("%s %w (format %d; this one reads %d); upgrade Forage", dir, kv.ErrNewerFormat, format, kv.Format)
+		return fmt.Errorf("%s %w (format %d; this one reads %d); upgrade Forage", db.dir, kv.ErrNewerFormat, format, kv.Format)
 	}
 	return nil
 }
 
-// prepare makes Badger's folder, for its owner alone, and removes the empty logs that a kill can leave in it,
-// on which Badger would refuse to open.
-func prepare(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+func (db *DB) markFormat() error {
+	want := formatText(db.upgrading)
+	if text, _ := io.ReadAll(io.NewSectionReader(db.lock, 0, 100)); string(text) == want {
+		return nil
+	}
+	if _, err := db.lock.WriteAt([]byte(want), 0); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if ext := filepath.Ext(entry.Name()); ext != ".mem" && ext != ".vlog" {
-			continue
-		}
-		info, err := entry.Info()
-		if err == nil && info.Size() == 0 {
-			err = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return errors.Join(db.lock.Truncate(int64(len(want))), db.fsync(db.lock))
 }
 
 // Badger writes through mapped files, so a full disk would end the process with SIGBUS. The crawl stops well before,
-// while there is room to finish a compaction, and to open the folder again for status and export.
+// while there is room to finish a compaction.
 const (
 	roomToGrow = 512 << 20
 	roomToOpen = 128 << 20
 )
+
+// roomToCopy is what it takes to write the files of a folder again.
+func roomToCopy(dir string) uint64 {
+	need := uint64(roomToOpen)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			need += uint64(info.Size())
+		}
+	}
+	return need
+}
 
 // checkRoom fails unless the disk of dir, or of its nearest parent that exists, has need bytes free.
 func checkRoom(free func(dir string) (uint64, error), dir string, need uint64) error {

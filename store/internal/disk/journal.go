@@ -15,12 +15,11 @@ import (
 )
 
 // A Badger transaction holds under two megabytes, and one visit to a sitemap or a page of links can write far more.
-// So such a write is first stored as a journal, in chunks that stay out of the value log, with a seal after them; then
-// applied a part at a time; then the journal is deleted. Opening a folder finishes what a kill cut short.
-const journalTable = 0xff
+// So such a write is first stored as a journal, in chunks, with a count after them; then applied a part at a time; then
+// the journal is deleted. Opening a folder finishes what was cut short.
 
-// sealKey sorts before the chunks, so it is read first and deleted first. Its value is their number.
-func sealKey() []byte { return []byte{journalTable} }
+// countKey sorts before the chunks, so it is read first and deleted first. Its value is their number.
+func countKey() []byte { return []byte{journalTable} }
 
 func number(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
 
@@ -38,41 +37,46 @@ func (db *DB) writeJournalled(rows []kv.Row) error {
 	return db.broken
 }
 
-// journalOf gives the seal, and then the chunks.
-func journalOf(rows []kv.Row) []kv.Row {
+func joinRows(rows []kv.Row) []byte {
 	var all wire.Writer
 	for _, row := range rows {
 		all.Bytes(row.Key)
 		all.Bytes(row.Value)
 	}
-	journal := []kv.Row{{Key: sealKey()}}
-	for chunk := range slices.Chunk(all, pieceSize) {
-		journal = append(journal, kv.Row{Key: append(sealKey(), number(len(journal))...), Value: chunk})
+	return all
+}
+
+func splitRows(all []byte) (rows []kv.Row, err error) {
+	r := wire.Read(all)
+	for len(r.Rest()) > 0 {
+		rows = append(rows, kv.Row{Key: r.Bytes(), Value: r.Bytes()})
 	}
-	journal[0].Value = number(len(journal) - 1)
+	return rows, r.Err()
+}
+
+// journalOf gives the count, and then the chunks.
+func journalOf(rows []kv.Row) []kv.Row {
+	journal := []kv.Row{{}}
+	for chunk := range slices.Chunk(joinRows(rows), pieceSize) {
+		journal = append(journal, seal(append(countKey(), number(len(journal))...), chunk, whole))
+	}
+	journal[0] = seal(countKey(), number(len(journal)-1), whole)
 	return journal
 }
 
-// rowsOf gives no rows unless the journal is sealed and whole. Chunks past its end are of one that was never sealed.
-func rowsOf(journal []kv.Row) (rows []kv.Row, err error) {
+// journalled gives no rows unless the journal is counted and whole. Chunks past its end are of one that was never counted.
+func journalled(journal []kv.Row) ([]kv.Row, error) {
 	var all []byte
-	for n := 1; n < len(journal) && bytes.Equal(journal[n].Key[1:], number(n)); n++ {
+	for n := 1; n < len(journal) && bytes.Equal(journal[n].Key[1:], number(n)) && !kv.IsLost(journal[n].Value); n++ {
 		if all = append(all, journal[n].Value...); bytes.Equal(journal[0].Value, number(n)) {
-			r := wire.Read(all)
-			for len(r.Rest()) > 0 {
-				rows = append(rows, kv.Row{Key: r.Bytes(), Value: r.Bytes()})
-			}
-			return rows, r.Err()
+			return splitRows(all)
 		}
 	}
 	return nil, nil
 }
 
-// finish applies the rows of a sealed journal and deletes it. Doing so twice does no harm.
+// finish applies the rows of a counted journal and deletes it. Doing so twice does no harm.
 func (db *DB) finish(journal, rows []kv.Row) error {
-	if err := db.badger.Sync(); err != nil {
-		return err
-	}
 	if err := db.writeInParts(rows); err != nil {
 		return err
 	}
@@ -101,17 +105,23 @@ func (db *DB) writeInParts(rows []kv.Row) error {
 }
 
 func (db *DB) replayJournal() error {
-	var journal []kv.Row
-	err := db.badger.View(func(txn *badger.Txn) (err error) {
-		journal, err = scan(txn, kv.Range{Prefix: []byte{journalTable}, Limit: math.MaxInt}, nil)
-		return err
-	})
+	txn := db.badger.NewTransaction(false)
+	defer txn.Discard()
+	journal, err := snapshot{db: db, txn: txn}.scan(kv.Range{Prefix: []byte{journalTable}, Limit: math.MaxInt}, nil)
 	if err != nil || len(journal) == 0 {
 		return err
 	}
-	rows, err := rowsOf(journal)
+	rows, err := journalled(journal)
 	if err != nil {
 		return err
+	}
+	if count, err := txn.Get(countKey()); err == nil && db.isUnsealed(count) {
+		if db.refusal != nil { // Sealing them could write to the packs.
+			return fmt.Errorf("an older Forage left a large write to finish: %w", db.refusal)
+		}
+		if rows, _, err = db.encode(rows); err != nil {
+			return err
+		}
 	}
 	return db.finish(journal, rows)
 }

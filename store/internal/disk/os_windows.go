@@ -30,3 +30,9 @@ func freeSpace(dir string) (free uint64, err error) {
 	err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
 	return free, err
 }
+
+// syncDir has nothing to do: Windows cannot sync a folder.
+func syncDir(string) error { return nil }
+
+// checkOpenFiles has nothing to do: Windows sets no such limit.
+func checkOpenFiles(int) error { return nil }

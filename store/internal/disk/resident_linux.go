@@ -12,25 +12,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// shedMapped takes the pages of Badger's tables and value logs out of this process. Badger maps its files and never
+// shedMapped takes the pages of Badger's tables out of this process. Badger maps its files and never
 // lets go of a page that it touched, so the process would seem to grow with the crawl, to its user and to whatever
 // kills by size. The pages stay in the system's cache, and nothing written is lost.
 //
 // The advice would wipe ordinary memory, so it may be given only on a range that cannot be unmapped meanwhile.
-// Value logs move only in a write, which the lock keeps out. A table stays while an iterator holds it.
+// A table stays while an iterator holds it.
 func (db *DB) shedMapped(limit int) {
 	if mappedBytes() < limit {
 		return
 	}
-	dir, err := filepath.Abs(filepath.Join(db.dir, badgerDir))
+	dir, err := filepath.Abs(db.index)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
 		return
 	}
-	db.state.Lock()
-	defer db.state.Unlock()
 	txn := db.badger.NewTransaction(false)
 	defer txn.Discard()
 	before := tableFiles(db.badger)
@@ -40,7 +38,7 @@ func (db *DB) shedMapped(limit int) {
 	maps, _ := os.ReadFile("/proc/self/maps")
 	for line := range strings.Lines(string(maps)) {
 		_, name, ours := strings.Cut(strings.TrimSpace(line), " "+dir+"/")
-		if !ours || (!before[name] || !after[name]) && filepath.Ext(name) != ".vlog" {
+		if !ours || !before[name] || !after[name] {
 			continue
 		}
 		var start, end uintptr

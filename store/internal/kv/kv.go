@@ -10,7 +10,7 @@ import (
 )
 
 // Format is the version of the rows' layout. It grows with any change that older code would misread.
-const Format = 1
+const Format = 2
 
 // The errors that package store passes on.
 var (
@@ -19,6 +19,8 @@ var (
 	ErrNotACrawl   = errors.New("holds something other than a crawl")
 	ErrNewerFormat = errors.New("was written by a newer Forage")
 	ErrDiskFull    = errors.New("the disk is nearly full")
+	ErrReadOnly    = errors.New("cannot be written")
+	ErrDamaged     = errors.New("is damaged")
 	ErrClosed      = errors.New("the store is closed")
 )
 
@@ -69,6 +71,12 @@ const (
 type Row struct {
 	Key, Value []byte
 }
+
+// Lost is what a backend reads in the place of a value that fails its checksum.
+func Lost() []byte { return []byte{} }
+
+// IsLost tells Lost from a value, and from nil, which is no row.
+func IsLost(value []byte) bool { return value != nil && len(value) == 0 }
 
 // Range selects up to Limit rows whose keys start with Prefix, which names at least the table.
 type Range struct {

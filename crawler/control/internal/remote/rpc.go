@@ -61,7 +61,7 @@ type failure struct {
 
 func failureOf(err error) *failure {
 	f := &failure{Message: err.Error()}
-	for _, cause := range []error{store.ErrInUse, store.ErrStaleModel, store.ErrDiskFull, store.ErrNewerFormat} {
+	for _, cause := range []error{store.ErrInUse, store.ErrStaleModel, store.ErrDiskFull, store.ErrNewerFormat, store.ErrDamaged, store.ErrReadOnly} {
 		if errors.Is(err, cause) {
 			f.Causes = append(f.Causes, cause.Error())
 		}

@@ -56,7 +56,7 @@ const (
 	Page Kind = iota
 	Robots
 	Sitemap
-	resource // what a rendered page asks for
+	Data // anything, as an API or a rendered page's script gives it
 )
 
 // A Request asks for one normalised URL. With a validator, the answer may be 304.
@@ -160,6 +160,12 @@ func (c *Client) Trust(url string) {
 func (c *Client) Refuses(url string) bool {
 	scheme, host, _ := splitURL(url)
 	return c.guard.refuses(scheme, host)
+}
+
+// IsPrivate reports whether a URL's host is this machine or a private address, by its spelling alone.
+func IsPrivate(url string) bool {
+	scheme, host, _ := splitURL(url)
+	return isPrivateName(endpointOf(scheme, host).name)
 }
 
 // Get makes one request and follows no redirect. Any HTTP status is a Response.

@@ -138,7 +138,7 @@ func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Res
 // callOf turns down icons, prefetches, and the methods that exist to change things.
 // POST stays, because many applications read their content with it.
 func callOf(request *cdpnetwork.Request) (call, bool) {
-	c := call{method: request.Method, url: request.URL, kind: resource, header: http.Header{}}
+	c := call{method: request.Method, url: request.URL, kind: Data, header: http.Header{}}
 	for name, value := range request.Headers {
 		if text, ok := value.(string); ok {
 			c.header.Set(name, text)

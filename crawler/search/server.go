@@ -1,0 +1,169 @@
+// Package search finds pages to start from, and more when a crawl runs short, by asking a SearXNG server.
+//
+// A Server answers one query. A crawl's Log holds those that it has made, and chooses the next.
+package search
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/extract"
+)
+
+const (
+	// timeout is several times what SearXNG allows its engines.
+	timeout    = 30 * time.Second
+	maxResults = 200 // of one answer; SearXNG gives a few dozen
+	maxText    = 500 // bytes of a title or a snippet
+)
+
+// ErrBadAddress never quotes the address, which may hold a password.
+var ErrBadAddress = errors.New("give the server's address, such as http://localhost:8888")
+
+// A Server is a SearXNG instance with its JSON API turned on.
+type Server struct {
+	endpoint *url.URL
+	client   *fetch.Client
+}
+
+// A Result is one page that a server found.
+type Result struct {
+	URL     string `json:"url"` // normalised
+	Title   string `json:"title"`
+	Snippet string `json:"content"`
+}
+
+// An Error says why a query got no answer.
+type Error struct {
+	Cause      string
+	Passing    bool // a later query may succeed
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Cause }
+
+// New makes no request. The address may hold a login, and parameters for every query, such as ?language=de. A server at
+// a private address is asked directly, and any other as the crawl's pages are.
+func New(address string, o fetch.Options) (*Server, error) {
+	typed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil {
+		return nil, ErrBadAddress
+	}
+	normal, err := extract.Resolve("", typed.String())
+	if err != nil {
+		return nil, ErrBadAddress
+	}
+	endpoint, err := url.Parse(normal)
+	if err != nil {
+		return nil, ErrBadAddress
+	}
+	endpoint.Path = strings.TrimSuffix(strings.TrimRight(endpoint.Path, "/"), "/search") + "/search"
+
+	// The crawl's own secrets are for the sites that it crawls.
+	own := fetch.Options{UserAgent: o.UserAgent, Contact: o.Contact, Log: o.Log, Workers: 1}
+	if !fetch.IsPrivate(normal) {
+		own.Proxy, own.Transport = o.Proxy, o.Transport
+	}
+	if user := typed.User; user != nil {
+		password, _ := user.Password()
+		login := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		own.Headers = []fetch.Header{{Host: endpoint.Host, Name: "Authorization", Value: "Basic " + login}}
+	}
+	client, err := fetch.New(own)
+	if err != nil {
+		return nil, err
+	}
+	client.Trust(normal)
+	return &Server{endpoint, client}, nil
+}
+
+// Close drops the connection.
+func (s *Server) Close() { s.client.Close() }
+
+// Ask gives one page of a query's results, best first. The error is ctx's own if ctx ended, and otherwise an *Error.
+func (s *Server) Ask(ctx context.Context, q Query) ([]Result, error) {
+	request := *s.endpoint
+	parameters := request.Query()
+	parameters.Set("q", q.Text)
+	parameters.Set("pageno", strconv.Itoa(q.Page))
+	parameters.Set("format", "json")
+	request.RawQuery = parameters.Encode()
+
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	response, err := s.client.Get(limited, fetch.Request{URL: request.String(), Kind: fetch.Data})
+	if failure, ok := errors.AsType[*fetch.Error](err); ok {
+		return nil, &Error{Cause: "it cannot be reached (" + failure.Error() + ")", Passing: failure.Passing}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, &Error{Cause: fmt.Sprintf("it did not answer within %s", timeout), Passing: true}
+	case response.Status != http.StatusOK:
+		return nil, refusal(&response)
+	}
+	return readResults(response.Body)
+}
+
+const turnOnJSON = `add json to "formats" under "search" in its settings.yml`
+
+func refusal(r *fetch.Response) *Error {
+	e := &Error{Cause: fmt.Sprintf("it answered %d %s", r.Status, http.StatusText(r.Status)), RetryAfter: r.RetryAfter}
+	switch status := r.Status; {
+	case status == http.StatusTooManyRequests:
+		e.Cause, e.Passing = "it limits the rate of queries (429); on a server of your own, turn its limiter off", true
+	case status == http.StatusForbidden:
+		e.Cause = "it has JSON turned off (403); " + turnOnJSON
+	case status == http.StatusUnauthorized:
+		e.Cause += "; give a login as USER:PASSWORD@ before its host"
+	case status == http.StatusNotFound:
+		e.Cause += "; is this the address of a SearXNG server?"
+	case r.Location != "":
+		address, _, _ := strings.Cut(r.Location, "?")
+		e.Cause = "it redirects to " + address + "; if it has moved, give its new address"
+	default:
+		e.Passing = status >= http.StatusInternalServerError
+	}
+	return e
+}
+
+func readResults(body []byte) ([]Result, error) {
+	var answer struct {
+		Results      []Result   `json:"results"`
+		Unresponsive [][]string `json:"unresponsive_engines"` // each a name and a cause
+	}
+	err := json.Unmarshal(body, &answer)
+	// One engine's odd field must not cost the results of the rest.
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd || answer.Results == nil {
+		return nil, &Error{Cause: "its answer is not SearXNG's JSON; check the address, and " + turnOnJSON}
+	}
+	var results []Result
+	for _, r := range answer.Results[:min(len(answer.Results), maxResults)] {
+		if url, err := extract.Resolve("", r.URL); err == nil {
+			results = append(results, Result{url, clip(r.Title), clip(r.Snippet)})
+		}
+	}
+	if len(results) == 0 && len(answer.Unresponsive) > 0 {
+		var causes []string
+		for _, engine := range answer.Unresponsive {
+			causes = append(causes, strings.Join(engine, ": "))
+		}
+		return nil, &Error{Cause: "its engines failed (" + cmp.Or(clip(strings.Join(causes, "; ")), "no cause given") + ")", Passing: true}
+	}
+	return results, nil
+}
+
+func clip(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+}

@@ -111,7 +111,7 @@ func TestHTTPSIsTunnelledAndTheProxysPasswordStaysOutside(t *testing.T) {
 	}))
 	defer origin.Close()
 	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.RequestURI != "a.test:443" || r.Header.Get("Proxy-Authorization") == "" {
+		if r.RequestURI != "a.example.com:443" || r.Header.Get("Proxy-Authorization") == "" {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}
@@ -125,7 +125,7 @@ func TestHTTPSIsTunnelledAndTheProxysPasswordStaysOutside(t *testing.T) {
 	})
 	c := newClient(t, Options{Proxy: strings.Replace(proxy, "://", "://ann:secret@", 1)})
 	trust(c, origin)
-	if got := string(get(t, c, "https://a.test/a|b?c").Body); got != "a.test /a|b?c" {
+	if got := string(get(t, c, "https://a.example.com/a|b?c").Body); got != "a.example.com /a|b?c" {
 		t.Errorf("the origin saw %q", got)
 	}
 }

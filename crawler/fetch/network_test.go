@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -22,14 +23,13 @@ import (
 	"golang.org/x/net/http2"
 )
 
-// trust has a client accept a test server's certificate, under any name.
+// trust has a client accept a test server's certificate, which is for *.example.com and 127.0.0.1.
 func trust(c *Client, server *httptest.Server) {
 	roots := x509.NewCertPool()
 	roots.AddCert(server.Certificate())
 	n := c.network
 	for _, transport := range []*http.Transport{n.direct.usual, n.direct.http1, n.proxied.usual, n.proxied.http1} {
 		transport.TLSClientConfig.RootCAs = roots
-		transport.TLSClientConfig.ServerName = "127.0.0.1" // the name on the certificate
 	}
 }
 
@@ -64,7 +64,7 @@ func serveTLS(t testing.TB, prepare func(*httptest.Server)) *tlsSite {
 }
 
 func (s *tlsSite) urlOf(host int) string {
-	return strings.Replace(s.URL, "127.0.0.1", fmt.Sprintf("h%d.test", host), 1) + "/"
+	return strings.Replace(s.URL, "127.0.0.1", fmt.Sprintf("h%d.example.com", host), 1) + "/"
 }
 
 // refuseHTTP2 turns every stream down, as IIS does where it must renegotiate.
@@ -121,7 +121,7 @@ func TestConnectionsNamesAndSessionsAreReusedWithinBounds(t *testing.T) {
 			eventually(t, "the connections past the pool's size to close", func() bool { return s.open.Load() <= size })
 		}
 		again := int32((hosts - size) * (rounds - 1))
-		if s.lookUps.Load() != hosts || s.accepted.Load() != hosts+again || s.resumed.Load() < again {
+		if s.lookUps.Load() != hosts || s.accepted.Load() != hosts+again || s.resumed.Load() != again {
 			t.Errorf("HTTP/2 %v: %d look-ups, %d connections, %d resumed", http2, s.lookUps.Load(), s.accepted.Load(), s.resumed.Load())
 		}
 		s.client.Close()
@@ -212,5 +212,25 @@ func TestTheLastContentTypeCounts(t *testing.T) {
 		if r := get(t, c, "http://a.test/"); !slices.Equal(r.Header["Content-Type"], []string{russian}) || string(r.Body) != "\xcd\xa3\xc4" {
 			t.Errorf("%q: %+v", pair, r)
 		}
+	}
+}
+
+// BenchmarkWideCrawl takes 4,000 hosts in turn over TLS, five times. The server is another process's work in a real
+// crawl, but here its side of each connection is in the memory too.
+func BenchmarkWideCrawl(b *testing.B) {
+	const hosts, rounds = 4000, 5
+	for b.Loop() {
+		s := serveTLS(b, func(s *httptest.Server) { s.EnableHTTP2 = true })
+		for i := range hosts * rounds {
+			get(b, s.client, s.urlOf(i%hosts))
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.HeapAlloc+memory.StackInuse)/1e6, "MB")
+		b.ReportMetric(float64(s.lookUps.Load()), "look-ups")
+		b.ReportMetric(float64(s.accepted.Load()), "connections")
+		b.ReportMetric(float64(s.accepted.Load()-s.resumed.Load()), "full-handshakes")
+		s.client.Close()
 	}
 }

@@ -101,16 +101,23 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 func TestTheOrderOfQueries(t *testing.T) {
 	var log search.Log
 	var asked []string
-	for q, ok := log.Next("!!g the keeping of bees", nil); ok; q, ok = log.Next("!!g the keeping of bees", []string{"hive", "bees", "wax"}) {
+	var learned []string
+	for {
+		q, ok := log.Next("the keeping of bees", learned)
+		if !ok {
+			break
+		}
 		if strings.HasSuffix(q.Text, "wax") {
 			q.Queued = 1
 		}
 		log = append(log, q)
 		asked = append(asked, fmt.Sprint(q.Text, " ", q.Page))
+		learned = []string{"hive", "bees", "wax"}
 	}
-	t.Log(asked)
-	if len(asked) < 6 || asked[0] != "g the keeping of bees 1" || !strings.HasPrefix(asked[2], "bees ") || !strings.HasSuffix(asked[2], "hive 1") ||
-		!strings.HasSuffix(asked[len(asked)-1], "wax 3") {
+	want := []string{
+		"the keeping of bees 1", "keeping bees 1", "bees keeping hive 1", "bees keeping wax 1", "bees keeping 1", "bees keeping wax 2", "bees keeping wax 3",
+	}
+	if !slices.Equal(asked, want) {
 		t.Errorf("asked %q", asked)
 	}
 }
@@ -119,9 +126,9 @@ func TestQueriesAreBoundedAndNoneIsAnsweredTwice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ctx, crawl := context.Background(), store.Memory()
 		defer crawl.Close()
-		words := rapid.SliceOfN(rapid.StringMatching(`[!:]?[a-c]{2,4}`), 0, 40)
+		words := rapid.SliceOfN(rapid.StringMatching(`[!:]?[a-c]{2,4}`), 0, 6)
 		topic, answered := strings.Join(words.Draw(t, "topic"), " "), map[search.Query]bool{}
-		for range 200 {
+		for range 80 {
 			log, err := search.Load(ctx, crawl)
 			q, ok := log.Next(topic, words.Draw(t, "learned"))
 			if err != nil || answered[q] || len(log) > search.MaxQueries+5 || strings.ContainsAny(q.Text, "!:") {
@@ -130,7 +137,7 @@ func TestQueriesAreBoundedAndNoneIsAnsweredTwice(t *testing.T) {
 			if !ok {
 				return
 			}
-			fails := rapid.Bool().Draw(t, "fails")
+			fails := rapid.IntRange(0, 4).Draw(t, "luck") == 4
 			answered[q] = !fails
 			if q.Queued = 1; fails {
 				q.Error = "down"

@@ -102,13 +102,6 @@ func cpuTime(tb testing.TB, work func() error) time.Duration {
 	return time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 }
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func readTexts(tb testing.TB, path string, o Options) (examples []Example) {
 	packed, err := os.ReadFile(path)
 	check(tb, err)

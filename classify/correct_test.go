@@ -7,6 +7,13 @@ import (
 	"github.com/forage/forage/extract"
 )
 
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
 func termsOf(examples []Example) (terms []extract.Terms) {
 	for _, e := range examples {
 		terms = append(terms, e.Terms)

@@ -44,6 +44,7 @@ func newNetwork(o Options, g *guard) (*network, error) {
 		TLSHandshakeTimeout:    connectTimeout,
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
+		MaxIdleConns:           2 * n.pool.size, // It also keeps an entry for each HTTP/2 connection that has closed.
 		MaxIdleConnsPerHost:    o.PerHost,
 		IdleConnTimeout:        idleTimeout,
 		// Unless it is probed, an HTTP/2 connection that died in silence would take every later request.

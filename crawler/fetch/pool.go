@@ -23,14 +23,18 @@ type (
 	endpointKey struct{}
 )
 
-// admit returns a request that is marked with its endpoint, and asks for its connection to be closed if there is no room.
+// admit returns a copy of a request that is marked with its endpoint or, if there is no room, asks for its connection
+// to be closed.
 func (p *pool) admit(r *http.Request) *http.Request {
 	to := endpointOf(r.URL.Scheme, r.URL.Host)
-	r = r.WithContext(context.WithValue(r.Context(), endpointKey{}, to))
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	r.Close = p.total >= p.size && (p.open[to] == 0 || p.total >= 2*p.size)
-	return r
+	if p.total < p.size || p.open[to] > 0 && p.total < 2*p.size {
+		return r.WithContext(context.WithValue(r.Context(), endpointKey{}, to))
+	}
+	once := *r
+	once.Close = true
+	return &once
 }
 
 // counting counts the connections that dial makes for admitted requests, until they are closed.

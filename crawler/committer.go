@@ -8,7 +8,6 @@ import (
 	"github.com/forage/forage/crawler/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -148,15 +147,13 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 	return nil
 }
 
-// followSeed widens the scope to where a seed redirects inside its own domain.
+// followSeed fits the scope to where a seed redirects inside its own domain.
 func (c *committer) followSeed(ctx context.Context, t *trip, f *flight) error {
 	if !f.task.Link.Seed || f.visit.State != store.Redirected {
 		return nil
 	}
 	target := f.visit.Target
-	host := extract.Host(target)
-	_, out := t.policy.Scope.Excludes(host)
-	if !out || extract.Site(host) != extract.Site(f.task.Host) || t.policy.Scope.Blocks(host) || t.policy.Refuses(target) {
+	if !t.policy.Scope.Lands(f.visit.URL, target) || t.policy.Refuses(target) {
 		return nil
 	}
 	err := scope.Edit(ctx, c.store, func(edits *scope.Edits) { edits.Landings = append(edits.Landings, target) })

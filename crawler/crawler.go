@@ -11,16 +11,8 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
-
-// Page is a stored page, with the label that the model of the moment gave it.
-type Page struct {
-	store.Page
-	Doc      *extract.Doc   // its title, text and links
-	Response store.Response // its status, header and body, as they were served
-}
 
 // Progress is a running crawl's state.
 type Progress struct {

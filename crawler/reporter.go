@@ -21,13 +21,7 @@ type reporter struct {
 
 	mu         sync.Mutex
 	lostSeeds  int
-	unlabelled []unlabelled
-}
-
-// unlabelled is a page that was stored before there was a model, and waits for one.
-type unlabelled struct {
-	page   Page
-	record store.Record
+	unlabelled []Page // were stored before there was a model, and wait for one
 }
 
 func (r *reporter) notice(format string, args ...any) {
@@ -60,14 +54,13 @@ func (r *reporter) visited(f *flight, page *store.Page, p *policy.Policy) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	whole := Page{Page: *page, Doc: f.outcome.Doc, Response: f.visit.Response}
-	if page.Verdict.Label == "" {
-		record := store.Record{Page: *page, Link: f.task.Link, Features: f.visit.Features, Response: f.visit.Response}
-		whole.Verdict, _ = p.Model.Label(&record)
-		if whole.Verdict.Label == "" {
-			r.unlabelled = append(r.unlabelled, unlabelled{whole, record})
-			return
-		}
+	whole := Page{*page, f.outcome.Doc, f.visit.Response, f.task.Link, f.visit.Features, f.job.Policy.Model}
+	if whole.Verdict.Label == "" {
+		whole = whole.labelledBy(p.Model)
+	}
+	if whole.Verdict.Label == "" {
+		r.unlabelled = append(r.unlabelled, whole)
+		return
 	}
 	r.options.OnPage(whole)
 }
@@ -76,10 +69,8 @@ func (r *reporter) visited(f *flight, page *store.Page, p *policy.Policy) {
 func (r *reporter) flush(model *learn.Model) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for i := range r.unlabelled {
-		u := &r.unlabelled[i]
-		u.page.Verdict, _ = model.Label(&u.record)
-		r.options.OnPage(u.page)
+	for _, page := range r.unlabelled {
+		r.options.OnPage(page.labelledBy(model))
 	}
 	r.unlabelled = nil
 }

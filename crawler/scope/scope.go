@@ -20,6 +20,7 @@ const (
 	Web    = "web"    // anywhere
 	Domain = "domain" // the seeds' registrable domains
 	Host   = "host"   // the seeds' hosts, with or without www.
+	Path   = "path"   // the seeds' folders, and all under them
 )
 
 // Rules is what the user said about where a crawl may go.
@@ -41,6 +42,7 @@ type Scope struct {
 	allow, deny []*regexp.Regexp
 	hosts       map[string]bool
 	sites       map[string]bool
+	folders     map[string]bool
 	lastYear    int // the last in which a calendar may plausibly have something to say
 }
 
@@ -63,8 +65,8 @@ func (r *Rules) Names(host string) bool {
 func New(rules Rules) (*Scope, error) { return compile(rules, Edits{}) }
 
 func compile(rules Rules, edits Edits) (*Scope, error) {
-	if !slices.Contains([]string{"", Web, Domain, Host}, rules.Mode) {
-		return nil, &RuleError{"scope", rules.Mode, errors.New("choose web, domain or host")}
+	if !slices.Contains([]string{"", Web, Domain, Host, Path}, rules.Mode) {
+		return nil, &RuleError{"scope", rules.Mode, errors.New("choose web, domain, host or path")}
 	}
 	s := &Scope{rules: rules, edits: edits, hosts: map[string]bool{}, sites: map[string]bool{}}
 	s.lastYear = time.Now().Year() + calendarYearsAhead
@@ -84,6 +86,9 @@ func compile(rules Rules, edits Edits) (*Scope, error) {
 		host := extract.Host(url)
 		s.hosts[withoutWWW(host)] = true
 		s.sites[extract.Site(host)] = true
+	}
+	if rules.Mode == Path {
+		s.folders = foldersOf(s.Seeds(), edits.Landings)
 	}
 	return s, nil
 }
@@ -162,6 +167,9 @@ func (s *Scope) HasSeedOn(host string) bool { return s.sites[extract.Site(host)]
 func (s *Scope) Seeds() []string { return slices.Concat(s.rules.Seeds, s.edits.Seeds) }
 
 func (s *Scope) narrows(url string, depth int) (store.Reason, bool) {
+	if s.outsideFolders(url) {
+		return store.Reason{Kind: "scope", Detail: "outside --scope path, as it is under no seed's folder"}, true
+	}
 	matches := func(r *regexp.Regexp) bool { return r.MatchString(url) }
 	if i := slices.IndexFunc(s.deny, matches); i >= 0 {
 		return store.Reason{Kind: "deny", Detail: "matches --deny " + s.rules.Deny[i]}, true

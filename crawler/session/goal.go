@@ -25,11 +25,14 @@ func (p *plan) readModel(context.Context) error {
 
 // checkGoal refuses another topic or model than the crawl began with. Targets and the method may change.
 func (p *plan) checkGoal(context.Context) error {
-	if !p.Resumed {
-		return nil
-	}
 	goal, saved := &p.Spec.Goal, p.history.Goal
 	switch {
+	case !p.Resumed:
+		return nil
+	case goal.All && !saved.All:
+		return &MismatchError{fmt.Sprintf("looks for %s, not for every page", DescribeGoal(saved))}
+	case saved.All && !goal.All:
+		return &MismatchError{"keeps every page"}
 	case !sameWords(goal.Topic, saved.Topic):
 		return &MismatchError{fmt.Sprintf("looks for %s, not for %q", DescribeGoal(saved), goal.Topic)}
 	case !bytes.Equal(goal.Fixed, saved.Fixed):
@@ -73,7 +76,7 @@ func (p *plan) targets(goal learn.Goal, labels []string) ([]string, error) {
 		if len(typed) == 0 {
 			typed = model.Targets()
 		}
-	case goal.Topic != "" || len(goal.Seeds) > 0:
+	case goal.All || goal.Topic != "" || len(goal.Seeds) > 0:
 		labels = append(labels, learn.Relevant, learn.Other)
 	}
 	slices.Sort(labels)
@@ -99,6 +102,8 @@ func (p *plan) targets(goal learn.Goal, labels []string) ([]string, error) {
 // DescribeGoal completes "the crawl looks for".
 func DescribeGoal(goal learn.Goal) string {
 	switch {
+	case goal.All:
+		return "every page"
 	case len(goal.Targets) > 0 && !slices.Equal(goal.Targets, []string{learn.Relevant}):
 		return "pages labelled " + strings.Join(goal.Targets, " or ")
 	case goal.Topic != "":

@@ -2,71 +2,40 @@ package content
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 )
 
-// Sizes of text, in letters and digits.
-const (
-	labelSize    = 10  // of a button or a field's name, which says nothing of where the main text is
-	phraseSize   = 20  // under this, a text may recur on a site's pages and still be content, as "Ingredients" does
-	headlineSize = 45  // from here up, a link is the headline of a listing's entry and no menu item
-	articleSize  = 200 // under this, there is too little prose to go by
-)
-
 // choose drops all segments but those of the main text.
 //
-// Markup lies: whole pages sit in a div that is called "sidebar", and a forum's posts are called comments. So each step
-// is given the largest share of the remaining prose that it may take, and the surer its sign, the larger the share.
+// It first drops what the markup surely marks as furniture. Then it finds the page's running text, in which nothing
+// weaker counts against a sentence, a cell or code, and goes by names, repetition and links only around that.
+//
+// Markup lies: whole pages sit in a nav, and a forum's posts are called comments. So a step is given the largest share
+// of the remaining prose that it may take, and the surer its sign, the larger the share.
 func (p *page) choose(isTemplate func(text string) bool) {
 	p.dropBoxes(p.isConsent, 0.95)
-	p.dropBoxes(isLandmark, 0.8)
+	p.dropBoxes(p.isLandmark, 0.8)
 	p.dropAfterFooter(0.8)
-	p.dropTemplate(isTemplate, 0.9)
 	p.keepMain()
-	p.dropBoxes(isHidden, 0.5)
-	p.dropNamed(isControlName, 0.2)
-	p.dropNamed(isAsideName, 0.6)
-	p.dropNamed(isCommentName, 0.4)
-	p.dropBoxes(p.isTeaser, 0.7)
+	p.dropBoxes(func(b *box) bool { return isHidden(b.node) && !isFolded(b.node) }, 0.5)
+	p.dropLabels()
+
+	suspects := p.markSuspects()
+	p.markRunningText()
+	p.dropSuspects(suspects)
+	p.dropTemplate(isTemplate, 0.9)
 	p.dropRepeats()
-	p.dropBeforeTitle(0.3)
-	p.narrow(0.1)
 	p.dropLinkLists()
-}
+	p.trimEdges()
 
-// sums holds running totals over the segments that are not dropped.
-type sums []int
-
-func (p *page) sum(value func(*segment) int) sums {
-	totals := make(sums, len(p.segments)+1)
-	for i := range p.segments {
-		totals[i+1] = totals[i]
-		if s := &p.segments[i]; !s.dropped {
-			totals[i+1] += value(s)
+	if p.sum(size).all() == 0 { // What looked like furniture is all that the page has to say.
+		for i := range p.segments {
+			p.segments[i].dropped = false
 		}
 	}
-	return totals
 }
-
-func (s sums) in(b box) int { return s[b.end] - s[b.start] }
-func (s sums) all() int     { return s[len(s)-1] }
-
-// share is the part of the whole that n is. Of nothing, it is nothing.
-func (s sums) share(n int) float64 { return float64(n) / float64(max(1, s.all())) }
-
-func size(s *segment) int { return s.size }
-
-// navigation is how much of a segment is short links.
-func navigation(s *segment) int {
-	if s.linked >= headlineSize {
-		return 0
-	}
-	return s.linked
-}
-
-// prose is how much of a segment reads as sentences.
-func prose(s *segment) int { return max(0, s.size-navigation(s)-labelSize) }
 
 func (p *page) drop(start, end int) {
 	for i := start; i < end; i++ {
@@ -74,54 +43,44 @@ func (p *page) drop(start, end int) {
 	}
 }
 
-// keepOnly spares the title, which often stands just outside the box that it is the title of.
-func (p *page) keepOnly(b box) {
-	title := p.title()
-	p.drop(0, b.start)
-	p.drop(b.end, len(p.segments))
-	if title >= 0 && title < b.start && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) {
-		p.segments[title].dropped = false
-	}
-}
+// heading is the index of the first h1 that is left, or -1.
+func (p *page) heading() int { return slices.IndexFunc(p.segments, isTitle) }
 
-// title is the index of the first h1 that is left, or -1.
-func (p *page) title() int { return slices.IndexFunc(p.segments, isTitle) }
+func isTitle(s segment) bool { return s.heading == 1 && !s.dropped && s.size > 0 }
 
-func isTitle(s segment) bool { return s.heading == atom.H1 && !s.dropped }
-
-func (p *page) dropBoxes(is func(box) bool, limit float64) {
-	text := p.sum(prose)
-	for _, b := range p.boxes {
-		if b.start < b.end && text.share(text.in(b)) <= limit && is(b) {
+func (p *page) dropBoxes(is func(*box) bool, limit float64) {
+	text, end := p.sum(prose), 0
+	for i := 1; i < len(p.boxes); i++ {
+		if b := &p.boxes[i]; b.end > max(b.start, end) && text.share(text.in(b)) <= limit && is(b) {
 			p.drop(b.start, b.end)
+			end = b.end
 		}
 	}
 }
 
-// dropNamed holds all the boxes of one name to the limit together. One that wraps nearly the whole page does not
-// count: its name, such as "sidebar-left", tells of the layout.
-func (p *page) dropNamed(is func(name string) bool, limit float64) {
-	text := p.sum(prose)
-	total, from := map[string]int{}, map[string]int{}
-	for _, b := range slices.Backward(p.boxes) {
-		for _, name := range b.names {
-			if start, seen := from[name]; is(name) && (!seen || b.end <= start) && text.share(text.in(b)) <= 0.85 {
-				total[name] += text.in(b)
-				from[name] = b.start
-			}
+// isConsent finds cookie notices, which can be longer than the page under them. A page about cookies is none.
+func (p *page) isConsent(b *box) bool {
+	return b.hasRole(roleConsent) && !b.own && !b.cell && !b.item && !p.isBetweenParagraphs(b) && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) &&
+		!containsAny(strings.ToLower(p.title), "cookie", "consent", "gdpr")
+}
+
+func (p *page) isBetweenParagraphs(b *box) bool {
+	isSibling := func(i int) bool {
+		if i < 0 || i == len(p.segments) {
+			return false
 		}
+		other := &p.boxes[p.segments[i].box]
+		return other.parent == b.parent && (other.node.DataAtom == atom.P || p.segments[i].heading > 0)
 	}
-	p.dropBoxes(func(b box) bool {
-		return slices.ContainsFunc(b.names, func(name string) bool { return is(name) && text.share(total[name]) <= limit })
-	}, limit)
+	return isSibling(b.start-1) && isSibling(b.end)
 }
 
 // dropAfterFooter drops the dialogs that scripts append to a page.
 func (p *page) dropAfterFooter(limit float64) {
 	const minSegments = 5 // A quotation's or a card's footer has fewer.
 	text := p.sum(prose)
-	for _, b := range slices.Backward(p.boxes) {
-		if b.end-b.start >= minSegments && isFooter(b) && !isInContent(b.node) {
+	for i := len(p.boxes) - 1; i > 0; i-- {
+		if b := &p.boxes[i]; b.end-b.start >= minSegments && isFooter(b) && !b.own {
 			if text.share(text.all()-text[b.end]) <= limit {
 				p.drop(b.start, len(p.segments))
 			}
@@ -130,80 +89,123 @@ func (p *page) dropAfterFooter(limit float64) {
 	}
 }
 
-func (p *page) dropTemplate(isTemplate func(string) bool, limit float64) {
-	var repeated []int
-	text, total := p.sum(size), 0
-	for i, s := range p.segments {
-		if !s.dropped && s.heading == 0 && !s.code && (s.size >= phraseSize || s.linked > 0) && isTemplate(s.text) {
-			repeated, total = append(repeated, i), total+s.size
-		}
-	}
-	if text.share(total) <= limit {
-		for _, i := range repeated {
-			p.segments[i].dropped = true
-		}
-	}
-}
-
-// keepMain takes the page's word for where its content is, if a fair part of the prose is there.
+// keepMain takes the page's word for where its content is, if a fair part of the prose is there. One of several
+// articles is not the page's content, nor is one that has running text beside it.
 func (p *page) keepMain() {
 	text := p.sum(prose)
-	for _, b := range p.boxes {
-		if share := text.share(text.in(b)); share > 0.25 && isMain(b) || share > 0.6 && b.node.DataAtom == atom.Article {
+	for i := len(p.boxes) - 1; i > 0; i-- {
+		b := &p.boxes[i]
+		share := text.share(text.in(b))
+		if share > 0.4 && isMain(b) || share > 0.6 && b.node.DataAtom == atom.Article && p.standsAlone(b) {
 			p.keepOnly(b)
 			return
 		}
 	}
 }
 
-// dropRepeats drops the labels that every card or post carries, and the copies made for other screen sizes.
-func (p *page) dropRepeats() {
-	seen, last := map[string]bool{}, ""
+func (p *page) standsAlone(b *box) bool {
+	said := p.sum(statements)
+	for i := range p.boxes {
+		other := &p.boxes[i]
+		if other.parent == b.parent && other != b && said.in(other) > 0 && (other.node.DataAtom == atom.P || isTwin(other, b)) {
+			return false
+		}
+	}
+	return true
+}
+
+// keepOnly spares the title, which often stands just outside the box that it is the title of.
+func (p *page) keepOnly(b *box) {
+	title := p.heading()
+	p.drop(0, b.start)
+	p.drop(b.end, len(p.segments))
+	if title >= 0 && title < b.start && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) {
+		p.segments[title].dropped = false
+	}
+}
+
+// dropLabels drops the names of a form's fields. A question may unfold its answer, and an item may be ticked off.
+func (p *page) dropLabels() {
 	for i := range p.segments {
 		s := &p.segments[i]
-		if s.dropped || s.code || s.cell {
+		if s.labelled > 0 && s.labelled == s.size && s.heading == 0 && !s.cell && !s.item && !endsSentence(s.text) {
+			s.dropped = true
+		}
+	}
+}
+
+// dropTemplate drops what the site repeats around the text of its pages.
+func (p *page) dropTemplate(isTemplate func(string) bool, limit float64) {
+	var repeated []*segment
+	text, total := p.sum(size), 0
+	for i := range p.segments {
+		s := &p.segments[i]
+		isSafe := s.inText || s.heading > 0 || s.code || s.cell || s.own && (s.stated || s.item && s.linked == 0)
+		if !s.dropped && !isSafe && (s.size >= phraseSize || s.linked > 0) && isTemplate(s.text) {
+			repeated = append(repeated, s)
+			total += s.size
+		}
+	}
+	if text.share(total) <= limit {
+		for _, s := range repeated {
+			s.dropped = true
+		}
+	}
+}
+
+// dropRepeats drops the labels that every card or post carries, and the copies made for other sizes of screen.
+func (p *page) dropRepeats() {
+	first, last := map[string]*segment{}, ""
+	for i := range p.segments {
+		s := &p.segments[i]
+		if s.dropped || s.code || s.cell || s.text == "" {
 			continue
 		}
-		s.dropped = s.text == last || seen[s.text] && s.heading == 0
-		seen[s.text], last = true, s.text
-	}
-}
-
-func (p *page) dropBeforeTitle(limit float64) {
-	if text, title := p.sum(prose), p.title(); title >= 0 && text.share(text[title]) <= limit {
-		p.drop(0, title)
-	}
-}
-
-// narrow closes in on the box that holds nearly all the prose. It stops at one with paragraphs of its own, lest an
-// article lose its opening to its own long list.
-func (p *page) narrow(limit float64) {
-	text := p.sum(prose)
-	if text.all() < articleSize {
-		return
-	}
-	var best box
-	for _, b := range slices.Backward(p.boxes) {
-		if b.end-b.start > 1 && text.share(text.in(b)) >= 1-limit {
-			if best = b; hasChild(b.node, func(a atom.Atom) bool { return a == atom.P }) {
-				break
-			}
+		if original := first[s.text]; original == nil {
+			first[s.text] = s
+		} else {
+			isAmount := s.size <= labelSize && strings.ContainsAny(s.text, "0123456789") // Two things may well have one price.
+			isLabel := !s.inText && !s.item && (s.text == last || !isAmount && s.heading == 0)
+			s.dropped = isLabel || s.variant != original.variant && !isAmount
 		}
-	}
-	if best.node != nil {
-		p.keepOnly(best)
+		last = s.text
 	}
 }
 
 // dropLinkLists drops the menus that nothing marks as such, unless links are what the page is for.
 func (p *page) dropLinkLists() {
-	all, links := p.sum(size), p.sum(navigation)
-	if all.share(links.all()) > 0.3 {
+	all, links, said := p.sum(size), p.sum(navigation), p.sum(statements)
+	local := p.sum(func(s *segment) int { return s.local })
+	if all.share(links.all()) > 0.4 {
 		return
 	}
-	for _, b := range p.boxes {
-		if b.end-b.start > 1 && b.node.DataAtom != atom.Tr && 10*links.in(b) > 7*all.in(b) {
+	for i := range p.boxes {
+		b := &p.boxes[i]
+		if b.end-b.start < 2 || b.cell || said.in(b) > 0 || p.segments[b.start].inText {
+			continue
+		}
+		if 10*links.in(b) > 6*all.in(b) || 10*local.in(b) > 9*all.in(b) {
 			p.drop(b.start, b.end)
+		}
+	}
+}
+
+// trimEdges drops the odds and ends before the title, and after the last statement of a page that is mostly statements.
+func (p *page) trimEdges() {
+	said := p.sum(statements)
+	if text, title := p.sum(prose), p.heading(); title >= 0 && text.share(text[title]) <= 0.3 {
+		for i := range title {
+			if s := &p.segments[i]; said[title] == 0 || !s.inText && !s.code && !s.cell {
+				s.dropped = true
+			}
+		}
+	}
+	if p.sum(size).share(said.all()) < 0.4 {
+		return
+	}
+	for i := len(p.segments) - 1; i > 0 && said[i] == said.all(); i-- {
+		if s := &p.segments[i]; !s.inText && !s.cell && (s.linked > 0 || !s.item && !endsSentence(s.text)) {
+			s.dropped = true
 		}
 	}
 }

@@ -1,14 +1,12 @@
 // Package content finds what a page is about, without its menus, footers and other furniture, and writes it as text
-// or Markdown.
+// or Markdown, whole or in chunks.
 //
-// It builds a DOM and costs many times what extract.Parse does, so it runs at export and never in a crawl.
-// Main and Markdown take HTML in UTF-8 (see extract.UTF8), and return "" if the page has no main text.
+// It builds a DOM and costs several times what extract.Parse does, so it runs at export and never in a crawl.
+// It takes HTML in UTF-8 (see extract.UTF8).
 package content
 
 import (
 	"bytes"
-	"net/http"
-	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -16,45 +14,85 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// Main returns the main text of the page at url, one segment a line, less what its site repeats. The receiver may be nil.
-func (t *Templates) Main(url string, html []byte) string {
-	p := t.find(url, html)
-	var lines []string
-	for _, s := range p.segments {
-		if !s.dropped {
-			lines = append(lines, s.text)
-		}
-	}
-	return strings.Join(lines, "\n")
+// Form is how a text is written.
+type Form uint8
+
+// The forms.
+const (
+	Plain        Form = iota // one segment a line
+	Markdown                 // CommonMark, with GitHub's tables and struck text, and TeX between dollar signs
+	BareMarkdown             // that, without link targets and images
+)
+
+// Text is a page's main text in one form. It is empty only if the page shows no text.
+type Text struct {
+	body   string
+	blocks []block
 }
 
-// Markdown is Main with the text's headings, lists, tables, code, links and images.
-func (t *Templates) Markdown(url string, html []byte) string {
-	return t.find(url, html).markdown(url)
+// block is a paragraph, heading, table or piece of code in a Text.
+type block struct {
+	start, end int
+	level      int    // of a heading, else 0
+	title      string // of a heading, as plain text
+	// A table's header and the fences of code take this many bytes. Each part of the block needs them again.
+	head, tail int
 }
 
-// PlainMarkdown writes a page that has no markup as paragraphs, so that its text stays text where Markdown is shown.
-func PlainMarkdown(d *extract.Doc) string { return readPage(flatten(d)).markdown(d.URL) }
+func (t Text) String() string { return t.body }
 
-func (t *Templates) find(url string, source []byte) *page {
+// Find returns the main text of the page at url, less what its site repeats. The receiver may be nil.
+func (t *Templates) Find(url string, source []byte, form Form) Text {
 	root, err := html.ParseWithOptions(bytes.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil { // The page is nested too deep for a DOM.
-		root = flatten(extract.Parse(url, http.Header{"Content-Type": {"text/html; charset=utf-8"}}, source))
+		root = flatten(extract.ParseConverted(url, nil, source))
 	}
 	p := readPage(root)
 	p.choose(t.of(url))
-	return p
+	return p.write(url, form)
 }
 
-// flatten makes a paragraph of each segment that the markup does not mark as furniture.
+// Whole writes a page that has no markup, and so no menus to tell its text from. In Markdown, its text stays text.
+func Whole(d *extract.Doc, form Form) Text { return readPage(flatten(d)).write(d.URL, form) }
+
+func (p *page) write(url string, form Form) Text {
+	if form == Plain {
+		return p.plain()
+	}
+	return p.markdown(url, form == Markdown)
+}
+
+func (p *page) plain() Text {
+	var body []byte
+	var blocks []block
+	for i := range p.segments {
+		s := &p.segments[i]
+		if s.dropped || s.text == "" {
+			continue
+		}
+		if len(body) > 0 {
+			body = append(body, '\n')
+		}
+		b := block{start: len(body), end: len(body) + len(s.text)}
+		if s.heading > 0 {
+			b.level, b.title = s.heading, oneLine(s.text)
+		}
+		body = append(body, s.text...)
+		blocks = append(blocks, b)
+	}
+	return Text{string(body), blocks}
+}
+
+// flatten makes a paragraph of each segment, or a nav of one that the markup marks as furniture.
 func flatten(d *extract.Doc) *html.Node {
 	root := &html.Node{Type: html.DocumentNode}
 	for _, s := range d.Segments {
-		if s.Region.IsContent() {
-			paragraph := &html.Node{Type: html.ElementNode, Data: "p", DataAtom: atom.P}
-			paragraph.AppendChild(&html.Node{Type: html.TextNode, Data: d.TextOf(s)})
-			root.AppendChild(paragraph)
+		paragraph := &html.Node{Type: html.ElementNode, DataAtom: atom.P}
+		if !s.Region.IsContent() {
+			paragraph.DataAtom = atom.Nav
 		}
+		paragraph.AppendChild(textNode(d.TextOf(s)))
+		root.AppendChild(paragraph)
 	}
 	return root
 }

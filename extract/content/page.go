@@ -1,9 +1,8 @@
 package content
 
 import (
+	"bytes"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -15,193 +14,290 @@ import (
 type page struct {
 	root     *html.Node
 	base     string // the base element's href
+	title    string // the title element's text
 	segments []segment
-	boxes    []box // each after all that are inside it; the last is the whole page
+	boxes    []box        // each before all that are inside it; the first is the whole page
+	nodes    []*html.Node // the texts and pictures of the segments
+	hasMath  bool
+	setsMath bool // it loads a script that would find TeX in its text
 }
 
-// segment is a run of text between two block boundaries.
+// segment is a run of text between two block boundaries. One that holds only pictures has no text.
 type segment struct {
 	context
-	text    string // a br breaks it into lines
-	nodes   []*html.Node
-	size    int // in letters and digits
-	linked  int // how many of those are in links
-	dropped bool
+	text     string // a br breaks it into lines
+	from, to int    // in page.nodes
+	size     int    // in letters and digits
+	linked   int    // how many of those are in links
+	labelled int    // how many name a form's fields
+	local    int    // how many are in links within the page
+	literal  int    // how many are set as code
+	stated   bool   // see isStatement
+	suspect  bool   // it is in a box that is named as furniture
+	inText   bool   // it stands in running text
+	dropped  bool
 }
 
 // context is what the elements around a text say about it.
 type context struct {
-	heading atom.Atom // h1 to h6, or 0
+	box     int // the innermost
+	heading int // 1 to 6, or 0
 	link    bool
+	anchor  bool // the link leads to a place on the page
+	label   bool
+	typed   bool // in a code element
+	variant int  // the innermost box that the page may have twice, or 0; see isVariant
 	code    bool // in pre
-	cell    bool
+	cell    bool // in a table of data
+	item    bool // in a list
+	own     bool // in main or article
 }
 
 // box is an element that holds whole segments.
 type box struct {
 	node       *html.Node
+	parent     int
 	start, end int // in page.segments
+	context        // around it
 	names      []string
 }
 
 type pageReader struct {
 	page
 	open  segment
-	text  strings.Builder
+	line  []byte
 	apart bool // the next text is in an element that directly follows another
 }
 
-// readPage also takes out of the DOM what a reader never sees.
+// readPage also takes out of the DOM what a reader never sees, and makes each formula a math element with only its TeX.
 func readPage(root *html.Node) *page {
-	r := pageReader{page: page{root: root}}
+	r := pageReader{page: page{root: root, boxes: []box{{node: root, parent: -1}}}}
 	r.children(root, context{})
 	r.endSegment()
-	r.boxes = append(r.boxes, box{node: root, end: len(r.segments)})
+	r.boxes[0].end = len(r.segments)
 	return &r.page
 }
 
 func (r *pageReader) children(parent *html.Node, c context) {
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
-		switch {
-		case n.Type == html.TextNode:
-			r.write(n, c)
-		case n.Type != html.ElementNode || isUnread(n, c):
+		if n.Type == html.TextNode {
+			r.text(n, c)
+		} else if n.Type != html.ElementNode || !r.element(n, c) {
 			parent.RemoveChild(n)
-		default:
-			r.element(n, c)
 		}
 		n = next
 	}
 }
 
-func (r *pageReader) element(n *html.Node, c context) {
+// element reports whether n is to stay in the DOM.
+func (r *pageReader) element(n *html.Node, c context) bool {
+	r.note(n)
+	if isDrawnTwice(n) {
+		return false
+	}
+	if f, ok := formulaOf(n); ok && !c.code {
+		r.formula(n, f, c)
+		return true
+	}
+	if isUnread(n, c) {
+		return false
+	}
+	inner := c.inside(n)
+	switch {
+	case !c.code && isBox(n):
+		r.box(n, c, inner)
+	case isHidden(n) && !isFolded(n) && !holdsBoxes(n):
+		return false
+	default:
+		r.inline(n, inner)
+	}
+	return true
+}
+
+func holdsBoxes(n *html.Node) bool {
+	_, isShort := shortText(n)
+	return !isShort && find(n, atom.P) != nil
+}
+
+// note takes what an element says of the whole page.
+func (r *pageReader) note(n *html.Node) {
 	switch n.DataAtom {
-	case atom.A:
-		c.link = attribute(n, "href") != ""
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		c.heading = n.DataAtom
-	case atom.Pre:
-		c.code = true
-	case atom.Td, atom.Th:
-		c.cell = true
 	case atom.Base:
 		if r.base == "" {
 			r.base = attribute(n, "href")
 		}
-	case atom.Br:
-		r.text.WriteByte('\n')
-	case atom.Img, atom.Button:
-		r.text.WriteByte(' ')
+	case atom.Title:
+		if r.title == "" {
+			r.title = oneLine(textIn(n))
+		}
+	case atom.Script:
+		r.setsMath = r.setsMath || containsAny(attribute(n, "src"), "mathjax", "MathJax", "katex")
+	case atom.Listing, atom.Xmp, atom.Plaintext, atom.Textarea:
+		if n.DataAtom != atom.Textarea || hasAttribute(n, "readonly") {
+			n.DataAtom = atom.Pre
+		}
 	default:
 	}
-	if n.DataAtom != atom.Pre && (c.code || !isBox(n)) {
-		r.apart = r.apart || n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode && !c.code && n.Parent.DataAtom != atom.Code
-		r.children(n, c)
-		if c.code && extract.IsBlock(n.DataAtom) {
-			r.text.WriteByte('\n')
-		}
+}
+
+func (c context) inside(n *html.Node) context {
+	switch n.DataAtom {
+	case atom.A:
+		href := attribute(n, "href")
+		c.link, c.anchor = href != "", strings.HasPrefix(href, "#")
+	case atom.Code:
+		c.typed = true
+	case atom.Label:
+		c.label = true
+	case atom.Pre:
+		c.code = true
+	case atom.Table:
+		c.cell = holdsData(n)
+	case atom.Li, atom.Dl:
+		c.item = true
+	case atom.Main, atom.Article:
+		c.own = true
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		c.heading = headingLevel(n)
+	case atom.Div:
+		c.own = c.own || attribute(n, "role") == "main"
+	default:
+	}
+	return c
+}
+
+func (r *pageReader) box(n *html.Node, outer, inner context) {
+	r.endSegment()
+	inner.box = len(r.boxes)
+	r.boxes = append(r.boxes, box{node: n, parent: outer.box, start: len(r.segments), context: outer, names: namesOf(n)})
+	if isVariant(n) {
+		inner.variant = inner.box
+	}
+	if n.DataAtom == atom.Hr {
+		r.add(n, inner)
+	}
+	r.children(n, inner)
+	r.endSegment()
+	r.boxes[inner.box].end = len(r.segments)
+	if n.DataAtom == atom.Table && !inner.cell {
+		n.DataAtom = atom.Div // It only lays the page out.
+	}
+}
+
+func (r *pageReader) inline(n *html.Node, c context) {
+	r.apart = r.apart || n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode && !c.code && n.Parent.DataAtom != atom.Code
+	before, after := "", ""
+	switch n.DataAtom {
+	case atom.Br:
+		r.breakLine(n, c)
+	case atom.Img:
+		r.add(n, c)
+		r.line = appendSpace(r.line)
+	case atom.Rt: // As a browser without ruby would show it.
+		n.InsertBefore(textNode("("), n.FirstChild)
+		n.AppendChild(textNode(")"))
+	case atom.Q:
+		n.InsertBefore(textNode("“"), n.FirstChild)
+		n.AppendChild(textNode("”"))
+	case atom.Del, atom.S, atom.Strike:
+		before, after = "~~", "~~"
+	case atom.Sup, atom.Sub:
+		r.apart = false
+	default:
+	}
+	start, segments := len(r.line), len(r.segments)
+	r.children(n, c)
+	if c.code && extract.IsBlock(n.DataAtom) && !bytes.HasSuffix(r.line[start:], []byte("\n")) {
+		n.AppendChild(textNode("\n"))
+		r.text(n.LastChild, c)
+	}
+	isShifted := n.DataAtom == atom.Sup || n.DataAtom == atom.Sub
+	if (before != "" || isShifted) && segments == len(r.segments) && start < len(r.line) && !c.code {
+		r.rewrite(start, func(text string) string {
+			if isShifted {
+				return shifted(text, n.DataAtom == atom.Sup)
+			}
+			return before + text + after
+		})
+	}
+}
+
+// rewrite changes the end of the line, but not the spaces around it. It leaves a long text as it is.
+func (r *pageReader) rewrite(start int, change func(string) string) {
+	const maxBytes = 1000
+	if len(r.line)-start > maxBytes {
 		return
 	}
-	r.endSegment()
-	start := len(r.segments)
-	r.children(n, c)
-	r.endSegment()
-	r.boxes = append(r.boxes, box{n, start, len(r.segments), namesOf(n)})
+	all := string(r.line[start:])
+	if text := strings.TrimSpace(all); text != "" {
+		r.line = append(r.line[:start], strings.Replace(all, text, change(text), 1)...)
+	}
 }
 
-// isBox includes the custom elements that hold blocks.
-func isBox(n *html.Node) bool {
-	return extract.IsBlock(n.DataAtom) || n.DataAtom == 0 && hasChild(n, extract.IsBlock)
+func (r *pageReader) breakLine(br *html.Node, c context) {
+	if c.code {
+		br.AppendChild(textNode("\n"))
+	} else if line := bytes.TrimRight(r.line, " \n"); len(line) > 0 {
+		r.line = append(line, '\n')
+	}
 }
 
-func hasChild(n *html.Node, is func(atom.Atom) bool) bool {
-	for child := range n.ChildNodes() {
-		if is(child.DataAtom) {
-			return true
+func (r *pageReader) formula(n *html.Node, f formula, c context) {
+	text := f.String()
+	n.DataAtom, r.hasMath = atom.Math, true
+	setText(n, text)
+	r.add(n, c)
+	r.open.size += sizeOf(f.tex)
+	r.line = append(r.line, text...)
+}
+
+// add makes a node part of the open segment, which takes the context of its first words.
+func (r *pageReader) add(n *html.Node, c context) {
+	if r.open.size == 0 {
+		r.open.context = c
+	}
+	r.nodes = append(r.nodes, n)
+}
+
+func (r *pageReader) text(n *html.Node, c context) {
+	start := len(r.line)
+	if c.code {
+		n.Data = cleanCode(n.Data)
+		r.line = append(r.line, n.Data...)
+	} else {
+		if r.apart && startsWord(r.line, n.Data) {
+			n.Data = " " + n.Data
 		}
-	}
-	return false
-}
-
-func (r *pageReader) write(n *html.Node, c context) {
-	s := &r.open
-	size := sizeOf(n.Data)
-	if s.size == 0 {
-		s.context = c
-	}
-	s.nodes, s.size = append(s.nodes, n), s.size+size
-	if c.link {
-		s.linked += size
-	}
-	n.Data = clean(n.Data, c.code)
-	if r.apart && startsWord(r.text.String(), n.Data) {
-		n.Data = " " + n.Data
+		r.line = appendClean(r.line, n.Data)
 	}
 	r.apart = false
-	r.text.WriteString(n.Data)
-}
-
-// startsWord guesses whether a style sheet sets two neighbouring elements apart, as in <b>Posts</b><b>12</b>.
-func startsWord(before, text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(before)
-	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsLower(last) && (unicode.IsUpper(first) || unicode.IsDigit(first)) || unicode.IsDigit(last) && unicode.IsUpper(first)
-}
-
-// clean drops what is not drawn, and turns white space into plain spaces, though not the lines and tabs of code.
-func clean(text string, pre bool) string {
-	return strings.Map(func(c rune) rune {
-		switch {
-		case unicode.IsSpace(c) && (!pre || c != '\n' && c != '\t'):
-			return ' '
-		case c == '\u00ad', c == '\ufeff', unicode.IsControl(c) && !unicode.IsSpace(c):
-			return -1
-		}
-		return c
-	}, text)
+	if len(r.line) == start {
+		return
+	}
+	r.add(n, c)
+	size := sizeOf(n.Data)
+	r.open.size += size
+	if c.link {
+		r.open.linked += size
+	}
+	if c.anchor {
+		r.open.local += size
+	}
+	if c.typed && !c.link {
+		r.open.literal += size
+	}
+	if c.label {
+		r.open.labelled += size
+	}
 }
 
 func (r *pageReader) endSegment() {
-	s := r.open
-	if s.text = tidy(r.text.String(), s.code); s.text != "" {
+	if s := r.open; s.from < len(r.nodes) {
+		s.text, s.to = string(bytes.TrimLeft(bytes.TrimRight(r.line, " \t\n"), "\n")), len(r.nodes)
+		s.stated = s.isStatement()
 		r.segments = append(r.segments, s)
 	}
-	r.open = segment{}
-	r.text.Reset()
-}
-
-// tidy closes up white space, though not in code.
-func tidy(text string, pre bool) string {
-	if text = strings.TrimRightFunc(text, unicode.IsSpace); pre || text == "" {
-		return strings.TrimLeft(text, "\n")
-	}
-	var lines []string
-	for line := range strings.Lines(text) {
-		if words := strings.Fields(line); len(words) > 0 {
-			lines = append(lines, strings.Join(words, " "))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// sizeOf counts an ideograph as three letters, which is about what it says.
-func sizeOf(text string) (size int) {
-	for _, c := range text {
-		if c >= 0x2e80 && unicode.IsLetter(c) {
-			size += 3
-		} else if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			size++
-		}
-	}
-	return size
-}
-
-func attribute(n *html.Node, key string) string {
-	for _, a := range n.Attr {
-		if a.Key == key {
-			return a.Val
-		}
-	}
-	return ""
+	r.open = segment{from: len(r.nodes)}
+	r.line = r.line[:0]
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 )
 
@@ -17,11 +18,14 @@ func Parse(url string, header http.Header, body []byte) *Doc {
 
 func parseWith(url string, header http.Header, body []byte, routes bool) *Doc {
 	contentType := header.Get("Content-Type")
-	body, queries := decode(contentType, body)
+	name := charsetOf(header, body)
+	body = decode(name, body)
 	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 
 	r := newReader(url, len(body))
-	r.queries = queries
+	if !strings.HasPrefix(name, "utf-") && name != "replacement" {
+		r.queries, _ = charset.Lookup(name)
+	}
 	r.routes = routes
 	for _, value := range header.Values("X-Robots-Tag") {
 		r.doc.obey(value)
@@ -73,7 +77,7 @@ type reader struct {
 	open elementStack
 	xml  bool // <script/> is an empty element
 
-	queries encoding.Encoding // see decode
+	queries encoding.Encoding // in which the page's links send their queries, or nil for UTF-8
 	routes  bool              // see Normalize
 
 	link      int // index of the link whose anchor is being read, or -1

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ repeats another's is left out unless --duplicates is given. --what chooses somet
 
   links      every link on the chosen pages
   queue      the links that wait to be fetched, best first
-  files      links to PDFs and other files, which are not downloaded
+  files      links to images, archives and other files, which are not downloaded
   failures   the fetches that failed, each with its reason
   labels     the labels that you gave, as a file for --labels
   model      the newest model, as a file for --model
@@ -42,6 +41,8 @@ A crawl learns to leave out each site's menus, and a model's file does not hold 
 So classify --model may label a close case otherwise than the crawl did.`,
 		Example: `  forage export --label course -o courses.jsonl
   forage export --min-score 0.9 --content markdown -o corpus.parquet
+  forage export --label relevant --format files -o corpus
+  forage export --found --language en --chunk 2000 --no-links -o chunks.jsonl
   forage export --since 7d --format csv --fields url,title,label
   forage export --what queue | head
   forage export --what model -o bees.model`,
@@ -54,6 +55,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
 	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
 	cmd.Flags().BoolVar(&flags.request.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
+	cmd.Flags().BoolVar(&flags.request.Found, "found", false, "only pages that the crawl found, and not the seeds or others that you named")
 	flags.at = addLocationFlags(cmd)
 	return cmd
 }
@@ -89,7 +91,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 			err = file.Commit()
 		}
 		if err == nil {
-			progress.Say(describeExport(request.What, out.path, done))
+			progress.Say(describeExport(request.What, out, done))
 		}
 		return err
 	})
@@ -100,6 +102,8 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	switch {
 	case what != export.Pages && cmd.Flags().Changed("fields"):
 		return output{}, usagef("--fields does not apply to --what %s", what)
+	case what != export.Pages && (cmd.Flags().Changed("chunk") || f.fields.NoLinks):
+		return output{}, usagef("--chunk and --no-links do not apply to --what %s", what)
 	case what == export.Model && cmd.Flags().Changed("format"):
 		return output{}, usagef("--format does not apply to --what model")
 	case what == export.Labels:
@@ -107,6 +111,8 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
 	}
 	out, err := f.parse(cmd, corpus.JSONL)
 	switch {
+	case err == nil && what != export.Pages && out.Format == corpus.Files:
+		err = usagef("--format files holds pages, and not --what %s", what)
 	case err != nil || what != export.Model:
 	case out.path == "" && isTerminal(cmd.OutOrStdout()):
 		err = usagef("a model is not text for a terminal; name a file with -o")
@@ -130,21 +136,19 @@ func exportNoun(what string) string {
 	return strings.TrimSuffix(what, "s")
 }
 
-func describeExport(what, path string, done export.Result) string {
+func describeExport(what string, out output, done export.Result) string {
 	text := "Wrote " + terminal.Count(done.Rows, exportNoun(what))
 	if what == export.Model {
 		text = "Wrote the model"
 	}
-	if path != "" {
-		text += " to " + path
+	if out.path != "" {
+		text += " to " + out.path
 	}
 	text += "."
 	if what == export.Model {
 		text += " It reads pages with their menus, which a crawl leaves out, so some of its labels may differ from this crawl's."
 	}
-	if done.NoContent > 0 {
-		text += fmt.Sprintf(" No main text was found on %s, whose content is empty.", terminal.Count(done.NoContent, "page"))
-	}
+	text += out.describe(done.Tally)
 	if done.Unlabelled {
 		text += " The crawl has no model yet, so it has labelled none."
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +21,7 @@ Duplicate, empty and noindex pages all get their row.
 ` + inputHelp,
 		Example: `  forage extract site.warc.gz                          # title and text, as JSON Lines
   forage extract saved-pages/ --content markdown       # each page without its menus
+  forage extract papers/ --format files -o markdown    # PDFs and HTML as Markdown files
   forage extract crawl --components -o pages.parquet   # links and terms too`,
 		Args: needsInput,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runExtract(cmd, paths, &flags) },
@@ -36,7 +36,7 @@ func runExtract(cmd *cobra.Command, paths []string, flags *outputFlags) (err err
 		return err
 	}
 	for _, name := range out.Fields.Names {
-		if !slices.Contains(corpus.ExtractFields().Names, name) {
+		if corpus.ExportFields().Has(name) && !corpus.ExtractFields().Has(name) {
 			return usagef("--fields: %s comes from a model; use forage classify", name)
 		}
 	}

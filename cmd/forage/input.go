@@ -14,8 +14,9 @@ import (
 )
 
 // inputHelp says what an INPUT is, for the help of the commands that take one.
-const inputHelp = `An INPUT is a WARC file, a crawl's folder or PostgreSQL URL, a folder of HTML files, or JSON Lines
-or CSV records with text and optionally label, url and title. Files may be gzipped; - is standard input.`
+const inputHelp = `An INPUT is a WARC, WET or WACZ file, a crawl's folder or PostgreSQL URL, an HTML or PDF file or a
+folder of them, or JSON Lines or CSV records with text and optionally label, url and title. Files may be
+compressed with gzip or zstd; - is standard input.`
 
 // openInput opens the INPUTs, and shows on progress how far their reading has come.
 func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progress *terminal.Progress) (*corpus.Input, error) {
@@ -41,7 +42,7 @@ func openCrawlInput(ctx context.Context, place string) (store.Records, error) {
 // needsInput is the Args of a command that takes INPUTs.
 func needsInput(_ *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
-		return errors.New("name an INPUT: a WARC file, a crawl's folder, a folder of HTML files, or JSON Lines or CSV records")
+		return errors.New("name an INPUT: a WARC file, a crawl's folder, HTML or PDF files, or JSON Lines or CSV records")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"golang.org/x/text/language"
 
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/store/corpus"
@@ -21,11 +23,14 @@ type outputFlags struct {
 	fields       corpus.Fields
 	filter       corpus.Filter
 	since        string
+	languages    []string
+	bom          bool
 }
 
 // output is what outputFlags ask for.
 type output struct {
 	path   string // empty for standard output
+	bom    bool
 	Format corpus.Format
 	Fields corpus.Fields
 	Filter corpus.Filter
@@ -34,27 +39,37 @@ type output struct {
 // register adds the flags. Those that filter by label come only where the default fields have one.
 func (o *outputFlags) register(cmd *cobra.Command, defaults corpus.Fields) {
 	flags := cmd.Flags()
-	flags.StringVarP(&o.path, "output", "o", "", "write to this `FILE`, not to standard output; gzipped if its name ends in .gz")
-	addChoiceFlag(cmd, &o.format, "format", "the format; by default it follows the name after -o, else it is jsonl", "jsonl", "csv", "parquet", "warc")
+	flags.StringVarP(&o.path, "output", "o", "", "write to this `FILE`, not to standard output; gzipped if its name ends in .gz; a folder for --format files")
+	addChoiceFlag(cmd, &o.format, "format", "the format; by default it follows the name after -o, else it is jsonl", corpus.FormatNames()...)
 	if slices.Contains(defaults.Names, "label") {
 		flags.StringArrayVar(&o.filter.Labels, "label", nil, "only pages with this `LABEL` (repeatable)")
 		flags.Float64Var(&o.filter.MinScore, "min-score", 0, "only pages whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
 	}
 	flags.StringVar(&o.since, "since", "", "only pages new or changed since `WHEN`: 2026-03-01, 2026-03-01T12:00:00Z, or an age such as 36h or 7d")
-	flags.StringSliceVar(&o.fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order")
+	flags.StringSliceVar(&o.languages, "language", nil, "only pages in the language with this `CODE`, such as en (repeatable)")
+	flags.StringSliceVar(&o.fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, media_type and html")
 	flags.BoolVar(&o.fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
 	addChoiceFlag(cmd, &o.fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
+	flags.BoolVar(&o.fields.NoLinks, "no-links", false, "add content as Markdown without link targets and images")
+	flags.IntVar(&o.fields.Chunk, "chunk", 0, "write one row for each piece of content, of at most `N` characters, cut at headings and then at paragraphs")
+	flags.BoolVar(&o.bom, "bom", false, "start CSV with a byte-order mark, by which a spreadsheet knows it as UTF-8")
 }
 
 // parse checks the flags. The format is the usual one unless they name another. Its errors are wrong usage.
 func (o *outputFlags) parse(cmd *cobra.Command, usual corpus.Format) (output, error) {
 	format, err := corpus.ChooseFormat(o.format, o.path, usual)
+	if errors.Is(err, corpus.ErrMarkdownFile) {
+		return output{}, usagef("-o %s: %w; use --format files -o DIR for one file a page, or --content markdown -o pages.jsonl", o.path, err)
+	}
 	if err != nil {
 		return output{}, usagef("-o %s: %w", o.path, err)
 	}
-	out := output{Format: format, Fields: o.fields, Filter: o.filter}
+	out := output{bom: o.bom, Format: format, Fields: o.fields, Filter: o.filter}
 	if o.path != "-" {
 		out.path = o.path
+	}
+	if err := out.settleContent(cmd); err != nil {
+		return output{}, err
 	}
 	if len(out.Fields.Names) == 0 && !out.Fields.Components && out.Fields.Content == "" {
 		return output{}, usagef("--fields is empty; name some, such as url,title")
@@ -71,12 +86,58 @@ func (o *outputFlags) parse(cmd *cobra.Command, usual corpus.Format) (output, er
 	if err := checkMinScore(out.Filter.MinScore); err != nil {
 		return output{}, err
 	}
+	if out.Filter.Languages, err = parseLanguages(o.languages); err != nil {
+		return output{}, err
+	}
 	if o.since != "" {
 		if out.Filter.Since, err = parseSince(o.since, time.Now()); err != nil {
 			return output{}, usagef("--since: %w", err)
 		}
 	}
 	return out, nil
+}
+
+// settleContent checks the flags that shape the content, and has each of them imply --content markdown.
+func (o *output) settleContent(cmd *cobra.Command) error {
+	fields, isFiles := &o.Fields, o.Format == corpus.Files
+	switch {
+	case cmd.Flags().Changed("chunk") && fields.Chunk < 1:
+		return usagef("--chunk is the most characters in a piece, such as 2000, and not %d", fields.Chunk)
+	case o.bom && o.Format != corpus.CSV:
+		return usagef("--bom goes with CSV, and not with %s; add --format csv", o.Format)
+	case fields.Chunk > 0 && (isFiles || o.Format == corpus.WARC):
+		return usagef("--chunk makes rows, which --format %s has none of; choose jsonl, csv or parquet", o.Format)
+	case fields.Content == corpus.ContentMain && isFiles:
+		return usagef("--format files writes Markdown; leave out --content main, or add --no-links in its place")
+	case fields.Content == corpus.ContentMain && fields.NoLinks:
+		return usagef("--no-links goes with --content markdown; the main text has no links anyway")
+	case isFiles && (o.path == "" || o.namesGzip()):
+		return usagef("--format files writes one file a page; name a folder with -o")
+	}
+	if fields.Content == "" && (isFiles || fields.NoLinks || fields.Chunk > 0) {
+		fields.Content = corpus.ContentMarkdown
+	}
+	// The whole text would be repeated beside each piece, or above the Markdown.
+	if (isFiles || fields.Chunk > 0) && !cmd.Flags().Changed("fields") {
+		fields.Names = slices.DeleteFunc(slices.Clone(fields.Names), func(name string) bool { return name == "text" })
+		if isFiles {
+			fields.Names = append(fields.Names, "published", "author", "description")
+		}
+	}
+	return nil
+}
+
+// parseLanguages reads "pt-BR" and "por" as "pt", since that is all that is known of a page.
+func parseLanguages(typed []string) (codes []string, err error) {
+	for _, name := range typed {
+		tag, err := language.Raw.Parse(strings.TrimSpace(name))
+		base, _, _ := tag.Raw()
+		if err != nil || len(base.String()) != 2 {
+			return nil, usagef("--language: %q is no language's code; use one of two letters, such as en, de or ja", name)
+		}
+		codes = append(codes, base.String())
+	}
+	return codes, nil
 }
 
 func checkMinScore(score float64) error {
@@ -88,8 +149,20 @@ func checkMinScore(score float64) error {
 
 // create opens the output. Commit it when it is whole, and always Close it.
 func (o output) create(cmd *cobra.Command) (*corpus.File, error) {
+	file, err := o.open(cmd)
+	if err == nil && o.bom {
+		file.MarkUTF8()
+	}
+	return file, err
+}
+
+func (o output) open(cmd *cobra.Command) (*corpus.File, error) {
+	if o.Format == corpus.Files {
+		folder, err := corpus.CreateFolder(o.path)
+		return folder, usage(err)
+	}
 	if o.path == "" {
-		if isTerminal(cmd.OutOrStdout()) && (o.Format == corpus.Parquet || o.Format == corpus.WARC) {
+		if isTerminal(cmd.OutOrStdout()) && o.Format.IsBinary() {
 			return nil, usagef("%s is not text for a terminal; name a file with -o", o.Format)
 		}
 		return corpus.Stream(cmd.OutOrStdout(), "to standard output"), nil

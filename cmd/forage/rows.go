@@ -66,6 +66,9 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 		return err
 	}
 	makeRow := func(page *corpus.Page) (*corpus.Row, error) {
+		if !j.Filter.KeepsLanguage(page.Doc.Language) {
+			return nil, nil
+		}
 		if verdict := judge(page); j.Filter.Keep(verdict, page.ChangedAt) {
 			return corpus.NewRow(page, verdict, j.Fields, analyzer), nil
 		}
@@ -93,14 +96,17 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 		return err
 	}
 	j.progress.Clear()
-	for _, line := range append(j.in.Notices(), tally.String()) {
+	for _, line := range append(j.in.Notices(), tally.String()+j.describe(tally.Tally)) {
 		j.progress.Say(line)
 	}
 	return missing
 }
 
 // rowTally is what the closing message counts.
-type rowTally struct{ written, filtered, noContent int }
+type rowTally struct {
+	corpus.Tally
+	written, filtered int
+}
 
 func (t *rowTally) add(row *corpus.Row, fields corpus.Fields) {
 	if row == nil {
@@ -108,9 +114,7 @@ func (t *rowTally) add(row *corpus.Row, fields corpus.Fields) {
 		return
 	}
 	t.written++
-	if fields.Content != "" && row.Content == "" {
-		t.noContent++
-	}
+	t.Add(row, fields)
 }
 
 func (t *rowTally) String() string {
@@ -118,8 +122,20 @@ func (t *rowTally) String() string {
 	if t.filtered > 0 {
 		line += fmt.Sprintf("; the filters left out %s", terminal.Number(t.filtered))
 	}
-	if t.noContent > 0 {
-		line += fmt.Sprintf("; found no main text in %s", terminal.Number(t.noContent))
-	}
 	return line + "."
+}
+
+// describe gives the sentences that follow the count of pages in a closing message, each after a space.
+func (o output) describe(t corpus.Tally) (text string) {
+	if o.Fields.Chunk > 0 {
+		text += fmt.Sprintf(" They made %s.", terminal.Count(t.Chunks, "chunk"))
+	}
+	if t.NoContent > 0 {
+		text += fmt.Sprintf(" No main text was found on %s.", terminal.Count(t.NoContent, "page"))
+	}
+	if t.LongCells > 0 && o.bom {
+		text += fmt.Sprintf(" A spreadsheet will break the rows of %s, with over %s characters in a cell; add --chunk 30000, or choose other --fields.",
+			terminal.Count(t.LongCells, "page"), terminal.Number(corpus.MaxCell))
+	}
+	return text
 }

@@ -18,6 +18,7 @@ type Selection struct {
 	Site       string   // a site or a host
 	Words      string   // each must be in the title or the text, in some form
 	Duplicates bool
+	Found      bool // only pages that the user did not name
 }
 
 // Match is a page that a selection chose, ready for the model.
@@ -78,6 +79,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 
 func (f *Selector) admits(p *store.Page) bool {
 	return (f.Duplicates || p.Repeat != store.ExactDuplicate) && !p.ChangedAt.Before(f.Since) &&
+		f.KeepsLanguage(p.Language) && (!f.Found || p.Depth > 0) &&
 		(f.Site == "" || f.Site == extract.Host(p.URL) || f.Site == SiteOf(p.URL))
 }
 

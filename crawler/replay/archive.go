@@ -33,7 +33,7 @@ type Archive struct {
 
 // An entry finds a response in the spool: its header as JSON, then its body, in one S2 block.
 type entry struct {
-	offset       int64
+	offset, date int64
 	size, header int32
 	status       int16
 	merit        merit
@@ -46,6 +46,7 @@ const (
 	roundabout merit = iota // a redirect to the same URL, as a cookie check or a dropped session id leaves
 	failure
 	redirect
+	truncated
 	success
 )
 
@@ -59,10 +60,8 @@ func Open(paths ...string) (*Archive, error) {
 	// Where the system allows it, not even a killed process leaves the file behind.
 	_ = os.Remove(spool.Name())
 	a := &Archive{spool: spool, index: map[store.ID]entry{}}
-	for _, path := range paths {
-		if err := a.load(path); err != nil {
-			return nil, errors.Join(err, a.Close())
-		}
+	if err := a.load(paths); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
 }
@@ -71,36 +70,55 @@ func spoolError(err error) error {
 	return fmt.Errorf("cannot unpack the archives into %s (set TMPDIR to a folder with room): %w", os.TempDir(), err)
 }
 
-func (a *Archive) load(path string) error {
-	var read, unreadable int
-	var firstError error
-	for capture, err := range corpus.ReadWARC(path) {
+// tally is what one file held.
+type tally struct {
+	read, unreadable, truncated int
+	firstError                  error
+}
+
+func (a *Archive) load(paths []string) error {
+	tallies := map[string]*tally{}
+	for _, path := range paths {
+		tallies[path] = new(tally)
+	}
+	for capture, err := range corpus.ReadWARC(paths...) {
 		if err != nil {
 			return err
 		}
+		t := tallies[capture.File]
 		if capture.Err != nil {
-			if unreadable++; unreadable == 1 {
-				firstError = fmt.Errorf("%s: %w", capture.URL, capture.Err)
+			if t.unreadable++; t.unreadable == 1 {
+				t.firstError = fmt.Errorf("%s: %w", capture.URL, capture.Err)
 			}
 			continue
 		}
-		read++
+		t.read++
+		if capture.Truncated {
+			t.truncated++
+		}
 		if err := a.add(capture); err != nil {
 			return spoolError(err)
 		}
 	}
-	if read == 0 {
-		return errors.Join(fmt.Errorf("%s holds no HTTP response to replay", path), firstError)
-	}
-	if unreadable > 0 {
-		a.notices = append(a.notices, fmt.Sprintf("%s: %d of %d responses cannot be read and will answer 404; the first is %v", path, unreadable, read+unreadable, firstError))
+	for _, path := range paths {
+		t := tallies[path]
+		if t.read == 0 {
+			return errors.Join(fmt.Errorf("%s holds no HTTP response to replay", path), t.firstError)
+		}
+		if t.unreadable > 0 {
+			a.notices = append(a.notices, fmt.Sprintf("%s: %d of %d responses cannot be read and will answer 404; the first is %v", path, t.unreadable, t.read+t.unreadable, t.firstError))
+		}
+		if t.truncated > 0 {
+			a.notices = append(a.notices, fmt.Sprintf("%s holds only the start of %d of its %d responses", path, t.truncated, t.read))
+		}
 	}
 	return nil
 }
 
 func (a *Archive) add(c corpus.Capture) error {
 	id, merit := store.IDOf(c.URL), meritOf(c)
-	if old, ok := a.index[id]; ok && old.merit > merit {
+	// A revisit record comes out of order, so its date must tell whether it is the later.
+	if old, ok := a.index[id]; ok && (old.merit > merit || old.merit == merit && c.Revisit && old.date > c.Date.Unix()) {
 		return nil
 	}
 	header, err := json.Marshal(c.Response.Header)
@@ -111,13 +129,15 @@ func (a *Archive) add(c corpus.Capture) error {
 	if _, err := a.spool.Write(block); err != nil {
 		return err
 	}
-	a.index[id] = entry{a.size, int32(len(block)), int32(len(header)), int16(c.Response.Status), merit}
+	a.index[id] = entry{a.size, c.Date.Unix(), int32(len(block)), int32(len(header)), int16(c.Response.Status), merit}
 	a.size += int64(len(block))
 	return nil
 }
 
 func meritOf(c corpus.Capture) merit {
 	switch target := c.Redirect(); {
+	case c.Response.Status/100 == 2 && c.Truncated:
+		return truncated
 	case c.Response.Status/100 == 2:
 		return success
 	case target == "":
@@ -146,7 +166,7 @@ func (a *Archive) RoundTrip(r *http.Request) (*http.Response, error) {
 	if ok {
 		return a.read(r, e)
 	}
-	if other := otherScheme(url); a.index[store.IDOf(other)].merit == success {
+	if other := otherScheme(url); a.index[store.IDOf(other)].merit >= truncated {
 		return moved(r, other), nil
 	}
 	return notFound(r), nil

@@ -71,9 +71,13 @@ func (r *pageReader) addPrintedLinks(lines []line) {
 		after, _ := slices.BinarySearchFunc(lines, place.StartCharIndex+1, func(l line, char int) int { return l.start - char })
 		// An address that is broken over two lines is printed in part, and annotated whole.
 		on := &lines[max(0, after-1)]
-		bare := strings.TrimPrefix(strings.TrimRight(url.URL, "\x00"), "http://")
-		if !slices.ContainsFunc(on.links, func(l link) bool { return strings.Contains(l.url, bare) }) {
-			r.addLink(on, link{strings.TrimRight(url.URL, "\x00"), bare})
+		address := strings.TrimRight(url.URL, "\x00")
+		printed := address
+		if !strings.Contains(on.text, printed) { // PDFium puts this before "www.".
+			printed = strings.TrimPrefix(address, "http://")
+		}
+		if !slices.ContainsFunc(on.links, func(l link) bool { return strings.Contains(l.url, printed) }) {
+			r.addLink(on, link{address, printed})
 		}
 	}
 }

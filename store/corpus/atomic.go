@@ -15,11 +15,16 @@ import (
 
 // File is an output that takes its name only when it is whole. Write to it, Commit, and always Close.
 type File struct {
-	name  string // as the user gave it
-	w     io.Writer
-	zip   *gzip.Writer // nil unless w is it
-	file  *os.File     // nil for a Stream
-	final string       // where file is renamed to; empty if it is written in place, or has been renamed
+	name    string // as the user gave it
+	w       io.Writer
+	zip     *gzip.Writer // nil unless w is it
+	file    *os.File     // nil for a Stream
+	final   string       // where file is renamed to; empty if it is written in place, or has been renamed
+	part    string       // what file is called until then
+	unnamed bool         // file has no name yet
+
+	folder *os.Root // for the format Files, which needs nothing else
+	mark   bool     // a byte-order mark is due
 }
 
 // Stream is a File for a writer that is already open, such as standard output.
@@ -60,7 +65,11 @@ func (f *File) open() error {
 		}
 	}
 	dir, _ := filepath.Split(final)
-	f.file, err = os.OpenFile(dir+".forage-"+rand.Text()[:8]+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f.part = dir + ".forage-" + rand.Text()[:8] + ".part"
+	f.file, err = createUnnamed(dir + ".")
+	if f.unnamed = err == nil; !f.unnamed {
+		f.file, err = os.OpenFile(f.part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no folder %s", dir)
 	}
@@ -85,7 +94,16 @@ func (f *File) Gzip() {
 	f.w = f.zip
 }
 
+// MarkUTF8 puts a byte-order mark before what is written, without which a spreadsheet reads CSV in a local code page.
+func (f *File) MarkUTF8() { f.mark = true }
+
 func (f *File) Write(p []byte) (int, error) {
+	if f.mark {
+		f.mark = false
+		if _, err := io.WriteString(f.w, "\ufeff"); err != nil {
+			return 0, f.failure(err)
+		}
+	}
 	n, err := f.w.Write(p)
 	return n, f.failure(err)
 }
@@ -100,10 +118,15 @@ func (f *File) Commit() error {
 	if f.final == "" {
 		return nil
 	}
-	if err := errors.Join(f.file.Sync(), f.file.Close()); err != nil {
+	err := f.file.Sync()
+	if err == nil && f.unnamed {
+		err = giveName(f.file, f.part)
+		f.unnamed = err != nil
+	}
+	if err := errors.Join(err, f.file.Close()); err != nil {
 		return f.failure(err)
 	}
-	if err := os.Rename(f.file.Name(), f.final); err != nil {
+	if err := os.Rename(f.part, f.final); err != nil {
 		return f.failure(err)
 	}
 	f.file, f.final = nil, ""
@@ -112,14 +135,20 @@ func (f *File) Commit() error {
 
 // Close drops the file unless it was committed.
 func (f *File) Close() error {
+	if f.folder != nil {
+		return f.folder.Close()
+	}
 	if f.file == nil {
 		return nil
 	}
 	file := f.file
 	f.file = nil
 	err := file.Close()
+	if f.unnamed {
+		return nil
+	}
 	if f.final != "" {
-		return os.Remove(file.Name())
+		return os.Remove(f.part)
 	}
 	return f.failure(err)
 }

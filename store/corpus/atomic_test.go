@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -18,6 +19,9 @@ func TestAFileIsWholeOrUntouched(t *testing.T) {
 		f := must(CreateAtomic(link))
 		must(io.WriteString(f, "new"))
 		equal(t, "before the commit", string(must(os.ReadFile(link))), "old")
+		if runtime.GOOS == "linux" {
+			equal(t, "files that a kill would leave", len(must(os.ReadDir(dir))), 2)
+		}
 		if want == "new" {
 			must(0, f.Commit())
 		}

@@ -26,7 +26,7 @@ func smallCrawl(t *testing.T) store.Store {
 		for word := range 60 {
 			own += fmt.Sprintf("w%dx%d ", n, word)
 		}
-		body := "<p>" + own + "ends here.<p>" + notice + "<p><a href=old>on</a>"
+		body := "<p>" + own + "ends here.<div>" + notice + "</div><p><a href=old>on</a>"
 		visit(store.Visit{URL: url, State: store.Stored, Page: &store.Page{}, Response: store.Response{Status: 200, Header: http.Header{}, Body: []byte(body)}})
 	}
 	return s

@@ -18,7 +18,7 @@ type csvWriter[R any] struct {
 	encoder jsonEncoder
 }
 
-func newCSVWriter[R any](w io.Writer, columns []column[R]) (*csvWriter[R], error) {
+func newCSVWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) {
 	c := &csvWriter[R]{w: csv.NewWriter(bufio.NewWriterSize(w, 64<<10)), columns: columns}
 	return c, c.w.Write(columnNames(columns))
 }

@@ -1,4 +1,4 @@
-// Package corpus moves pages in and out of Forage: WARC, JSON Lines, CSV and Parquet, folders of HTML, and the label
+// Package corpus moves pages in and out of Forage: WARC, JSON Lines, CSV and Parquet, folders of documents, and the label
 // and seed files that users write.
 //
 // Pages stream, in input order, so memory does not grow with their text. A file that a user wrote reads the same as a
@@ -10,6 +10,5 @@ package corpus
 const (
 	maxBody     = 64 << 20 // one page, before and after decoding; also one line of a text file
 	maxHeader   = 1 << 20  // the header of a WARC record, and of the response in it
-	maxCodings  = 5        // transfer and content codings of one response
 	maxPreamble = 64 << 10 // how far into a table its header may stand
 )

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/forage/forage/extract/content"
 )
 
 // Fields says what is written of each page.
@@ -13,6 +15,8 @@ type Fields struct {
 	Names      []string // the plain fields, in order
 	Components bool     // adds in_links, out_links and components
 	Content    string   // ContentMain or ContentMarkdown adds content
+	NoLinks    bool     // leaves link targets and images out of Markdown
+	Chunk      int      // above 0, a row is a piece of content of at most so many characters, and adds chunk and headings
 }
 
 // The forms of a page's content.
@@ -21,7 +25,7 @@ const (
 	ContentMarkdown = "markdown"
 )
 
-// ExportFields are all the plain fields.
+// ExportFields are the plain fields that are not only written on request.
 func ExportFields() Fields {
 	return Fields{Names: columnNames(plainColumns())}
 }
@@ -36,6 +40,21 @@ func ExtractFields() Fields {
 	return Fields{Names: []string{"url", "title", "text", "depth", "fetched_at", "language", "duplicate_of"}}
 }
 
+// Has reports whether any of the plain fields is asked for.
+func (f Fields) Has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.Names, name) })
+}
+
+func (f Fields) form() content.Form {
+	switch {
+	case f.Content == ContentMain:
+		return content.Plain
+	case f.NoLinks:
+		return content.BareMarkdown
+	}
+	return content.Markdown
+}
+
 // Validate names a field or a form of content that does not exist, with the choices.
 func (f Fields) Validate() error {
 	_, err := f.columns()
@@ -44,13 +63,15 @@ func (f Fields) Validate() error {
 
 func (f Fields) columns() ([]column[Row], error) {
 	var columns []column[Row]
-	plain := plainColumns()
+	plain := append(plainColumns(), documentColumns()...)
 	choices := columnNames(plain)
 	for n, name := range f.Names {
 		i := slices.Index(choices, name)
 		switch {
 		case name == "content":
 			return nil, errors.New("content is added by --content main or --content markdown")
+		case name == "chunk" || name == "headings":
+			return nil, fmt.Errorf("%s is added by --chunk", name)
 		case slices.Contains(columnNames(componentColumns()), name):
 			return nil, fmt.Errorf("%s is added by --components", name)
 		case i < 0:
@@ -65,6 +86,9 @@ func (f Fields) columns() ([]column[Row], error) {
 		columns = append(columns, column[Row]{"content", kindText, func(r *Row) any { return r.Content }})
 	default:
 		return nil, fmt.Errorf("there is no content %s; choose %s or %s", quote(f.Content), ContentMain, ContentMarkdown)
+	}
+	if f.Chunk > 0 {
+		columns = append(columns, chunkColumns()...)
 	}
 	if f.Components {
 		columns = append(columns, componentColumns()...)
@@ -127,13 +151,33 @@ func plainColumns() []column[Row] {
 			return r.FetchedAt.UTC().Truncate(time.Millisecond)
 		}},
 		{"language", kindText, func(r *Row) any { return r.Language }},
-		{"duplicate_of", kindText, func(r *Row) any {
-			if r.DuplicateOf == "" {
-				return nil
-			}
-			return r.DuplicateOf
-		}},
+		{"duplicate_of", kindText, func(r *Row) any { return ifKnown(r.DuplicateOf) }},
 	}
+}
+
+// documentColumns are written only on request, since each costs another pass over the page.
+func documentColumns() []column[Row] {
+	return []column[Row]{
+		{"published", kindText, func(r *Row) any { return ifKnown(r.Published) }},
+		{"author", kindText, func(r *Row) any { return ifKnown(r.Author) }},
+		{"description", kindText, func(r *Row) any { return ifKnown(r.Description) }},
+		{"media_type", kindText, func(r *Row) any { return ifKnown(r.MediaType) }},
+		{"html", kindText, func(r *Row) any { return ifKnown(r.HTML) }},
+	}
+}
+
+func chunkColumns() []column[Row] {
+	return []column[Row]{
+		{"chunk", kindInteger, func(r *Row) any { return r.chunk }},
+		{"headings", kindList, func(r *Row) any { return r.Chunks[r.chunk].Headings }},
+	}
+}
+
+func ifKnown(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
 }
 
 func componentColumns() []column[Row] {

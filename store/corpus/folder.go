@@ -3,18 +3,13 @@ package corpus
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/gabriel-vasile/mimetype"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -23,49 +18,28 @@ import (
 // standIn is the site that a folder is parsed as, since only web links are extracted. No such host can exist.
 const standIn = "http://folder.invalid/"
 
-// folder is a tree of HTML files. A page's URL is its file: URL.
+// folder is a tree of documents. A page's URL is its file: URL.
 type folder struct {
-	dir    string   // absolute
-	files  []string // below dir, with slashes
-	others int      // files that are no HTML
+	dir    string     // absolute
+	files  []document // their paths are below dir, with slashes
+	others int        // files that are no documents
+	single bool       // the user named one file, so it is an error if that cannot be read
 }
 
-// isHTMLFile goes by the name or else by the content, since a mirror names its files as the site did.
-func isHTMLFile(file string) bool {
-	if hasHTMLName(file) {
-		return true
-	}
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	opening, _ := io.ReadAll(io.LimitReader(f, htmlOpening)) // what cannot be read is no page
-	return opensAsHTML(opening)
-}
-
-func hasHTMLName(file string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))
-	return slices.Contains([]string{".html", ".htm", ".xhtml", ".shtml"}, extension)
-}
-
-// addHTML adds a folder of HTML files, or one such file.
-func (in *Input) addHTML(name string) error {
+// addDocuments adds a folder of documents, or one such file.
+func (in *Input) addDocuments(name string) error {
 	root, err := filepath.Abs(name)
 	if err != nil {
 		return err
 	}
 	f := folder{dir: root}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
-		f = folder{dir: filepath.Dir(root), files: []string{filepath.Base(root)}}
+		f = folder{dir: filepath.Dir(root), files: []document{{filepath.Base(root), documentType(root)}}, single: true}
 	} else if err := fs.WalkDir(os.DirFS(root), ".", f.list); err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	if len(f.files) == 0 {
-		return fmt.Errorf("%s is no crawl and holds no HTML files; to read WARC files or records in it, name them", name)
+		return fmt.Errorf("%s is no crawl and holds no HTML or PDF files; to read WARC files or records in it, name them", name)
 	}
 	if in.options.ForWARC {
 		return fmt.Errorf("%s: %w", name, errNoResponse)
@@ -83,29 +57,35 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 	case hidden && entry.IsDir():
 		return fs.SkipDir
 	case hidden || entry.Type()&^fs.ModeSymlink != 0:
-	case isHTMLFile(filepath.Join(f.dir, file)):
-		f.files = append(f.files, file)
 	default:
-		f.others++
+		if mediaType := documentType(filepath.Join(f.dir, file)); mediaType != "" {
+			f.files = append(f.files, document{file, mediaType})
+		} else {
+			f.others++
+		}
 	}
 	return nil
 }
 
-func (f *folder) items(context.Context) iter.Seq2[item, error] {
+func (f *folder) items(ctx context.Context) iter.Seq2[item, error] {
 	base := strings.TrimSuffix(fileURL(f.dir), "/") + "/"
+	files := func(yield func(document, error) bool) {
+		for i := 0; i < len(f.files) && yield(f.files[i], nil); {
+			i++
+		}
+	}
 	return func(yield func(item, error) bool) {
 		for range f.others {
 			if !yield(item{skip: errNotAPage}, nil) {
 				return
 			}
 		}
-		for _, file := range f.files {
-			relative := escapePath(strings.TrimSuffix(file, ".gz"))
-			it := item{url: base + relative}
-			it.Response, it.skip = readHTML(filepath.Join(f.dir, filepath.FromSlash(file)))
-			response := it.Response
-			it.read = func() *extract.Doc { return relocate(response.Doc(standIn+relative), base) }
-			for _, alias := range f.aliases(base, relative) {
+		for it, err := range Map(ctx, files, func(d document) (item, error) { return f.item(ctx, base, d) }) {
+			if err != nil {
+				yield(item{}, err)
+				return
+			}
+			for _, alias := range f.aliases(base, strings.TrimPrefix(it.url, base)) {
 				if !yield(item{url: alias, redirect: it.url}, nil) {
 					return
 				}
@@ -115,6 +95,17 @@ func (f *folder) items(context.Context) iter.Seq2[item, error] {
 			}
 		}
 	}
+}
+
+func (f *folder) item(ctx context.Context, base string, d document) (item, error) {
+	relative := escapePath(strings.TrimSuffix(d.path, ".gz"))
+	d.path = filepath.Join(f.dir, filepath.FromSlash(d.path))
+	it := d.item(ctx, base+relative)
+	if f.single && it.skip != nil {
+		return it, fmt.Errorf("cannot read %s: %w", d.path, it.skip)
+	}
+	it.read = func(response store.Response) *extract.Doc { return relocate(response.Doc(standIn+relative), base) }
+	return it, nil
 }
 
 func escapePath(p string) string { return (&url.URL{Path: p}).EscapedPath() }
@@ -151,26 +142,6 @@ func (f *folder) aliases(base, relative string) []string {
 		}
 	}
 	return aliases
-}
-
-func readHTML(file string) (store.Response, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return store.Response{}, cause(err)
-	}
-	defer f.Close()
-	r, err := gunzip(f)
-	if err != nil {
-		return store.Response{}, err
-	}
-	body, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	if len(body) > maxBody {
-		return store.Response{}, errTooLarge
-	}
-	// A file has no header to name its charset. Whatever else it looks like, it was chosen as HTML.
-	_, parameters, _ := strings.Cut(mimetype.Detect(body).String(), ";")
-	contentType := strings.TrimSuffix("text/html;"+parameters, ";")
-	return store.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: body}, cause(err)
 }
 
 // relocate moves a page and its links from the stand-in site to the folder.

@@ -45,7 +45,7 @@ const (
 	PassPages             // yields the pages
 )
 
-// Input is the pages of some WARC files, crawls, folders of HTML and files of records, taken as one.
+// Input is the pages of some WARC files, crawls, folders of documents and files of records, taken as one.
 // It is not safe for concurrent use.
 type Input struct {
 	options Options
@@ -161,29 +161,53 @@ func (in *Input) read(ctx context.Context) iter.Seq2[item, error] {
 		in.skipped, in.damage = skipped{}, nil
 		spellings := spellings{}
 		pages := 0
-		for _, source := range in.sources {
-			for it, err := range source.items(ctx) {
-				switch {
-				case ctx.Err() != nil:
-					yield(item{}, ctx.Err())
-					return
-				case err != nil:
-					in.damage = errors.Join(in.damage, err)
-					continue
-				case it.skip != nil:
-					in.skipped.add(it.url, it.skip)
-					continue
-				case it.redirect == "":
-					pages++
-				}
-				it.Label = spellings.first(it.Label)
-				if !yield(it, nil) {
-					return
-				}
+		for it, err := range in.items(ctx) {
+			switch {
+			case ctx.Err() != nil:
+				yield(item{}, ctx.Err())
+				return
+			case err != nil:
+				in.damage = errors.Join(in.damage, err)
+				continue
+			case it.skip != nil:
+				in.skipped.add(it.url, it.skip)
+				continue
+			case it.redirect == "":
+				pages++
+				in.skipped.noteTruncated(it)
+			}
+			it.Label = spellings.first(it.Label)
+			if !yield(it, nil) {
+				return
 			}
 		}
 		if pages == 0 && len(in.sources) > 0 {
 			yield(item{}, cmp.Or(in.damage, in.noPages()))
+		}
+	}
+}
+
+// items yields those of each source in turn, and then the revisit records, whose bodies may be in any of the archives.
+func (in *Input) items(ctx context.Context) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		var archives []archive
+		var repeats revisits
+		for _, source := range in.sources {
+			if source.archive != nil {
+				archives = append(archives, *source.archive)
+			}
+			for it, err := range source.items(ctx) {
+				if it.revisit != nil {
+					repeats.hold(*it.revisit)
+				} else if !yield(it, err) {
+					return
+				}
+			}
+		}
+		for c := range repeats.resolve(archives) {
+			if !yield(c.item(ctx), nil) {
+				return
+			}
 		}
 	}
 }
@@ -249,6 +273,9 @@ type skipped struct {
 	others     int
 	unreadable int
 	examples   []string // of the unreadable
+
+	truncated     int // pages that were read as far as they go
+	truncatedURLs []string
 }
 
 func (s *skipped) add(url string, why error) {
@@ -261,6 +288,15 @@ func (s *skipped) add(url string, why error) {
 	}
 }
 
+func (s *skipped) noteTruncated(it item) {
+	if !it.truncated {
+		return
+	}
+	if s.truncated++; s.truncated <= shown {
+		s.truncatedURLs = append(s.truncatedURLs, it.url)
+	}
+}
+
 func (s *skipped) notices() []string {
 	var notices []string
 	if s.others > 0 {
@@ -268,6 +304,9 @@ func (s *skipped) notices() []string {
 	}
 	if s.unreadable > 0 {
 		notices = append(notices, fmt.Sprintf("Could not read %d: %s", s.unreadable, some(s.examples, s.unreadable)))
+	}
+	if s.truncated > 0 {
+		notices = append(notices, fmt.Sprintf("The archive holds only the start of %d: %s", s.truncated, some(s.truncatedURLs, s.truncated)))
 	}
 	return notices
 }

@@ -91,7 +91,7 @@ func TestFaultsComeAfterAllThatCanBeRead(t *testing.T) {
 func TestWhatIsNoInput(t *testing.T) {
 	for path, want := range map[string]string{
 		filepath.Join(t.TempDir(), "missing"): "cannot read",
-		tree(t, "a.warc", site()):             "holds no HTML files",
+		tree(t, "a.warc", site()):             "holds no HTML or PDF files",
 		file(t, ""):                           "is empty",
 		file(t, "url,label\n"):                "no header that names text",
 		file(t, "text\n"):                     "no pages",

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 )
 
 // Labelled is one row of a label file.
@@ -118,13 +119,13 @@ func parseLabelled(e entry) (Labelled, error) {
 	return Labelled{URL: url, Label: label, Columns: e, anyScheme: !strings.Contains(e["url"], "://")}, nil
 }
 
-// parsePageName reads a URL, or the name of a file in a folder of HTML.
+// parsePageName reads a URL, or the name of a file in a folder of documents.
 func parsePageName(typed string) (string, error) {
 	if strings.HasPrefix(typed, "file:///") {
 		return typed, nil
 	}
 	url, err := ParseURL(typed)
-	if err != nil && hasHTMLName(typed) && !strings.Contains(typed, "//") {
+	if isPath := strings.Contains(typed, "/") || readers.ForExtension(extensionOf(typed)) != nil; err != nil && isPath && !strings.Contains(typed, "//") {
 		return fileURL(strings.TrimSuffix(typed, ".gz")), nil
 	}
 	return url, err

@@ -8,11 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"github.com/klauspost/compress/gzip"
 )
-
-const gzipMagic = "\x1f\x8b"
 
 // DamageError says where a file breaks off or stops making sense. All that came before that place has been read.
 type DamageError struct {
@@ -47,30 +43,21 @@ func cause(err error) error {
 	return err
 }
 
-// gunzip gives the content of r, whether or not it is gzipped.
-func gunzip(r io.Reader) (*bufio.Reader, error) {
-	buffered := bufio.NewReaderSize(r, maxPreamble)
-	if !startsWith(buffered, gzipMagic) {
-		return buffered, nil
-	}
-	unzipped, err := gzip.NewReader(buffered)
+// withContent keeps a file open, and unpacked, while use runs.
+func withContent(name, path string, use func(*bufio.Reader) error) error {
+	f, err := openFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return bufio.NewReaderSize(&stickyReader{r: unzipped}, maxPreamble), nil
-}
-
-// stickyReader repeats its first error, which a Peek would otherwise swallow.
-type stickyReader struct {
-	r   io.Reader
-	err error
-}
-
-func (s *stickyReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
+	defer f.Close()
+	r, err := unpack(f)
+	switch {
+	case err != nil:
+		return &DamageError{name, "at its start", err}
+	case startsWith(r, arcMagic):
+		return fmt.Errorf("%s is an ARC file, the forerunner of WARC; convert it first, as with warcio recompress", name)
 	}
-	return n, s.err
+	return use(r)
 }
 
 func startsWith(r *bufio.Reader, prefix string) bool {

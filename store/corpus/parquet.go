@@ -27,13 +27,13 @@ type parquetWriter[R any] struct {
 	text    int // bytes of it in this row group
 }
 
-func newParquetWriter[R any](w io.Writer, columns []column[R]) *parquetWriter[R] {
+func newParquetWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) {
 	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows)}
 	fields := make([]reflect.StructField, len(columns))
 	for i, c := range columns {
 		goType, annotation := parquetType(c.kind)
 		fields[i] = reflect.StructField{Name: strings.ToUpper(c.name), Type: goType, Tag: reflect.StructTag(fmt.Sprintf("parquet:%q", c.name+annotation))}
-		if c.name == "text" || c.name == "content" {
+		if c.name == "text" || c.name == "content" || c.name == "html" {
 			// Their least and greatest values are whole pages, and of no use to a query.
 			options = append(options, parquet.SkipPageBounds(c.name), parquet.SkipPageStatistics(c.name))
 		}
@@ -42,7 +42,7 @@ func newParquetWriter[R any](w io.Writer, columns []column[R]) *parquetWriter[R]
 	schema := parquet.NewSchema("forage", parquet.SchemaOf(reflect.New(record).Interface()))
 	// Plain strings are what every reader knows; the library's default for them is newer.
 	options = append(options, schema, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
-	return &parquetWriter[R]{w: parquet.NewGenericWriter[any](w, options...), columns: columns, record: record}
+	return &parquetWriter[R]{w: parquet.NewGenericWriter[any](w, options...), columns: columns, record: record}, nil
 }
 
 func parquetType(k kind) (goType reflect.Type, annotation string) {

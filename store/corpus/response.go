@@ -10,13 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
-
+	"github.com/forage/forage/extract/coding"
 	"github.com/forage/forage/store"
 )
 
@@ -36,13 +32,11 @@ func parseResponse(block []byte) (store.Response, error) {
 		return store.Response{}, err
 	}
 	header := response.Header
-	listed := strings.Join(slices.Concat(header["Content-Encoding"], header["Transfer-Encoding"]), ",")
-	codings := strings.Fields(strings.ReplaceAll(strings.ToLower(listed), ",", " "))
-	if len(codings) > maxCodings {
-		return store.Response{}, fmt.Errorf("it is coded %d times over", len(codings))
+	if strings.Contains(strings.ToLower(strings.Join(header["Transfer-Encoding"], ",")), "chunked") {
+		response.Body = unchunk(response.Body)
 	}
-	for _, coding := range slices.Backward(codings) {
-		if response.Body, err = decode(coding, response.Body); err != nil {
+	if codings := slices.Concat(header["Content-Encoding"], header["Transfer-Encoding"]); len(codings) > 0 {
+		if response.Body, err = decode(codings, response.Body); err != nil {
 			return store.Response{}, err
 		}
 	}
@@ -74,46 +68,39 @@ func splitResponse(block []byte) (store.Response, error) {
 	return store.Response{Status: status, Header: header, Body: block[len(block)-rest.Len()-r.Buffered():]}, nil
 }
 
-// decode undoes one transfer or content coding. A truncated body gives as much as it holds, and a body that
-// is not in the coding at all, because the archiver had decoded it, is returned as it is.
-func decode(coding string, body []byte) ([]byte, error) {
-	r := decoder(coding, body)
-	if r == nil {
-		return body, nil
+// A body in an archive may be truncated, and then gives as much as it holds. It may also not be in its coding at all,
+// because the archiver had decoded it, and is then returned as it is.
+
+func unchunk(body []byte) []byte {
+	plain, err := io.ReadAll(httputil.NewChunkedReader(bytes.NewReader(body)))
+	if err == nil || len(plain) > 0 && errors.Is(err, io.ErrUnexpectedEOF) {
+		return plain
 	}
-	defer r.Close()
-	decoded, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	switch {
-	case len(decoded) > maxBody:
-		return nil, errTooLarge
-	case err == nil || len(decoded) > 0 && (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrHeader)):
-		return decoded, nil // ErrHeader here is padding after the stream
-	case bytes.IndexByte(body, 0) < 0 || coding == "chunked":
-		return body, nil
-	}
-	return nil, fmt.Errorf("its %s coding is damaged: %w", coding, err)
+	return body
 }
 
-// decoder gives nil where there is nothing to undo.
-func decoder(coding string, body []byte) io.ReadCloser {
-	switch coding {
-	case "chunked":
-		return io.NopCloser(httputil.NewChunkedReader(bytes.NewReader(body)))
-	case "gzip", "x-gzip":
-		if r, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
-			return r
-		}
-	case "deflate":
-		if r, err := zlib.NewReader(bytes.NewReader(body)); err == nil {
-			return r
-		}
-		return flate.NewReader(bytes.NewReader(body))
-	case "br":
-		return io.NopCloser(brotli.NewReader(bytes.NewReader(body)))
-	case "zstd":
-		if r, err := zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBody)); err == nil {
-			return r.IOReadCloser()
-		}
+var decoders = sync.Pool{New: func() any { return new(coding.Decoder) }}
+
+func decode(codings []string, body []byte) ([]byte, error) {
+	decoder := decoders.Get().(*coding.Decoder)
+	defer decoders.Put(decoder)
+	defer decoder.Release()
+	coded := bytes.NewReader(body)
+	r, err := decoder.Decode(coded, codings, maxBody)
+	if r == coded {
+		return body, nil
 	}
-	return nil
+	var plain []byte
+	if err == nil {
+		plain, err = io.ReadAll(r)
+	}
+	switch {
+	case errors.Is(err, coding.ErrTooLarge):
+		return nil, errTooLarge
+	case err == nil || len(plain) > 0 && errors.Is(err, io.ErrUnexpectedEOF):
+		return plain, nil
+	case bytes.IndexByte(body, 0) < 0:
+		return body, nil
+	}
+	return nil, fmt.Errorf("its coding is damaged: %w", err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
@@ -56,7 +57,12 @@ type Row struct {
 
 	InLinks, OutLinks []string
 	Components        extract.Components
-	Content           string // empty where no main text was found
+	Content           string          // empty where the page shows no text
+	Chunks            []content.Chunk // the pieces of Content, if they were asked for
+	chunk             int             // which of them a Writer is at
+
+	extract.Metadata
+	MediaType, HTML string
 
 	// For WARC alone.
 	Response       store.Response
@@ -80,33 +86,44 @@ func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 		row.Components = analyzer.Components(p.Doc, p.InLinks)
 	}
 	if fields.Content != "" {
-		row.Content = p.Content(fields.Content)
+		text := p.mainText(fields.form())
+		row.Content = text.String()
+		if fields.Chunk > 0 {
+			row.Chunks = text.Chunks(fields.Chunk)
+		}
+	}
+	if fields.Has("published", "author", "description") {
+		row.Metadata = extract.ReadMetadata(p.html())
+	}
+	if fields.Has("html") {
+		row.HTML = strings.ToValidUTF8(string(p.html()), "\ufffd")
+	}
+	if fields.Has("media_type") && p.Response.Status != 0 {
+		row.MediaType, _ = readers.Identify(p.Response.Header.Get("Content-Type"), p.Response.Body)
 	}
 	return row
 }
 
 // Content is the main text, as ContentMain or ContentMarkdown.
-func (p *Page) Content(form string) string {
-	html := p.Response.Rendered
-	if html == nil {
-		contentType := p.Response.Header.Get("Content-Type")
-		html = extract.UTF8(contentType, p.Response.Body)
-		if p.Response.Status == 0 || extract.IsPlainText(contentType, html) {
-			return plainContent(p.Doc, form)
-		}
+func (p *Page) Content(form string) string { return p.mainText(Fields{Content: form}.form()).String() }
+
+func (p *Page) mainText(form content.Form) content.Text {
+	if html := p.html(); html != nil {
+		return p.Templates.Find(p.Doc.URL, html, form)
 	}
-	if form == ContentMarkdown {
-		return p.Templates.Markdown(p.Doc.URL, html)
-	}
-	return p.Templates.Main(p.Doc.URL, html)
+	return content.Whole(p.Doc, form)
 }
 
-// plainContent is all the text, since with no markup there are no menus to tell it from.
-func plainContent(doc *extract.Doc, form string) string {
-	if form == ContentMarkdown {
-		return content.PlainMarkdown(doc)
+// html is the page in UTF-8, or nil if it has no markup.
+func (p *Page) html() []byte {
+	if p.Response.Rendered != nil || p.Response.Status == 0 {
+		return p.Response.Rendered
 	}
-	return doc.Text
+	html := extract.UTF8(p.Response.Header, p.Response.Body)
+	if extract.IsPlainText(p.Response.Header.Get("Content-Type"), html) {
+		return nil
+	}
+	return html
 }
 
 // listOutLinks gives where the page's links lead, each place once.

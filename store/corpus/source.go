@@ -9,39 +9,42 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
 // source is one INPUT. Its items can be read again and again; an error is the last of them.
 type source struct {
-	name   string
-	items  func(context.Context) iter.Seq2[item, error]
-	labels []Labelled // a crawl's user labels
+	name    string
+	items   func(context.Context) iter.Seq2[item, error]
+	labels  []Labelled // a crawl's user labels
+	archive *archive   // if it is one
 }
 
 // item is what a source holds: a page that may not be parsed yet, a redirect, or something to pass over.
 type item struct {
 	Page
-	url      string
-	read     func() *extract.Doc // nil for a page that is parsed from its Response
-	textSize int                 // of what read holds
-	linkless bool                // it is known to have no links without parsing it
-	redirect string
-	skip     error
+	url       string
+	read      func(store.Response) *extract.Doc // nil for a page that is parsed from its Response
+	textSize  int                               // of what read holds
+	linkless  bool                              // it is known to have no links without parsing it
+	redirect  string
+	skip      error
+	truncated bool
+	revisit   *Capture // it still lacks its body
 }
 
 func (it *item) parse() {
 	switch {
 	case it.Doc != nil:
 	case it.read != nil:
-		it.Doc, it.read = it.read(), nil
+		it.Doc, it.read = it.read(it.Response), nil
 	default:
 		it.Doc = it.Response.Doc(it.url)
 	}
@@ -80,19 +83,19 @@ func (in *Input) add(ctx context.Context, path string) error {
 		return in.addFolder(ctx, path)
 	case !info.Mode().IsRegular():
 		return in.addPipe(path, f)
-	case isHTMLFile(path):
-		return in.addHTML(path)
+	case documentType(path) != "":
+		return in.addDocuments(path)
 	}
 	return in.addFile(path, path)
 }
 
 func (in *Input) addFolder(ctx context.Context, dir string) error {
 	if in.options.OpenCrawl == nil {
-		return in.addHTML(dir)
+		return in.addDocuments(dir)
 	}
 	err := in.openCrawl(ctx, dir, dir)
 	if errors.Is(err, store.ErrNoCrawl) || errors.Is(err, store.ErrNotACrawl) {
-		return in.addHTML(dir)
+		return in.addDocuments(dir)
 	}
 	return err
 }
@@ -120,92 +123,98 @@ func (in *Input) addPipe(name string, r io.Reader) error {
 	return in.addFile(name, copied.Name())
 }
 
+// addFile adds an archive, records, or a document that came through a pipe.
 func (in *Input) addFile(name, path string) error {
-	if err := in.withItems(name, path, func(iter.Seq2[item, error]) {}); err != nil {
+	added := source{name: name}
+	err := withContent(name, path, func(r *bufio.Reader) error {
+		if startsWith(r, warcMagic) {
+			added.archive = &archive{name, path}
+			added.items = added.archive.items
+			return nil
+		}
+		switch {
+		case startsWith(r, "PAR1"):
+			return fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
+		case in.options.ForWARC:
+			return fmt.Errorf("%s: %w", name, errNoResponse)
+		}
+		if mediaType := typeByContent(r, ""); mediaType != "" {
+			added.items = document{path, mediaType}.alone(name)
+			return nil
+		}
+		added.items = recordsIn(name, path)
+		_, err := readRecords(r, name)
 		return err
+	})
+	if err == nil {
+		in.sources = append(in.sources, added)
 	}
-	in.sources = append(in.sources, source{name: name, items: func(context.Context) iter.Seq2[item, error] {
+	return err
+}
+
+func (a *archive) items(ctx context.Context) iter.Seq2[item, error] {
+	return Map(ctx, a.captures(), func(c Capture) (item, error) { return c.item(ctx), nil })
+}
+
+func (c Capture) item(ctx context.Context) item {
+	contentType := c.Response.Header.Get("Content-Type")
+	_, reader := readers.Identify(contentType, c.Response.Body)
+	if reader == nil && c.Label != "" { // What a crawl labelled is a page under any type.
+		reader = readers.For(readers.HTML)
+	}
+	it := item{url: c.URL, redirect: c.Redirect(), skip: c.Err, truncated: c.Truncated}
+	it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date, given: c.given}
+	switch {
+	case it.redirect != "" || it.skip != nil:
+	case reader == nil || reader.IsList() || strings.HasSuffix(c.URL, "/robots.txt"):
+		it.skip = errNotAPage
+	case c.lacksBody:
+		it.revisit = &c
+	case c.Response.Status/100 != 2:
+		it.skip = errNotAPage
+	default:
+		it.skip = it.convert(ctx, reader)
+	}
+	return it
+}
+
+// convert rewrites a document that is no HTML, unless its archive holds the result.
+func (it *item) convert(ctx context.Context, reader *readers.Reader) error {
+	if !reader.Converts() || it.Response.Rendered != nil {
+		return nil
+	}
+	read, err := reader.Read(ctx, it.url, it.Response.Header, it.Response.Body)
+	it.Doc, it.Response.Rendered = read.Doc, read.HTML
+	return err
+}
+
+func recordsIn(name, path string) func(context.Context) iter.Seq2[item, error] {
+	return func(context.Context) iter.Seq2[item, error] {
 		return func(yield func(item, error) bool) {
-			if err := in.withItems(name, path, func(items iter.Seq2[item, error]) { items(yield) }); err != nil {
+			err := withContent(name, path, func(r *bufio.Reader) error {
+				items, err := readRecords(r, name)
+				if err == nil {
+					items(yield)
+				}
+				return err
+			})
+			if err != nil {
 				yield(item{}, err)
 			}
 		}
-	}})
-	return nil
+	}
 }
 
-// withItems opens a file of WARC or of records, and keeps it open while use runs.
-func (in *Input) withItems(name, path string, use func(iter.Seq2[item, error])) error {
-	f, err := openFile(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	r, err := gunzip(f)
-	if err != nil {
-		return &DamageError{name, "at its start", err}
-	}
-	switch {
-	case startsWith(r, warcMagic):
-		use(warcItems(r, name))
-		return nil
-	case startsWith(r, "PAR1"):
-		return fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
-	case in.options.ForWARC:
-		return fmt.Errorf("%s: %w", name, errNoResponse)
-	}
+func readRecords(r *bufio.Reader, name string) (iter.Seq2[item, error], error) {
 	text, err := openText(r, name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	entries, err := text.entries("text")
 	if err != nil {
-		return fmt.Errorf("%w (an input is a WARC file, a crawl's folder, a folder of HTML files, or records with text)", err)
+		return nil, fmt.Errorf("%w (an input is a WARC file, a crawl's folder, HTML or PDF files, or records with text)", err)
 	}
-	use(recordItems(text, entries))
-	return nil
-}
-
-func warcItems(r *bufio.Reader, name string) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		for c, err := range readCaptures(r, name) {
-			it := item{url: c.URL, redirect: c.Redirect(), skip: c.Err}
-			if it.redirect == "" && it.skip == nil && !isPage(c) {
-				it.skip = errNotAPage
-			}
-			it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date, given: c.given}
-			if !yield(it, err) {
-				return
-			}
-		}
-	}
-}
-
-// isPage tells HTML and plain text that was served as found from the rest of an archive.
-func isPage(c Capture) bool {
-	if c.Response.Status/100 != 2 || strings.HasSuffix(c.URL, "/robots.txt") {
-		return false
-	}
-	declared, _, _ := strings.Cut(strings.ToLower(c.Response.Header.Get("Content-Type")), ";")
-	sniffed, _, _ := strings.Cut(http.DetectContentType(c.Response.Body), ";")
-	switch strings.TrimSpace(declared) {
-	case "text/html", "application/xhtml+xml", "text/plain":
-		return sniffed != "application/pdf"
-	case "":
-		return strings.HasPrefix(sniffed, "text/")
-	case "application/octet-stream":
-		return sniffed == "text/html"
-	}
-	// A whole HTML document is a page under any type, and so is what a crawl labelled.
-	return opensAsHTML(c.Response.Body) || c.Label != ""
-}
-
-// htmlOpening is how much of a file opensAsHTML reads.
-const htmlOpening = 256
-
-func opensAsHTML(body []byte) bool {
-	start := strings.TrimLeft(strings.ToLower(string(body[:min(len(body), htmlOpening)])), "\ufeff \t\r\n")
-	return strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html")
+	return recordItems(text, entries), nil
 }
 
 func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, error] {
@@ -254,7 +263,7 @@ func parseRecord(e entry) (item, error) {
 		it.Depth = &depth
 	}
 	language := strings.ToLower(e["language"])
-	it.read = func() *extract.Doc {
+	it.read = func(store.Response) *extract.Doc {
 		doc := extract.FromText(url, title, text)
 		if len(language) == 2 && doc.Language == "" { // the page may have declared what its text is too short to show
 			doc.Language = language
@@ -266,7 +275,7 @@ func parseRecord(e entry) (item, error) {
 		}
 		return doc
 	}
-	for _, bulky := range []string{"text", "content", "components", "in_links", "out_links"} {
+	for _, bulky := range []string{"text", "content", "html", "components", "in_links", "out_links"} {
 		delete(e, bulky)
 	}
 	return it, nil

@@ -28,9 +28,9 @@ type textFile struct {
 // maxFaults keeps the wrong file altogether from filling a terminal.
 const maxFaults = 100
 
-// openText gives r as UTF-8 lines. It may be gzipped, and UTF-16 if it has a byte-order mark.
+// openText gives r as UTF-8 lines. It may be compressed, and UTF-16 if it has a byte-order mark.
 func openText(r io.Reader, name string) (*textFile, error) {
-	unzipped, err := gunzip(r)
+	unzipped, err := decompress(r)
 	if err != nil {
 		return nil, &DamageError{name, "at its start", err}
 	}
@@ -39,7 +39,7 @@ func openText(r io.Reader, name string) (*textFile, error) {
 	if len(head) == 0 && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
 	}
-	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+	if bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil, fmt.Errorf("%s is a workbook or a zip file; unpack it, or save it as CSV", name)
 	}
 	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {

@@ -49,9 +49,10 @@ func NewVerdict(labels []string, probabilities []float64, targets []string) Verd
 
 // Filter chooses pages. The zero value keeps all.
 type Filter struct {
-	Labels   []string  // keep pages with one of these labels
-	MinScore float64   // the least probability of that label; with no Labels, the least relevance
-	Since    time.Time // keep pages that were new or changed at this time or later
+	Labels    []string  // keep pages with one of these labels
+	MinScore  float64   // the least probability of that label; with no Labels, the least relevance
+	Since     time.Time // keep pages that were new or changed at this time or later
+	Languages []string  // keep pages in one of these languages, as ISO 639-1 codes
 }
 
 // Resolve spells the filter's labels as the choices do, or says which does not exist.
@@ -85,6 +86,12 @@ func (f Filter) Keep(v Verdict, changedAt time.Time) bool {
 		return slices.ContainsFunc(f.Labels, isLabel) && round(v.Score) >= f.MinScore
 	}
 	return f.MinScore == 0 || v.Relevance != nil && round(*v.Relevance) >= f.MinScore
+}
+
+// KeepsLanguage tells whether a page in a language passes. Keep leaves that to it, since a store knows a page's
+// language before any model has read it.
+func (f Filter) KeepsLanguage(code string) bool {
+	return len(f.Languages) == 0 || slices.Contains(f.Languages, code)
 }
 
 // round drops the digits of a probability that are noise, such as those a float32 gains when it is widened.

@@ -13,10 +13,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
+	"github.com/nlnwa/gowarc/v3"
 )
 
 func captures(content string) (urls []string, err error) {
-	r, err := gunzip(strings.NewReader(content))
+	r, err := decompress(strings.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,18 @@ func FuzzReadWARC(f *testing.F) {
 
 func BenchmarkReadWARC(b *testing.B) {
 	content := strings.Repeat(gzipped(served("http://a.test/", strings.Repeat("<p>Bees make honey and wax.", 1000))), 100)
-	for b.Loop() {
-		must(captures(content))
-	}
+	b.Run("corpus", func(b *testing.B) {
+		for b.Loop() {
+			must(captures(content))
+		}
+	})
+	b.Run("gowarc", func(b *testing.B) {
+		for b.Loop() {
+			r, records := must(decompress(strings.NewReader(content))), gowarc.NewUnmarshaler(gowarc.WithSkipParseBlock())
+			for rec, _, _, err := records.Unmarshal(r); err == nil; rec, _, _, err = records.Unmarshal(r) {
+				must(io.ReadFull(must(rec.Block().RawBytes()), make([]byte, rec.Block().Size())))
+				must(0, rec.Close())
+			}
+		}
+	})
 }

@@ -3,9 +3,6 @@ package corpus
 import (
 	"bufio"
 	"bytes"
-	"crypto/rand"
-	"crypto/sha1"
-	"encoding/base32"
 	"errors"
 	"fmt"
 	"io"
@@ -17,24 +14,29 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/nlnwa/gowarc/v3"
 )
 
-// warcWriter writes WARC 1.1, one gzip member a record. A page is a response record; then a conversion record if a
-// browser rendered it; then a metadata record for its label and redirects. Pages are compressed on every core and written in order.
+// warcWriter writes WARC 1.1, one gzip member a record. A page is a response record; then a conversion record if it was
+// rendered or converted to HTML; then a metadata record for its label and redirects. Records are compressed on every
+// core and written in order.
 type warcWriter struct {
 	w       *bufio.Writer
 	infoID  string
 	zippers sync.Pool
-	pending []chan []byte // pages being compressed, oldest first
+	pending []chan zipped // oldest first
 }
 
-func newWARCWriter(w io.Writer) (*warcWriter, error) {
-	ww := &warcWriter{w: bufio.NewWriterSize(w, 64<<10), infoID: newRecordID()}
+type zipped struct {
+	member []byte
+	err    error
+}
+
+func newWARCWriter(w io.Writer, _ []column[Row]) (Writer[Row], error) {
+	ww := &warcWriter{w: bufio.NewWriterSize(w, 64<<10)}
 	ww.zippers.New = func() any { return gzip.NewWriter(nil) }
-	var info bytes.Buffer
-	ww.appendRecord(&info, []byte(namedFields("software", "Forage", "format", "WARC File Format 1.1")),
-		"WARC-Type", "warcinfo", "WARC-Record-ID", ww.infoID, "WARC-Date", warcDate(time.Time{}), "Content-Type", warcFields)
-	_, err := ww.w.Write(info.Bytes())
+	var err error
+	ww.infoID, err = ww.add(gowarc.Warcinfo, warcFields, time.Time{}, []byte(namedFields("software", "Forage", "format", "WARC File Format 1.1")))
 	return ww, err
 }
 
@@ -51,10 +53,19 @@ func (w *warcWriter) Write(row *Row) error {
 	if row.Response.Status == 0 || !strings.HasPrefix(row.URL, "http") {
 		return errNoResponse
 	}
-	records, page := make(chan []byte, 1), *row
-	go func() { records <- w.page(&page) }()
-	w.pending = append(w.pending, records)
-	return w.drain(2 * runtime.GOMAXPROCS(0))
+	about := []string{gowarc.WarcTargetURI, row.URL, gowarc.WarcWarcinfoID, w.infoID}
+	id, err := w.add(gowarc.Response, "application/http;msgtype=response", row.FetchedAt, httpBlock(row), about...)
+	about = append(about, gowarc.WarcRefersTo, id)
+	if err == nil && row.Response.Rendered != nil {
+		_, err = w.add(gowarc.Conversion, utf8HTML, row.FetchedAt, row.Response.Rendered, about...)
+	}
+	if block := metadataBlock(row); err == nil && len(block) > 0 {
+		_, err = w.add(gowarc.Metadata, warcFields, row.FetchedAt, block, about...)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", row.URL, err)
+	}
+	return w.drain(4 * runtime.GOMAXPROCS(0))
 }
 
 func (w *warcWriter) Close() error {
@@ -66,44 +77,52 @@ func (w *warcWriter) Close() error {
 
 func (w *warcWriter) drain(leave int) error {
 	for len(w.pending) > leave {
-		records := <-w.pending[0]
+		next := <-w.pending[0]
 		w.pending = w.pending[1:]
-		if _, err := w.w.Write(records); err != nil {
+		if next.err != nil {
+			return next.err
+		}
+		if _, err := w.w.Write(next.member); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *warcWriter) page(row *Row) []byte {
-	var out bytes.Buffer
-	add := func(kind, id, contentType string, block []byte, more ...string) {
-		w.appendRecord(&out, block, append([]string{
-			"WARC-Type", kind, "WARC-Record-ID", id, "WARC-Date", warcDate(row.FetchedAt), "WARC-Target-URI", row.URL,
-			"WARC-Warcinfo-ID", w.infoID, "Content-Type", contentType,
-		}, more...)...)
+// add builds a record and returns its id. It takes more of the header as names and values in turn. The digests are
+// SHA-1 in base 32, which is what the indexes of web archives hold.
+func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.Time, block []byte, header ...string) (string, error) {
+	builder := gowarc.NewRecordBuilder(kind, gowarc.WithAddMissingDigest(true), gowarc.WithBufferMaxMemBytes(2*maxBody),
+		gowarc.WithDefaultDigestAlgorithm("sha1"), gowarc.WithDefaultDigestEncoding(gowarc.Base32))
+	if date.IsZero() {
+		date = time.Now()
 	}
-	id := newRecordID()
-	add("response", id, "application/http;msgtype=response", httpBlock(row), "WARC-Payload-Digest", digest(row.Response.Body))
-	if row.Response.Rendered != nil {
-		add("conversion", newRecordID(), utf8HTML, row.Response.Rendered, "WARC-Refers-To", id)
+	builder.AddWarcHeaderTime(gowarc.WarcDate, date.UTC().Truncate(time.Millisecond))
+	builder.AddWarcHeader(gowarc.ContentType, contentType)
+	for i := 0; i < len(header); i += 2 {
+		builder.AddWarcHeader(header[i], oneLine(header[i+1]))
 	}
-	if block := metadataBlock(row); len(block) > 0 {
-		add("metadata", newRecordID(), warcFields, block, "WARC-Refers-To", id)
+	if _, err := builder.Write(block); err != nil {
+		return "", err
 	}
-	return out.Bytes()
+	record, _, err := builder.Build()
+	if err != nil {
+		return "", err
+	}
+	id, done := record.WarcHeader().Get(gowarc.WarcRecordID), make(chan zipped, 1)
+	go func() { done <- w.zip(record) }()
+	w.pending = append(w.pending, done)
+	return id, nil
 }
 
-// appendRecord takes the header's names and values in turn. Writes to a bytes.Buffer cannot fail.
-func (w *warcWriter) appendRecord(out *bytes.Buffer, block []byte, header ...string) {
+func (w *warcWriter) zip(record gowarc.WarcRecord) zipped {
+	var member bytes.Buffer
 	zipper := w.zippers.Get().(*gzip.Writer)
 	defer w.zippers.Put(zipper)
-	zipper.Reset(out)
-	header = append(header, "WARC-Block-Digest", digest(block), "Content-Length", strconv.Itoa(len(block)))
-	_, _ = io.WriteString(zipper, "WARC/1.1\r\n"+namedFields(header...)+"\r\n")
-	_, _ = zipper.Write(block)
-	_, _ = io.WriteString(zipper, "\r\n\r\n")
-	_ = zipper.Close()
+	zipper.Reset(&member)
+	_, _, err := gowarc.NewMarshaler().Marshal(zipper, record, 0)
+	err = errors.Join(err, zipper.Close(), record.Close())
+	return zipped{member.Bytes(), err}
 }
 
 // httpBlock is the response as it was served, but for its cookies and its codings: the body is stored decoded.
@@ -165,28 +184,9 @@ func metadataBlock(row *Row) []byte {
 func namedFields(pairs ...string) string {
 	var fields strings.Builder
 	for i := 0; i < len(pairs); i += 2 {
-		fields.WriteString(pairs[i] + ": " + strings.ReplaceAll(withoutControls(pairs[i+1]), "\n", " ") + "\r\n")
+		fields.WriteString(pairs[i] + ": " + oneLine(pairs[i+1]) + "\r\n")
 	}
 	return fields.String()
 }
 
-// digest is SHA-1 in base 32, which is what the indexes of web archives hold.
-func digest(data []byte) string {
-	sum := sha1.Sum(data)
-	return "sha1:" + base32.StdEncoding.EncodeToString(sum[:])
-}
-
-func warcDate(t time.Time) string {
-	if t.IsZero() {
-		t = time.Now()
-	}
-	return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)
-}
-
-// newRecordID is a version 4 UUID.
-func newRecordID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("<urn:uuid:%x-%x-%x-%x-%x>", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-}
+func oneLine(text string) string { return strings.ReplaceAll(withoutControls(text), "\n", " ") }

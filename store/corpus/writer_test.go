@@ -139,11 +139,15 @@ func TestChooseFormat(t *testing.T) {
 	for path, want := range map[string]Format{"": JSONL, "a.json": JSONL, "A.CSV": CSV, "a.warc.gz": WARC, "a.parquet": Parquet} {
 		equal(t, path, must(ChooseFormat("", path, JSONL)), want)
 	}
-	equal(t, "the name wins", must(ChooseFormat("csv", "a.warc", JSONL)), CSV)
+	equal(t, "a folder", must(ChooseFormat("", "corpus/", JSONL)), Files)
+	for path, cause := range map[string]string{"a.warc": "says warc", "a.md": "Markdown", "a.csv.zst": "zst"} {
+		_, err := ChooseFormat("csv", path, JSONL)
+		mentions(t, err, cause)
+	}
 	equal(t, "the usual one", must(ChooseFormat("", "a.txt", CSV)), CSV)
 	equal(t, "JSON where CSV is usual", must(ChooseFormat("", "a.json.gz", CSV)), JSONL)
 	_, err := ChooseFormat("", "a.xlsx", JSONL)
-	mentions(t, err, "xlsx", "jsonl, csv, parquet and warc")
+	mentions(t, err, "xlsx", "jsonl, csv, parquet, warc and files")
 }
 
 func TestMinScoreMeansTheLabelOrElseRelevance(t *testing.T) {

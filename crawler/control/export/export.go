@@ -21,7 +21,7 @@ const (
 	Pages    = "pages"
 	Links    = "links"    // every link on the chosen pages
 	Queue    = "queue"    // best first, as are files and failures
-	Files    = "files"    // links to PDFs and the like, which were not downloaded
+	Files    = "files"    // links to images and the like, which were not downloaded
 	Failures = "failures" // links whose fetch failed for good
 	Labels   = "labels"   // the user's, as a file of labels
 	Model    = "model"    // the newest classifier, as a model's file
@@ -38,8 +38,8 @@ type Request struct {
 
 // Result is what an export wrote.
 type Result struct {
-	Rows       int
-	NoContent  int // pages whose main text was asked for and not found
+	Rows int
+	corpus.Tally
 	Unlabelled bool
 }
 
@@ -91,6 +91,8 @@ func (e Request) checkUsed() error {
 		{"content", e.Fields.Content != "", fields},
 		{"label", len(e.Labels) > 0, chosen},
 		{"since", !e.Since.IsZero(), chosen},
+		{"language", len(e.Languages) > 0, chosen},
+		{"found", e.Found, chosen},
 		{"site", e.Site != "", chosen},
 		{"words", e.Words != "", chosen},
 		{"duplicates", e.Duplicates, chosen},
@@ -140,9 +142,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		return []*corpus.Row{corpus.NewRow(&page, m.Verdict, e.Fields, v.Model.Analyzer())}, nil
 	})
 	done.Rows, err = writeAll(writer, rows, func(n int, row *corpus.Row) {
-		if e.Fields.Content != "" && row.Content == "" {
-			done.NoContent++
-		}
+		done.Add(row, e.Fields)
 		e.report(n)
 	})
 	return done, err

@@ -1,0 +1,42 @@
+package readers
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/forage/forage/extract/pdf/pdftest"
+)
+
+func TestIdentify(t *testing.T) {
+	for _, c := range []struct {
+		declared, body, want string
+		isRead               bool
+	}{
+		{"", "words", HTML, true},
+		{"application/xhtml+xml", `<?xml version="1.0"?><html xmlns="x">`, "application/xhtml+xml", true},
+		{"application/pdf", "<!DOCTYPE html><p>Log in", HTML, true},
+		{"text/html", "\n%PDF-1.7\n", PDF, true},
+		{"binary/octet-stream", "%PDF-1.7\n", PDF, true},
+		{"text/html", `<?xml version="1.0"?><?xml-stylesheet href="a"?><rss version="2.0">`, RSS, true},
+		{"application/xml", "\ufeff<feed\nxmlns='a'>", Atom, true},
+		{"text/xml", "<!-- made today --><urlset>", Sitemap, true},
+		{"text/xml", "<feedback>", "text/xml", false},
+		{"text/html", "<header><p>a", HTML, true},
+		{"image/png", "\x89PNG\r\n\x1a\n\x00\x00\x00\r", "image/png", false},
+	} {
+		if got, r := Identify(c.declared, []byte(c.body)); got != c.want || (r != nil) != c.isRead {
+			t.Errorf("%q as %q is %s, with reader %v", c.body, c.declared, got, r)
+		}
+	}
+}
+
+func TestAConvertedDocumentIsAPageUnderItsHeader(t *testing.T) {
+	header := http.Header{"Content-Type": {PDF}, "X-Robots-Tag": {"noindex"}}
+	got, err := For(PDF).Read(t.Context(), "http://a.test/a.pdf", header, pdftest.Saying("Bees", "See http://b.test/hives today."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := got.Doc; got.HTML == nil || d.Title != "Bees" || !d.NoIndex || len(d.Links) != 1 || d.Links[0].URL != "http://b.test/hives" {
+		t.Errorf("%+v from %s", d, got.HTML)
+	}
+}

@@ -1,0 +1,188 @@
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/cespare/xxhash/v2"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// filesWriter writes each page to HOST/PATH.md, with its other fields as YAML front matter.
+//
+// It replaces only a file that an earlier export wrote for the same URL. Any other name that is taken, or would be on
+// a file system that ignores case, gets a hash of the URL added. No name and no symbolic link leads out of the root.
+type filesWriter struct {
+	out     *File
+	columns []column[Row]
+	taken   map[uint64]bool // hashes of the folded names that this export has written
+	encoder jsonEncoder
+}
+
+func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
+	out, ok := w.(*File)
+	if !ok || out.folder == nil {
+		return nil, errors.New("the format files needs a folder to write to")
+	}
+	front := plainColumns()[:2] // url and title
+	for _, c := range columns {
+		if !slices.Contains([]string{"url", "title", "content"}, c.name) {
+			front = append(front, c)
+		}
+	}
+	return &filesWriter{out: out, columns: front, taken: map[uint64]bool{}}, nil
+}
+
+func (w *filesWriter) Write(row *Row) error {
+	// JSON is YAML, but for two characters.
+	file, opening := []byte("---\n"), 0
+	for _, c := range w.columns {
+		if value := c.value(row); value != nil {
+			var err error
+			if file, err = w.encoder.append(append(file, c.name+": "...), value); err != nil {
+				return fmt.Errorf("field %s: %w", c.name, err)
+			}
+			file = append(file, '\n')
+			opening = cmp.Or(opening, len(file))
+		}
+	}
+	file = bytes.ReplaceAll(bytes.ReplaceAll(file, []byte("\ufffe"), []byte("\ufffd")), []byte("\uffff"), []byte("\ufffd"))
+	name := w.freeName(row.URL, file[:opening])
+	return w.out.failure(w.put(name, append(file, "---\n\n"+row.Content+"\n"...)))
+}
+
+func (w *filesWriter) Close() error { return nil }
+
+// freeName takes the opening of the file, up to the end of its URL, by which an earlier copy is known.
+func (w *filesWriter) freeName(url string, opening []byte) string {
+	stem := stemOf(url)
+	for try := 0; ; try++ {
+		name := stem
+		if try == 1 {
+			name += fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(url)))
+		} else if try > 1 { // The input has one URL many times, or none.
+			name += fmt.Sprintf("-%d", len(w.taken)+try)
+		}
+		key := xxhash.Sum64String(cases.Fold().String(name))
+		if !w.taken[key] && w.mayWrite(name+".md", opening) {
+			w.taken[key] = true
+			return name + ".md"
+		}
+	}
+}
+
+// mayWrite is also true of a name that cannot be looked at, so that writing it tells why.
+func (w *filesWriter) mayWrite(name string, opening []byte) bool {
+	info, err := w.out.folder.Lstat(name)
+	if err != nil {
+		return true
+	}
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	old, err := w.out.folder.Open(name)
+	if err != nil {
+		return false
+	}
+	defer old.Close()
+	return startsWith(bufio.NewReaderSize(old, len(opening)), string(opening))
+}
+
+// put gives a file its name only once it is whole.
+func (w *filesWriter) put(name string, data []byte) error {
+	root := w.out.folder
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	part := path.Join(path.Dir(name), ".forage-"+rand.Text()[:8]+".part")
+	err := root.WriteFile(part, data, 0o666)
+	if err == nil {
+		err = root.Rename(part, name)
+	}
+	if err != nil {
+		_ = root.Remove(part)
+	}
+	return err
+}
+
+// stemOf is the path for a URL, without its ending.
+func stemOf(address string) string {
+	const maxFolderBytes = 120 // Deeper folders are left out, since Windows allows 260 characters in all.
+	address, _, _ = strings.Cut(address, "#")
+	if _, rest, found := strings.Cut(address, "://"); found {
+		address = rest
+	}
+	address, query, _ := strings.Cut(address, "?")
+	parts := strings.Split(strings.TrimLeft(address, "/"), "/")
+	if len(parts) == 1 {
+		parts = append(parts, "")
+	}
+	last := cmp.Or(parts[len(parts)-1], "index")
+	if query != "" {
+		last += "?" + query
+	}
+	var stem string
+	for _, part := range parts[:len(parts)-1] {
+		if len(stem) < maxFolderBytes {
+			folder := nameOf(part)
+			if strings.HasSuffix(strings.ToLower(folder), ".md") { // It could be the name of a page's file.
+				folder += "_"
+			}
+			stem += folder + "/"
+		}
+	}
+	return stem + nameOf(last)
+}
+
+const maxNameBytes = 100
+
+// deviceName matches what Windows takes for a device, whatever ending it has.
+var deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\.|$)`)
+
+// nameOf makes a name that every file system takes, that is not hidden, and that no shell takes for an option or a command.
+func nameOf(part string) string {
+	if plain, err := url.PathUnescape(part); err == nil {
+		part = plain
+	}
+	name := strings.Map(func(c rune) rune {
+		if unicode.In(c, unicode.L, unicode.M, unicode.N) || strings.ContainsRune("-.,+=@", c) {
+			return c
+		}
+		return '_'
+	}, norm.NFC.String(part))
+	name = strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+	if name == "" || name[0] == '.' || name[0] == '-' || deviceName.MatchString(name) {
+		name = "_" + name
+	}
+	if strings.HasSuffix(name, ".") {
+		name += "_"
+	}
+	return name
+}
+
+// CreateFolder starts an output of the format Files. The folder may exist. Each file in it is whole, but they appear one by one.
+func CreateFolder(dir string) (*File, error) {
+	f := &File{name: dir}
+	err := os.Mkdir(dir, 0o777)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		f.folder, err = os.OpenRoot(dir)
+	}
+	if err != nil {
+		return nil, f.failure(err)
+	}
+	return f, nil
+}

@@ -1,0 +1,101 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Format is a kind of output.
+type Format string
+
+// The formats that other code names.
+const (
+	JSONL   Format = "jsonl"
+	CSV     Format = "csv"
+	Parquet Format = "parquet"
+	WARC    Format = "warc"
+	Files   Format = "files" // one Markdown file a page, in a folder
+)
+
+// formats is the one list of them. A new format is one more row.
+var formats = []formatRow{
+	{name: JSONL, extensions: []string{".jsonl", ".json", ".ndjson"}, pages: newJSONWriter[Row], links: newJSONWriter[LinkRow]},
+	{name: CSV, extensions: []string{".csv"}, pages: newCSVWriter[Row], links: newCSVWriter[LinkRow]},
+	{name: Parquet, extensions: []string{".parquet"}, binary: true, pages: newParquetWriter[Row], links: newParquetWriter[LinkRow]},
+	{name: WARC, extensions: []string{".warc"}, binary: true, pages: newWARCWriter},
+	{name: Files, pages: newFilesWriter},
+}
+
+type formatRow struct {
+	name       Format
+	extensions []string
+	binary     bool // it is no text for a terminal
+	pages      func(io.Writer, []column[Row]) (Writer[Row], error)
+	links      func(io.Writer, []column[LinkRow]) (Writer[LinkRow], error) // nil if it holds only pages
+}
+
+// foreignExtensions promise formats that Forage does not write. Another under such a name would only puzzle the next program.
+var foreignExtensions = []string{
+	".tsv", ".xls", ".xlsx", ".ods", ".html", ".htm", ".xml", ".yaml", ".yml", ".pdf", ".docx", ".sqlite", ".db", ".arrow", ".avro",
+	".wet", ".wacz", ".arc", ".zip", ".tar", ".tgz", ".zst", ".bz2", ".xz", ".br", ".7z",
+}
+
+// FormatNames lists the formats.
+func FormatNames() (names []string) {
+	for _, f := range formats {
+		names = append(names, string(f.name))
+	}
+	return names
+}
+
+func (f Format) row() (formatRow, error) {
+	i := slices.IndexFunc(formats, func(row formatRow) bool { return row.name == f })
+	if i < 0 {
+		return formatRow{}, unknownFormat(string(f))
+	}
+	return formats[i], nil
+}
+
+// IsBinary reports whether the format is no text for a terminal.
+func (f Format) IsBinary() bool {
+	row, _ := f.row()
+	return row.binary
+}
+
+// ErrMarkdownFile refuses an output that is named as one Markdown file.
+var ErrMarkdownFile = errors.New("pages are not written into one Markdown file")
+
+// ChooseFormat gives the format that is named, else the one that the path suggests, else the usual one. It refuses a
+// path whose name promises another format.
+func ChooseFormat(name, path string, usual Format) (Format, error) {
+	named := Format(strings.ToLower(name))
+	if _, err := named.row(); err != nil && name != "" {
+		return "", err
+	}
+	extension := extensionOf(path)
+	i := slices.IndexFunc(formats, func(row formatRow) bool { return slices.Contains(row.extensions, extension) })
+	switch {
+	case extension == ".md" || extension == ".markdown":
+		return "", ErrMarkdownFile
+	case slices.Contains(foreignExtensions, extension):
+		return "", unknownFormat(extension[1:])
+	case i >= 0 && name != "" && named != formats[i].name:
+		return "", fmt.Errorf("that name says %s, and the format is %s; change one", formats[i].name, named)
+	case i >= 0:
+		return formats[i].name, nil
+	case name != "":
+		return named, nil
+	case path != "" && os.IsPathSeparator(path[len(path)-1]):
+		return Files, nil
+	}
+	return usual, nil
+}
+
+func unknownFormat(name string) error {
+	names := FormatNames()
+	return fmt.Errorf("there is no format %s; the formats are %s and %s", quote(name), strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+}

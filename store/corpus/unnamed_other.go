@@ -1,0 +1,11 @@
+//go:build !linux
+
+package corpus
+
+import (
+	"errors"
+	"os"
+)
+
+func createUnnamed(string) (*os.File, error) { return nil, errors.ErrUnsupported }
+func giveName(*os.File, string) error        { return errors.ErrUnsupported }

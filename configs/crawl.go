@@ -11,6 +11,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/embedding"
+	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/session"
 )
 
@@ -93,6 +94,9 @@ func NewCrawl() *Crawl {
 
 	section = "How to learn"
 	add("embedding", vectorsName(&c.Embedding), "word vectors: a `MODEL` on the Hugging Face hub, a folder, or none (default "+embedding.Default+")")
+	add("judge", text(&c.Judge.Model), "have the language `MODEL` label the pages that teach the most; \"\" goes on without it")
+	add("judge-url", text(&c.Judge.URL), "the judge's OpenAI-compatible API, as a `URL` (default OPENAI_BASE_URL; the key is OPENAI_API_KEY)")
+	add("judge-budget", count(&c.Judge.Budget, 1, judge.MaxBudget), "the judge reads at most `N` pages, over all runs")
 	addAll(MethodFlags(&c.Goal.Method))
 
 	section = "Where the crawl lives"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
@@ -44,6 +45,8 @@ func advise(err error, at configs.Location) error {
 		return fmt.Errorf("the folder %w; watch it with forage status%s, or give this crawl another --dir", err, locationArgument(at))
 	case errors.Is(err, fetch.ErrNoBrowser):
 		return fmt.Errorf("%w, or give its path with --browser", err)
+	case errors.Is(err, judge.ErrNoURL):
+		return fmt.Errorf("%w; give --judge-url, such as http://localhost:11434/v1 for Ollama, or set OPENAI_BASE_URL", err)
 	case errors.Is(err, session.ErrNoSeeds):
 		return fmt.Errorf("%w %s; give a URL to start from, or try forage demo", err, describePlace(at))
 	case errors.Is(err, session.ErrNoLabels):

@@ -49,6 +49,7 @@ and pacing included. If it fails, the other pages are still written and the exit
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
 	flags.output.register(cmd, corpus.ClassifyFields())
 	flags.fetch = addFetchFlags(cmd)
+	addJudgeFlags(cmd, flags.fetch)
 	return cmd
 }
 
@@ -70,6 +71,10 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 	}
 
 	progress := terminal.NewProgress(cmd.ErrOrStderr())
+	teacher, err := openJudge(cmd.Context(), flags.fetch, progress)
+	if err != nil {
+		return err
+	}
 	fetch := func(ctx context.Context, urls []string) (store.Records, error) {
 		return fetchURLs(ctx, flags.fetch, urls, progress)
 	}
@@ -78,6 +83,15 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
+	if teacher != nil {
+		goal := learn.Goal{Topic: flags.topic, Targets: targets}
+		if model != nil {
+			if goal.Fixed, err = model.MarshalBinary(); err != nil {
+				return err
+			}
+		}
+		return writeJudged(cmd, job, teacher, goal)
+	}
 	if model == nil {
 		if model, err = learnTopic(cmd.Context(), job.in, flags.topic); err != nil {
 			return err
@@ -133,14 +147,22 @@ func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter
 	return targets, nil
 }
 
-// learnTopic trains on an even sample of the input, drawn the same way each time.
+// learnTopic trains on a sample of the input.
 func learnTopic(ctx context.Context, in *corpus.Input, topic string) (*classify.Model, error) {
 	var method classify.Options
 	analyzer, err := method.Analyzer()
 	if err != nil {
 		return nil, err
 	}
-	var sample []extract.Terms
+	sample, err := samplePages(ctx, in, func(page *corpus.Page) extract.Terms { return page.Terms(analyzer) })
+	if err != nil {
+		return nil, err
+	}
+	return learn.FromTopic(ctx, topic, method, sample)
+}
+
+// samplePages draws an even sample of the input, the same way each time, and keeps what read makes of each page.
+func samplePages[T any](ctx context.Context, in *corpus.Input, read func(*corpus.Page) T) (sample []T, err error) {
 	random, seen := rand.New(rand.NewPCG(1, 1)), 0
 	for page, err := range corpus.Each(ctx, in, func(page *corpus.Page) (*corpus.Page, error) { return page, nil }) {
 		if _, partial := errors.AsType[*corpus.PartialError](err); partial {
@@ -150,10 +172,10 @@ func learnTopic(ctx context.Context, in *corpus.Input, topic string) (*classify.
 			return nil, err
 		}
 		if seen++; seen <= learn.TopicSample {
-			sample = append(sample, page.Terms(analyzer))
+			sample = append(sample, read(page))
 		} else if i := random.IntN(seen); i < len(sample) {
-			sample[i] = page.Terms(analyzer)
+			sample[i] = read(page)
 		}
 	}
-	return learn.FromTopic(ctx, topic, method, sample)
+	return sample, nil
 }

@@ -70,7 +70,11 @@ func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, std
 			lean()
 			progress.Update(progressLine(p))
 		}
-		return settings.Apply(spec)
+		spec.OnJudging = func(read, budget int) { progress.Update(judgingLine(read, budget)) }
+		if err := settings.Apply(spec); err != nil {
+			return err
+		}
+		return completeJudge(&spec.Judge, settings)
 	})
 	if err != nil {
 		return err

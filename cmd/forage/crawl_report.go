@@ -14,6 +14,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
@@ -41,6 +42,9 @@ func (r crawlReport) opening() []string {
 		news = append(news, configs.Changes(r.Before, r.Spec)...)
 	}
 	lines := []string{line, "It looks for " + session.DescribeGoal(r.Options.Goal) + "."}
+	if r.Spec.Judge.Model != "" {
+		lines = append(lines, announceJudge(r.Spec.Judge))
+	}
 	for _, change := range append(news, r.Notices...) {
 		lines = append(lines, "  "+change)
 	}
@@ -112,6 +116,13 @@ func (r crawlReport) closing(ctx context.Context, w io.Writer, result crawler.Re
 	}
 	if advice != "" {
 		fmt.Fprintln(w, terminal.Clean(advice))
+	}
+	status, err := control.New(r.Store).Status(ctx)
+	if err != nil {
+		return err
+	}
+	for _, line := range r.teachingLines(&status) {
+		fmt.Fprintln(w, terminal.Clean(line))
 	}
 	printSteps(w, r.nextSteps(result.Stop, counts))
 	return nil

@@ -36,6 +36,9 @@ func writeExplanation(out sheet, e control.Explanation) {
 		out.row(terminal.Fit(e.Page.Title, 2*titleColumns))
 	}
 	out.row(e.Summary)
+	if e.JudgeReason != "" {
+		out.row("Its reason: " + e.JudgeReason)
+	}
 
 	if len(e.Scores) > 0 {
 		out.section("LABEL", "PROBABILITY")

@@ -18,9 +18,9 @@ import (
 func labelCommand() *cobra.Command {
 	var at *configs.Location
 	var file string
-	var remove bool
+	var remove, dismiss bool
 	cmd := &cobra.Command{
-		Use:   "label {URL LABEL | --file FILE | --remove URL... | --remove --file FILE}",
+		Use:   "label {URL LABEL | --file FILE | --remove URL... | --remove --file FILE | --remove-judged}",
 		Short: "Give pages their right labels, and have the model retrained",
 		Long: `Record your labels. They join the examples, outweigh the model's guesses, and are what
 export says of those pages. A running crawl retrains within seconds; otherwise this command does.
@@ -31,17 +31,32 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
   forage label --file corrections.csv
   forage label --remove https://a.example/bees`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			labels, err := readGivenLabels(cmd, args, file, remove)
-			if err != nil {
-				return usage(err)
+			teaching := (*teach.Teacher).Dismiss
+			if dismiss && (len(args) > 0 || file != "") {
+				return usagef("--remove-judged takes back all the judge's labels; for some of them, give --remove")
+			}
+			if !dismiss {
+				labels, err := readGivenLabels(cmd, args, file, remove)
+				if err != nil {
+					return usage(err)
+				}
+				teaching = func(t *teach.Teacher, ctx context.Context) (teach.Labelled, error) { return t.Label(ctx, labels) }
 			}
 			progress := terminal.NewProgress(cmd.ErrOrStderr())
 			defer progress.Clear()
-			return withService(cmd, at, func(s *control.Service) error { return runLabel(cmd.Context(), teach.New(s), labels, progress) })
+			return withService(cmd, at, func(s *control.Service) error {
+				teacher := teach.New(s)
+				done, err := teaching(teacher, cmd.Context())
+				if err != nil {
+					return err
+				}
+				return learnLabels(cmd.Context(), teacher, done, progress)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
 	cmd.Flags().BoolVar(&remove, "remove", false, "take back the labels of these URLs, or of those in --file")
+	cmd.Flags().BoolVar(&dismiss, "remove-judged", false, "take back every label that the judge gave")
 	at = addLocationFlags(cmd)
 	return cmd
 }
@@ -69,18 +84,15 @@ func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool
 	return nil, errors.New("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
 }
 
-func runLabel(ctx context.Context, t *teach.Teacher, labels []teach.Label, progress *terminal.Progress) error {
-	done, err := t.Label(ctx, labels)
-	if err != nil {
-		return err
-	}
+// learnLabels says what became of some labels, and sees to the retraining.
+func learnLabels(ctx context.Context, t *teach.Teacher, done teach.Labelled, progress *terminal.Progress) error {
 	switch {
 	case done.Labels > 0:
 		progress.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
 	case done.Removed > 0:
 		progress.Say("Took back " + terminal.Count(done.Removed, "label") + ".")
 	default:
-		progress.Say("There is no label of yours to take back.")
+		progress.Say("There is no label to take back.")
 		return nil
 	}
 	if len(done.New) > 0 {

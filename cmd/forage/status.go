@@ -56,6 +56,13 @@ func writeStatus(out sheet, s statusReport) {
 	out.row("Pages", fmt.Sprintf("%s, of which %s wanted (%.0f%%)", terminal.Number(s.Pages), terminal.Number(s.Wanted), 100*float64(s.Wanted)/float64(max(s.Pages, 1))))
 	out.row("Queued", fmt.Sprintf("%s on %s", terminal.Count(s.Queued, "link"), terminal.Count(s.Hosts, "host")))
 	out.row("Model", describeModel(s.Status))
+	if s.Judge != nil {
+		out.row("Judge", describeJudge(s.Judge))
+		optional("", s.Judge.Trouble)
+	}
+	if s.Advice != nil {
+		out.row("Advice", s.Advice.Text)
+	}
 	optional("Failed", largestFirst(s.Failures))
 	optional("Withheld", largestFirst(s.Withheld))
 	optional("Traps", largestFirst(s.Traps))

@@ -51,11 +51,12 @@ type Explanation struct {
 	Summary string `json:"summary"`
 
 	// For a stored page.
-	Page       *Page              `json:"page,omitempty"`
-	Model      int                `json:"model"`
-	Guess      string             `json:"guess,omitempty"` // the model's label, even where the user gave another
-	Scores     map[string]float64 `json:"scores,omitempty"`
-	Components []Component        `json:"components,omitempty"` // what speaks for Guess, strongest first
+	Page        *Page              `json:"page,omitempty"`
+	Model       int                `json:"model"`
+	Guess       string             `json:"guess,omitempty"` // the model's label, even where the user gave another
+	Scores      map[string]float64 `json:"scores,omitempty"`
+	Components  []Component        `json:"components,omitempty"`   // what speaks for Guess, strongest first
+	JudgeReason string             `json:"judge_reason,omitempty"` // where the label is the judge's
 
 	// For a link.
 	Evidence  []Evidence `json:"evidence,omitempty"`
@@ -122,6 +123,9 @@ func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
 		e.Summary = fmt.Sprintf("You labelled it %s.", page.Label)
 	case v.Model.Implied(&r.Link) != "":
 		e.Summary = fmt.Sprintf("It is a seed, so it is %s unless you label it otherwise.", page.Label)
+	case page.LabelSource == "judge":
+		e.JudgeReason = v.Labels.Of(r.Page.ID).Reason
+		e.Summary = fmt.Sprintf("The judge labelled it %s.", page.Label)
 	case guess.Label == "":
 		e.Summary = "It has no label yet, since no model has been trained."
 	default:

@@ -108,5 +108,18 @@ func (l *Labels) From(source store.Source) []store.Label {
 	return labels
 }
 
+// on reports whether at least n stored pages of a site have labels.
+func (l *Labels) on(site string, n int) bool {
+	for _, page := range l.ends {
+		if page.stored && SiteOf(page.url) == site {
+			n--
+		}
+		if n == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Aliases are the other labelled URLs that lead to a page.
 func (l *Labels) Aliases(page store.ID) []string { return l.aliases[page] }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -20,6 +21,10 @@ type Status struct {
 	Failed     int            `json:"failed"`
 	Labels     map[string]int `json:"labels"` // pages by label, exact duplicates apart
 	UserLabels int            `json:"user_labels"`
+
+	JudgeLabels int            `json:"judge_labels"`
+	Judge       *ledger.Report `json:"judge,omitempty"`
+	Advice      *Advice        `json:"advice,omitempty"`
 
 	Topic   string   `json:"topic"`
 	Targets []string `json:"targets"`
@@ -74,7 +79,7 @@ type Site struct {
 	Failed int    `json:"failed"`
 }
 
-// Status reads running counts only, so it takes the same time on a crawl of any size.
+// Status reads running counts and a bounded sample, so it takes the same time on a crawl of any size.
 func (s *Service) Status(ctx context.Context) (Status, error) {
 	v, err := s.View(ctx)
 	if err != nil {
@@ -87,6 +92,15 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	status.Model.Version = v.Model.Version()
 	if c := v.Classifier; c != nil {
 		status.Model.Stats = c.Stats()
+	}
+	status.JudgeLabels = v.Labels.ByJudge
+	asked, err := ledger.Load(ctx, s.records)
+	if err != nil {
+		return Status{}, err
+	}
+	status.Judge = asked.Report()
+	if status.Advice, err = v.Advice(ctx); err != nil {
+		return Status{}, err
 	}
 	if err := s.addSettings(ctx, &status); err != nil {
 		return Status{}, err

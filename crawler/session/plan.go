@@ -8,6 +8,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
@@ -37,6 +38,7 @@ type plan struct {
 	labels   []store.Label // new since the last run, as are the examples
 	examples []store.Example
 	archive  *replay.Archive
+	judge    *judge.Judge
 }
 
 // newPlan lays a description over a crawl's history, and checks it.
@@ -53,7 +55,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	// The slow steps come last, so that a slip in a setting is reported at once.
 	steps := []func(context.Context) error{
 		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork,
-		p.readLabels, p.decideGoal, p.openArchive, p.openVectors,
+		p.readLabels, p.decideGoal, p.openArchive, p.openVectors, p.openJudge,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -63,8 +65,11 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	return p, nil
 }
 
-// close releases the archives. A nil plan has none.
+// close releases the judge and the archives. A nil plan has neither.
 func (p *plan) close() error {
+	if p != nil && p.judge != nil {
+		p.judge.Close()
+	}
 	if p == nil || p.archive == nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/embedding"
+	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -27,6 +28,7 @@ type history struct {
 	addedSeeds    []string // since it began, apart from the Spec
 	pages, queued int
 	vectors       embedding.Record
+	ledger        ledger.Ledger
 }
 
 func (h history) begun() bool { return len(h.Seeds) > 0 }
@@ -78,7 +80,11 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 	if h.vectors, err = embedding.LoadRecord(ctx, records); err != nil {
 		return h, err
 	}
+	if h.ledger, err = ledger.Load(ctx, records); err != nil {
+		return h, err
+	}
 	h.labels, err = records.Labels(ctx)
+	h.labels = slices.DeleteFunc(h.labels, func(l store.Label) bool { return l.Source != store.FromUser })
 	return h, err
 }
 

@@ -122,6 +122,9 @@ func (s *Session) Change(ctx context.Context, change Describe) error {
 
 // Run crawls until a budget is reached, nothing is left, or ctx is cancelled, which is a clean stop.
 func (s *Session) Run(ctx context.Context) (crawler.Result, error) {
+	if s.plan.judge != nil {
+		return s.runJudged(ctx)
+	}
 	return crawler.Run(ctx, s.Store, s.Options)
 }
 
@@ -177,6 +180,7 @@ func Fetch(ctx context.Context, spec Spec) (store.Records, error) {
 	spec.Breadth = true
 	spec.KeepNoIndex = true
 	spec.Embedding = embedding.None
+	spec.Judge.Model = ""
 	p, err := newPlan(ctx, history{}, func(s *Spec) error {
 		*s = spec
 		return nil

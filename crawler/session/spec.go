@@ -6,6 +6,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/embedding"
+	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store/corpus"
 )
@@ -35,6 +36,9 @@ type Spec struct {
 	Download   bool                    `json:"-"`
 	OnDownload func(done, total int64) `json:"-"`
 
+	Judge     judge.Options
+	OnJudging func(read, budget int) `json:"-"` // while the judge finishes its work, after the crawl
+
 	Replay []string // archives that answer in the network's place
 	Demo   bool     // DemoWeb does
 
@@ -49,6 +53,7 @@ func (s Spec) WithDefaults() Spec {
 	s.Goal.Method = s.Goal.Method.WithDefaults()
 	s.Workers = cmp.Or(s.Workers, crawler.DefaultWorkers)
 	s.PerHost = cmp.Or(s.PerHost, 1)
+	s.Judge.Budget = cmp.Or(s.Judge.Budget, judge.DefaultBudget)
 	return s
 }
 
@@ -56,6 +61,7 @@ func (s Spec) WithDefaults() Spec {
 func (s Spec) Stored() Spec {
 	s.Labels, s.Examples, s.Model = "", nil, ""
 	s.Options = s.Redacted()
+	s.Judge.Key = ""
 	if len(s.Headers) > 0 || len(s.Fetch.Headers) > 0 {
 		s.Headers = []string{crawler.Redaction}
 	}

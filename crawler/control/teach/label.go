@@ -8,6 +8,7 @@ import (
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/control/steer"
+	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -42,6 +43,7 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 	choices, stamped, at := v.Choices(), make([]store.Label, 0, len(labels)), time.Now()
 	var unfetched []store.Link
 	var withdrawn []store.Addition
+	var judges []string // URLs whose labels from the judge are taken back
 	for i, given := range labels {
 		label, err := corpus.CleanLabel(given.Label)
 		if err != nil {
@@ -57,8 +59,12 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		}
 		stamped = append(stamped, store.Label{URL: links[i].URL, Label: label, At: at})
 		if label == "" {
-			if v.Labels.Of(links[i].ID).Label != "" {
+			held := v.Labels.Of(links[i].ID)
+			if held.Label != "" {
 				done.Removed++
+			}
+			if held.Source == store.FromJudge {
+				judges = append(judges, held.URL)
 			}
 			if links[i].Example {
 				withdrawn = append(withdrawn, store.Addition{URL: links[i].URL, Score: v.Model.ScoreLink(&links[i]), Withdraw: true})
@@ -78,10 +84,27 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 	if err := t.records.PutLabels(ctx, stamped); err != nil {
 		return Labelled{}, err
 	}
+	if err := ledger.Review(ctx, t.records, stamped, judges); err != nil {
+		return Labelled{}, err
+	}
 	if _, err := steer.Enqueue(ctx, t.records, withdrawn); err != nil {
 		return Labelled{}, err
 	}
 	return done, t.askForExamples(ctx, unfetched, &done)
+}
+
+// Dismiss takes back all the judge's labels, and says how many there were. Those pages are not sent to it again.
+func (t *Teacher) Dismiss(ctx context.Context) (Labelled, error) {
+	v, err := t.service.View(ctx)
+	if err != nil {
+		return Labelled{}, err
+	}
+	l, err := ledger.Load(ctx, t.records)
+	if err != nil {
+		return Labelled{}, err
+	}
+	urls := list.Map(l.Answers, func(a ledger.Answer) string { return a.URL })
+	return Labelled{Removed: v.Labels.ByJudge, New: []string{}, Lost: []string{}}, ledger.Review(ctx, t.records, nil, urls)
 }
 
 // exampleScore comes before seeds, and before every link that the model scored.

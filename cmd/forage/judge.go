@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/judge"
+	"github.com/forage/forage/crawler/judge/ledger"
+)
+
+// completeJudge adds what the environment says of a judge, under the names that OpenAI's own clients read.
+func completeJudge(o *judge.Options, settings *configs.Crawl) error {
+	if o.Model == "" && !settings.Given("judge") {
+		for _, flag := range []string{"judge-url", "judge-budget"} {
+			if settings.Given(flag) {
+				return fmt.Errorf("--%s needs --judge MODEL", flag)
+			}
+		}
+	}
+	if o.Model != "" {
+		o.URL = cmp.Or(o.URL, os.Getenv("OPENAI_BASE_URL"))
+		o.Key = os.Getenv("OPENAI_API_KEY")
+	}
+	return nil
+}
+
+func announceJudge(o judge.Options) string {
+	return fmt.Sprintf("The judge is %s, at %s. It is sent the text of at most %s.", o.Model, o.URL, terminal.Count(o.Budget, "page"))
+}
+
+func judgingLine(read, budget int) string {
+	return fmt.Sprintf("the judge has read %s of at most %s", terminal.Number(read), terminal.Count(budget, "page"))
+}
+
+func describeJudge(r *ledger.Report) string {
+	text := fmt.Sprintf("%s has read %s of %s, for %s tokens in and %s out", r.Model, terminal.Number(r.Pages),
+		terminal.Count(r.Budget, "page"), terminal.Number(r.TokensIn), terminal.Number(r.TokensOut))
+	if r.Checks > 0 {
+		text += fmt.Sprintf("; the classifier agreed with it on %d of %s", r.Agreed, terminal.Count(r.Checks, "spot check"))
+	}
+	if r.Standing == ledger.OnTrial && r.Checks > 0 && r.Trouble == "" {
+		text += "; its labels wait for more checks"
+	}
+	return text
+}
+
+// sentence makes one of a message that begins in lower case.
+func sentence(message string) string {
+	return strings.ToUpper(message[:1]) + message[1:] + "."
+}
+
+// teachingLines say what the judge did, and whether the crawl needs teaching.
+func (r crawlReport) teachingLines(s *control.Status) (lines []string) {
+	if r.Spec.Judge.Model != "" && s.Judge != nil {
+		lines = append(lines, "The judge "+describeJudge(s.Judge)+".")
+		if s.Judge.Trouble != "" {
+			lines = append(lines, sentence(s.Judge.Trouble))
+		}
+	}
+	if s.Advice != nil {
+		lines = append(lines, s.Advice.Text+" "+howToTeach(s, locationArgument(r.settings.Location)))
+	}
+	return lines
+}
+
+func howToTeach(s *control.Status, at string) string {
+	how := "Give them in the Teach view of forage ui" + at
+	switch {
+	case s.Judge == nil:
+		how += ", or let a language model: forage crawl" + at + " --judge MODEL --judge-url URL"
+	case s.Judge.Standing == ledger.Trusted && s.Judge.Pages >= s.Judge.Budget && s.Judge.Budget < judge.MaxBudget:
+		how += fmt.Sprintf(", or let the judge read more: forage crawl%s --judge-budget %d", at, min(2*s.Judge.Pages, judge.MaxBudget))
+	}
+	return how
+}

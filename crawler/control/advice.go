@@ -1,0 +1,77 @@
+package control
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/forage/forage/store"
+)
+
+const (
+	adviceSample = 1000
+	leastPages   = 30 // under this, a crawl or a site is too small to say anything of
+
+	// Labels are unsure if the pages whose label is under sureAt likely are many beside the wanted ones.
+	sureAt      = 0.7
+	unsureShare = 0.3
+	leastUnsure = 10
+
+	wholeSite    = 0.9 // the share of a site's pages that are wanted
+	enoughLabels = 10  // given on such a site, they show that it really is wanted
+)
+
+// Advice says why a crawl needs teaching.
+type Advice struct {
+	Kind string `json:"kind"` // "unsure" or "whole site"
+	Site string `json:"site,omitempty"`
+	Text string `json:"text"` // a sentence
+}
+
+// Advice is nil unless a few labels would do the crawl much good.
+func (v *View) Advice(ctx context.Context) (*Advice, error) {
+	if v.Classifier == nil || v.Counts.Pages < leastPages {
+		return nil, nil
+	}
+	advice, err := v.wholeSite(ctx)
+	if advice != nil || err != nil {
+		return advice, err
+	}
+	return v.unsure(ctx)
+}
+
+// wholeSite finds a site that the classifier may have learned to tell by its look, in place of its subject.
+func (v *View) wholeSite(ctx context.Context) (*Advice, error) {
+	sites, err := v.Records.Sites(ctx, 5)
+	for _, site := range sites {
+		if site.Pages < leastPages || float64(site.Wanted) < wholeSite*float64(site.Pages) || v.Labels.on(site.Name, enoughLabels) {
+			continue
+		}
+		text := fmt.Sprintf("Nearly all of %s counts as wanted: %d of its %d pages. If only part of it is, ten labels can set that right.",
+			site.Name, site.Wanted, site.Pages)
+		return &Advice{Kind: "whole site", Site: site.Name, Text: text}, nil
+	}
+	return nil, err
+}
+
+func (v *View) unsure(ctx context.Context) (*Advice, error) {
+	sample, err := v.Sample(ctx, adviceSample, 0)
+	unsure, wanted := 0, 0
+	for i := range sample {
+		p := &sample[i].Page
+		if p.Repeat == store.ExactDuplicate {
+			continue
+		}
+		if p.Verdict.Wanted {
+			wanted++
+		}
+		if p.Verdict.Label != "" && p.Verdict.Score < sureAt && p.Verdict.Relevance > 1-sureAt {
+			unsure++
+		}
+	}
+	if err != nil || unsure < leastUnsure || float64(unsure) < unsureShare*float64(wanted) {
+		return nil, err
+	}
+	text := fmt.Sprintf("The labels are unsure: about %d pages are close calls, beside %d that count as wanted. A few labels would settle many of them.",
+		unsure*v.Counts.Pages/len(sample), v.Counts.Wanted)
+	return &Advice{Kind: "unsure", Text: text}, nil
+}

@@ -1,0 +1,130 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/crawler/judge/ledger"
+	"github.com/forage/forage/store"
+)
+
+const (
+	checkEvery  = 8   // once a judge is trusted, one question in this many is a spot check
+	wantedEvery = 4   // and one spot check in this many is of a page that is surely wanted
+	knownChecks = 2   // of the user's own examples
+	sureShare   = 4   // the classifier is sure of one page in this many, at either end
+	sureScore   = 0.8 // under this probability, a judge that disagrees may well be right
+)
+
+// question is a page to send, with what was believed of it before.
+type question struct {
+	page  store.ID
+	guess string
+	score float64
+	check bool
+	known bool
+}
+
+// evidence is what an answer says of the judge. A classifier is far more often right that a page is unwanted than that
+// it is wanted, so calling a wanted page unwanted is no strike, unless the user said otherwise.
+func (q question) evidence(label string, wanted bool) float64 {
+	switch {
+	case !q.check:
+		return 0
+	case label == q.guess:
+		return ledger.Pass
+	case q.known:
+		return ledger.Strike
+	case !wanted:
+		return 0
+	case q.score < sureScore:
+		return ledger.Strike / 2
+	}
+	return ledger.Strike
+}
+
+// choose gives up to n questions: the spot checks that are due, and then the pages that Teach would ask about.
+func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []example, n int) ([]question, error) {
+	sent := sentPages(l)
+	dice := rand.New(rand.NewPCG(uint64(len(l.Answers)), 1))
+	pool, err := teach.Pool(ctx, v, dice)
+	if err != nil {
+		return nil, err
+	}
+	var questions []question
+	ask := func(q question) {
+		questions = append(questions, q)
+		sent[q.page] = true
+	}
+	for _, e := range examples[:min(len(examples), knownChecks, n/2)] {
+		if !sent[e.page] {
+			ask(question{page: e.page, guess: e.label, check: true, known: true})
+		}
+	}
+	taken := func(r store.Record) bool { return sent[r.Page.ID] || v.Labels.Of(r.Page.ID).Label != "" }
+
+	checks, err := spotChecks(ctx, v, l, pool, taken, dice, n, n-len(questions))
+	if err != nil {
+		return nil, err
+	}
+	for _, q := range checks {
+		ask(q)
+	}
+	doubts, err := teach.LeastSure(ctx, v, slices.DeleteFunc(pool, taken), nil, n-len(questions))
+	for _, doubt := range doubts {
+		ask(question{page: doubt.Page, guess: doubt.Guess})
+	}
+	return questions, err
+}
+
+// sentPages are those that are not to be sent again. Another judge may read those of a judge that is not trusted.
+func sentPages(l *ledger.Ledger) map[store.ID]bool {
+	sent := map[store.ID]bool{}
+	counts := map[string]bool{l.Model: true}
+	for _, a := range l.Answers {
+		if _, ok := counts[a.Model]; !ok {
+			counts[a.Model] = l.Standing(a.Model) == ledger.Trusted
+		}
+		if counts[a.Model] {
+			sent[store.IDOf(a.URL)] = true
+		}
+	}
+	return sent
+}
+
+// spotChecks draws those that are due in a round of n questions, as far as there is room. Most are of pages with the
+// least relevance. Until the judge has called any page wanted, each round also has the page with the most.
+func spotChecks(ctx context.Context, v *control.View, l *ledger.Ledger, pool []store.Record, taken func(store.Record) bool, dice *rand.Rand, n, room int) ([]question, error) {
+	pool = slices.DeleteFunc(slices.Clone(pool), func(r store.Record) bool { return r.Page.Verdict.Label == "" })
+	slices.SortStableFunc(pool, func(a, b store.Record) int { return cmp.Compare(a.Page.Verdict.Relevance, b.Page.Verdict.Relevance) })
+	least := slices.DeleteFunc(slices.Clone(pool[:len(pool)/sureShare]), taken)
+	best := slices.DeleteFunc(pool[len(pool)/sureShare:], func(r store.Record) bool { return taken(r) || !r.Page.Verdict.Wanted })
+	best = best[len(best)-(len(best)+sureShare-1)/sureShare:]
+
+	var ids []store.ID
+	take := func(from *[]store.Record, i int) {
+		ids = append(ids, (*from)[i].Page.ID)
+		*from = slices.Delete(*from, i, i+1)
+	}
+	passes, noneWanted := l.Due(l.Model)
+	if noneWanted && len(best) > 0 {
+		take(&best, len(best)-1)
+	}
+	asked := len(l.Answers)
+	due := min(max(passes, (asked+n)/checkEvery-asked/checkEvery), room)
+	for len(ids) < due && len(least) > 0 {
+		if passes == 0 && len(best) > 0 && dice.IntN(wantedEvery) == 0 {
+			take(&best, dice.IntN(len(best)))
+		} else {
+			take(&least, dice.IntN(len(least)))
+		}
+	}
+	return control.Each(ctx, v, ids, func(r *store.Record) question {
+		verdict := v.Verdict(r)
+		return question{page: r.Page.ID, guess: verdict.Label, score: verdict.Score, check: true, known: v.Model.Implied(&r.Link) != ""}
+	})
+}

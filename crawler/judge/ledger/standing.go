@@ -1,0 +1,116 @@
+package ledger
+
+import (
+	"fmt"
+	"math"
+)
+
+// The spot checks are Wald's sequential test of a judge that errs on 15% of them against one that tosses a coin.
+// Evidence is the log of the ratio of their likelihoods.
+const (
+	Pass   = 0.53 // ln(0.85 / 0.5)
+	Strike = -1.2 // ln(0.15 / 0.5)
+
+	trustAt = 2.5  // five passes; a coin gets there one time in twelve, and later checks find it out
+	doubtAt = -1.5 // more than a single strike
+	failAt  = -4.6 // a judge that errs on 15% gets there one time in a hundred
+)
+
+// manyAnswers are enough that a judge which calls none of them wanted may be one that never would.
+const manyAnswers = 20
+
+// Standing is what the spot checks say of a judge. Only a trusted one's answers are labels.
+type Standing string
+
+// The standings.
+const (
+	OnTrial Standing = "on trial"
+	Trusted Standing = "trusted"
+	Failed  Standing = "failed" // it is asked no more
+)
+
+// record is what a judge's answers add up to.
+type record struct {
+	answers, checks, agreed int
+	evidence                float64
+	passed                  bool // the evidence reached trustAt, and has not fallen to doubtAt since
+	anyWanted               bool
+}
+
+func (l *Ledger) recordOf(model string) (r record) {
+	for _, a := range l.Answers {
+		if a.Model != model || a.Label == "" {
+			continue
+		}
+		r.answers++
+		r.anyWanted = r.anyWanted || a.Wanted
+		if a.Check {
+			r.checks++
+		}
+		if a.Check && a.Label == a.Guess {
+			r.agreed++
+		}
+		r.evidence += a.Evidence
+		r.passed = r.evidence >= trustAt || r.passed && r.evidence > doubtAt
+	}
+	return r
+}
+
+// Standing judges the judge. A crawl or a budget too small for five spot checks gives it the benefit of the doubt.
+func (l *Ledger) Standing(model string) Standing {
+	r := l.recordOf(model)
+	passed := r.passed || l.Finished && r.evidence > doubtAt
+	discerning := r.anyWanted || l.Finished && r.answers < manyAnswers
+	switch {
+	case r.evidence <= failAt:
+		return Failed
+	case passed && discerning && r.answers > 0:
+		return Trusted
+	}
+	return OnTrial
+}
+
+// Due says what a judge has yet to show: how many spot checks it must pass in a row, and whether it must yet call a
+// page wanted.
+func (l *Ledger) Due(model string) (passes int, noneWanted bool) {
+	r := l.recordOf(model)
+	if !r.passed {
+		passes = int(math.Ceil((trustAt - r.evidence) / Pass))
+	}
+	return passes, !r.anyWanted
+}
+
+// Report is the ledger as status shows it. Pages and tokens are those of every judge that the crawl has had.
+type Report struct {
+	Model     string   `json:"model"`
+	Standing  Standing `json:"standing"`
+	Pages     int      `json:"pages"` // sent
+	Budget    int      `json:"budget"`
+	TokensIn  int      `json:"tokens_in"`
+	TokensOut int      `json:"tokens_out"`
+	Checks    int      `json:"checks"`
+	Agreed    int      `json:"agreed"`            // spot checks on which the judge gave the label that the page had
+	Trouble   string   `json:"trouble,omitempty"` // why it gives no labels, in a sentence
+}
+
+// Report is nil for a crawl that never had a judge.
+func (l *Ledger) Report() *Report {
+	if l.Model == "" {
+		return nil
+	}
+	r := l.recordOf(l.Model)
+	report := &Report{
+		Model: l.Model, Standing: l.Standing(l.Model), Pages: len(l.Answers), Budget: l.Budget,
+		TokensIn: l.TokensIn, TokensOut: l.TokensOut, Checks: r.checks, Agreed: r.agreed, Trouble: l.Trouble,
+	}
+	unproven := l.Finished && report.Standing == OnTrial && r.answers > 0
+	switch {
+	case report.Standing == Failed, unproven && r.evidence <= doubtAt:
+		report.Trouble = fmt.Sprintf("the judge failed its spot checks, agreeing on only %d of %d pages whose labels were all but certain, "+
+			"so none of its labels is used; try a larger model", r.agreed, r.checks)
+	case unproven:
+		report.Trouble = fmt.Sprintf("the judge called none of %d pages wanted, so its labels are not used; "+
+			"the crawl has found nothing yet, or the model is too small", r.answers)
+	}
+	return report
+}

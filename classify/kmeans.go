@@ -15,6 +15,7 @@ import (
 
 const (
 	kmeansStarts    = 5
+	kmeansSample    = 10_000
 	kmeansMaxRounds = 50
 	clusterTerms    = 50
 )
@@ -38,14 +39,26 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 	if err != nil {
 		return nil, err
 	}
-	squares := make([]float64, len(vectors))
-	for page, v := range vectors {
-		squares[page] = v.squaredLength()
+	best, err := bestClustering(ctx, w, vectors, k, kmeansSample)
+	if err != nil {
+		return nil, err
+	}
+	return best.clusters(), nil
+}
+
+// bestClustering tries its starts on at most so many pages, and carries only the best to the rest.
+func bestClustering(ctx context.Context, w *Weighting, vectors []Vector, k, most int) (*clustering, error) {
+	sample := vectors
+	if len(vectors) > most {
+		sample = make([]Vector, most)
+		for i, page := range rand.New(rand.NewPCG(1, 1)).Perm(len(vectors))[:most] {
+			sample[i] = vectors[page]
+		}
 	}
 	runs := make([]*clustering, kmeansStarts)
-	err = parallel(ctx, len(runs), func(start int) {
-		c := &clustering{weighting: w, vectors: vectors, squares: squares, homes: make([]int, len(pages))}
-		c.seed(k, rand.New(rand.NewPCG(1, uint64(start))))
+	err := parallel(ctx, len(runs), func(start int) {
+		c := newClustering(w, sample, k)
+		c.seed(rand.New(rand.NewPCG(1, uint64(start))))
 		c.settle(ctx)
 		c.sums = nil // most of a run's memory
 		runs[start] = c
@@ -53,7 +66,17 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 	if err != nil {
 		return nil, err
 	}
-	return slices.MaxFunc(runs, func(a, b *clustering) int { return cmp.Compare(sum(a.lengths), sum(b.lengths)) }).clusters(), nil
+	best := slices.MaxFunc(runs, func(a, b *clustering) int { return cmp.Compare(sum(a.lengths), sum(b.lengths)) })
+	if len(sample) == len(vectors) {
+		return best, nil
+	}
+	best.total()
+	all := newClustering(w, vectors, k)
+	for page, v := range vectors {
+		all.homes[page] = best.nearest(v)
+	}
+	all.settle(ctx)
+	return all, ctx.Err()
 }
 
 func weighAll(ctx context.Context, pages []extract.Terms, o Options) (*Weighting, []Vector, error) {
@@ -84,15 +107,30 @@ type clustering struct {
 	vectors   []Vector
 	squares   []float64 // by page: its squared length
 	homes     []int     // by page: its cluster
-	sums      []Dense   // by cluster: the sum of its pages
-	lengths   []float64 // by cluster: the length of that
+	lengths   []float64 // by cluster: the length of the sum of its pages
+
+	// The sums, by column and then by cluster. They outgrow the processor's cache, and so a term of a page waits for
+	// memory once, not once a cluster.
+	sums []float32
+	dots []float32 // by cluster: its sum's dot product with the page in hand
+}
+
+func newClustering(w *Weighting, vectors []Vector, k int) *clustering {
+	c := &clustering{
+		weighting: w, vectors: vectors, squares: make([]float64, len(vectors)), homes: make([]int, len(vectors)),
+		lengths: make([]float64, k), dots: make([]float32, k),
+	}
+	for page, v := range vectors {
+		c.squares[page] = v.squaredLength()
+	}
+	return c
 }
 
 // seed draws k pages, each with a chance in proportion to its squared distance from those drawn before, and puts
 // every page with the most similar of them.
-func (c *clustering) seed(k int, random *rand.Rand) {
+func (c *clustering) seed(random *rand.Rand) {
 	distances, fits := slices.Clone(c.squares), make([]float64, len(c.vectors))
-	for cluster := range k {
+	for cluster := range c.lengths {
 		chosen, left := 0, random.Float64()*sum(distances)
 		for ; chosen < len(distances)-1 && left >= distances[chosen]; chosen++ {
 			left -= distances[chosen]
@@ -106,14 +144,58 @@ func (c *clustering) seed(k int, random *rand.Rand) {
 			}
 		}
 	}
-	for cluster := range k {
-		c.sums = append(c.sums, c.sumOf(c.members(cluster)))
-		c.lengths = append(c.lengths, math.Sqrt(Vector{Values: c.sums[cluster]}.squaredLength()))
+}
+
+// total makes the sums and their lengths from the pages' homes.
+func (c *clustering) total() {
+	k := len(c.lengths)
+	c.sums = make([]float32, k*c.weighting.Len())
+	clear(c.lengths)
+	for page, home := range c.homes {
+		c.add(page, home, 1)
 	}
+	for i, x := range c.sums {
+		c.lengths[i%k] += float64(x) * float64(x)
+	}
+	for cluster, square := range c.lengths {
+		c.lengths[cluster] = math.Sqrt(square)
+	}
+}
+
+func (c *clustering) add(page, cluster int, sign float32) {
+	v, k := c.vectors[page], len(c.dots)
+	for i, column := range v.Columns {
+		c.sums[int(column)*k+cluster] += sign * v.Values[i]
+	}
+}
+
+// compare fills dots.
+func (c *clustering) compare(v Vector) {
+	dots := c.dots
+	clear(dots)
+	for i, column := range v.Columns {
+		value := v.Values[i]
+		for cluster, sum := range c.sums[int(column)*len(dots):][:len(dots)] {
+			dots[cluster] += value * sum
+		}
+	}
+}
+
+// nearest is the cluster whose centroid is most like a page.
+func (c *clustering) nearest(v Vector) (best int) {
+	c.compare(v)
+	bestFit := 0.0
+	for cluster, length := range c.lengths {
+		if fit := float64(c.dots[cluster]) / length; length > 0 && fit > bestFit {
+			best, bestFit = cluster, fit
+		}
+	}
+	return best
 }
 
 // settle goes over the pages until fewer than one in a thousand moves.
 func (c *clustering) settle(ctx context.Context) {
+	c.total()
 	for range kmeansMaxRounds {
 		moved := 0
 		for page := 0; page < len(c.vectors) && ctx.Err() == nil; page++ {
@@ -131,9 +213,10 @@ func (c *clustering) settle(ctx context.Context) {
 // stall early: among so many terms, a page is held where it is by its own share of that centroid.
 func (c *clustering) improve(page int) (moved bool) {
 	const slack = 1e-4
-	v, home := c.vectors[page], c.homes[page]
+	home := c.homes[page]
+	c.compare(c.vectors[page])
 	lengthAfter := func(cluster int, sign float64) float64 {
-		return math.Sqrt(max(0, c.lengths[cluster]*c.lengths[cluster]+2*sign*c.sums[cluster].Dot(v)+c.squares[page]))
+		return math.Sqrt(max(0, c.lengths[cluster]*c.lengths[cluster]+2*sign*float64(c.dots[cluster])+c.squares[page]))
 	}
 	without := lengthAfter(home, -1)
 	best, bestGain := home, c.lengths[home]-without+slack
@@ -148,8 +231,8 @@ func (c *clustering) improve(page int) (moved bool) {
 	if best == home {
 		return false
 	}
-	c.sums[home].Add(v, -1)
-	c.sums[best].Add(v, 1)
+	c.add(page, home, -1)
+	c.add(page, best, 1)
 	c.homes[page], c.lengths[home], c.lengths[best] = best, without, c.lengths[best]+bestGain
 	return true
 }

@@ -46,3 +46,18 @@ func TestKMeansWithFewPages(t *testing.T) {
 		t.Error("three pages made four clusters")
 	}
 }
+
+func TestKMeansCarriesASamplesClustersToAllPages(t *testing.T) {
+	pages, labels := unlabel(generate(t, Options{}, 1, 300, 3, 0.6))
+	w, vectors, err := weighAll(t.Context(), pages, Options{}.WithDefaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	best, err := bestClustering(t.Context(), w, vectors, 3, 60)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := MeasureClusters(best.clusters(), labels); r.Pages != len(pages) || r.MicroF1 < 0.95 {
+		t.Errorf("got %+v", r)
+	}
+}

@@ -40,7 +40,7 @@ func parseDir(typed string) (string, error) {
 	if _, err := filled(typed); err != nil {
 		return "", err
 	}
-	return parsePath(typed)
+	return ParsePath(typed)
 }
 
 // IsDatabase takes anything that may hold a password for a database, so that it is never shown as a folder's name.

@@ -66,7 +66,7 @@ func list(values *[]string, parse func(string) (string, error)) pflag.Value {
 	return &repeated{values, "list", parse}
 }
 
-func paths(values *[]string) pflag.Value { return &repeated{values, pathType, parsePath} }
+func paths(values *[]string) pflag.Value { return &repeated{values, pathType, ParsePath} }
 
 func text(value *string) pflag.Value { return &scalar[string]{value, "text", parseText, verbatim} }
 
@@ -80,14 +80,14 @@ func words(value *string) pflag.Value {
 	}, verbatim}
 }
 
-func path(value *string) pflag.Value { return &scalar[string]{value, pathType, parsePath, verbatim} }
+func path(value *string) pflag.Value { return &scalar[string]{value, pathType, ParsePath, verbatim} }
 
 func vectorsName(value *string) pflag.Value {
-	return &scalar[string]{value, nameType, func(typed string) (string, error) { return parsePath(strings.TrimSpace(typed)) }, verbatim}
+	return &scalar[string]{value, nameType, func(typed string) (string, error) { return ParsePath(strings.TrimSpace(typed)) }, verbatim}
 }
 
-// parsePath expands the ~ that a shell leaves alone in --flag=~/file, and that nothing expands in a YAML file.
-func parsePath(typed string) (string, error) {
+// ParsePath expands the ~ that a shell leaves alone in --flag=~/file, and that nothing expands in a YAML file.
+func ParsePath(typed string) (string, error) {
 	rest, ok := strings.CutPrefix(typed, "~/")
 	if !ok {
 		return typed, nil

@@ -40,7 +40,7 @@ func sampleTexts(tb testing.TB) []string {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	const words = "Albatross unaffable Straße İstanbul naïve cafe\u0301 ﬁnal ｆｕｌｌ x² Ǆ пчёлы ΟΔΟΣ κόσμος كِتَاب کتاب‌ها שָׁלוֹם " +
+	const words = "Albatross unaffable Straße İstanbul naïve cafe\u0301 ﬁnal ｆｕｌｌ x² Ǆ пчёлы ΟΔΟΣ κόσμος كِتَاب کتاب\u200cها שָׁלוֹם " +
 		"मधुमक्खी ผึ้งน้ำหวาน 蜜蜂の巣 ﾊﾁﾐﾂ 꿀벌 Việt 𠀀 🐝 a\u200bb it's C++ 3.14 “quoted” a_b €5 ①"
 	texts := slices.Concat(strings.Split(string(readme), "\n"), strings.Fields(words), []string{words, strings.Repeat("a", 101)})
 	var letters []rune

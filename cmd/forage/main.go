@@ -32,7 +32,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
   forage export --label relevant -o pages.jsonl   # take what it found`,
 	}
 	addGroup(root, "Crawl:", []*cobra.Command{
-		crawlCommand(), demoCommand(), downloadCommand(),
+		crawlCommand(), demoCommand(), downloadCommand(), mcpCommand(),
 	})
 
 	addGroup(root, "Work with a crawl, while it runs or after:", []*cobra.Command{

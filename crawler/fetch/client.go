@@ -33,8 +33,10 @@ type Options struct {
 	Transport http.RoundTripper
 	// AllowPrivate turns the address guard off.
 	AllowPrivate bool
-	Headers      []Header
-	Cookies      []Cookie
+	// UntrustedSeeds keeps the guard on for the URLs given to Trust, as when they come from an agent.
+	UntrustedSeeds bool `json:",omitempty"`
+	Headers        []Header
+	Cookies        []Cookie
 	// LogsIn says which hosts, with their ports, may be sent Cookies. Nil means each cookie's own.
 	LogsIn func(host string) bool `json:"-"`
 	// Workers bounds the requests in flight; more callers wait their turn.
@@ -95,6 +97,7 @@ type Response struct {
 // A Client is safe for concurrent use.
 type Client struct {
 	guard      *guard
+	untrusted  bool
 	network    *network // nil if Options.Transport replaces it
 	transport  http.RoundTripper
 	secrets    secrets
@@ -119,6 +122,7 @@ func New(o Options) (*Client, error) {
 	}
 	c := &Client{
 		guard:      newGuard(o.AllowPrivate),
+		untrusted:  o.UntrustedSeeds,
 		transport:  o.Transport,
 		secrets:    secrets,
 		jar:        newJar(o.Cookies),
@@ -151,7 +155,7 @@ func (c *Client) Close() {
 // and if it is https, its site gets none of the user's secrets over http.
 func (c *Client) Trust(url string) {
 	if u, err := parseAsWritten(url); err == nil {
-		c.guard.trust(u)
+		c.guard.trust(u, !c.untrusted)
 	}
 }
 

@@ -27,11 +27,11 @@ func newGuard(off bool) *guard {
 	return &guard{off: off, trusted: map[endpoint]bool{}, cleartext: map[endpoint]bool{}, secure: map[string]bool{}}
 }
 
-func (g *guard) trust(u *url.URL) {
+func (g *guard) trust(u *url.URL, mayBePrivate bool) {
 	e := endpointOf(u.Scheme, u.Host)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.trusted[e] = true
+	g.trusted[e] = mayBePrivate
 	if u.Scheme == "https" {
 		g.secure[siteOf(e.name)] = true
 	} else {
@@ -72,7 +72,7 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 type privateError struct{ address string }
 
 func (e *privateError) Error() string {
-	return e.address + " is on this machine or a private network, and no seed names it"
+	return e.address + " is on this machine or a private network, and no seed of yours names it"
 }
 
 // isPrivateName reports whether a lower-case host names this machine, or spells

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func Write(tb testing.TB, groups ...string) string {
 	tb.Helper()
 	random := rand.New(rand.NewPCG(1, uint64(len(groups))))
 	vocabulary := map[string]int{"[UNK]": 0}
-	table := make([]float32, dimensions)
+	table := slices.Repeat([]float32{0}, dimensions) // the row of [UNK]
 	for _, group := range groups {
 		meaning := direction(random)
 		for word := range strings.FieldsSeq(group) {

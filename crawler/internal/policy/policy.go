@@ -26,7 +26,7 @@ const (
 
 var (
 	noFollowReason = store.Reason{Kind: "nofollow", Detail: "every link to it is marked nofollow"}
-	privateReason  = store.Reason{Kind: fetch.KindPrivate, Detail: "it is a private address that no seed names; --allow-private would admit it"}
+	privateReason  = store.Reason{Kind: fetch.KindPrivate, Detail: "it is a private address that no seed of yours names; --allow-private would admit it"}
 )
 
 // Policy is all that bears on a link's state and score at one moment.

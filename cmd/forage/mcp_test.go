@@ -1,0 +1,23 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestScriptWithPythonsMCPClient(t *testing.T) {
+	t.Parallel()
+	const missing = "FORAGE_TEST_PYTHON names no Python with the packages of .ci/requirements.txt"
+	python := os.Getenv("FORAGE_TEST_PYTHON")
+	if python == "" && os.Getenv("CI") == "true" {
+		t.Fatal(missing)
+	} else if python == "" {
+		t.Skip(missing)
+	}
+	agent, err := filepath.Abs("testdata/mcp/agent.py")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, "testdata/mcp", "PYTHON="+python, "AGENT="+agent)
+}

@@ -53,11 +53,12 @@ func (l *load) add(f *flight, n int) {
 
 // trip is one commit and one read, either of which may be empty.
 type trip struct {
-	policy  *policy.Policy
-	flights []*flight
-	paces   []store.Pace
-	want    frontier.Want
-	wrote   bool
+	policy   *policy.Policy
+	flights  []*flight
+	paces    []store.Pace
+	want     frontier.Want
+	wrote    bool
+	maxPages int
 
 	receipt store.Receipt
 	queues  [][]store.Link
@@ -80,7 +81,7 @@ func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
 func (c *committer) lags(p *policy.Policy) bool { return c.busy() && c.scope != p.Scope }
 
 // begin starts a trip, if there is anything to write or read. Mail is what other workers have found for this one.
-func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.Want, mail bool) {
+func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.Want, mail bool, maxPages int) {
 	n := 0
 	for links := 0; n < len(c.waiting) && links < commitLinks; n++ {
 		links += len(c.waiting[n].visit.Found)
@@ -89,7 +90,7 @@ func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.W
 	if !writes && len(want.Hosts) == 0 {
 		return
 	}
-	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes}
+	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes, maxPages: maxPages}
 	c.waiting = slices.Clone(c.waiting[n:])
 	c.paces = nil
 	c.scope = p.Scope
@@ -116,7 +117,7 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 	batch := store.Batch{
 		Worker:       c.worker,
 		Paces:        t.paces,
-		MaxPages:     c.options.MaxPages,
+		MaxPages:     t.maxPages,
 		MaxSitePages: c.options.Scope.MaxSitePages,
 		ExactDepth:   c.options.Scope.MaxDepth != nil,
 	}

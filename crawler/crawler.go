@@ -27,6 +27,7 @@ type Progress struct {
 type Result struct {
 	Stop    Stop
 	Reason  string // Stop, in a sentence
+	Began   time.Time
 	Totals  store.Totals
 	Fetched int // pages stored by this run
 	Shells  int // of those, empty shells that scripts would have filled

@@ -117,7 +117,7 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 			f.job.Sitemaps = permit.Sitemaps()
 		}
 		if allowed, rule := permit.Rules.Allows(link.URL); !allowed {
-			s.turnDown(f, store.Withheld, store.Reason{Kind: "robots.txt", Detail: "its robots.txt says " + rule})
+			s.turnDown(f, store.Withheld, store.Reason{Kind: visit.KindRobots, Detail: "its robots.txt says " + rule})
 			return
 		}
 		f.job.Kind = s.kindOf(link)
@@ -135,6 +135,7 @@ func (s *scheduler) launch(f *flight) {
 func (s *scheduler) turnDown(f *flight, state store.State, reason store.Reason) {
 	f.landed = true
 	f.visit = store.Visit{ID: f.task.Link.ID, URL: f.task.Link.URL, State: state, Reason: reason, Sitemaps: f.job.Sitemaps}
+	f.visit.Gone, f.visit.At = reason.Kind == visit.KindRobots, f.began
 	s.committer.add(f)
 }
 

@@ -34,7 +34,9 @@ func (s *scheduler) land(f *flight) {
 		}
 	}
 
-	ruling := failure.Weigh(failure.Case{Job: &f.job, Outcome: outcome, Host: hostOf(task), Network: s.network, Pages: s.totals.Pages})
+	ruling := failure.Weigh(failure.Case{
+		Job: &f.job, Outcome: outcome, Host: hostOf(task), Network: s.network, Pages: s.totals.Pages, LoggedIn: s.options.Scope.LoggedIn,
+	})
 	s.network = ruling.Network
 	if !s.stuck.IsZero() || s.network.Down {
 		ruling.Answer.MaxBackoff = idleBackoff
@@ -55,6 +57,7 @@ func (s *scheduler) land(f *flight) {
 
 	f.visit = outcome.Visit
 	f.visit.State, f.visit.Reason = ruling.State, ruling.Reason
+	f.visit.Gone, f.visit.At = ruling.Gone, outcome.EndedAt
 	if f.visit.State != store.Redirected {
 		f.visit.Target = ""
 	}
@@ -92,7 +95,7 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 	if refill {
 		want = s.frontier.Want()
 	}
-	s.committer.begin(ctx, s.policy, want, s.leaser.takeMail() && refill)
+	s.committer.begin(ctx, s.policy, want, s.leaser.takeMail() && refill, s.maxPages())
 }
 
 // committed brings the frontier in line with what the store holds after a trip.

@@ -17,6 +17,8 @@ const (
 	hostsPerBeat = 256
 	// With idle workers, the hosts that links were just found on are asked for at once, but no more often than this.
 	eagerBeat = 2 * time.Millisecond
+	// Workers tell each other this often which servers they ask, and so keep one pace with each.
+	shareEvery = 500 * time.Millisecond
 	// A store is far away if even its quickest heartbeat took this long.
 	farStore = 10 * time.Millisecond
 	// betterByFar keeps hosts of about the same worth from changing places for ever.
@@ -34,6 +36,7 @@ type leaser struct {
 	spared      time.Time     // when hosts were last given back
 	quickest    time.Duration // of the heartbeats
 	beats       int
+	told        time.Time // when the other workers were last told which servers this one asks
 
 	idle  bool    // a worker found nothing to do
 	found float32 // the best link committed on a host that is not held, since the last heartbeat began
@@ -46,8 +49,9 @@ type leaser struct {
 // beat is a heartbeat's answer.
 type beat struct {
 	store.Grant
-	at   time.Time
-	took time.Duration
+	at     time.Time
+	took   time.Duration
+	others [][]byte // the servers that each other worker asks; nil if they were not read
 }
 
 func newLeaser(crawl store.Store) *leaser {
@@ -71,11 +75,31 @@ func (l *leaser) beat(ctx context.Context, hosts *frontier.Frontier, now time.Ti
 	request.Want = min(maxHosts-hosts.Hosts(), hostsPerBeat)
 	l.asked, l.found = l.found, 0
 	l.overtaken = false
-	l.start(func() (beat, error) {
-		grant, err := l.store.Heartbeat(ctx, request)
-		return beat{grant, now, time.Since(now)}, err
+	if l.Workers > 1 && now.Sub(l.told) >= shareEvery {
+		l.told = now
+		request.Servers = hosts.Servers()
+	}
+	l.start(func() (b beat, err error) {
+		b.at = now
+		b.Grant, err = l.store.Heartbeat(ctx, request)
+		b.took = time.Since(now)
+		if err == nil && request.Servers != nil {
+			b.others, err = l.othersServers(ctx)
+		}
+		return b, err
 	})
 	return now.Add(tick)
+}
+
+func (l *leaser) othersServers(ctx context.Context) ([][]byte, error) {
+	workers, err := l.store.Workers(ctx)
+	lists := [][]byte{}
+	for _, w := range workers {
+		if w.Name != l.name {
+			lists = append(lists, w.Servers)
+		}
+	}
+	return lists, err
 }
 
 // spareHosts gives up hosts with nothing to fetch, those beyond this worker's share, and the worst if better ones wait.
@@ -98,6 +122,9 @@ func (l *leaser) spareHosts(hosts *frontier.Frontier, now time.Time) []store.Rel
 func (l *leaser) granted(b beat, hosts *frontier.Frontier) (fresh bool) {
 	if b.Expired {
 		hosts.ReleaseAll()
+	}
+	if b.others != nil || b.Workers == 1 {
+		hosts.ShareServers(b.others)
 	}
 	for _, host := range b.Hosts {
 		hosts.Hold(host, time.Now())

@@ -43,7 +43,7 @@ func (r *reporter) progress(p Progress) {
 // visited reports a committed visit, and the page that it stored if it did.
 func (r *reporter) visited(f *flight, page *store.Page, p *policy.Policy) {
 	r.log(f, page)
-	if f.task.Link.Seed {
+	if f.task.Link.Seed || f.task.Link.Example {
 		r.seed(f, p)
 	}
 	if page == nil || r.options.OnPage == nil {
@@ -75,25 +75,57 @@ func (r *reporter) flush(model *learn.Model) {
 	r.unlabelled = nil
 }
 
-// seed tells of the first few seeds that bring no page, since the crawl goes on without what they would teach.
+// seed tells of the first few seeds and examples that bring no page, since the crawl goes on without what they would teach.
 func (r *reporter) seed(f *flight, p *policy.Policy) {
-	v := &f.visit
+	v, link := &f.visit, &f.task.Link
 	switch v.State {
 	case store.Redirected:
-		if state, reason := p.Admit(&store.Link{URL: v.Target, Seed: true}); state != store.Queued {
-			r.notice("The seed %s redirects to %s, which is not followed: %s", v.URL, v.Target, reason.Detail)
+		if state, reason := p.Admit(&store.Link{URL: v.Target, Seed: link.Seed, Example: link.Example}); state != store.Queued {
+			r.notice("The %s %s redirects to %s, which is not followed: %s", roleOf(link), v.URL, v.Target, reason.Detail)
 		}
 	case store.Failed, store.Withheld, store.File:
-		if len(r.options.Seeds) == 1 && len(v.Found) == 0 {
+		if v.Example != nil && !link.Seed {
+			return // it is learned from all the same
+		}
+		if link.Seed && link.Seq == 0 && len(r.options.Seeds) == 1 && len(v.Found) == 0 {
 			return // it ends the crawl, and the result says why
 		}
 		r.lostSeeds++
 		if r.lostSeeds <= mostLostSeeds {
-			r.notice("The seed %s brings no page: %s", v.URL, v.Reason.Detail)
+			r.notice("The %s %s brings no page: %s", roleOf(link), v.URL, v.Reason.Detail)
 		} else if r.lostSeeds == mostLostSeeds+1 {
-			r.notice("More seeds bring no page.")
+			r.notice("More seeds or examples bring no page.")
 		}
 	}
+}
+
+func roleOf(link *store.Link) string {
+	if link.Seed {
+		return "seed"
+	}
+	return "example"
+}
+
+// waitingSeeds tells, at the end of a run, of the first few seeds and examples that are still queued on failing hosts.
+func (r *reporter) waitingSeeds(ctx context.Context, crawl store.Records) error {
+	failing, err := crawl.Paces(ctx, nil)
+	if err != nil {
+		return err
+	}
+	for _, pace := range failing {
+		if r.lostSeeds >= mostLostSeeds {
+			break
+		}
+		best, err := crawl.Queue(ctx, pace.Host, 1)
+		if err != nil {
+			return err
+		}
+		if len(best) > 0 && best[0].Seq == 0 && (best[0].Seed || best[0].Example) {
+			r.lostSeeds++
+			r.notice("The %s %s has brought no page yet: %s", roleOf(&best[0]), best[0].URL, pace.Trouble.Detail)
+		}
+	}
+	return nil
 }
 
 func (r *reporter) log(f *flight, page *store.Page) {
@@ -105,6 +137,8 @@ func (r *reporter) log(f *flight, page *store.Page) {
 	switch {
 	case page != nil:
 		log.Debug("stored", "label", page.Verdict.Label, "score", page.Verdict.Score, "links", len(v.Found), "duplicate_of", page.DuplicateOf)
+	case v.Gone && f.task.Link.Seq != 0:
+		log.Debug("gone", "reason", v.Reason.Detail, "to", v.Target)
 	case v.State == store.Stored:
 		log.Debug("unchanged")
 	case v.State == store.Redirected:

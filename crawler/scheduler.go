@@ -52,11 +52,12 @@ type scheduler struct {
 func run(interrupt context.Context, crawl store.Store, client *fetch.Client, options *Options) (Result, error) {
 	ctx, cancel := outlive(interrupt, storeGrace)
 	defer cancel()
+	began := time.Now()
 	limits := frontier.Options{Delay: max(options.Delay, 0), PerHost: options.PerHost, Window: windowLinks, ByAddress: options.Fetch.Transport == nil}
 	s := &scheduler{
 		options:      options,
 		reporter:     &reporter{options: options},
-		meter:        meter{began: time.Now()},
+		meter:        meter{began: began},
 		leaser:       newLeaser(crawl),
 		watcher:      &watcher{store: crawl, client: client, options: options},
 		sweeper:      &sweeper{store: crawl, again: true},
@@ -79,7 +80,12 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 			err = s.finish(ctx, interrupt, stop)
 		}
 	}
-	return s.close(ctx, stop, err)
+	if err == nil && s.totals.Pending > 0 && s.totals.Pages > 0 && stop.Stop != StopInterrupted {
+		err = s.reporter.waitingSeeds(ctx, crawl)
+	}
+	result, err := s.close(ctx, stop, err)
+	result.Began = began
+	return result, err
 }
 
 // outlive returns a context that ends a while after its parent does.

@@ -44,6 +44,9 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 		s.follow(step)
 	}
 
+	if err := s.reopen(ctx, crawl, counts); err != nil {
+		return err
+	}
 	if err := s.queueSeeds(ctx, crawl); err != nil {
 		return err
 	}

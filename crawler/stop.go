@@ -51,10 +51,18 @@ func (s *scheduler) working() bool {
 	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.hasWork() || s.leaser.outdated()
 }
 
+// maxPages is the budget of pages, or 0. One that is gone leaves its room to another, such as the one it moved to.
+func (s *scheduler) maxPages() int {
+	if s.options.MaxPages == 0 {
+		return 0
+	}
+	return s.options.MaxPages + s.totals.Gone
+}
+
 // pagesLeft is how many more pages this worker may have under way. Workers share what is left of the budget evenly.
 func (s *scheduler) pagesLeft() int {
 	left := math.MaxInt32
-	if limit := s.options.MaxPages; limit > 0 {
+	if limit := s.maxPages(); limit > 0 {
 		left = limit - s.totals.Pages
 	}
 	if limit := s.options.MaxRelevant; limit > 0 {
@@ -78,7 +86,7 @@ func (s *scheduler) budgetSpent() ending {
 	if s.pagesLeft() > 0 || s.working() || s.hungry() || leasing || s.frontier.Outlook(store.ScoreExample).Best > 0 {
 		return ending{}
 	}
-	if o.MaxPages > 0 && s.totals.Pages >= o.MaxPages {
+	if o.MaxPages > 0 && s.totals.Pages >= s.maxPages() {
 		return ending{StopMaxPages, fmt.Sprintf("it reached --max-pages %d", o.MaxPages)}
 	}
 	return ending{StopMaxRelevant, fmt.Sprintf("it reached --max-relevant %d", o.MaxRelevant)}

@@ -39,15 +39,19 @@ func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
 			onWeb(t, site, func(w *web) {
 				options := crawler.Options{Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
 				for range 2 {
-					if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued != 40 || result.Totals.Pages > 2 {
+					if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued < 40 || result.Totals.Pages > 2 {
 						w.Errorf("%+v, and %s", result.Totals, result.Reason)
 					}
 				}
-				if asked := len(w.asked("a.test/")); asked > 100 {
+				if asked := len(w.asked("a.test/")); asked > 120 {
 					w.Errorf("%d requests", asked)
 				}
 				time.Sleep(time.Hour)
-				if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopExhausted || result.Fetched != 40 {
+				want := 60 // those that were given up too, since the login may be a fresh one
+				if name == "a maintenance page" {
+					want = 40
+				}
+				if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopExhausted || result.Fetched != want {
 					w.Errorf("%d more pages, and %s", result.Fetched, result.Reason)
 				}
 			})

@@ -34,6 +34,10 @@ func (t *txn) add(additions []Addition) []Added {
 			t.withdraw(t.link(ids[i]), a.Score)
 			continue
 		}
+		if a.Again {
+			t.askAgain(t.link(ids[i]), a)
+			continue
+		}
 		depth := 0
 		if a.Example {
 			depth = Unreached
@@ -47,7 +51,10 @@ func (t *txn) add(additions []Addition) []Added {
 		if a.Seed && !l.Seed {
 			t.links.edit(l.ID).Seed = true
 		}
-		if l.State.Open() || l.State == Failed || l.State == Withheld && a.Seed {
+		named := a.Seed || a.Given > 0
+		if added[i].Gone = a.Given > 0 && t.hasGonePage(l); added[i].Gone {
+			t.enqueue(l, Addition{Score: ScoreRevisit})
+		} else if l.State.Open() || l.State == Failed || l.State == Withheld && named {
 			if !l.State.Open() {
 				l = t.stepBack(t.link(ids[i]), l)
 			}
@@ -79,6 +86,16 @@ func (t *txn) stepBack(first, end *linkRow) *linkRow {
 	last.Seed, last.Target = last.Seed || end.Seed, ""
 	end.State, end.Seed, end.Example, end.Tries = Outside, false, false, 0
 	return last
+}
+
+func (t *txn) askAgain(l *linkRow, a Addition) {
+	if l.State == Redirected {
+		t.edges[edge{to: IDOf(l.Target), from: l.ID}] = noEdge
+	}
+	if l.State == Failed || l.State == Withheld || l.State == Redirected {
+		t.enqueue(l, a)
+		l.Target = ""
+	}
 }
 
 func (t *txn) enqueue(l *linkRow, a Addition) {

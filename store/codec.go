@@ -111,6 +111,11 @@ func putPage(w *wire.Writer, p *Page) {
 	w.Float(p.Verdict.Relevance)
 	w.Int(p.Verdict.Model)
 	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser, p.Verdict.ByJudge)
+	if !p.FirstAt.IsZero() || p.IsGone() {
+		w.Time(p.FirstAt)
+		putReason(w, p.Gone)
+		w.Text(p.MovedTo)
+	}
 }
 
 func readPage(r *wire.Reader) Page {
@@ -121,6 +126,11 @@ func readPage(r *wire.Reader) Page {
 		Verdict: Verdict{Label: r.Text(), Score: r.Float(), Relevance: r.Float(), Model: r.Int()},
 	}
 	r.Flags(&p.Verdict.Wanted, &p.Verdict.ByUser, &p.Verdict.ByJudge)
+	if len(r.Rest()) > 0 { // a row that ends here has never changed
+		p.FirstAt = r.Time()
+		p.Gone = readReason(r)
+		p.MovedTo = r.Text()
+	}
 	return p
 }
 
@@ -303,9 +313,10 @@ func putCounts(w *wire.Writer, c *Counts) {
 		w.Int(c.States[state])
 		putTally(w, c.Reasons[state])
 	}
-	if c.LastPage != c.Pages || c.Unmerged != 0 {
+	if c.LastPage != c.Pages || c.Unmerged != 0 || c.Gone != 0 {
 		w.Int(c.LastPage)
 		w.Int(c.Unmerged)
+		w.Int(c.Gone)
 	}
 }
 
@@ -323,6 +334,7 @@ func readCounts(r *wire.Reader) Counts {
 	}
 	if c.LastPage = c.Pages; len(r.Rest()) > 0 {
 		c.LastPage, c.Unmerged = r.Int(), r.Int()
+		c.Gone = r.Int()
 	}
 	return c
 }

@@ -173,6 +173,9 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	case v.State == Stored && again:
 		c.confirmPage(l, v.At)
 	}
+	if v.Gone && again {
+		c.withdrawPage(l, v)
+	}
 	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be judged for a second request.
 		l.State, l.Reason, l.Target = Stored, Reason{}, ""
 	}

@@ -3,6 +3,7 @@ package store
 // Totals are the few running counts that steer a crawl. Reading them costs the same at any size.
 type Totals struct {
 	Pages    int
+	Gone     int // of Pages; they are in no other count
 	Wanted   int // pages whose verdict is a target, exact duplicates apart
 	Queued   int
 	Pending  int // queued links that are seeds or examples
@@ -71,6 +72,10 @@ func (c *Counts) countLink(s standing, n int) {
 func (c *Counts) countPage(p *Page, site *Site, n int) {
 	c.Pages += n
 	site.Pages += n
+	if p.IsGone() {
+		c.Gone += n
+		return
+	}
 	switch p.Repeat {
 	case ExactDuplicate:
 		c.Duplicates += n

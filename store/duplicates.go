@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/kv"
@@ -81,7 +82,7 @@ func (t *txn) findRepeat(p *Page) {
 // sameText gives the first other page with the text of p.
 func (t *txn) sameText(p *Page) *Page {
 	for _, s := range *t.prints.get(exactKey(p.Print)) {
-		if other := t.pages.get(s.seq); s.seq != p.Seq && other.Print.Exact == p.Print.Exact && other.Repeat != ExactDuplicate {
+		if other := t.pages.get(s.seq); s.seq != p.Seq && other.Print.Exact == p.Print.Exact && other.Counted() {
 			return other
 		}
 	}
@@ -95,7 +96,7 @@ func (t *txn) nearText(p *Page) (first *Page) {
 			if s.seq == p.Seq || !near(s.hash, p.Print.Near) || first != nil && first.Seq <= s.seq {
 				continue
 			}
-			if other := t.pages.get(s.seq); near(other.Print.Near, p.Print.Near) && other.Repeat == Original {
+			if other := t.pages.get(s.seq); near(other.Print.Near, p.Print.Near) && other.Repeat == Original && !other.IsGone() {
 				first = other
 			}
 		}
@@ -112,14 +113,18 @@ func (t *txn) checkCopy(p *Page) {
 }
 
 // checkCopies follows the change of a page. Exports leave its exact duplicates out, so one must take its place.
-func (t *txn) checkCopies(seq uint64) {
+func (t *txn) checkCopies(seq uint64, at time.Time) {
 	copies := slices.Clone(*t.prints.get(printKey{copiesBand, seq}))
 	for _, s := range copies {
 		t.pages.want(s.seq)
 	}
 	for _, s := range copies {
-		if p := t.pages.get(s.seq); p.Repeat == ExactDuplicate {
-			t.editPage(s.seq, siteOf(p.URL), t.checkCopy)
+		if p := t.pages.get(s.seq); p.Repeat == ExactDuplicate && !p.IsGone() {
+			t.editPage(s.seq, siteOf(p.URL), func(p *Page) {
+				if t.checkCopy(p); p.Counted() {
+					p.change(at) // It is new to the exports.
+				}
+			})
 		}
 	}
 }

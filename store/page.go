@@ -16,7 +16,11 @@ type Page struct {
 	Language  string
 	Depth     int
 	FetchedAt time.Time
-	ChangedAt time.Time // when a fetch last brought new content
+	ChangedAt time.Time // when a fetch last brought new content, or found the page gone or back
+	FirstAt   time.Time // when it was first stored; zero until it changes, and set by the store
+
+	Gone    Reason // why a revisit found it withdrawn, or zero; set by the store
+	MovedTo string // where its URL now redirects, if that is why
 
 	Print       extract.Fingerprint
 	Repeat      Repeat // set by the store, as is DuplicateOf, unless it finds no repeat and the visit names one

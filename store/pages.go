@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -25,15 +26,17 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		if p.FetchedAt.IsZero() {
 			p.FetchedAt = v.At
 		}
-		if p.Print.Exact != 0 && p.Print.Exact == old.Print.Exact {
-			p.ChangedAt = old.ChangedAt
-		} else if p.ChangedAt.IsZero() {
-			p.ChangedAt = p.FetchedAt
+		changedAt := cmp.Or(p.ChangedAt, p.FetchedAt)
+		p.FirstAt, p.ChangedAt = old.FirstAt, old.ChangedAt
+		if old.IsGone() {
+			p.change(p.FetchedAt)
+		} else if p.Print.Exact == 0 || p.Print.Exact != old.Print.Exact {
+			p.change(changedAt)
 		}
 		c.findRepeat(p)
 	})
 	if old.Seq != 0 && old.Print.Exact != v.Page.Print.Exact {
-		c.checkCopies(l.Seq)
+		c.checkCopies(l.Seq, c.pages.get(l.Seq).FetchedAt)
 	}
 	c.outs.blank(l.Seq).value = v.Features.Out
 	c.stored = append(c.stored, l.Seq)
@@ -64,6 +67,11 @@ func (r *Response) servesAs(newer *Response) bool {
 func (c *commit) confirmPage(l *linkRow, at time.Time) {
 	c.editPage(l.Seq, siteOf(l.URL), func(p *Page) {
 		p.FetchedAt = at
+		if p.IsGone() {
+			p.Gone, p.MovedTo = Reason{}, ""
+			p.Repeat = ExactDuplicate // perhaps, of one that took its place
+			p.change(at)
+		}
 		c.checkCopy(p)
 	})
 }

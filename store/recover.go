@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/forage/forage/store/internal/kv"
 )
@@ -26,7 +27,7 @@ func (c *crawl) takeBack(ctx context.Context, responses [][]byte) error {
 			t.out.set(key, nil)
 		}
 		for _, seq := range seqs {
-			t.checkCopies(seq)
+			t.checkCopies(seq, time.Now())
 		}
 	})
 }

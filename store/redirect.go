@@ -18,6 +18,9 @@ func (c *commit) redirect(l *linkRow, v *Visit) {
 		c.edges[edge{to: IDOf(target.Target), from: target.ID}] = noEdge
 		c.reopen(target, l.Hops+1)
 	}
+	if v.Temporary && c.hasGonePage(target) && c.pages.get(target.Seq).MovedTo != "" {
+		c.reopen(target, l.Hops+1) // It seemed to have moved, and was only sent round for a cookie.
+	}
 	end := c.follow(target)
 	if end == nil {
 		l.State, l.Target = Failed, ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/disk"
@@ -89,7 +90,7 @@ func (c *crawl) mend(ctx context.Context) (*audit, error) {
 		if err == nil {
 			err = c.update(ctx, func(t *txn) {
 				for _, seq := range seqs {
-					t.checkCopies(seq)
+					t.checkCopies(seq, time.Now())
 				}
 			})
 		}

@@ -12,6 +12,9 @@ type Visit struct {
 	State  State
 	Reason Reason
 
+	// Gone says that the page which the link has is withdrawn, at At, for Reason or because it now leads to Target.
+	Gone bool
+
 	// Target is where a Redirected link leads. The target inherits the link's depth, flags, evidence and in-links,
 	// with one more hop, and is judged. Links found later to the old URL count for the target too.
 	Target string
@@ -72,11 +75,13 @@ type Addition struct {
 	Example bool
 	Sitemap bool
 
+	Again    bool // queues this very link, at its own depth, if it is Failed, Withheld or Redirected, and nothing else
 	Withdraw bool // queues nothing: a link that waits as an example goes back to Score, or leaves the queue if Unreached
 }
 
 // Added is what became of an Addition.
 type Added struct {
-	Before State // open and Failed links, and Withheld seeds, are queued; Queued ones are raised; redirects are followed
+	Before State // open and Failed links are queued, as are Withheld and gone ones that the user names; Queued ones are raised; redirects are followed
+	Gone   bool  // it was Stored, and its page gone
 	Raised int   // for a Stored page and a Given above 0: the queued links on it that were raised to Given
 }

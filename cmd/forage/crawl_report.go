@@ -100,6 +100,9 @@ func (r crawlReport) closing(ctx context.Context, w io.Writer, result crawler.Re
 		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
 	}
 	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, r.PagesBefore)))
+	if err := r.reportChanges(ctx, w, result); err != nil {
+		return err
+	}
 	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
 		fmt.Fprintln(w, terminal.Clean(line))
 	}
@@ -139,6 +142,9 @@ func describeFindings(counts store.Counts, pagesBefore int) string {
 	}
 	if counts.Duplicates > 0 {
 		labels = append(labels, terminal.Count(counts.Duplicates, "duplicate"))
+	}
+	if counts.Gone > 0 {
+		labels = append(labels, terminal.Number(counts.Gone)+" gone")
 	}
 	if len(labels) > 0 {
 		line += ": " + strings.Join(labels, ", ")

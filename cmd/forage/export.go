@@ -31,6 +31,7 @@ repeats another's is left out unless --duplicates is given. --what chooses somet
   queue      the links that wait to be fetched, best first
   files      links to images, archives and other files, which are not downloaded
   failures   the fetches that failed, each with its reason
+  changes    the pages that are new, changed, moved or gone, with --since
   labels     the labels that you gave, as a file for --labels
   model      the newest model, as a file for --model
 
@@ -50,7 +51,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runExport(cmd, &flags) },
 	}
 	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", export.Pages, export.Links,
-		export.Queue, export.Files, export.Failures, export.Labels, export.Model)
+		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model)
 	flags.register(cmd, corpus.ExportFields())
 	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
 	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")

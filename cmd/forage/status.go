@@ -63,6 +63,7 @@ func writeStatus(out sheet, s statusReport) {
 	if s.Advice != nil {
 		out.row("Advice", s.Advice.Text)
 	}
+	optional("Gone", countAll(map[string]int{"page": s.Gone}))
 	optional("Failed", largestFirst(s.Failures))
 	optional("Withheld", largestFirst(s.Withheld))
 	optional("Traps", largestFirst(s.Traps))

@@ -131,6 +131,12 @@ func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
 	default:
 		e.Summary = fmt.Sprintf("Model %d labels it %s, with probability %.2f.", e.Model, guess.Label, guess.Score)
 	}
+	if r.Page.IsGone() {
+		e.State, e.Reason = "gone", r.Page.Gone.Kind
+		e.Summary = "It has been gone since " + r.Page.ChangedAt.Local().Format(time.DateOnly) + because(r.Page.Gone) +
+			" Exports leave it out until a revisit finds it again. " + e.Summary
+		return e
+	}
 	switch r.Page.Repeat {
 	case store.ExactDuplicate:
 		e.Reason = "duplicate"

@@ -62,7 +62,7 @@ func (v *View) nodes(ctx context.Context) (ids []store.ID, relevance []float64, 
 			return nil, nil, err
 		}
 		for i := range records {
-			if p := &records[i].Page; pages.has(p) && p.Repeat != store.ExactDuplicate {
+			if p := &records[i].Page; pages.has(p) && p.Counted() {
 				ids, relevance = append(ids, p.ID), append(relevance, float64(p.Verdict.Relevance))
 			}
 		}

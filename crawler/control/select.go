@@ -11,7 +11,7 @@ import (
 	"github.com/forage/forage/store/corpus"
 )
 
-// Selection chooses pages. The zero value chooses all but exact duplicates.
+// Selection chooses pages. The zero value chooses all but exact duplicates and pages that are gone.
 type Selection struct {
 	corpus.Filter
 	MaxScore   *float64 // bounds the same probability as MinScore
@@ -31,7 +31,8 @@ type Match struct {
 type Selector struct {
 	*View
 	Selection
-	search *search
+	search   *search
+	withGone bool
 }
 
 // Select checks a selection against the crawl.
@@ -46,7 +47,7 @@ func (v *View) Select(sel Selection) (*Selector, error) {
 		}
 	}
 	search, err := newSearch(sel.Words, v.Model.Analyzer())
-	return &Selector{v, sel, search}, err
+	return &Selector{View: v, Selection: sel, search: search}, err
 }
 
 // sift gives the chosen pages of a span, in order. It tries the cheap conditions first.
@@ -78,7 +79,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 }
 
 func (f *Selector) admits(p *store.Page) bool {
-	return (f.Duplicates || p.Repeat != store.ExactDuplicate) && !p.ChangedAt.Before(f.Since) &&
+	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) && !p.ChangedAt.Before(f.Since) &&
 		f.KeepsLanguage(p.Language) && (!f.Found || p.Depth > 0) &&
 		(f.Site == "" || f.Site == extract.Host(p.URL) || f.Site == SiteOf(p.URL))
 }

@@ -53,7 +53,7 @@ func (s *Service) Similar(ctx context.Context, typed string, limit, among int) (
 		return Similar{}, err
 	}
 	values, err := Each(ctx, v, ids, func(r *store.Record) ranked {
-		if r.Page.ID == link.ID || r.Page.Repeat == store.ExactDuplicate {
+		if r.Page.ID == link.ID || !r.Page.Counted() {
 			return ranked{id: r.Page.ID}
 		}
 		return ranked{r.Page.ID, similarity(r)}

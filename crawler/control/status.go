@@ -40,6 +40,7 @@ type Status struct {
 	Withheld       map[string]int `json:"withheld"` // always has duplicate, noindex and trap
 	Traps          map[string]int `json:"traps"`    // Withheld's traps, by rule
 	OutOfScope     map[string]int `json:"out_of_scope"`
+	Gone           int            `json:"gone"` // of Pages, those that a revisit found withdrawn
 	NearDuplicates int            `json:"near_duplicates"`
 	Files          int            `json:"files"`
 	Redirects      int            `json:"redirects"`
@@ -110,7 +111,7 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 
 func statusOf(c store.Counts) Status {
 	status := Status{
-		Pages: c.Pages, Wanted: c.Wanted, Queued: c.Queued, Hosts: c.Hosts, Failed: c.States[store.Failed],
+		Pages: c.Pages, Gone: c.Gone, Wanted: c.Wanted, Queued: c.Queued, Hosts: c.Hosts, Failed: c.States[store.Failed],
 		Labels: tally(c.Labels), NearDuplicates: c.NearDuplicates, Files: c.States[store.File], Redirects: c.States[store.Redirected],
 		Failures: tally(c.Reasons[store.Failed]), Traps: tally(c.Reasons[store.Trap]), OutOfScope: tally(c.Reasons[store.Outside]),
 		Withheld: map[string]int{"duplicate": c.Duplicates, "noindex": 0, "trap": c.States[store.Trap]},

@@ -142,6 +142,9 @@ func (f *Frontier) placeTwin(h *host) {
 // Servers lists the servers that this worker has asked lately, for the ShareServers of the others. It is never nil.
 func (f *Frontier) Servers() []byte {
 	list := make([]byte, 0, 4*len(f.servers))
+	if f.options.Delay == 0 {
+		return list
+	}
 	for id := range f.servers {
 		list = binary.LittleEndian.AppendUint32(list, uint32(id))
 	}

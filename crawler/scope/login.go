@@ -3,6 +3,7 @@ package scope
 import (
 	"regexp"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -38,4 +39,15 @@ func AsksForLogin(from, to string) bool {
 func IsGate(url string) bool {
 	a := split(url)
 	return a.query != "" && gate.MatchString(a.page) && wayBack.MatchString(a.query)
+}
+
+// namesHome finds the paths that are only another name for a site's home page.
+var namesHome = regexp.MustCompile(`(?i)^(/[a-z]{2}([-_][a-z]{2,4})?)?(/(index|default|home|main|start|welcome)(\.\w+)?)?/?$`)
+
+// SendsHome reports whether a redirect leads from a page to the home page of its site, as sites do for a page that they
+// no longer have, or will not show.
+func SendsHome(from, to string) bool {
+	page, home := split(from), split(to)
+	return home.path == "/" && home.query == "" && !namesHome.MatchString(page.path) &&
+		withoutWWW(extract.Host(from)) == withoutWWW(extract.Host(to))
 }

@@ -87,7 +87,7 @@ func (c crawl) pages(ctx context.Context, yield func(item) bool) (more bool, err
 		}
 		for _, record := range records {
 			after = record.Page.Seq
-			if !yield(storedItem(record)) {
+			if !record.Page.IsGone() && !yield(storedItem(record)) {
 				return false, nil
 			}
 		}

@@ -23,9 +23,9 @@ const (
 
 // formats is the one list of them. A new format is one more row.
 var formats = []formatRow{
-	{name: JSONL, extensions: []string{".jsonl", ".json", ".ndjson"}, pages: newJSONWriter[Row], links: newJSONWriter[LinkRow]},
-	{name: CSV, extensions: []string{".csv"}, pages: newCSVWriter[Row], links: newCSVWriter[LinkRow]},
-	{name: Parquet, extensions: []string{".parquet"}, binary: true, pages: newParquetWriter[Row], links: newParquetWriter[LinkRow]},
+	{name: JSONL, extensions: []string{".jsonl", ".json", ".ndjson"}, pages: newJSONWriter[Row], links: newJSONWriter[LinkRow], changes: newJSONWriter[ChangeRow]},
+	{name: CSV, extensions: []string{".csv"}, pages: newCSVWriter[Row], links: newCSVWriter[LinkRow], changes: newCSVWriter[ChangeRow]},
+	{name: Parquet, extensions: []string{".parquet"}, binary: true, pages: newParquetWriter[Row], links: newParquetWriter[LinkRow], changes: newParquetWriter[ChangeRow]},
 	{name: WARC, extensions: []string{".warc"}, binary: true, pages: newWARCWriter},
 	{name: Files, pages: newFilesWriter},
 }
@@ -35,7 +35,8 @@ type formatRow struct {
 	extensions []string
 	binary     bool // it is no text for a terminal
 	pages      func(io.Writer, []column[Row]) (Writer[Row], error)
-	links      func(io.Writer, []column[LinkRow]) (Writer[LinkRow], error) // nil if it holds only pages
+	links      func(io.Writer, []column[LinkRow]) (Writer[LinkRow], error)     // nil if it holds only pages
+	changes    func(io.Writer, []column[ChangeRow]) (Writer[ChangeRow], error) // likewise
 }
 
 // foreignExtensions promise formats that Forage does not write. Another under such a name would only puzzle the next program.

@@ -48,6 +48,10 @@ func (r *recount) addLink(l store.Link) {
 func (r *recount) addPage(p store.Page) {
 	r.Pages++
 	r.site(p.URL).Pages++
+	if p.IsGone() {
+		r.Gone++
+		return
+	}
 	if p.Repeat == store.ExactDuplicate {
 		r.Duplicates++
 		return
@@ -76,9 +80,9 @@ func (f *fixture) audit() {
 	records := f.allRecords()
 	for _, record := range records {
 		r.addPage(record.Page)
-		if p := record.Page; p.Repeat == store.ExactDuplicate {
+		if p := record.Page; p.Repeat == store.ExactDuplicate && !p.IsGone() {
 			equal(f, "the original of "+p.URL+" has its text", slices.ContainsFunc(records, func(o store.Record) bool {
-				return o.Page.URL == p.DuplicateOf && o.Page.Print.Exact == p.Print.Exact && o.Page.Repeat != store.ExactDuplicate
+				return o.Page.URL == p.DuplicateOf && o.Page.Print.Exact == p.Print.Exact && o.Page.Counted()
 			}), true)
 		}
 		equal(f, "Seq of a page and of its link", record.Link.Seq, record.Page.Seq)

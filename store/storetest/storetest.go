@@ -32,6 +32,8 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"repeats are found":                                duplicates,
 		"a duplicate succeeds an original that changed":    changedOriginal,
 		"a revisit keeps its place and its evidence":       revisits,
+		"a page that is gone gives way, and may return":    gonePages,
+		"a closed link is asked for again":                 askingAgain,
 		"revising keeps the counts true":                   revisions,
 		"a sweep writes what matters":                      sweeps,
 		"additions":                                        additions,

@@ -38,7 +38,7 @@ func revisits(f *fixture) {
 	equal(f, "a changed page", []any{r.Page.Seq, r.Page.ChangedAt, string(r.Response.Body)}, []any{uint64(1), later, "changed"})
 	r = f.record("a/1")
 	equal(f, "an unchanged page", []time.Time{r.Page.FetchedAt, r.Page.ChangedAt}, []time.Time{later, noon})
-	equal(f, "pages that are gone", []store.State{f.link("a/2").State, f.link("a/3").State}, []store.State{store.Stored, store.Stored})
+	equal(f, "pages that were not fetched", []store.State{f.link("a/2").State, f.link("a/3").State}, []store.State{store.Stored, store.Stored})
 	equal(f, "in-links found again", f.link("out/").InLinks, len(sources))
 	equal(f, "a page that wants a cookie first", names(f.commit(redirect("a/5", "a/5", true)).Queued), []string{"a/5"})
 }
@@ -104,7 +104,7 @@ func additions(f *fixture) {
 	l := f.link("a/1")
 	equal(f, "a raised link", []any{l.Score, l.Given, l.Depth}, []any{float32(0.75), float32(0.75), 0})
 	equal(f, "a sitemap", f.link("c/map").Sitemap, true)
-	equal(f, "queued", f.counts().Queued, 6)
+	equal(f, "queued", f.counts().Queued, 7)
 }
 
 func learning(f *fixture) {

@@ -23,6 +23,7 @@ const (
 	Queue    = "queue"    // best first, as are files and failures
 	Files    = "files"    // links to images and the like, which were not downloaded
 	Failures = "failures" // links whose fetch failed for good
+	Changes  = "changes"  // what has become of the chosen pages
 	Labels   = "labels"   // the user's, as a file of labels
 	Model    = "model"    // the newest classifier, as a model's file
 )
@@ -60,12 +61,14 @@ func Write(ctx context.Context, v *control.View, w io.Writer, e Request) (Result
 		return writeLinksIn(ctx, v, w, e, store.File)
 	case Failures:
 		return writeLinksIn(ctx, v, w, e, store.Failed)
+	case Changes:
+		return writeChanges(ctx, v, w, e)
 	case Labels:
 		return writeLabels(v, w, e.Format)
 	case Model:
 		return writeModel(v, w)
 	}
-	return Result{}, control.InputErrorf("cannot export %q; choose pages, links, queue, files, failures, labels or model", e.What)
+	return Result{}, control.InputErrorf("cannot export %q; choose pages, links, queue, files, failures, changes, labels or model", e.What)
 }
 
 // UnusedError is an option that means nothing for what is exported or, for pages, in that format.
@@ -82,7 +85,7 @@ func (e UnusedError) Error() string {
 // checkUsed refuses what would be ignored in silence.
 func (e Request) checkUsed() error {
 	pages := e.What == "" || e.What == Pages
-	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == Links
+	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == Links || e.What == Changes
 	for _, option := range []struct {
 		name        string
 		given, used bool
@@ -167,6 +170,19 @@ func writeEdges(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		}
 		return rows, err
 	}))
+}
+
+func writeChanges(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
+	rows, err := v.Changes(ctx, e.Selection)
+	if err != nil {
+		return Result{}, err
+	}
+	writer, err := corpus.NewChangeWriter(e.Format, w)
+	if err != nil {
+		return Result{}, control.InputError{Err: err}
+	}
+	n, err := writeAll(writer, rows, func(n int, _ *corpus.ChangeRow) { e.report(n) })
+	return Result{Rows: n}, err
 }
 
 func writeLinksIn(ctx context.Context, v *control.View, w io.Writer, e Request, state store.State) (Result, error) {

@@ -105,10 +105,9 @@ func (w *Wheel) addInScope(ctx context.Context, rules *scope.Scope, additions []
 	})
 	outcomes, err := Enqueue(ctx, w.records, additions)
 	for _, added := range outcomes {
-		switch added.Before {
-		case store.Unknown, store.Outside, store.Trap, store.Failed:
+		if added.Gone || slices.Contains([]store.State{store.Unknown, store.Outside, store.Trap, store.Failed, store.Withheld}, added.Before) {
 			done.Queued++
-		default:
+		} else {
 			done.Known++
 		}
 		done.Raised += added.Raised

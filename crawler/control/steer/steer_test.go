@@ -24,8 +24,8 @@ func TestAddCountsEachURLOnce(t *testing.T) {
 		scored(Home+"low", 0.1), scored(Home+"high", 0.2), scored(Home+"high", 0.9), scored(Home+"zero", 0),
 		{URL: "a.test/wax"}, {URL: Home + "closed"}, {URL: "http://b.test/x"},
 	}))
-	Want(t, "outcome", added, steer.Added{Queued: 3, Known: 2, OutOfScope: 1, Reasons: map[string]int{"scope": 1}})
-	Want(t, "queue", list.Map(Must(crawl.Queue(ctx, "", 10)), func(l store.Link) string { return l.URL }), OnSite("high", "low", "zero"))
+	Want(t, "outcome", added, steer.Added{Queued: 4, Known: 1, OutOfScope: 1, Reasons: map[string]int{"scope": 1}})
+	Want(t, "queue", list.Map(Must(crawl.Queue(ctx, "", 10)), func(l store.Link) string { return l.URL }), OnSite("closed", "high", "low", "zero"))
 	Want(t, "labels", len(Must(crawl.Labels(ctx))), 0)
 }
 

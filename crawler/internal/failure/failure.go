@@ -24,11 +24,12 @@ const (
 
 // Case is a request, and all that was known when it ended.
 type Case struct {
-	Job     *visit.Job
-	Outcome *visit.Outcome
-	Host    Host
-	Network Network
-	Pages   int // stored in the crawl
+	Job      *visit.Job
+	Outcome  *visit.Outcome
+	Host     Host
+	Network  Network
+	Pages    int // stored in the crawl
+	LoggedIn bool
 }
 
 // Host is the record of a request's host, before that request.
@@ -55,6 +56,7 @@ type Ruling struct {
 	Untouched bool // the link is as it was, and there is no visit to commit
 	State     store.State
 	Reason    store.Reason
+	Gone      bool // the page that the link has is withdrawn
 
 	Answer  frontier.Answer // for the host's pace
 	Network Network
@@ -86,6 +88,7 @@ func Weigh(c Case) Ruling {
 	case r.State == store.Queued:
 		r.weighStatus(c)
 	}
+	r.weighRevisit(c)
 	return r
 }
 

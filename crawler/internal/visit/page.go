@@ -12,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -39,12 +40,31 @@ func (a *attempt) readPage(ctx context.Context) {
 	switch {
 	case a.out.Response.Status == http.StatusNotModified && link.Seq != 0:
 		a.out.Visit.State = store.Stored
-	case a.meetsWall(), a.settleByStatus():
+	case a.meetsWall(), a.isRetiredExample(), a.settleByStatus():
 	case a.out.Response.FileType != "":
 		a.settle(store.File, store.Reason{Kind: a.out.Response.FileType, Detail: "the server says that it is no page"})
 	default:
 		a.read(ctx, &before.Page)
 	}
+}
+
+// isRetiredExample settles a seed or an example that its site sends home. The home page is then an ordinary link, and
+// not what the user wants more of. A crawl's only seed leads where it may, since there is nothing else to go by.
+func (a *attempt) isRetiredExample() bool {
+	link, response := a.Link, &a.out.Response
+	if !link.Seed && !link.Example || link.Seq != 0 || a.options.KeepNoIndex || !scope.SendsHome(link.URL, response.Location) {
+		return false
+	}
+	signsIn := response.SetCookie || strings.Contains(link.URL, "?")
+	if signsIn || link.Seed && len(a.Policy.Scope.Seeds()) == 1 {
+		return false
+	}
+	a.settle(store.Withheld, store.Reason{Kind: NotFoundReason.Kind, Detail: "it redirects to its site's home page, as retired pages do"})
+	if link.Seed {
+		home := store.Found{ID: store.IDOf(response.Location), URL: response.Location, Referral: store.Referral{Source: extract.InLink{URL: link.URL}}}
+		a.out.Visit.Found = []store.Found{home}
+	}
+	return true
 }
 
 // settleByStatus deals with every response but a success. One that may pass is left for package failure to weigh.
@@ -54,7 +74,7 @@ func (a *attempt) settleByStatus() bool {
 	case status/100 == 2 && status != http.StatusNoContent:
 		return false
 	case status/100 == 3 && response.Location != "":
-		a.redirect(response.Location, response.SetCookie || !permanent(status))
+		a.redirect(response.Location, response.SetCookie || !Permanent(status))
 	case Passing(response):
 	case response.SetCookie && a.Link.Tries == 0 && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		a.out.Visit.Reason = CookieReason
@@ -106,15 +126,18 @@ func (a *attempt) read(ctx context.Context, before *store.Page) {
 		return
 	case a.readsAsWall(doc):
 		return
+	case doc.IsNotFound() && !a.options.KeepNoIndex:
+		a.settle(store.Withheld, NotFoundReason)
+		return
+	case link.Example && !link.Seed && len(doc.Links) == 0 && doc.IsShell():
+		a.settle(store.Failed, store.Reason{Kind: "empty", Detail: "it has no text to learn from, unless a browser runs its scripts"})
+		return
 	case a.Kind == Example:
 		a.settle(store.Outside, store.ReasonUnreached)
 		a.out.Visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
 		return
 	case doc.TooManyLinks:
 		a.settle(store.Failed, store.Reason{Kind: "too many links", Detail: fmt.Sprintf("it has over the limit of %d links, or fewer under a very long URL", extract.MaxLinks)})
-		return
-	case doc.IsNotFound() && !link.Seed && !link.Example:
-		a.settle(store.Withheld, store.Reason{Kind: "not found", Detail: "it says that there is no such page, though its status says that there is"})
 		return
 	}
 

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// RFC 9309 asks for five redirects to be followed, and for a copy not to be used after a day.
+	// RobotsLife is how long a copy of a robots.txt is used. RFC 9309 asks for that, and for five redirects to be followed.
+	RobotsLife      = 24 * time.Hour
 	robotsRedirects = 5
-	robotsLife      = 24 * time.Hour
 
 	robotsMemory   = 32 << 20 // bytes of cached rules
 	robotsOverhead = 512
@@ -46,7 +46,7 @@ func (p *Permit) size() int {
 // readRobots makes the next request for a permit, and caches what that shows. It returns nil if the origin is closed for now.
 func (v *Visitor) readRobots(ctx context.Context, p *Permit) (*Permit, fetch.Response, error) {
 	response, err := v.client.Get(ctx, fetch.Request{URL: p.URL, Kind: fetch.Robots})
-	next := &Permit{origin: p.origin, URL: p.URL, expires: time.Now().Add(robotsLife)}
+	next := &Permit{origin: p.origin, URL: p.URL, expires: time.Now().Add(RobotsLife)}
 	switch status := response.Status; {
 	case err != nil, Passing(&response), status/100 == 5:
 		v.Permits.forget(p.origin)

@@ -15,7 +15,7 @@ func TestRobotsCacheExpiresAndIsBounded(t *testing.T) {
 	origin := func(n int) string { return fmt.Sprintf("http://s%d.test", n) }
 	const hosts = 30_000
 	for n := range hosts {
-		cache.add(&Permit{origin: origin(n), Rules: long, expires: now.Add(robotsLife)})
+		cache.add(&Permit{origin: origin(n), Rules: long, expires: now.Add(RobotsLife)})
 	}
 	if cache.Get(origin(0), now).Rules != nil || cache.size > robotsMemory {
 		t.Errorf("the cache has grown to %d bytes", cache.size)

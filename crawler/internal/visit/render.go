@@ -49,7 +49,7 @@ func (a *attempt) render(ctx context.Context, response *store.Response) *extract
 	response.Rendered = rendering.HTML
 	doc := response.Doc(a.out.Visit.URL)
 	if detail := closed.Load(); detail != nil && doc.IsShell() && len(doc.Links) == 0 {
-		a.settle(store.Withheld, store.Reason{Kind: "robots.txt", Detail: *detail})
+		a.settle(store.Withheld, store.Reason{Kind: KindRobots, Detail: *detail})
 		return nil
 	}
 	return doc

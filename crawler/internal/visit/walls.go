@@ -3,6 +3,7 @@ package visit
 import (
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,15 +14,20 @@ import (
 
 // Sites turn a crawler away in many ways, and several of them look like pages.
 var (
-	loginReason     = store.Reason{Kind: "login", Detail: "the site asks for a login; give a fresh one with --cookies"}
+	LoginReason     = store.Reason{Kind: "login", Detail: "the site asks for a login; give a fresh one with --cookies"}
 	gateReason      = store.Reason{Kind: "consent", Detail: "the site first asks for consent or a captcha; answer it in a browser, and give that browser's --cookies"}
-	challengeReason = store.Reason{Kind: "challenge", Detail: "the site shows crawlers a challenge or a refusal in the page's place"}
+	ChallengeReason = store.Reason{Kind: "challenge", Detail: "the site shows crawlers a challenge or a refusal in the page's place"}
 
+	// NotFoundReason is that of a page that says that it does not exist.
+	NotFoundReason = store.Reason{Kind: "not found", Detail: "it says that there is no such page, though its status says that there is"}
 	// SlowDownReason is that of a page that is only a notice of a rate limit.
 	SlowDownReason = store.Reason{Kind: "rate limit", Detail: "the site says that it gets too many requests"}
 	// CookieReason is that of a link that is to be asked for again, with the cookie that it just set.
 	CookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
 )
+
+// KindRobots is the Reason.Kind of what robots.txt has closed.
+const KindRobots = "robots.txt"
 
 // shutOut is the kind of trouble of a host that turns every page away.
 const shutOut = "shut out"
@@ -37,11 +43,11 @@ func (a *attempt) meetsWall() bool {
 	case Passing(response):
 		return false
 	case response.Status == http.StatusAccepted, response.Header.Get("Cf-Mitigated") == "challenge":
-		reason = challengeReason
+		reason = ChallengeReason
 	case response.Status/100 == 2 && link.Hops > 0 && scope.IsGate(link.URL):
 		reason = gateReason
 	case a.asksForLogin():
-		reason = loginReason
+		reason = LoginReason
 	default:
 		return false
 	}
@@ -54,10 +60,21 @@ func (a *attempt) meetsWall() bool {
 func (a *attempt) asksForLogin() bool {
 	link, to := a.Link, a.out.Response.Location
 	return scope.AsksForLogin(link.URL, to) &&
-		(strings.Contains(to, "?") || (link.Seed || a.options.LoggedIn) && !permanent(a.out.Response.Status))
+		(strings.Contains(to, "?") || (link.Seed || a.options.LoggedIn) && !Permanent(a.out.Response.Status))
 }
 
-func permanent(status int) bool {
+// WantedLogin reports whether a link that brought no page may bring one to a crawl with a fresh login. Sites send
+// those without one to a form, or home.
+func WantedLogin(link *store.Link) bool {
+	if link.State == store.Redirected {
+		return scope.AsksForLogin(link.URL, link.Target) || scope.IsGate(link.Target) || scope.SendsHome(link.URL, link.Target)
+	}
+	refusals := []store.Reason{LoginReason, ChallengeReason, StatusReason(http.StatusUnauthorized), StatusReason(http.StatusForbidden)}
+	return !scope.IsGate(link.URL) && slices.ContainsFunc(refusals, func(r store.Reason) bool { return r.Kind == link.Reason.Kind })
+}
+
+// Permanent reports whether a status is that of a redirect for good.
+func Permanent(status int) bool {
 	return status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect
 }
 
@@ -72,7 +89,7 @@ func (a *attempt) readsAsWall(doc *extract.Doc) bool {
 		a.out.Visit.Reason = SlowDownReason
 	case "access denied", "request rejected", "just a moment", "one moment, please", "checking your browser", "client challenge",
 		"pardon our interruption", "are you a robot", "robot check", "human verification", "verify you are human":
-		a.settle(store.Failed, challengeReason)
+		a.settle(store.Failed, ChallengeReason)
 	default:
 		return false
 	}
@@ -85,13 +102,13 @@ var namesNotFound = regexp.MustCompile(`(?i)404|not[-_]?found`)
 func (a *attempt) refusal() store.Reason {
 	visit, status, loggedIn := &a.out.Visit, a.out.Response.Status, a.options.LoggedIn
 	switch {
-	case a.out.Err != nil, visit.Reason == loginReason && !loggedIn: // a stranger has no session to lose
+	case a.out.Err != nil, visit.Reason == LoginReason && !loggedIn: // a stranger has no session to lose
 	case visit.State == store.Failed:
 		if reason := visit.Reason; status == http.StatusUnauthorized || status == http.StatusForbidden ||
-			reason == loginReason || reason == gateReason || reason == challengeReason {
+			reason == LoginReason || reason == gateReason || reason == ChallengeReason {
 			return store.Reason{Kind: shutOut, Detail: reason.Detail}
 		}
-	case visit.State != store.Redirected || permanent(status) || namesNotFound.MatchString(visit.Target):
+	case visit.State != store.Redirected || Permanent(status) || namesNotFound.MatchString(visit.Target):
 	case scope.IsGate(visit.Target):
 		return store.Reason{Kind: shutOut, Detail: gateReason.Detail}
 	case loggedIn || visit.Target != Origin(visit.Target)+"/" && !scope.AsksForLogin(visit.URL, visit.Target): // sites send their retired pages home

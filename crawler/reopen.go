@@ -1,0 +1,54 @@
+package crawler
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/forage/forage/crawler/internal/visit"
+	"github.com/forage/forage/store"
+)
+
+// noteReopened is when the links that robots.txt closed were last queued again.
+const noteReopened = "reopened"
+
+// reopen queues the links that were closed and may have opened: by a login, if this run has one, and by robots.txt, if
+// it revisits or the rules that closed them have expired. A link that is still closed to robots costs no request.
+func (s *scheduler) reopen(ctx context.Context, crawl store.Store, counts store.Counts) error {
+	last, err := store.ReadNote[time.Time](ctx, crawl, noteReopened)
+	if err != nil {
+		return err
+	}
+	robotsDue := s.options.Revisit > 0 || time.Since(last) >= visit.RobotsLife
+	robots := robotsDue && counts.Reasons[store.Withheld][visit.KindRobots] > 0
+	login := s.options.Scope.LoggedIn && counts.States[store.Failed]+counts.States[store.Redirected] > 0
+
+	scan := store.LinkScan{States: []store.State{store.Withheld, store.Failed, store.Redirected}, Limit: sweepLinks}
+	for more := robots || login; more; more = scan.After != 0 {
+		var links []store.Link
+		if links, scan.After, err = crawl.ScanLinks(ctx, scan); err != nil {
+			return err
+		}
+		links = slices.DeleteFunc(links, func(l store.Link) bool {
+			mayHaveOpened := robots && l.Reason.Kind == visit.KindRobots || login && visit.WantedLogin(&l)
+			return !mayHaveOpened
+		})
+		if err := s.queueAgain(ctx, crawl, links); err != nil {
+			return err
+		}
+	}
+	if robotsDue {
+		_, err = store.EditNote(ctx, crawl, noteReopened, func(at *time.Time) { *at = time.Now() })
+	}
+	return err
+}
+
+func (s *scheduler) queueAgain(ctx context.Context, crawl store.Store, links []store.Link) error {
+	additions := make([]store.Addition, len(links))
+	for i := range links {
+		s.policy.Score(&links[i])
+		additions[i] = store.Addition{URL: links[i].URL, Score: links[i].Score, Again: true}
+	}
+	_, err := crawl.Add(ctx, additions)
+	return err
+}

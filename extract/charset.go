@@ -10,9 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/saintfish/chardet"
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+
+	"github.com/forage/forage/extract/internal/scan"
 )
 
 // UTF8 decodes a page's body as a browser would: by its byte-order mark, its Content-Type, or its meta tag or XML
@@ -89,30 +90,20 @@ func readableAsASCII(name string) string {
 
 // metaCharset takes the first meta tag that names a charset, however late. A browser that meets one reads the page again.
 func metaCharset(body []byte) string {
-	if !bytes.Contains(body, []byte("harset")) && !bytes.Contains(body, []byte("HARSET")) {
+	if !bytes.Contains(body, []byte("harset")) && !bytes.Contains(body, []byte("HARSET")) && !bytes.Contains(body, []byte("harSet")) {
 		return ""
 	}
-	for z := html.NewTokenizer(bytes.NewReader(body)); z.Next() != html.ErrorToken; {
-		if !bytes.EqualFold(z.Raw()[:min(len(z.Raw()), len("<meta"))], []byte("<meta")) {
+	z := scan.New(body)
+	for kind := z.Next(); kind != scan.End; kind = z.Next() {
+		if kind != scan.StartTag || z.Atom != atom.Meta {
 			continue
 		}
-		var named, content string
-		isPragma := false
-		for _, a := range z.Token().Attr {
-			switch a.Key {
-			case "charset":
-				_, named = charset.Lookup(a.Val)
-			case "content":
-				content = a.Val
-			case "http-equiv":
-				isPragma = strings.EqualFold(a.Val, "content-type")
-			}
+		_, name := charset.Lookup(z.Attribute("charset"))
+		if name == "" && strings.EqualFold(z.Attribute("http-equiv"), "content-type") {
+			name = charsetIn(z.Attribute("content"))
 		}
-		if named == "" && isPragma {
-			named = charsetIn(content)
-		}
-		if named != "" {
-			return named
+		if name != "" {
+			return name
 		}
 	}
 	return ""
@@ -148,23 +139,16 @@ func isPastASCII(c byte) bool { return c >= utf8.RuneSelf || c == escape }
 // textSample gives the detector, which reads only the start of its input, the texts that are not plain ASCII.
 func textSample(body []byte) (sample []byte) {
 	const size = 8 << 10
-	z := html.NewTokenizer(bytes.NewReader(body))
-	for inScript := false; len(sample) < size; {
-		switch z.Next() {
-		case html.ErrorToken:
-			if len(sample) == 0 {
-				return body
-			}
-			return sample
-		case html.TextToken:
-			if first := slices.IndexFunc(z.Raw(), isPastASCII); first >= 0 && !inScript {
-				text := z.Raw()[max(0, first-size/8):]
-				sample = append(append(sample, text[:min(len(text), size)]...), ' ')
-			}
-		default:
-			name, _ := z.TagName()
-			inScript = z.Raw()[1] != '/' && (atom.Lookup(name) == atom.Script || atom.Lookup(name) == atom.Style)
+	z, inScript := scan.New(body), false
+	for kind := z.Next(); kind != scan.End && len(sample) < size; kind = z.Next() {
+		if first := slices.IndexFunc(z.Raw, isPastASCII); kind == scan.Text && first >= 0 && !inScript {
+			text := z.Raw[max(0, first-size/8):]
+			sample = append(append(sample, text[:min(len(text), size)]...), ' ')
 		}
+		inScript = kind == scan.StartTag && (z.Atom == atom.Script || z.Atom == atom.Style)
+	}
+	if len(sample) == 0 {
+		return body
 	}
 	return sample
 }

@@ -2,11 +2,10 @@ package extract
 
 import (
 	"bytes"
-	"io"
-	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/forage/forage/extract/internal/scan"
 )
 
 // tag is a start tag, with the attributes that Forage reads.
@@ -14,79 +13,87 @@ type tag struct {
 	atom        atom.Atom
 	name        []byte
 	selfClosing bool
-	attributes  int
 
 	id, class, role, lang, itemType []byte
 	href, src, rel, alt, title      []byte
 	metaName, property, httpEquiv   []byte
 	content, mediaType              []byte
+	style, hiddenValue, shadowMode  []byte
 
 	hasHref, hidden, shadowRoot bool
 }
 
-// tagName reads the name from a tag's raw text, in place, since the tokenizer's own method copies it.
-func tagName(raw []byte) []byte {
-	name := bytes.TrimPrefix(raw[1:], []byte("/"))
-	for i, c := range name {
-		if c <= ' ' || c == '/' || c == '>' {
-			return name[:i]
+func (t *tag) read(s *scan.Scanner) {
+	*t = tag{atom: s.Atom, name: s.Name, selfClosing: s.SelfClosing}
+	var seen uint32 // Of two attributes with one name, the first counts.
+	for i := range s.Attributes {
+		a := &s.Attributes[i]
+		field, bit := t.field(a.Name)
+		if seen&bit != 0 || field == nil {
+			continue
 		}
-		if isLetter(c) {
-			name[i] |= 0x20
-		}
+		seen |= bit
+		*field = a.Value()
 	}
-	return name
+	t.hasHref, t.shadowRoot = seen&hrefBit != 0, seen&shadowBit != 0
+	t.hidden = seen&hiddenBit != 0 && string(t.hiddenValue) != "until-found" ||
+		len(t.style) > 0 && (bytes.Contains(t.style, []byte("display:none")) || bytes.Contains(t.style, []byte("display: none")))
 }
 
-func (t *tag) read(z *html.Tokenizer) {
-	t.name = tagName(z.Raw())
-	t.atom = atom.Lookup(t.name)
-	for more := true; more; t.attributes++ {
-		var key, value []byte
-		key, value, more = z.TagAttr()
-		t.set(key, value)
-	}
-}
+// The bits of the attributes that count even without a value.
+const (
+	hrefBit = 1 << iota
+	hiddenBit
+	shadowBit
+)
 
-func (t *tag) set(key, value []byte) {
-	switch string(key) {
-	case "id":
-		t.id = value
-	case "class":
-		t.class = value
-	case "role":
-		t.role = value
-	case "lang", "xml:lang":
-		t.lang = value
-	case "itemtype", "typeof":
-		t.itemType = value
+// field gives the place for an attribute that Forage reads, and a bit that is its name's alone.
+func (t *tag) field(name []byte) (*[]byte, uint32) {
+	switch string(name) {
 	case "href":
-		t.href, t.hasHref = value, true
-	case "src":
-		t.src = value
-	case "rel":
-		t.rel = value
-	case "alt":
-		t.alt = value
-	case "title", "aria-label":
-		t.title = value
-	case "name":
-		t.metaName = value
-	case "property":
-		t.property = value
-	case "content":
-		t.content = value
-	case "type":
-		t.mediaType = value
-	case "http-equiv":
-		t.httpEquiv = value
-	case "shadowrootmode":
-		t.shadowRoot = true
+		return &t.href, hrefBit
 	case "hidden":
-		t.hidden = t.hidden || string(value) != "until-found"
+		return &t.hiddenValue, hiddenBit
+	case "shadowrootmode":
+		return &t.shadowMode, shadowBit
+	case "id":
+		return &t.id, 1 << 3
+	case "class":
+		return &t.class, 1 << 4
+	case "role":
+		return &t.role, 1 << 5
+	case "lang":
+		return &t.lang, 1 << 6
+	case "xml:lang":
+		return &t.lang, 1 << 7
+	case "itemtype":
+		return &t.itemType, 1 << 8
+	case "typeof":
+		return &t.itemType, 1 << 9
+	case "src":
+		return &t.src, 1 << 10
+	case "rel":
+		return &t.rel, 1 << 11
+	case "alt":
+		return &t.alt, 1 << 12
+	case "title":
+		return &t.title, 1 << 13
+	case "aria-label":
+		return &t.title, 1 << 14
+	case "name":
+		return &t.metaName, 1 << 15
+	case "property":
+		return &t.property, 1 << 16
+	case "content":
+		return &t.content, 1 << 17
+	case "type":
+		return &t.mediaType, 1 << 18
+	case "http-equiv":
+		return &t.httpEquiv, 1 << 19
 	case "style":
-		t.hidden = t.hidden || bytes.Contains(value, []byte("display:none")) || bytes.Contains(value, []byte("display: none"))
+		return &t.style, 1 << 20
 	}
+	return nil, 0
 }
 
 // rawText says what to do with the text of an element that holds no markup.
@@ -100,50 +107,35 @@ const (
 )
 
 func (r *reader) readHTML(body []byte) {
-	z := html.NewTokenizer(bytes.NewReader(body))
-	z.AllowCDATA(r.xml)
+	z := scan.New(body)
+	z.AllowCDATA = r.xml
 	raw := rawNone
+	var t tag
 	for {
-		kind := z.Next()
-		body = body[len(z.Raw()):]
-		switch kind {
-		case html.ErrorToken:
+		switch z.Next() {
+		case scan.End:
 			return
-		case html.TextToken:
+		case scan.Text:
 			r.readText(z, raw)
-		case html.StartTagToken, html.SelfClosingTagToken:
-			t := tag{selfClosing: kind == html.SelfClosingTagToken}
-			if t.read(z); t.attributes > manyAttributes {
-				z = r.tokenizerAfter(&t, body)
-			}
+		case scan.StartTag:
+			t.read(z)
 			raw = r.rawTextAfter(z, &t)
 			r.startTag(&t)
 			continue
-		case html.EndTagToken:
-			r.endTag(tagName(z.Raw()))
-		case html.CommentToken, html.DoctypeToken:
+		case scan.EndTag:
+			r.endTag(z.Atom, z.Name)
+		case scan.Comment:
 		}
 		raw = rawNone
 	}
 }
 
-// A tokenizer that has met a tag with so many attributes keeps a table of that size, and clears it for every later tag.
-const manyAttributes = 256
-
-// tokenizerAfter is a new tokenizer that has just read a start tag.
-func (r *reader) tokenizerAfter(t *tag, rest []byte) *html.Tokenizer {
-	z := html.NewTokenizer(io.MultiReader(strings.NewReader("<"+string(t.name)+">"), bytes.NewReader(rest)))
-	z.AllowCDATA(r.xml)
-	z.Next()
-	return z
-}
-
-// rawTextAfter also tells the tokenizer where to read on as markup. Forage runs no scripts here, so what a page offers
+// rawTextAfter also tells the scanner where to read on as markup. Forage runs no scripts here, so what a page offers
 // in their place is its text.
-func (r *reader) rawTextAfter(z *html.Tokenizer, t *tag) rawText {
+func (r *reader) rawTextAfter(z *scan.Scanner, t *tag) rawText {
 	s := r.open.top().style
 	if t.atom == atom.Noscript || t.atom == atom.Noframes || t.selfClosing && (r.xml || s.svg || t.atom != atom.Script) {
-		z.NextIsNotRawText()
+		z.NextIsMarkup()
 		return rawNone
 	}
 	switch t.atom {
@@ -165,21 +157,21 @@ func (r *reader) rawTextAfter(z *html.Tokenizer, t *tag) rawText {
 	}
 }
 
-func (r *reader) readText(z *html.Tokenizer, raw rawText) {
+func (r *reader) readText(z *scan.Scanner, raw rawText) {
 	switch s := r.open.top().style; {
 	case raw == rawTitle:
 		r.doc.Title = oneLine(z.Text(), maxTitle)
 	case raw == rawLinkedData:
-		r.linkedData(z.Raw())
+		r.linkedData(z.Raw)
 	case raw == rawSkip:
 	case s.hidden:
 		r.describeLink(z.Text())
 	case s.pre:
 		r.text.writeLines(z.Text(), s)
-	case r.xml || bytes.IndexByte(z.Raw(), '&') >= 0:
+	case r.xml || bytes.IndexByte(z.Raw, '&') >= 0:
 		r.text.write(z.Text(), s)
 	default:
-		r.text.write(z.Raw(), s) // With no entity to decode, this saves two passes.
+		r.text.write(z.Raw, s) // With no entity to decode, this saves two passes.
 	}
 }
 
@@ -189,7 +181,7 @@ func (r *reader) startTag(t *tag) {
 		r.afterClose()
 	}
 	if t.atom == atom.A && r.link >= 0 {
-		r.endTag(t.name)
+		r.endTag(t.atom, t.name)
 	}
 	parent := r.open.top()
 	e := element{style: parent.inside(t), atom: t.atom, name: hashBytes(t.name)}
@@ -206,8 +198,7 @@ func (r *reader) startTag(t *tag) {
 	}
 }
 
-func (r *reader) endTag(name []byte) {
-	a := atom.Lookup(name)
+func (r *reader) endTag(a atom.Atom, name []byte) {
 	if a == atom.Body || a == atom.Html { // Browsers read on as if still inside.
 		return
 	}

@@ -102,6 +102,7 @@ func (r *reader) finishLinks(resolver *resolver) {
 		}
 		kept = append(kept, l)
 	}
+	clear(d.Links[len(kept):])
 	d.Links = kept
 }
 

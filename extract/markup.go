@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html/atom"
 )
 
@@ -21,19 +22,15 @@ const robotsToken = "forage"
 
 func (r *reader) noteMarkup(parent, e element, t *tag) {
 	m := &r.doc.Markup
-	if r.seenPairs == nil {
-		r.seenPairs, r.seenClasses = make(map[uint64]bool, 32), map[string]bool{}
-	}
-	pair := uint64(parent.atom)<<32 | uint64(e.atom)
-	if parent.atom != 0 && e.atom != 0 && len(m.TagPairs) < maxTagPairs && !r.seenPairs[pair] {
-		r.seenPairs[pair] = true
+	if parent.atom != 0 && e.atom != 0 && len(m.TagPairs) < maxTagPairs && r.isNew(uint64(parent.atom)<<32|uint64(e.atom)) {
 		m.TagPairs = append(m.TagPairs, parent.atom.String()+">"+e.atom.String())
 	}
-	for class := range bytes.FieldsSeq(t.class) {
-		if len(m.Classes) < maxClasses && len(class) <= maxNameLength && !r.seenClasses[string(class)] {
-			name := string(class)
-			r.seenClasses[name] = true
-			m.Classes = append(m.Classes, name)
+	// Most elements have the very classes of an earlier one.
+	if len(t.class) > 0 && len(m.Classes) < maxClasses && r.isNew(^xxhash.Sum64(t.class)) {
+		for class := range bytes.FieldsSeq(t.class) {
+			if len(m.Classes) < maxClasses && len(class) <= maxNameLength && r.isNew(xxhash.Sum64(class)) {
+				m.Classes = append(m.Classes, string(class))
+			}
 		}
 	}
 	for name := range bytes.FieldsSeq(t.itemType) {
@@ -46,12 +43,20 @@ func (r *reader) noteMarkup(parent, e element, t *tag) {
 	}
 }
 
+// isNew reports whether a hash comes for the first time on this page.
+func (r *reader) isNew(hash uint64) bool {
+	known := len(r.seen)
+	r.seen[hash] = struct{}{}
+	return len(r.seen) > known
+}
+
 // classHash goes by the first class and not by its digits, so that "row-1 odd" and "row-2 even" are alike.
 func classHash(class []byte) uint32 {
-	if end := bytes.IndexAny(class, " 0123456789"); end >= 0 {
-		class = class[:end]
+	end := 0
+	for end < len(class) && class[end] != ' ' && !isDigit(class[end]) {
+		end++
 	}
-	return hashBytes(class)
+	return hashBytes(class[:end])
 }
 
 func (r *reader) meta(t *tag) {

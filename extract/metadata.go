@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/forage/forage/extract/internal/scan"
 )
 
 // Metadata is what a page says of itself in its JSON-LD, meta tags and microdata. Nothing is guessed from its text.
@@ -37,20 +39,19 @@ const (
 // ReadMetadata reads HTML in UTF-8. It is a pass of its own, since a crawl has no use for it.
 func ReadMetadata(source []byte) Metadata {
 	tags, graph := map[string][]string{}, linkedGraph{named: map[string]string{}}
-	for z := html.NewTokenizer(bytes.NewReader(source)); z.Next() != html.ErrorToken; {
-		if raw := z.Raw(); len(raw) < 5 || raw[0] != '<' || !slices.Contains([]atom.Atom{atom.Meta, atom.Time, atom.Script}, atom.Lookup(tagName(raw))) {
+	z := scan.New(source)
+	for kind := z.Next(); kind != scan.End; kind = z.Next() {
+		if kind != scan.StartTag || z.Atom != atom.Meta && z.Atom != atom.Time && z.Atom != atom.Script {
 			continue
 		}
-		token, attributes := z.Token(), map[string]string{}
-		for _, a := range token.Attr {
-			attributes[a.Key] = a.Val
-		}
-		if token.DataAtom == atom.Script && strings.Contains(strings.ToLower(attributes["type"]), "ld+json") && z.Next() == html.TextToken {
-			graph.add(z.Raw())
+		if z.Atom == atom.Script {
+			if strings.Contains(strings.ToLower(z.Attribute("type")), "ld+json") && z.Next() == scan.Text {
+				graph.add(z.Raw)
+			}
 			continue
 		}
-		value := oneLine([]byte(cmp.Or(attributes["content"], attributes["datetime"])), maxMetadataBytes)
-		for name := range strings.FieldsSeq(attributes["name"] + " " + attributes["property"] + " " + attributes["itemprop"]) {
+		value := oneLine([]byte(cmp.Or(z.Attribute("content"), z.Attribute("datetime"))), maxMetadataBytes)
+		for name := range strings.FieldsSeq(z.Attribute("name") + " " + z.Attribute("property") + " " + z.Attribute("itemprop")) {
 			if name = strings.ToLower(name); value != "" && len(tags[name]) < maxAuthors {
 				tags[name] = append(tags[name], value)
 			}

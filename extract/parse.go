@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -22,7 +23,7 @@ func parseWith(url string, header http.Header, body []byte, routes bool) *Doc {
 	body = decode(name, body)
 	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 
-	r := newReader(url, len(body))
+	r := newReader(url)
 	if !strings.HasPrefix(name, "utf-") && name != "replacement" {
 		r.queries, _ = charset.Lookup(name)
 	}
@@ -54,7 +55,7 @@ func ParseConverted(url string, header http.Header, html []byte) *Doc {
 
 // FromText makes a page of a record that has no markup. Its url may be empty.
 func FromText(url, title, text string) *Doc {
-	r := newReader(url, len(text))
+	r := newReader(url)
 	r.doc.Title = oneLine([]byte(title), maxTitle)
 	r.text.writeLines([]byte(text), style{})
 	return r.finish()
@@ -88,19 +89,38 @@ type reader struct {
 	base, canonical string
 	language        string
 
-	seenPairs   map[uint64]bool
-	seenClasses map[string]bool
+	seen  map[uint64]struct{} // hashes of the tag pairs and classes that have been noted
+	links []Link              // room for doc.Links, which gets a copy at the end
 }
 
-func newReader(url string, size int) *reader {
-	return &reader{doc: &Doc{URL: url}, text: textBuilder{buf: make([]byte, 0, min(size, 64<<10))}, link: -1}
+// idleReaders keeps the buffers that a page is gathered in, so that a Doc is allocated once, at its final size.
+var idleReaders = sync.Pool{New: func() any { return &reader{seen: map[uint64]struct{}{}} }}
+
+func newReader(url string) *reader {
+	r := idleReaders.Get().(*reader)
+	r.doc, r.link = &Doc{URL: url, Links: r.links}, -1
+	return r
+}
+
+// release gives the Doc its own links, and keeps the reader unless a huge page has made it huge.
+func (r *reader) release() {
+	const maxKeptText, maxKeptItems = 1 << 20, 10_000
+	links := r.doc.Links
+	r.doc.Links = append([]Link(nil), links...)
+	if cap(r.text.buf) > maxKeptText || max(cap(links), cap(r.text.segments), len(r.seen)) > maxKeptItems {
+		return
+	}
+	clear(links)
+	clear(r.seen)
+	*r = reader{text: textBuilder{buf: r.text.buf[:0], segments: r.text.segments[:0]}, open: r.open[:0], seen: r.seen, links: links[:0]}
+	idleReaders.Put(r)
 }
 
 func (r *reader) finish() *Doc {
 	d := r.doc
 	r.endLink()
 	r.text.endSegment()
-	d.Text, d.Segments = string(r.text.buf), r.text.segments
+	d.Text, d.Segments = string(r.text.buf), append([]Segment(nil), r.text.segments...)
 	d.Headings = d.headings()
 	d.Language = languageOf(d, r.language)
 
@@ -117,5 +137,6 @@ func (r *reader) finish() *Doc {
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)
 	}
+	r.release()
 	return d
 }

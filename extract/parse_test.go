@@ -258,7 +258,7 @@ func TestXHTMLIsReadAsItsDeclarationSays(t *testing.T) {
 
 func TestReadingGoesOnAfterATagWithManyAttributes(t *testing.T) {
 	var attributes strings.Builder
-	for i := range 2 * manyAttributes {
+	for i := range 500 {
 		fmt.Fprint(&attributes, " a", i)
 	}
 	many := attributes.String()

@@ -31,6 +31,11 @@ func (t *textBuilder) write(text []byte, s style) {
 			text = text[n:]
 			continue
 		}
+		if blank := indentation(text); blank > 0 {
+			t.space = true
+			text = text[blank:]
+			continue
+		}
 		c, size := utf8.DecodeRune(text)
 		text = text[size:]
 		switch {
@@ -44,9 +49,17 @@ func (t *textBuilder) write(text []byte, s style) {
 	}
 }
 
+// indentation measures the white space that most texts between two tags consist of.
+func indentation(text []byte) (n int) {
+	for n < len(text) && (text[n] == ' ' || text[n] == '\n' || text[n] == '\t') {
+		n++
+	}
+	return n
+}
+
 // cleanPrefix measures the start of text that can be copied as it is: printable ASCII, with single spaces inside.
 func cleanPrefix(text []byte) int {
-	if text[0] == ' ' {
+	if text[0] <= ' ' {
 		return 0
 	}
 	n := 0
@@ -107,6 +120,9 @@ func (t *textBuilder) endSegment() {
 func oneLine(text []byte, limit int) string {
 	if len(text) == 0 {
 		return ""
+	}
+	if len(text) <= limit && cleanPrefix(text) == len(text) {
+		return string(text)
 	}
 	t := textBuilder{buf: make([]byte, 0, min(len(text), limit)), open: true}
 	t.write(text, style{})

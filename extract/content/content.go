@@ -43,13 +43,17 @@ func (t Text) String() string { return t.body }
 
 // Find returns the main text of the page at url, less what its site repeats. The receiver may be nil.
 func (t *Templates) Find(url string, source []byte, form Form) Text {
-	root, err := html.ParseWithOptions(bytes.NewReader(source), html.ParseOptionEnableScripting(false))
-	if err != nil { // The page is nested too deep for a DOM.
-		root = flatten(extract.ParseConverted(url, nil, source))
-	}
-	p := readPage(root)
+	p := readPage(parse(url, source))
 	p.choose(t.of(url))
 	return p.write(url, form)
+}
+
+func parse(url string, source []byte) *html.Node {
+	root, err := html.ParseWithOptions(bytes.NewReader(slim(source)), html.ParseOptionEnableScripting(false))
+	if err != nil { // The page is nested too deep for a DOM.
+		return flatten(extract.ParseConverted(url, nil, source))
+	}
+	return root
 }
 
 // Whole writes a page that has no markup, and so no menus to tell its text from. In Markdown, its text stays text.

@@ -18,11 +18,7 @@ import (
 
 // whole writes all of a page, with no choosing.
 func whole(source string, form Form) Text {
-	root, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
-	if err != nil {
-		panic(err)
-	}
-	return readPage(root).write(pageURL, form)
+	return readPage(parse(pageURL, []byte(source))).write(pageURL, form)
 }
 
 func TestMarkdown(t *testing.T) {

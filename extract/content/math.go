@@ -22,7 +22,7 @@ func formulaOf(n *html.Node) (f formula, ok bool) {
 	case n.DataAtom == atom.Math:
 		f = formula{texOf(n), attribute(n, "display") == "block"}
 	case n.DataAtom == atom.Script:
-		if kind := attribute(n, "type"); strings.HasPrefix(kind, "math/tex") {
+		if kind := attribute(n, "type"); isTeX(kind) {
 			f = formula{textIn(n), strings.Contains(kind, "display")}
 		}
 	case n.Data == "mjx-container", containsAny(class, "katex", "mwe-math") && hasClass(n, "katex", "katex-display", "mwe-math-element"):
@@ -44,6 +44,8 @@ func formulaOf(n *html.Node) (f formula, ok bool) {
 	return f, f.tex != ""
 }
 
+func isTeX(scriptType string) bool { return strings.HasPrefix(scriptType, "math/tex") }
+
 // isDrawnTwice finds what MathJax 2 puts before the script that holds the same formula.
 func isDrawnTwice(n *html.Node) bool {
 	if !strings.HasPrefix(attribute(n, "class"), "MathJax") {
@@ -51,7 +53,7 @@ func isDrawnTwice(n *html.Node) bool {
 	}
 	next := n.NextSibling
 	for i := 0; next != nil && i < 4; i, next = i+1, next.NextSibling {
-		if next.DataAtom == atom.Script && strings.HasPrefix(attribute(next, "type"), "math/tex") {
+		if next.DataAtom == atom.Script && isTeX(attribute(next, "type")) {
 			return true
 		}
 	}

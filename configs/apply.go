@@ -14,9 +14,9 @@ import (
 func (c *Crawl) Apply(spec *session.Spec) error {
 	merged := settingsOf(*spec)
 	var faults []error
-	for i, s := range c.settings {
-		if s.Changed {
-			faults = append(faults, merged.settings[i].replace(s.values()))
+	for i, s := range merged.settings {
+		if given := c.settings[i]; given.Changed {
+			faults = append(faults, s.replace(given.values()))
 		}
 	}
 	merged.Seeds = c.Seeds

@@ -6,6 +6,7 @@ package configs
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
@@ -22,6 +23,9 @@ type Crawl struct {
 	Config    string
 	UI        string // the dashboard's address, or empty
 	SeedsFile string
+
+	Progress       string // text or json
+	Quiet, Verbose bool
 
 	settings []setting
 }
@@ -55,13 +59,14 @@ func NewCrawl() *Crawl {
 	section = "What to look for"
 	add("seeds", path(&c.SeedsFile), "start from the URLs in `FILE`, one a line; - is standard input")
 	add("topic", words(&c.Goal.Topic), "look for pages about these `WORDS`; the seeds are then only where to start")
+	add("all", toggle(&c.Goal.All), "keep every page, breadth first, and learn nothing")
 	add("labels", path(&c.Labels), "learn from a CSV or TSV `FILE` with url and label columns")
 	add("examples", paths(&c.Examples), "take the labelled pages from `INPUT` instead of fetching them (repeatable)")
 	add("model", path(&c.Model), "label pages with the model in `FILE`, from forage train")
 	add("target", list(&c.Goal.Targets, parseText), "steer toward `LABEL` (repeatable; default all but other)")
 
 	section = "Where to go"
-	add("scope", firstOf(&c.Scope.Mode, "web", "domain", "host"), "anywhere, the seeds' domains, or their hosts")
+	add("scope", firstOf(&c.Scope.Mode, "web", "domain", "host", "path"), "anywhere, or the seeds' domains, hosts or folders")
 	add("allow", list(&c.Scope.Allow, parseRegexp), "follow only URLs that match `REGEX` (repeatable)")
 	add("deny", list(&c.Scope.Deny, parseRegexp), "never follow URLs that match `REGEX` (repeatable)")
 	add("also-host", list(&c.Scope.AlsoHosts, parseText), "widen the scope to hosts that match `PATTERN`, such as *.example.org (repeatable)")
@@ -103,7 +108,18 @@ func NewCrawl() *Crawl {
 	addAll(c.Location.Flags())
 	add("config", path(&c.Config), "read settings from a YAML `FILE` with the flags' names as keys; flags win")
 	add("ui", address(&c.UI), "serve the dashboard, on "+DefaultUI+" unless `ADDR` says otherwise")
+
+	section = "What to report"
+	add("progress", firstOf(&c.Progress, "text", "json"), "json puts one JSON event a line on standard error, and nothing else")
+	add("quiet", toggle(&c.Quiet), "report only errors")
+	add("verbose", toggle(&c.Verbose), "log each request and decision")
+	c.flags().Lookup("verbose").Shorthand = "v"
 	return c
+}
+
+// Adopt takes in flags that a command declares, so that help lists them and the YAML file may set them. They are not saved.
+func (c *Crawl) Adopt(title string, flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { c.settings = append(c.settings, setting{flag, title}) })
 }
 
 // DefaultUI is where the dashboard is served unless the user says otherwise.
@@ -147,10 +163,24 @@ func (c *Crawl) Validate() error {
 	switch {
 	case c.Given("dir") && c.Given("store"):
 		return errors.New("--dir and --store both say where the crawl lives; give one")
+	case c.Quiet && (c.Verbose || c.Progress == "json"):
+		return errors.New("--quiet reports only errors; give it without -v and --progress json")
+	case c.Goal.All && c.learns() != "":
+		return fmt.Errorf("--all keeps every page and learns nothing, so --%s has no use; give one", c.learns())
 	case c.Goal.Topic != "" && c.Model != "":
 		return errors.New("--topic and --model both say what to look for; give one")
 	case c.Given("topic") && c.Goal.Topic == "":
 		return errors.New(`--topic is empty; give a few words, such as --topic "bees beekeeping"`)
 	}
 	return nil
+}
+
+// learns names a given setting that only a crawl which learns can use, if there is one.
+func (c *Crawl) learns() string {
+	for _, name := range []string{"topic", "not", "describe", "labels", "examples", "model", "target", "judge", "stop-below", "min-link-score"} {
+		if c.Given(name) {
+			return name
+		}
+	}
+	return ""
 }

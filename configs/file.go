@@ -74,7 +74,10 @@ func (c *Crawl) load(data []byte) error {
 			err = fmt.Errorf("%s is also set on line %d; keep one, with a list if it has several values", name, first)
 		} else {
 			seen[name] = key.Line
-			err = into.set(name, value)
+			err = nil
+			if adopted := byFlag[name] && overridden.flags().Lookup(name) == nil; !adopted {
+				err = into.set(name, value)
+			}
 		}
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s, line %d: %w", c.Config, key.Line, err))
@@ -153,16 +156,17 @@ func (c *Crawl) set(name string, node *yaml.Node) error {
 func (c *Crawl) setValues(flag *pflag.Flag, values []string) error {
 	kind := flag.Value.Type()
 	_, repeatable := flag.Value.(*repeated)
+	_, slice := flag.Value.(pflag.SliceValue)
 	switch {
 	case kind == "words":
 		values = []string{strings.Join(values, " ")}
-	case len(values) != 1 && !repeatable && kind != "list":
+	case len(values) != 1 && !repeatable && !slice && kind != "list":
 		return errors.New("give one value, not a list")
 	}
 	for _, value := range values {
 		beside := filepath.Join(filepath.Dir(c.Config), value)
-		if isRelative(value) && (kind == pathType || kind == nameType && exists(beside)) {
-			value = beside
+		if isRelative(value) && (kind == pathType || flag.Name == "output" || kind == nameType && exists(beside)) {
+			value = beside + value[len(strings.TrimRight(value, "/")):] // a slash at the end asks for a folder
 		}
 		if err := flag.Value.Set(value); err != nil {
 			return err

@@ -13,8 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/steer"
+	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -27,7 +29,10 @@ func addCommand() *cobra.Command {
 		Short: "Queue URLs, or the pages and links that classify or export wrote",
 		Long: `Queue URLs that are in the crawl's scope. A row's relevance is its first priority, and a
 URL without one goes to the front. For a page that is already stored, the unfetched links
-on it are raised. Added URLs never become examples; use label for that.`,
+on it are raised. Added URLs never become examples; use label for that.
+
+Where there is no crawl yet, add creates one. Its first forage crawl starts from these URLs
+as its seeds, unless it is given others.`,
 		Example: `  forage add https://a.example/hives
   forage classify old.warc.gz --model bees.model | forage add --file - --label relevant
   forage export --dir first --what queue | forage add --dir second --file - --min-score 0.8`,
@@ -35,6 +40,9 @@ on it are raised. Added URLs never become examples; use label for that.`,
 			additions, err := gatherAdditions(cmd, args, file, filter)
 			if err != nil {
 				return usage(err)
+			}
+			if err := createIfMissing(cmd, *q.at); err != nil {
+				return err
 			}
 			return q.run(cmd, func(s *control.Service) (steer.Added, error) {
 				return steer.New(s.Records()).Add(cmd.Context(), additions)
@@ -46,6 +54,24 @@ on it are raised. Added URLs never become examples; use label for that.`,
 	cmd.Flags().Float64Var(&filter.MinScore, "min-score", 0, "only rows whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
 	q.register(cmd)
 	return cmd
+}
+
+// createIfMissing makes an empty crawl, whose goal and scope are left to its first run.
+func createIfMissing(cmd *cobra.Command, at configs.Location) error {
+	records, err := control.Open(cmd.Context(), control.Location(at))
+	if errors.Is(err, store.ErrNoCrawl) {
+		records, err = control.Own(cmd.Context(), control.Location(at), true)
+		if errors.Is(err, store.ErrInUse) {
+			return nil // another process has just created it
+		}
+		if err == nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), terminal.Clean(fmt.Sprintf("Created a crawl %s. forage crawl%s starts it.", describePlace(at), locationArgument(at))))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return records.Close()
 }
 
 // gatherAdditions gives the arguments, and the file's rows that pass the filter.

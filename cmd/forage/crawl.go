@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +18,8 @@ import (
 
 func crawlCommand() *cobra.Command {
 	settings := configs.NewCrawl()
+	var output outputFlags
+	settings.Adopt("What to write", output.crawlFlags())
 	cmd := &cobra.Command{
 		Use:   "crawl [URL...]",
 		Short: "Crawl from seeds toward the pages you want, or resume a crawl",
@@ -32,74 +33,116 @@ the saved ones, and the rest stay. Secrets (--header, --cookies, passwords in UR
 saved, so give them each time.`,
 		Example: `  forage crawl a.example/bees b.example/hives       # more pages like these
   forage crawl a.example --topic "bees beekeeping"  # pages about this
+  forage crawl a.example --topic bees -o bees.jsonl # and write them as they come
+  forage crawl a.example/docs/ --all --scope path   # one section of a site, whole
   forage crawl --seeds sites.txt --labels examples.csv --target course --scope domain
   forage crawl --max-pages 5000                     # resume, with a larger budget`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings.Seeds = args
-			return runCrawl(cmd.Context(), settings, cmd.InOrStdin(), cmd.ErrOrStderr())
+			err := readSettings(settings, cmd.InOrStdin())
+			run := crawlRun{cmd: cmd, settings: settings, narrator: newNarrator(cmd.ErrOrStderr(), settings)}
+			if err == nil {
+				err = run.crawl(&output)
+			}
+			return run.end(run.result, advise(err, settings.Location))
 		},
 	}
 	addSections(cmd, settings.Sections())
 	return cmd
 }
 
-func runCrawl(ctx context.Context, settings *configs.Crawl, stdin io.Reader, stderr io.Writer) (err error) {
-	defer func() { err = advise(err, settings.Location) }()
-	progress := terminal.NewProgress(stderr)
-	defer progress.Clear()
-	if err := readSettings(settings, stdin); err != nil {
-		return err
-	}
+// crawlRun is one run of the crawl command.
+type crawlRun struct {
+	*narrator
+	cmd      *cobra.Command
+	settings *configs.Crawl
+	output   *crawlOutput // nil without -o
+	result   crawler.Result
+}
+
+func (r *crawlRun) crawl(flags *outputFlags) (err error) {
+	ctx, stop := context.WithCancel(r.cmd.Context())
+	defer stop()
 	var ui *dashboard.Server
-	if settings.UI != "" {
-		if ui, err = listenUI(settings.UI); err != nil {
+	if r.settings.UI != "" {
+		if ui, err = listenUI(r.settings.UI); err != nil {
 			return err
 		}
 		defer ui.Close()
 	}
-	lean := leanHeap()
-	crawl, err := session.Open(ctx, control.Location(settings.Location), func(spec *session.Spec) error {
-		spec.Input = corpus.Options{OpenCrawl: openCrawlInput, Stdin: stdin, Progress: func(_ corpus.Pass, pages int) {
-			progress.Update("reading --examples: " + terminal.Count(pages, "page"))
-		}}
-		spec.OnNotice = progress.Say
-		spec.Download = true
-		spec.OnDownload = showDownload(progress.Update)
-		spec.OnProgress = func(p crawler.Progress) {
-			lean()
-			progress.Update(progressLine(p))
-		}
-		spec.OnJudging = func(read, budget int) { progress.Update(judgingLine(read, budget)) }
-		if err := settings.Apply(spec); err != nil {
-			return err
-		}
-		return completeJudge(&spec.Judge, settings)
-	})
+	if r.output, err = openCrawlOutput(r.cmd, flags, r.settings); err != nil {
+		return err
+	}
+	if r.output != nil {
+		defer func() { err = errors.Join(err, r.output.Close()) }()
+	}
+	crawl, err := session.Open(ctx, control.Location(r.settings.Location), r.describe)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, crawl.Close()) }()
+	if r.output != nil {
+		if err := r.output.attach(ctx, crawl, stop); err != nil {
+			return err
+		}
+	}
 
-	report := crawlReport{crawl, settings}
-	for _, line := range report.opening() {
-		progress.Say(line)
+	for _, line := range (crawlReport{crawl, r.settings}).opening() {
+		r.Say(line)
 	}
 	if ui != nil {
-		progress.Say("Dashboard: " + ui.URL())
+		r.Say("Dashboard: " + ui.URL())
 		stop := serveBeside(ctx, ui, control.New(crawl.Store))
 		defer func() { err = errors.Join(err, stop()) }()
 	}
-	result, err := crawl.Run(ctx)
-	if err != nil {
+	return r.run(ctx, crawl)
+}
+
+// describe is the command's session.Describe.
+func (r *crawlRun) describe(spec *session.Spec) error {
+	spec.Input = corpus.Options{OpenCrawl: openCrawlInput, Stdin: r.cmd.InOrStdin(), Progress: func(_ corpus.Pass, pages int) {
+		r.Update("reading --examples: " + terminal.Count(pages, "page"))
+	}}
+	spec.Log = r.log
+	spec.OnNotice = r.Say
+	spec.Download = true
+	spec.OnDownload = showDownload(r.Update)
+	spec.OnJudging = func(read, budget int) { r.Update(judgingLine(read, budget)) }
+	lean := leanHeap()
+	spec.OnProgress = func(p crawler.Progress) {
+		lean()
+		r.progress(p)
+	}
+	if r.output != nil {
+		spec.OnPage = r.output.page
+	}
+	if err := r.settings.Apply(spec); err != nil {
 		return err
 	}
-	progress.Clear()
+	return completeJudge(&spec.Judge, r.settings)
+}
+
+// run crawls until a stop, completes the output, and reports.
+func (r *crawlRun) run(ctx context.Context, crawl *session.Session) (err error) {
+	if r.result, err = crawl.Run(ctx); err != nil {
+		return err
+	}
+	if r.output != nil {
+		wrote, err := r.output.finish(context.WithoutCancel(ctx), crawl.Store, r.Progress)
+		if err != nil {
+			return err
+		}
+		if wrote != "" {
+			r.Say(wrote)
+		}
+	}
+	r.Clear()
 	if ctx.Err() != nil {
 		// The report is due after Ctrl-C too, but is not worth waiting for a database that is down.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 	}
-	return report.closing(ctx, stderr, result)
+	return crawlReport{crawl, r.settings}.closing(ctx, lineWriter(r.Say), r.result)
 }

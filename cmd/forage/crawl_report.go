@@ -16,6 +16,7 @@ import (
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
@@ -44,6 +45,13 @@ func (r crawlReport) opening() []string {
 	lines := []string{line, "It looks for " + session.DescribeGoal(r.Options.Goal) + "."}
 	if r.Spec.Judge.Model != "" {
 		lines = append(lines, announceJudge(r.Spec.Judge))
+	}
+	if rules, err := scope.New(r.Options.Scope); err == nil && r.Options.Scope.Mode == scope.Path && !r.Resumed {
+		folders := rules.Folders()
+		if len(folders) > 3 {
+			folders = append(folders[:3], "and "+terminal.Count(len(folders)-3, "more folder"))
+		}
+		lines = append(lines, "It stays under "+strings.Join(folders, ", ")+".")
 	}
 	for _, change := range append(news, r.Notices...) {
 		lines = append(lines, "  "+change)
@@ -186,19 +194,25 @@ func byCount(counts map[string]int) []string {
 func (r crawlReport) nextSteps(stop crawler.Stop, counts store.Counts) []step {
 	at := locationArgument(r.settings.Location)
 	var steps []step
-	if counts.Wanted > 0 {
+	learns := !r.Options.Goal.All
+	switch {
+	case r.settings.Given("output"):
+	case learns && counts.Wanted > 0:
 		words := []string{"forage export" + at}
 		for _, target := range r.wantedLabels(counts) {
 			words = append(words, "--label", shellWord(target))
 		}
 		steps = append(steps, step{strings.Join(words, " ") + " -o pages.jsonl", "take the wanted pages"})
-	} else if counts.Pages > 0 {
+	case counts.Pages > 0:
 		steps = append(steps, step{"forage export" + at + " -o pages.jsonl", "take the pages"})
 	}
-	if counts.Pages > 0 {
+	if learns && counts.Pages > 0 {
 		steps = append(steps, step{"forage ui" + at, "browse, and correct labels"})
 	}
 	flags, purpose := r.goOn(stop, counts)
+	if purpose == "" && !learns {
+		flags, purpose = " --revisit 0", "later, fetch what has changed"
+	}
 	if purpose == "" {
 		return append(steps, step{"forage add" + at + " URL", "queue more, then crawl again"})
 	}
@@ -237,6 +251,9 @@ func (r crawlReport) goOn(stop crawler.Stop, counts store.Counts) (flags, purpos
 		return fmt.Sprintf(" --max-depth %d", *o.Scope.MaxDepth+1), "go deeper"
 	case outside["site budget"] > 0 && o.Scope.MaxSitePages > 0:
 		return fmt.Sprintf(" --max-pages-per-site %d", 2*o.Scope.MaxSitePages), "take more from each site"
+	case o.Goal.All: // to keep the whole web is not what was meant
+	case outside["scope"] > 0 && o.Scope.Mode == scope.Path:
+		return " --scope host", "follow the links to the rest of the site"
 	case outside["scope"] > 0:
 		return " --scope web", "follow the links to other sites"
 	}

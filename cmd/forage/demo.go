@@ -107,7 +107,7 @@ func eraseEarlierDemo(ctx context.Context, dir string) error {
 	if err := errors.Join(loadErr, err, s.Close()); err != nil {
 		return err
 	}
-	if !saved.Demo && (len(saved.Seeds) > 0 || counts.Pages > 0) {
+	if !saved.Demo && (len(saved.Seeds) > 0 || counts.Pages+counts.Queued > 0) {
 		return usagef("the folder %q holds a crawl of your own; give the demo another with --dir", dir)
 	}
 	return store.Erase(dir)

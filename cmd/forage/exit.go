@@ -32,6 +32,11 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
+// reportedError has been shown to the user already, and only sets the exit status.
+type reportedError struct{ error }
+
+func (e reportedError) Unwrap() error { return e.error }
+
 // usage marks err, unless it is nil, as a usageError.
 func usage(err error) error {
 	if err == nil {
@@ -68,6 +73,8 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		// Whatever cobra refuses before the command begins is wrong usage.
 		report(root.ErrOrStderr(), fmt.Sprintf("%s (see %s --help)", reword(err), command.CommandPath()))
 		return exitUsage
+	case errors.As(err, new(reportedError)):
+		return exitStatus(err)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		report(root.ErrOrStderr(), "interrupted")
 		return exitFailure
@@ -76,6 +83,10 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		err = fmt.Errorf("%w; forage check --repair mends it", err)
 	}
 	report(root.ErrOrStderr(), err.Error())
+	return exitStatus(err)
+}
+
+func exitStatus(err error) int {
 	if errors.As(err, new(usageError)) || errors.As(err, new(*session.InvalidError)) || errors.Is(err, store.ErrNotACrawl) || errors.Is(err, postgres.ErrBadURL) {
 		return exitUsage
 	}
@@ -151,7 +162,9 @@ func signalContext() context.Context {
 	go func() {
 		<-signals
 		cancel()
-		time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "\nStopping. Ctrl-C again quits at once.") })
+		if isTerminal(os.Stderr) {
+			time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "\nStopping. Ctrl-C again quits at once.") })
+		}
 		<-signals
 		os.Exit(exitFailure)
 	}()

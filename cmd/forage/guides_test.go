@@ -28,9 +28,10 @@ echo '%s' > sites.txt; echo '%s' > examples.csv; echo '%s' > labels.csv
 `, p.url, strings.Join(homes, "\n"), labels("course"), labels("bees"))
 
 	for guide, c := range map[string]struct{ before, result string }{
-		"corpus":    {"", "bees.parquet"},
-		"page-type": {"", "courses.csv"},
-		"archive":   {"tail -n +2 labels.csv | cut -d, -f1 | forage crawl --seeds - --max-pages 80; forage export -o old.warc.gz\n", "bees.warc.gz"},
+		"corpus":       {"", "bees.parquet"},
+		"search-index": {"", "chunks.jsonl"},
+		"page-type":    {"", "courses.csv"},
+		"archive":      {"tail -n +2 labels.csv | cut -d, -f1 | forage crawl --seeds - --max-pages 80; forage export -o old.warc.gz\n", "bees.warc.gz"},
 	} {
 		t.Run(guide, func(t *testing.T) {
 			t.Parallel()

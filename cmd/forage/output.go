@@ -150,10 +150,19 @@ func checkMinScore(score float64) error {
 // create opens the output. Commit it when it is whole, and always Close it.
 func (o output) create(cmd *cobra.Command) (*corpus.File, error) {
 	file, err := o.open(cmd)
-	if err == nil && o.bom {
-		file.MarkUTF8()
+	if err == nil {
+		o.encode(file)
 	}
 	return file, err
+}
+
+func (o output) encode(file *corpus.File) {
+	if o.namesGzip() && o.Format != corpus.WARC { // WARC has a gzip member for each record already
+		file.Gzip()
+	}
+	if o.bom {
+		file.MarkUTF8()
+	}
 }
 
 func (o output) open(cmd *cobra.Command) (*corpus.File, error) {
@@ -168,14 +177,7 @@ func (o output) open(cmd *cobra.Command) (*corpus.File, error) {
 		return corpus.Stream(cmd.OutOrStdout(), "to standard output"), nil
 	}
 	file, err := corpus.CreateAtomic(o.path)
-	if err != nil {
-		return nil, usage(err)
-	}
-	// WARC has a gzip member for each record already.
-	if o.namesGzip() && o.Format != corpus.WARC {
-		file.Gzip()
-	}
-	return file, nil
+	return file, usage(err)
 }
 
 func (o output) namesGzip() bool { return strings.HasSuffix(strings.ToLower(o.path), ".gz") }

@@ -82,6 +82,9 @@ func (p *plan) note(format string, args ...any) {
 
 // readSeeds normalises the new seeds, which takes their credentials out, and joins them to the crawl's.
 func (p *plan) readSeeds(context.Context) error {
+	if len(p.Spec.Seeds) == 0 {
+		p.Spec.Seeds = p.history.added
+	}
 	var seeds []string
 	var faults []error
 	for _, typed := range p.Spec.Seeds {

@@ -25,6 +25,7 @@ type record struct {
 type history struct {
 	record
 	labels        []store.Label
+	added         []string // the URLs that were queued before the crawl began
 	addedSeeds    []string // since it began, apart from the Spec
 	pages, queued int
 	vectors       embedding.Record
@@ -69,7 +70,14 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 		return h, err
 	}
 	h.pages, h.queued = counts.Pages, counts.Queued
-	if h.record, err = loadRecord(ctx, records); err != nil || !h.begun() {
+	if h.record, err = loadRecord(ctx, records); err != nil {
+		return h, err
+	}
+	if !h.begun() {
+		queue, err := records.Queue(ctx, "", h.queued)
+		for i := range queue {
+			h.added = append(h.added, queue[i].URL)
+		}
 		return h, err
 	}
 	edits, err := scope.LoadEdits(ctx, records)

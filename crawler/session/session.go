@@ -177,7 +177,7 @@ func (s *Session) Close() error {
 func Fetch(ctx context.Context, spec Spec) (store.Records, error) {
 	spec.Scope.MaxDepth = new(0)
 	spec.MaxPages = NoLimit
-	spec.Breadth = true
+	spec.Goal.All = true
 	spec.KeepNoIndex = true
 	spec.Embedding = embedding.None
 	spec.Judge.Model = ""

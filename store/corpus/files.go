@@ -29,7 +29,6 @@ import (
 type filesWriter struct {
 	out     *File
 	columns []column[Row]
-	taken   map[uint64]bool // hashes of the folded names that this export has written
 	encoder jsonEncoder
 }
 
@@ -44,7 +43,8 @@ func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
 			front = append(front, c)
 		}
 	}
-	return &filesWriter{out: out, columns: front, taken: map[uint64]bool{}}, nil
+	out.written = map[uint64]bool{}
+	return &filesWriter{out: out, columns: front}, nil
 }
 
 func (w *filesWriter) Write(row *Row) error {
@@ -73,17 +73,21 @@ func (w *filesWriter) freeName(url string, opening []byte) string {
 	for try := 0; ; try++ {
 		name := stem
 		if try == 1 {
-			name += fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(url)))
+			name += hashSuffix(url)
 		} else if try > 1 { // The input has one URL many times, or none.
-			name += fmt.Sprintf("-%d", len(w.taken)+try)
+			name += fmt.Sprintf("-%d", len(w.out.written)+try)
 		}
-		key := xxhash.Sum64String(cases.Fold().String(name))
-		if !w.taken[key] && w.mayWrite(name+".md", opening) {
-			w.taken[key] = true
+		key := nameKey(name)
+		if !w.out.written[key] && w.mayWrite(name+".md", opening) {
+			w.out.written[key] = true
 			return name + ".md"
 		}
 	}
 }
+
+func nameKey(name string) uint64 { return xxhash.Sum64String(cases.Fold().String(name)) }
+
+func hashSuffix(url string) string { return fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(url))) }
 
 // mayWrite is also true of a name that cannot be looked at, so that writing it tells why.
 func (w *filesWriter) mayWrite(name string, opening []byte) bool {

@@ -1,0 +1,213 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/export"
+	"github.com/forage/forage/crawler/session"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// crawlFlags gives the output flags of export, as crawl has them.
+func (o *outputFlags) crawlFlags() *pflag.FlagSet {
+	var all cobra.Command
+	o.register(&all, corpus.ExportFields())
+	flags := all.Flags()
+	flags.SortFlags = false
+	flags.Lookup("output").Usage = "write the wanted pages to `FILE` as they come, and again at the end with the final labels; - is standard output"
+	flags.Lookup("label").Usage = "write the pages with this `LABEL`, and not the wanted ones (repeatable)"
+	flags.Lookup("min-score").Usage = "only pages whose label has at least this `PROBABILITY`"
+	return flags
+}
+
+// crawlOutput writes a crawl's wanted pages as they commit, with the labels of that moment. A file or a folder is
+// written again at the end, with the final labels and the pages of earlier runs.
+type crawlOutput struct {
+	output
+	file    *corpus.File // what the user named; a file there is replaced only at the end
+	resumed bool
+	stop    context.CancelFunc // ends the crawl
+
+	live    *corpus.File // where rows go meanwhile; nil until the first
+	inPlace *os.File     // under live, if that is not file
+	writer  corpus.Writer[corpus.Row]
+	rows    int
+	err     error
+}
+
+// openCrawlOutput gives nil if the flags ask for no output.
+func openCrawlOutput(cmd *cobra.Command, flags *outputFlags, settings *configs.Crawl) (*crawlOutput, error) {
+	if flags.path == "" {
+		var unused error
+		new(outputFlags).crawlFlags().VisitAll(func(flag *pflag.Flag) {
+			if settings.Given(flag.Name) {
+				unused = usagef("--%s says how to write pages; name where with -o FILE, or -o - for standard output", flag.Name)
+			}
+		})
+		return nil, unused
+	}
+	out, err := flags.parse(cmd, corpus.JSONL)
+	if err != nil {
+		return nil, err
+	}
+	inputs := []string{settings.SeedsFile, settings.Labels, settings.Model, settings.Cookies, settings.Config}
+	if err := refuseToReplace(out.path, slices.Concat(inputs, settings.Examples, settings.Replay)...); err != nil {
+		return nil, err
+	}
+	file, err := out.create(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return &crawlOutput{output: out, file: file}, nil
+}
+
+// attach checks the output against the crawl, before it runs.
+func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop context.CancelFunc) error {
+	o.resumed = crawl.PagesBefore > 0
+	o.stop = stop
+	if err := refuseToReplace(o.path, crawl.Spec.Replay...); err != nil || len(o.Filter.Labels) == 0 {
+		return err
+	}
+	view, err := control.New(crawl.Store).View(ctx)
+	if err != nil {
+		return err
+	}
+	if o.Filter, err = o.Filter.Resolve(view.Choices()); err != nil {
+		return usagef("--label: %w", err)
+	}
+	return nil
+}
+
+// page is the crawl's OnPage. An error ends the crawl, and finish returns it.
+func (o *crawlOutput) page(page crawler.Page) {
+	chosen := page.Verdict.Wanted || len(o.Filter.Labels) > 0
+	if o.err != nil || !chosen || page.Repeat == store.ExactDuplicate || !o.Filter.KeepsLanguage(page.Language) || o.waitsForTheEnd() {
+		return
+	}
+	verdict := corpus.Verdict{
+		Label: page.Verdict.Label, Score: float64(page.Verdict.Score), Scores: page.Scores(),
+		Relevance: new(float64(page.Verdict.Relevance)), ByUser: page.Verdict.ByUser, ByJudge: page.Verdict.ByJudge,
+	}
+	if !o.Filter.Keep(verdict, page.ChangedAt) {
+		return
+	}
+	if o.err = o.write(corpus.NewRow(page.Corpus(), verdict, o.Fields, page.Model().Analyzer())); o.err != nil {
+		o.stop()
+	}
+}
+
+// waitsForTheEnd is true of a file that cannot be read before it is whole, or cannot be added to.
+func (o *crawlOutput) waitsForTheEnd() bool {
+	return o.file.Replaces() && (o.Format == corpus.Parquet || o.Format == corpus.CSV && o.resumed)
+}
+
+func (o *crawlOutput) write(row *corpus.Row) error {
+	if err := o.begin(); err != nil {
+		return err
+	}
+	if err := o.writer.Write(row); err != nil {
+		return err
+	}
+	o.rows++
+	return o.live.Flush(o.writer)
+}
+
+// begin waits for the first row, so that a crawl which finds nothing leaves an earlier file as it is.
+func (o *crawlOutput) begin() (err error) {
+	if o.writer != nil {
+		return nil
+	}
+	o.live = o.file
+	if o.file.Replaces() && o.Format != corpus.Files {
+		mode := os.O_TRUNC
+		if o.resumed {
+			mode = os.O_APPEND
+		}
+		if o.inPlace, err = os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|mode, 0o666); err != nil {
+			return err
+		}
+		o.live = corpus.Stream(o.inPlace, o.path)
+		o.encode(o.live)
+	}
+	o.writer, err = corpus.NewWriter(o.Format, o.live, o.Fields)
+	return err
+}
+
+// finish completes the output after a run, and says what it holds.
+func (o *crawlOutput) finish(ctx context.Context, records store.Records, progress *terminal.Progress) (string, error) {
+	if o.err != nil {
+		return "", o.err
+	}
+	if !o.file.Replaces() {
+		if err := o.begin(); err != nil { // a table with no rows still has its header
+			return "", err
+		}
+		return "Wrote " + terminal.Count(o.rows, "page") + ".", o.endLive()
+	}
+	if err := o.endLive(); err != nil {
+		return "", err
+	}
+	view, err := control.New(records).View(ctx)
+	if err != nil || view.Counts.Pages == 0 {
+		return "", err
+	}
+	request := export.Request{Format: o.Format, Fields: o.Fields, Selection: control.Selection{Filter: o.Filter}}
+	if len(request.Labels) == 0 {
+		request.Labels = view.Targets
+	}
+	request.Progress = func(rows int) { progress.Update("writing the final labels: " + terminal.Count(rows, "page")) }
+	done, err := export.Write(ctx, view, o.file, request)
+	if err != nil {
+		return "", err
+	}
+	said := describeExport(export.Pages, o.output, done)
+	if o.Filter.Since.IsZero() {
+		removed, err := o.file.Prune(func(url string) (bool, error) {
+			links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
+			return err == nil && links[0].Seq != 0, err
+		})
+		if err != nil {
+			return "", err
+		}
+		if removed > 0 {
+			said += fmt.Sprintf(" Removed %s of pages that are gone or no longer wanted.", terminal.Count(removed, "file"))
+		}
+	}
+	return said, o.file.Commit()
+}
+
+func (o *crawlOutput) endLive() error {
+	if o.writer == nil {
+		return nil
+	}
+	err := o.writer.Close()
+	o.writer = nil
+	if err == nil {
+		err = o.live.Commit()
+	}
+	if o.inPlace != nil {
+		err = errors.Join(err, o.inPlace.Close())
+	}
+	return err
+}
+
+// Close leaves the rows written so far whole, after a crawl that failed.
+func (o *crawlOutput) Close() error {
+	if o.err == nil {
+		o.err = o.endLive()
+		return errors.Join(o.err, o.file.Close())
+	}
+	return o.file.Close()
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -144,5 +145,8 @@ func (r *crawlRun) run(ctx context.Context, crawl *session.Session) (err error) 
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 	}
-	return crawlReport{crawl, r.settings}.closing(ctx, lineWriter(r.Say), r.result)
+	var report bytes.Buffer
+	err = crawlReport{crawl, r.settings}.closing(ctx, &report, r.result)
+	_, _ = report.WriteTo(lineWriter(r.Say)) // a lineWriter never fails
+	return err
 }

@@ -59,6 +59,7 @@ func newAudit(ctx context.Context, t *txn) *audit {
 	checkRows(a, kv.Prints, readBucket)
 	checkRows(a, kv.Edges, (*wire.Reader).Byte)
 	checkRows(a, kv.Notes, (*wire.Reader).Byte)
+	a.counted.Unmerged = checkRows(a, kv.Letters, readLetters)
 	a.checkCounts()
 
 	slices.Sort(a.damage.Pages)
@@ -101,16 +102,19 @@ func (a *audit) walk(table kv.Table, check func([]kv.Row)) {
 	}
 }
 
-// checkRows drops the rows of a table that cannot be read.
-func checkRows[V any](a *audit, table kv.Table, read func(*wire.Reader) V) {
+// checkRows drops the rows of a table that cannot be read, and counts the others.
+func checkRows[V any](a *audit, table kv.Table, read func(*wire.Reader) V) (kept int) {
 	a.walk(table, func(rows []kv.Row) {
 		for _, row := range rows {
-			if _, ok := tryDecode(row.Value, read); !ok {
+			if _, ok := tryDecode(row.Value, read); ok {
+				kept++
+			} else {
 				a.unreadable[table]++
 				a.fixes.set(row.Key, nil)
 			}
 		}
 	})
+	return kept
 }
 
 func (a *audit) checkModel() {

@@ -12,7 +12,7 @@ import (
 	"github.com/forage/forage/store/internal/wire"
 )
 
-// This file is the layout of every value. A change to it is a change of kv.Format.
+// This file is the layout of every value but a letter. A change to it is a change of kv.Format.
 
 func putReason(w *wire.Writer, r Reason) {
 	w.Text(r.Kind)
@@ -67,30 +67,35 @@ func readWholeLink(r *wire.Reader) (l Link) {
 func putReferrals(w *wire.Writer, referrals []Referral) {
 	w.Int(len(referrals))
 	for i := range referrals {
-		ref := &referrals[i]
-		w.Uint64(uint64(ref.From))
-		putInLink(w, ref.Source)
-		w.Float(ref.Relevance)
-		wire.PutHashes(w, ref.Context)
-		w.Uint32(ref.Path)
-		w.Uint32(ref.Segment)
-		w.Byte(byte(ref.Region))
-		w.Int(int(ref.Siblings))
-		w.Flags(ref.NoFollow)
+		putReferral(w, &referrals[i])
 	}
+}
+
+func putReferral(w *wire.Writer, ref *Referral) {
+	w.Uint64(uint64(ref.From))
+	putInLink(w, ref.Source)
+	w.Float(ref.Relevance)
+	wire.PutHashes(w, ref.Context)
+	w.Uint32(ref.Path)
+	w.Uint32(ref.Segment)
+	w.Byte(byte(ref.Region))
+	w.Int(int(ref.Siblings))
+	w.Flags(ref.NoFollow)
 }
 
 func readReferrals(r *wire.Reader) []Referral {
 	r.Share()
-	return wire.List(r, 24, func(r *wire.Reader) Referral {
-		ref := Referral{
-			From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),
-			Path: r.Uint32(), Segment: r.Uint32(),
-			Region: extract.Region(r.Byte()), Siblings: uint16(r.Int()),
-		}
-		r.Flags(&ref.NoFollow)
-		return ref
-	})
+	return wire.List(r, 24, readReferral)
+}
+
+func readReferral(r *wire.Reader) Referral {
+	ref := Referral{
+		From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),
+		Path: r.Uint32(), Segment: r.Uint32(),
+		Region: extract.Region(r.Byte()), Siblings: uint16(r.Int()),
+	}
+	r.Flags(&ref.NoFollow)
+	return ref
 }
 
 func putPage(w *wire.Writer, p *Page) {

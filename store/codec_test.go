@@ -46,6 +46,12 @@ func codecs() []codec {
 		codecOf(hostRow{Pace: Pace{Host: "h", Delay: time.Hour}, queued: 1}, putHost, readHost),
 		codecOf(Site{Name: "s", Pages: 1}, putSite, readSite),
 		codecOf(Counts{Labels: map[string]int{"a": 1, "b": 2}, States: map[State]int{Read: 1}}, putCounts, readCounts),
+		codecOf([]letter{{from: 1, found: []Found{{ID: 2, URL: "u"}}, scores: []newScore{{id: 3, to: 1}}}},
+			func(w *wire.Writer, all *[]letter) {
+				for i := range *all {
+					putLetter(w, &(*all)[i])
+				}
+			}, readLetters),
 		codecOf(bucket{{1, 2}}, putBucket, readBucket),
 	}
 }

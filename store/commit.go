@@ -15,6 +15,7 @@ type commit struct {
 	*txn
 	batch   *Batch
 	applied map[ID]bool
+	numbers []uint64   // for new pages
 	nearer  []*linkRow // links to which a shorter way was found
 	stored  []uint64   // the pages of the receipt
 	gained  []string   // and its sites
@@ -31,12 +32,21 @@ func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, 
 		return Receipt{}, err
 	}
 	var receipt Receipt
-	err = c.update(ctx, func(t *txn) {
-		t.out.Worker, t.out.Bulk = batch.Worker, len(batch.Visits) > 0
-		receipt = (&commit{txn: t, batch: &batch, applied: map[ID]bool{}}).run(packed, judge)
-	})
-	if err != nil {
-		return Receipt{}, err
+	for more, first := true, true; more; first = false {
+		var part Receipt
+		err = c.update(ctx, func(t *txn) {
+			t.out.Worker, t.out.Bulk = batch.Worker, len(batch.Visits) > 0
+			part = (&commit{txn: t, batch: &batch, applied: map[ID]bool{}}).run(packed, judge)
+			more = t.mail.more && len(batch.Visits) == 0
+		})
+		if err != nil {
+			return Receipt{}, err
+		}
+		if first {
+			receipt = part
+		} else {
+			receipt.Queued, receipt.Totals = append(receipt.Queued, part.Queued...), part.Totals
+		}
 	}
 	return receipt, nil
 }
@@ -79,8 +89,9 @@ func (v *Visit) encode() (packed packedVisit) {
 func (v *Visit) hasPage() bool { return v.State == Stored && v.Page != nil }
 
 func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
-	holds := c.holds(c.batch.Worker, c.batch.hosts())
+	holds := c.meet(c.batch.Worker, c.batch.hosts(), c.batch.found, true)
 	c.prefetch()
+	c.takeNumbers(holds)
 	for i := range c.batch.Visits {
 		v := &c.batch.Visits[i]
 		if l := c.link(v.ID); holds[extract.Host(v.URL)] != kv.NotHeld && c.admits(l, v) {
@@ -89,6 +100,7 @@ func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
 			receipt.Refused = append(receipt.Refused, v.ID)
 		}
 	}
+	c.mergeLetters()
 	for _, pace := range c.batch.Paces {
 		if holds[pace.Host] != kv.NotHeld {
 			c.editHost(pace.Host).Pace = pace
@@ -117,14 +129,51 @@ func (b *Batch) hosts() []string {
 	return slices.Compact(hosts)
 }
 
+func (b *Batch) found(yield func(url string) bool) {
+	for i := range b.Visits {
+		for j := range b.Visits[i].Found {
+			if !yield(b.Visits[i].Found[j].URL) {
+				return
+			}
+		}
+	}
+}
+
+// takeNumbers takes one for each new page that the budget allows.
+func (c *commit) takeNumbers(holds map[string]kv.Hold) {
+	n := 0
+	for i := range c.batch.Visits {
+		v := &c.batch.Visits[i]
+		if l := c.link(v.ID); v.hasPage() && l.State == Queued && l.Seq == 0 && holds[extract.Host(v.URL)] != kv.NotHeld {
+			n++
+		}
+	}
+	if c.batch.MaxPages > 0 {
+		n = min(n, c.batch.MaxPages-c.counts().Pages)
+	}
+	if shared, ok := c.reader.(kv.SharedTx); ok && n > 0 {
+		numbers, err := shared.Numbers(n, c.batch.MaxPages)
+		c.numbers = numbers
+		c.fail(err)
+		return
+	}
+	for i := range n {
+		c.numbers = append(c.numbers, uint64(c.counts().LastPage+1+i))
+	}
+}
+
 // prefetch reads at once what the batch is sure to need.
 func (c *commit) prefetch() {
-	var ids []ID
+	ids := c.lettersName()
 	for i := range c.batch.Visits {
 		v := &c.batch.Visits[i]
 		ids = append(ids, v.ID)
+		c.wantHostOf(v.URL)
 		for j := range v.Found {
-			ids = append(ids, v.Found[j].ID)
+			if _, elsewhere := c.mergerOf(v.Found[j].URL); !elsewhere {
+				ids = append(ids, v.Found[j].ID)
+				c.wantHostOf(v.Found[j].URL)
+			}
 		}
 		for _, url := range v.Sitemaps {
 			ids = append(ids, IDOf(url))
@@ -150,8 +199,7 @@ func (c *commit) admits(l *linkRow, v *Visit) bool {
 	if !v.hasPage() || l.Seq != 0 {
 		return true
 	}
-	within := func(n, limit int) bool { return limit == 0 || n < limit }
-	return within(c.counts().Pages, c.batch.MaxPages) && within(c.sites.get(siteOf(l.URL)).Pages, c.batch.MaxSitePages)
+	return len(c.numbers) > 0 && (c.batch.MaxSitePages == 0 || c.sites.get(siteOf(l.URL)).Pages < c.batch.MaxSitePages)
 }
 
 func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
@@ -179,7 +227,7 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be judged for a second request.
 		l.State, l.Reason, l.Target = Stored, Reason{}, ""
 	}
-	c.addFound(l, v.Found, again)
+	c.addFound(l, c.sendFound(l.ID, v.Found, again), again)
 	for _, url := range v.Sitemaps {
 		if sitemap := c.discover(IDOf(url), url, l.Depth); sitemap.State.Open() && !sitemap.Sitemap && sitemap.Seq == 0 && !sitemap.Seed {
 			sitemap.Sitemap = true

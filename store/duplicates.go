@@ -133,6 +133,9 @@ func (t *txn) file(s sighting, keys ...printKey) {
 	for _, key := range keys {
 		if !slices.Contains(*t.prints.get(key), s) {
 			b := t.prints.edit(key)
+			if key.band != exactBand && key.band != copiesBand {
+				t.prints.want(key).guard = kv.Loose // Unlike pages often share a band, and each has three more.
+			}
 			*b = append((*b)[max(len(*b)+1-maxBucket, 0):], s)
 		}
 	}

@@ -46,7 +46,7 @@ func offers(r kv.Reader) ([]kv.Offer, error) {
 
 func (c *crawl) Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error) {
 	if len(beat.Release) > 0 {
-		if err := c.update(ctx, func(t *txn) { t.release(beat.Worker, beat.Release) }); err != nil {
+		if err := c.updateAside(ctx, func(t *txn) { t.release(beat.Worker, beat.Release) }); err != nil {
 			return Grant{}, err
 		}
 	}
@@ -62,6 +62,7 @@ func (c *crawl) Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error) {
 	grant := Grant{
 		Changed: leased.Changed, Expired: leased.Expired, Share: request.Share(leased.Workers), Free: leased.Free,
 		Best: min(leased.Best, 1), Workers: leased.Workers, Leader: leased.Leader, Totals: counts.Totals,
+		Mail: leased.Mail || leased.Workers == 1 && counts.Unmerged > 0,
 	}
 	if len(leased.Leases) > 0 {
 		grant.Hosts, err = view(ctx, c, func(t *txn) []Host { return t.describe(leased.Leases) })

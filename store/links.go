@@ -64,29 +64,46 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 	if err != nil {
 		return 0, err
 	}
-	var moved []ID
+	var moves []move
+	var urls []string
 	for i := range links {
-		if l := &links[i]; l.State.Open() {
-			state, reason, score := l.State, l.Reason, l.Score
-			if judge(l); l.State != state || l.Reason != reason || matters(score, l.Score) {
-				moved = append(moved, l.ID)
-			}
+		l := &links[i]
+		if !l.State.sweepable() {
+			continue
+		}
+		state, reason, score := l.State, l.Reason, l.Score
+		judge(l)
+		if same := l.State == state && l.Reason == reason; !same || matters(score, l.Score) {
+			moves = append(moves, move{newScore{l.ID, score, l.Score, l.ScoredBy}, l.URL, same && state == Queued})
+			urls = append(urls, l.URL)
 		}
 	}
-	if len(moved) == 0 {
+	if len(moves) == 0 {
 		return next, nil
 	}
 	return next, c.update(ctx, func(t *txn) {
-		for _, id := range moved {
+		t.meet("", nil, slices.Values(urls), false)
+		own := t.sendScores(moves)
+		for _, id := range own {
 			t.links.want(id)
 		}
-		for _, id := range moved {
-			if l := t.link(id); l.State.Open() {
+		for _, id := range own {
+			if l := t.link(id); l.State.sweepable() {
 				t.links.edit(id)
 				t.judge(l, judge)
 			}
 		}
 	})
+}
+
+// sweepable includes File, since a kind of file that was only listed may since have become readable.
+func (s State) sweepable() bool { return s.Open() || s == File }
+
+// move is a link that a sweep has judged otherwise.
+type move struct {
+	newScore
+	url       string
+	onlyScore bool // it stays in the queue
 }
 
 // matters reports whether a score moved far enough to be worth three writes: by a tenth, or across 1.

@@ -56,6 +56,7 @@ func (c *crawl) PutModel(ctx context.Context, version int, data []byte) error {
 		if newest := t.counts().Model; version <= newest {
 			t.fail(fmt.Errorf("version %d: %w, version %d", version, ErrStaleModel, newest))
 		}
+		t.meta.want(metaCounts).guard = kv.Exact
 		t.editCounts().Model, t.out.Durable = version, true
 		stored := t.modelHashes()
 		var list wire.Writer

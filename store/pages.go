@@ -14,8 +14,11 @@ import (
 func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 	site := siteOf(l.URL)
 	if l.Seq == 0 {
-		c.editCounts().LastPage++
-		l.Seq = uint64(c.counts().LastPage)
+		l.Seq, c.numbers = c.numbers[0], c.numbers[1:]
+		c.editCounts().LastPage = max(c.counts().LastPage, int(l.Seq))
+		if c.batch.MaxSitePages > 0 {
+			c.sites.want(site).guard = kv.Exact
+		}
 		c.pages.blank(l.Seq)
 		c.gained = append(c.gained, site)
 	}
@@ -115,7 +118,9 @@ func (t *txn) seqs(ids []ID) []uint64 {
 
 func (c *crawl) ScanPages(ctx context.Context, after uint64, limit int, parts Parts) ([]Record, error) {
 	return view(ctx, c, func(t *txn) []Record {
-		rows := t.scan(above(kv.Pages, after, max(limit, 0)))[0]
+		next := above(kv.Pages, after, max(limit, 0))
+		next.Settled = true // Or a caller that goes on from the last page would pass those still being committed.
+		rows := t.scan(next)[0]
 		records := make([]Record, len(rows))
 		for i, row := range rows {
 			records[i].Page = decode(&t.loader, row, readPage)
@@ -193,11 +198,12 @@ const revisitScore = 3
 
 func (c *crawl) Revisit(ctx context.Context, before time.Time) (int, error) {
 	total := 0
-	for after := uint64(0); ; after += step {
+	for after := uint64(0); ; {
 		records, err := c.ScanPages(ctx, after, step, 0)
 		if err != nil || len(records) == 0 {
 			return total, err
 		}
+		after = records[len(records)-1].Page.Seq
 		var due []*Page
 		for i := range records {
 			if p := &records[i].Page; p.FetchedAt.Before(before) {

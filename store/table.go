@@ -130,6 +130,7 @@ type slot[K comparable, V any] struct {
 	value          V // zero if there is no such row
 	loaded, edited bool
 	found          bool // there is such a row
+	guard          kv.Guard
 }
 
 func (s *slot[K, V]) fill(value []byte) error {
@@ -200,6 +201,7 @@ func (t *table[K, V]) edit(id K) *V {
 func (t *table[K, V]) save(out *output, put func(*wire.Writer, *V)) {
 	for _, s := range t.edited {
 		out.encode(s.key, func(w *wire.Writer) { put(w, &s.value) })
+		out.Rows[len(out.Rows)-1].Guard = s.guard
 	}
 }
 

@@ -24,6 +24,8 @@ type txn struct {
 	examples table[ID, []byte]
 	edges    map[edge]edgeKind // to write
 	judging  []*linkRow        // open links whose evidence changed
+	mail     mail
+	unmerged int // rows of letters written, less those deleted
 }
 
 func newTxn(reader kv.Reader) *txn {
@@ -55,13 +57,25 @@ func view[T any](ctx context.Context, c *crawl, read func(*txn) T) (result T, er
 
 // update stores what change does, whole or not at all. change may run more than once.
 func (c *crawl) update(ctx context.Context, change func(*txn)) error {
-	return c.backend.Update(ctx, func(tx kv.Tx) (kv.Changes, error) {
+	return c.backend.Update(ctx, changesOf(change))
+}
+
+// updateAside is update for a small change that must not wait behind a large one.
+func (c *crawl) updateAside(ctx context.Context, change func(*txn)) error {
+	if sharer, ok := c.backend.(kv.Sharer); ok {
+		return sharer.UpdateAside(ctx, changesOf(change))
+	}
+	return c.update(ctx, change)
+}
+
+func changesOf(change func(*txn)) func(kv.Tx) (kv.Changes, error) {
+	return func(tx kv.Tx) (kv.Changes, error) {
 		t := newTxn(tx)
 		t.meta.want(metaCounts)
 		change(t)
 		t.finish()
 		return t.out.Changes, t.err
-	})
+	}
 }
 
 // counts gives the counts to read, and editCounts to change.
@@ -92,25 +106,27 @@ func (t *txn) editSite(name string) *Site {
 
 func siteOf(url string) string { return extract.Site(extract.Host(url)) }
 
-// holds says what the worker has of each host. No worker at all needs no lease.
+// holds says what the worker has of each host.
 func (t *txn) holds(worker string, hosts []string) map[string]kv.Hold {
-	byHost := make(map[string]kv.Hold, len(hosts))
-	if worker == "" {
-		for _, host := range hosts {
-			byHost[host] = kv.Held
-		}
-		return byHost
-	}
 	holds, err := t.reader.(kv.Tx).Holds(worker, hosts)
 	t.fail(err)
+	return holdsByHost(worker, hosts, holds)
+}
+
+// holdsByHost gives every host to no worker at all, which needs no lease.
+func holdsByHost(worker string, hosts []string, holds []kv.Hold) map[string]kv.Hold {
+	byHost := make(map[string]kv.Hold, len(hosts))
 	for i, hold := range holds {
-		byHost[hosts[i]] = hold
+		if byHost[hosts[i]] = hold; worker == "" {
+			byHost[hosts[i]] = kv.Held
+		}
 	}
 	return byHost
 }
 
 // settle brings the queue, the hosts and the counts into line with the edited links.
 func (t *txn) settle() {
+	t.closeMail()
 	for _, s := range t.links.edited {
 		if l := &s.value; l.State == Queued || l.before.state == Queued {
 			t.hosts.want(extract.Host(l.URL))

@@ -3,6 +3,9 @@ package postgres
 import (
 	"context"
 	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,41 +15,7 @@ import (
 
 // token is what a worker's leases are held under.
 func (b *backend) token(worker string) string {
-	return b.process + hex.EncodeToString([]byte(worker))
-}
-
-// tx is a kv.Tx.
-type tx struct {
-	*session
-	backend *backend
-}
-
-// Holds locks the worker's row, so that nobody can declare it dead before the update ends.
-func (t tx) Holds(worker string, hosts []string) ([]kv.Hold, error) {
-	names := make([][]byte, len(hosts))
-	for i, host := range hosts {
-		names[i] = []byte(host)
-	}
-	var host []byte
-	var changed bool
-	held := map[string]kv.Hold{}
-	query := t.queue(`
-		SELECT host, changed FROM forage.leases WHERE host = ANY($1) AND holder = (
-			SELECT token FROM forage.workers WHERE token = $2 AND seen >= clock_timestamp() - $3::interval FOR KEY SHARE)`,
-		names, t.backend.token(worker), kv.Term)
-	forEach(query, []any{&host, &changed}, func() {
-		if held[string(host)] = kv.Held; changed {
-			held[string(host)] = kv.HeldChanged
-		}
-	})
-	if err := t.send(); err != nil {
-		return nil, err
-	}
-	holds := make([]kv.Hold, len(hosts))
-	for i, host := range hosts {
-		holds[i] = held[host]
-	}
-	return holds, nil
+	return strconv.Itoa(int(b.address)) + "/" + hex.EncodeToString([]byte(worker))
 }
 
 // post records the offers of an update that the holder of token made.
@@ -54,6 +23,7 @@ func (s *session) post(offers []kv.Offer, token string) {
 	if len(offers) == 0 {
 		return
 	}
+	slices.SortFunc(offers, func(a, b kv.Offer) int { return strings.Compare(a.Host, b.Host) }) // All lock in one order.
 	var hosts, changed, released [][]byte
 	var queued, failing []bool
 	var best []float32
@@ -99,8 +69,8 @@ const (
 		UPDATE forage.leases SET ` + vacate + `, abandoned = true WHERE holder = ANY(ARRAY(SELECT token FROM dead))`
 
 	renew = `
-		INSERT INTO forage.workers VALUES ($1, $2, now(), now(), $3)
-		ON CONFLICT (token) DO UPDATE SET seen = now(), best = $3 RETURNING since`
+		INSERT INTO forage.workers AS w VALUES ($1, $2, now(), now(), $3, $4, $5)
+		ON CONFLICT (token) DO UPDATE SET seen = now(), best = $3, servers = coalesce($5, w.servers) RETURNING since`
 
 	tellChanges = `
 		UPDATE forage.leases SET changed = false, told = $2 WHERE host = ANY(ARRAY(
@@ -132,7 +102,7 @@ const (
 				(SELECT max(best) FROM forage.workers WHERE token <> $1))`
 )
 
-// Lease is one round trip, and does not wait for the writers' lock. A repeated try gives the answer that was lost.
+// Lease is one round trip, and waits for no update. A repeated try gives the answer that was lost.
 func (b *backend) Lease(ctx context.Context, request kv.Request) (grant kv.Grant, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -142,14 +112,16 @@ func (b *backend) Lease(ctx context.Context, request kv.Request) (grant kv.Grant
 	var held int
 	err = b.retry(ctx, func(s *session) error {
 		grant = kv.Grant{}
-		s.queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+		s.beginIn(b.address, heartbeatSlot)
+		s.queue(evictStalled+` AND EXISTS (SELECT FROM forage.workers WHERE seen < now() - $1::interval)`, kv.Term, 0, 0)
 		s.queue(reapDead, kv.Term)
-		scan(s.queue(renew, token, append([]byte{}, request.Worker...), request.Best), &since)
+		scan(s.queue(renew, token, append([]byte{}, request.Worker...), request.Best, b.address, request.Servers), &since)
 		if request.Leave {
 			s.queue(`UPDATE forage.leases SET `+vacate+`, abandoned = false WHERE holder = $1`, token)
 			s.queue(`DELETE FROM forage.workers WHERE token = $1`, token)
 		} else {
 			s.lease(request, token, b.beats, &grant)
+			scan(s.queue(`SELECT EXISTS (`+ourLetters+`)`, b.mailbox()...), &grant.Mail)
 		}
 		scan(s.queue(survey, token), &grant.Workers, &grant.Leader, &held, &grant.Best)
 		s.queue(`COMMIT`)
@@ -186,12 +158,12 @@ func (s *session) lease(request kv.Request, token string, beat int64, grant *kv.
 func (b *backend) Workers(ctx context.Context) (workers []kv.Worker, err error) {
 	err = b.retry(ctx, func(s *session) error {
 		query := s.queue(`
-			SELECT name, since, (SELECT count(*) FROM forage.leases WHERE holder = token) FROM forage.workers
+			SELECT name, since, servers, (SELECT count(*) FROM forage.leases WHERE holder = token) FROM forage.workers
 			WHERE seen >= now() - $1::interval ORDER BY since, token`, kv.Term)
 		query.Query(func(rows pgx.Rows) (err error) {
 			workers, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (w kv.Worker, err error) {
 				var name []byte
-				err = row.Scan(&name, &w.Since, &w.Hosts)
+				err = row.Scan(&name, &w.Since, &w.Servers, &w.Hosts)
 				w.Name = string(name)
 				return w, err
 			})

@@ -1,18 +1,17 @@
 // Package postgres keeps a crawl in PostgreSQL, so that processes on many machines can share it.
 //
-// The crawl is the schema "forage" of the database that a URL names. Writers take turns under one advisory lock, which
-// is what makes budgets exact; leases run on the database's clock. A call waits out a restart or a dropped connection,
-// and a write is applied once even if its answer is lost. No error shows the password.
+// The crawl is the schema "forage" of the database that a URL names. Its views are for users to query; its tables are
+// the store's own. Updates run side by side, as kv.Sharer describes, and leases run on the database's clock. A call
+// waits out a restart or a dropped connection, and a write is applied once even if its answer is lost. Nothing outlasts
+// a transaction on a connection, so a pooler may stand between. No error shows the password.
 package postgres
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,31 +19,28 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/internal/kv"
 )
 
-// ErrBadURL says that a URL cannot name a database.
-var ErrBadURL = errors.New("not a PostgreSQL URL")
-
-const connectTimeout = 10 * time.Second
-
-// backend is a kv.Backend.
+// backend is a kv.Sharer.
 type backend struct {
 	pool    *pgxpool.Pool
 	place   string // the database, for messages
-	process string // tells this process from all others, whatever its workers are called
+	address int32  // tells this process from all others, whatever its workers are called
 	closed  context.Context
 	close   context.CancelFunc
 
-	turn    chan struct{} // held for an update, so that this process has one under way at most
-	updates int64
+	main, aside *writer
 
 	mu    sync.Mutex // held for a Lease
 	beats int64
 	since map[string]time.Time // when the database enrolled each of this process's workers
 }
 
+var _ kv.Sharer = (*backend)(nil)
+
 // Open joins the crawl in a database. With create, it starts one if there is none. What the URL leaves out comes from
-// the PG* variables and the password file, as for psql.
+// the PG* variables and the password file, as for psql. A crawl of the first release is upgraded.
 func Open(ctx context.Context, url string, create bool) (store.Store, error) {
 	config, err := parse(url)
 	if err != nil {
@@ -53,49 +49,39 @@ func Open(ctx context.Context, url string, create bool) (store.Store, error) {
 	c := config.ConnConfig
 	b := &backend{
 		place:   fmt.Sprintf("database %q at %s", c.Database, net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port)))),
-		process: rand.Text(), turn: make(chan struct{}, 1), since: map[string]time.Time{},
+		address: 1 + rand.Int32N(1<<31-1),
+		main:    newWriter(mainSlot),
+		aside:   newWriter(asideSlot),
+		since:   map[string]time.Time{},
+	}
+	if err := b.prepare(ctx, c, create); err != nil {
+		return nil, err
 	}
 	if b.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, b.explain(err)
-	}
-	if err := b.settleSchema(ctx, create); err != nil {
-		b.pool.Close()
-		return nil, err
 	}
 	b.closed, b.close = context.WithCancel(context.Background())
 	return store.New(ctx, b, b.place)
 }
 
-// parse never quotes the URL: where it is malformed, any part of it may be the password.
-func parse(url string) (*pgxpool.Config, error) {
-	const form = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE"
-	scheme, rest, _ := strings.Cut(url, "://")
-	if scheme != "postgres" && scheme != "postgresql" {
-		return nil, fmt.Errorf("%w: %s", ErrBadURL, form)
-	}
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
-		return nil, fmt.Errorf("%w: in a name or password, write @ as %%40, / as %%2F, ? as %%3F and # as %%23", ErrBadURL)
-	}
-	config, err := pgxpool.ParseConfig(url)
+// prepare settles the schema, and sets config to name no prepared statements if a pooler stands between.
+func (b *backend) prepare(ctx context.Context, config *pgx.ConnConfig, create bool) error {
+	first := config.Copy()
+	first.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	conn, err := pgx.ConnectConfig(ctx, first)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s, and check its parameters, the files they name and the PG* variables", ErrBadURL, form)
+		return b.explain(err)
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
+	defer conn.Close(context.WithoutCancel(ctx))
+	var pid uint32
+	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeSimpleProtocol).Scan(&pid); err != nil {
+		return b.explain(err)
 	}
-	if !strings.Contains(url, "pool_max_conns=") {
-		config.MaxConns = 4 // By default it is one a core, and many workers would use up the server's.
+	// A pooler makes up the process id that a client is told on connecting.
+	if pid != conn.PgConn().PID() && config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	if config.ConnConfig.RuntimeParams["application_name"] == "" {
-		config.ConnConfig.RuntimeParams["application_name"] = "forage"
-	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// Every statement goes by an index. A plan made while a table was small must not say otherwise.
-		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
-			SET plan_cache_mode = force_generic_plan; SET lock_timeout = '1s'`)
-		return err
-	}
-	return config, nil
+	return b.settleSchema(ctx, conn, create)
 }
 
 // Close ends the calls that are waiting for the database.
@@ -104,12 +90,16 @@ func (b *backend) Close() error {
 		return nil
 	}
 	b.close()
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
-	if b.updates > 0 {
+	wrote := false
+	for _, w := range []*writer{b.main, b.aside} {
+		w.turn <- struct{}{}
+		wrote = wrote || w.updates > 0
+		<-w.turn
+	}
+	if wrote {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
-		_, _ = b.pool.Exec(ctx, `DELETE FROM forage.writers WHERE process = $1`, b.process) // If it stays, it does no harm.
+		_, _ = b.pool.Exec(ctx, `DELETE FROM forage.writers WHERE address = $1`, b.address) // If it stays, it does no harm.
 	}
 	b.pool.Close()
 	return nil

@@ -41,7 +41,9 @@ func TestPostgres(t *testing.T) {
 	server := pgtest.Start(t)
 	for name, test := range map[string]func(*testing.T, *pgtest.Server){
 		"contract": contract, "expiry": expiry, "processes": processes, "refusals": refusals, "environment": environment,
-		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalled writer": stalledWriter,
+		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalls": stalls,
+		"crawl": crawl, "letters": letters, "side by side": sideBySide, "site budget": siteBudget, "pooler": pooler,
+		"views": views, "upgrade": upgrade, "repair": repair,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server) })
 	}
@@ -96,6 +98,9 @@ func refusals(t *testing.T, server *pgtest.Server) {
 		{withPassword("x@sesame"), true, postgres.ErrBadURL, "%40"},
 		{withPassword("sesame%zz"), true, postgres.ErrBadURL, "write it as"},
 		{empty + "&password=sesame&connect_timeout=soon", true, postgres.ErrBadURL, "parameters"},
+		{empty + "&gssencmode=require", true, postgres.ErrBadURL, "gssencmode"},
+		{empty + "&keepalives_idle=soon", true, postgres.ErrBadURL, "keepalives_idle"},
+		{empty + "&keepalives=1&keepalives_count=3&tcp_user_timeout=900&hostaddr=127.0.0.1&ssl_min_protocol_version=TLSv1.3", false, store.ErrNoCrawl, "forage crawl"},
 		{"host=127.0.0.1 password=sesame", true, postgres.ErrBadURL, "write it as"},
 		{empty, false, store.ErrNoCrawl, "forage crawl"}, // None of the above has changed it.
 	} {
@@ -184,19 +189,6 @@ func cutHeartbeats(t *testing.T, server *pgtest.Server) {
 			t.Fatalf("after a cut at message %d: granted %+v, and the database has %+v", n, grant, workers)
 		}
 		must(s.Heartbeat(t.Context(), store.Heartbeat{Worker: "w", Leave: true}))
-	}
-}
-
-// stalledWriter has a process go silent while it is its turn to write, where the server's own timeout does not apply.
-func stalledWriter(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
-	s := open(t, url)
-	stalled := must(pgx.Connect(t.Context(), url))
-	defer stalled.Close(t.Context())
-	must(stalled.Exec(t.Context(), "BEGIN; SELECT pg_advisory_xact_lock(1718579809, 2)"))
-	must(0, s.PutNote(t.Context(), "note", []byte("written")))
-	if _, err := stalled.Exec(t.Context(), "COMMIT"); err == nil {
-		t.Error("two processes had the turn at once")
 	}
 }
 

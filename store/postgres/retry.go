@@ -17,15 +17,16 @@ import (
 const (
 	// patience is how long a call waits for a database that is away.
 	patience = 15 * time.Minute
-	// answerTimeout ends a round trip on a connection that died without a word.
+	// answerTimeout ends a round trip on a connection that died without a word. It grows with what is sent, by
+	// slowestLink bytes a second.
 	answerTimeout = 2 * time.Minute
-	// stall is how long a process may keep the others waiting while the database hears nothing from it.
-	// It is well under kv.Term, so that they do not lose their leases for it.
-	stall = "5s"
+	slowestLink   = 16 << 10
 )
 
 // SQLSTATE codes.
 const (
+	conflict         = "40001"
+	deadlock         = "40P01"
 	lockNotAvailable = "55P03"
 	diskFull         = "53100"
 )
@@ -36,6 +37,26 @@ type session struct {
 	conn  *pgx.Conn
 	batch *pgx.Batch
 	err   error // the database's, as opposed to the caller's
+
+	slot   int32             // whose lock the transaction holds, or 0
+	upload int               // about how many bytes are queued
+	seen   map[string][]part // the rows that an update has read, absent ones too
+}
+
+// begin starts a transaction, with settings that end with it. Every statement goes by an index, and a plan that was
+// made while a table was small must not say otherwise.
+func (s *session) begin(mode string) {
+	s.queue(`BEGIN ISOLATION LEVEL ` + mode)
+	s.queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+		set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true),
+		set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '2s', true)`)
+}
+
+// beginIn starts a transaction that writes, in a slot of a process.
+func (s *session) beginIn(address, slot int32) {
+	s.slot = slot
+	s.begin(`READ COMMITTED`)
+	s.queue(`SELECT pg_advisory_xact_lock($1, $2), set_config('idle_in_transaction_session_timeout', '10min', true)`, address, slot)
 }
 
 func (s *session) queue(sql string, args ...any) *pgx.QueuedQuery {
@@ -62,7 +83,8 @@ func forEach(query *pgx.QueuedQuery, targets []any, use func()) {
 func (s *session) send() error {
 	batch := s.batch
 	if s.batch = nil; s.err == nil && batch != nil {
-		ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
+		ctx, cancel := context.WithTimeout(s.ctx, answerTimeout+time.Duration(s.upload/slowestLink)*time.Second)
+		s.upload = 0
 		defer cancel()
 		s.err = s.conn.SendBatch(ctx, batch).Close()
 	}
@@ -99,34 +121,44 @@ func (b *backend) attempt(ctx context.Context, try func(*session) error) (again 
 	if err != nil {
 		return code(err) == "" || passing(code(err)), b.explain(err)
 	}
-	defer conn.Release() // The pool drops a connection that is still in a transaction.
 	s := &session{ctx: ctx, conn: conn.Conn()}
-	if err = try(s); err == nil {
+	if err = try(s); err == nil && s.batch != nil {
+		s.ctx = b.closed
+		go func() {
+			defer conn.Release()
+			_ = s.send() // try has left only the end of its transaction.
+		}()
+		return false, nil
+	}
+	defer conn.Release() // The pool drops a connection that is still in a transaction.
+	if err == nil {
 		return false, nil
 	}
 	failure := s.err
 	s.batch, s.err = nil, nil
 	s.queue(`ROLLBACK`)
 	if s.send() == nil && code(failure) == lockNotAvailable {
-		s.queue(evictStalled)
+		s.queue(evictStalled, kv.Term, b.address, s.slot)
 		_ = s.send() // The next try shows whether it helped.
 	}
 	if failure == nil {
 		return false, err
 	}
-	return s.conn.IsClosed() || passing(code(failure)), b.explain(failure)
+	_, short := errors.AsType[*shortOfNumbers](failure)
+	return short || s.conn.IsClosed() || passing(code(failure)), b.explain(failure)
 }
 
-// evictStalled ends the transaction of a worker that was suspended or cut off while it held the crawl's locks.
-// The server's own timeout misses one that stopped in the middle of a message.
-const evictStalled = `
+// evictStalled ends the transactions that the server waits on in vain: those of a process that sends no heartbeats,
+// as after a suspension, and an earlier try in slot $3 of process $2, whose connection was lost. The server's own
+// timeout misses one that stopped in the middle of a message. A worker on a slow link still beats, and is left alone.
+var evictStalled = fmt.Sprintf(`
 	SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-	WHERE datname = current_database() AND usename = current_user
-		AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '` + stall + `'
+	WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()
+		AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '5s'
 		AND pid IN (
-			SELECT pid FROM pg_locks WHERE granted AND (
-				locktype = 'advisory' AND (classid, objid) = (` + writerLock + `)
-				OR relation = 'forage.workers'::regclass AND mode = 'RowExclusiveLock'))`
+			SELECT pid FROM pg_locks WHERE granted AND locktype = 'advisory' AND objsubid = 2 AND objid::bigint BETWEEN %d AND %d
+				AND ((classid::bigint, objid::bigint) = ($2, $3) OR classid::bigint NOT IN (
+					SELECT address FROM forage.workers WHERE seen >= clock_timestamp() - $1::interval)))`, mainSlot, heartbeatSlot)
 
 func code(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
@@ -138,7 +170,7 @@ func code(err error) string {
 // passing reports whether the same transaction may succeed later.
 func passing(code string) bool {
 	switch code {
-	case "40001", "40P01", lockNotAvailable, // it met another
+	case conflict, deadlock, lockNotAvailable, // it met another
 		"57P01", "57P02", "57P03", "25P03", // the server stopped, is starting, or ended the session
 		"53300": // too many connections
 		return true
@@ -157,6 +189,8 @@ func (b *backend) explain(err error) error {
 			advice = "; check the user and password in the URL, in PGUSER and PGPASSWORD, or in ~/.pgpass"
 		case refusal.Code == "3D000":
 			advice = "; create it with createdb"
+		case refusal.Code == "42P05" || refusal.Code == "26000":
+			advice = "; behind a pooler, add default_query_exec_mode=cache_describe to the URL"
 		case refusal.Code == "42501":
 			advice = "; have the user granted CREATE on the database, or made the owner of the schema forage"
 		}

@@ -43,22 +43,26 @@ const (
 	Features                   // Seq
 	Responses                  // Seq
 	Model                      // the number of a piece
+	Letters                    // the Address of the process that it is for, and what makes it unique
 )
 
 // The range of the tables.
 const (
 	FirstTable = Meta
-	LastTable  = Model
+	LastTable  = Letters
 )
 
 func (t Table) String() string {
 	return [...]string{
 		"meta", "notes", "labels", "examples", "hosts", "sites", "links", "queue", "edges", "prints", "pages", "features", "responses", "model",
+		"letters",
 	}[t-FirstTable]
 }
 
 // Bulky reports whether the table's values are large, and seldom written twice.
-func (t Table) Bulky() bool { return t == Examples || t == Features || t == Responses || t == Model }
+func (t Table) Bulky() bool {
+	return t == Examples || t == Features || t == Responses || t == Model || t == Letters
+}
 
 // The layout of the Queue table, which a backend may cache.
 const (
@@ -70,6 +74,7 @@ const (
 // Row is a key with its value. A stored value is never empty: writing an empty one deletes the row.
 type Row struct {
 	Key, Value []byte
+	Guard      Guard
 }
 
 // Lost is what a backend reads in the place of a value that fails its checksum.
@@ -83,6 +88,9 @@ type Range struct {
 	Prefix []byte
 	From   []byte // the least key, itself starting with Prefix; nil is the first
 	Limit  int
+
+	// Settled ends a range of Pages before the first number that an update under way has taken.
+	Settled bool
 }
 
 // Start is the least key of the range.
@@ -108,7 +116,7 @@ type Reader interface {
 // Tx is the Reader of an update.
 type Tx interface {
 	Reader
-	// Holds says what the worker has of each host. The answer stays true until the update ends.
+	// Holds says what the worker has of each host.
 	Holds(worker string, hosts []string) ([]Hold, error)
 }
 
@@ -126,7 +134,7 @@ type Backend interface {
 	// View calls read, perhaps more than once.
 	View(ctx context.Context, read func(Reader) error) error
 	// Update calls change, perhaps more than once, and writes what its last call returned: once, and whole or not
-	// at all. Updates take turns, over all processes.
+	// at all. The updates of a process take turns; see Sharer for those of several.
 	Update(ctx context.Context, change func(Tx) (Changes, error)) error
 
 	// Lease renews a worker's leases and grants it more.

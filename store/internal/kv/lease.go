@@ -49,6 +49,7 @@ type Lease struct {
 type Grant struct {
 	Leases  []Lease
 	Changed []string
+	Mail    bool
 	Expired bool
 	Free    int
 	Best    float32

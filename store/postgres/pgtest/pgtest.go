@@ -53,12 +53,16 @@ func Start(tb testing.TB) *Server {
 	if out, err := initdb.CombinedOutput(); err != nil {
 		tb.Fatalf("initdb: %v\n%s", err, out)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.Addr = listener.Addr().String()
-	s.must(listener.Close())
+	s.Addr = s.freeAddr()
 	s.Resume()
 	return s
+}
+
+func (s *Server) freeAddr() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	defer listener.Close()
+	return listener.Addr().String()
 }
 
 // findTools gives the folder of PostgreSQL's programs, which Debian keeps off the PATH.

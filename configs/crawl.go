@@ -107,7 +107,7 @@ func NewCrawl() *Crawl {
 	section = "Where the crawl lives"
 	addAll(c.Location.Flags())
 	add("config", path(&c.Config), "read settings from a YAML `FILE` with the flags' names as keys; flags win")
-	add("ui", address(&c.UI), "serve the dashboard, on "+DefaultUI+" unless `ADDR` says otherwise")
+	add("ui", address(&c.UI), "serve the dashboard until Ctrl-C, on "+DefaultUI+" unless `ADDR` says otherwise")
 
 	section = "What to report"
 	add("progress", firstOf(&c.Progress, "text", "json"), "json puts one JSON event a line on standard error, and nothing else")

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
 
@@ -94,9 +95,13 @@ func (s *scheduler) saveOptions(ctx context.Context, crawl store.Store) error {
 var namesSitemap = regexp.MustCompile(`(?i)://[^/]+/.*sitemap[^?]*\.xml(\.gz)?(\?|$)`)
 
 func (s *scheduler) queueSeeds(ctx context.Context, crawl store.Store) error {
+	edits, err := scope.LoadEdits(ctx, crawl)
+	if err != nil {
+		return err
+	}
 	additions := make([]store.Addition, 0, len(s.options.Seeds))
 	mapped := map[string]bool{}
-	for _, seed := range s.options.Seeds {
+	for _, seed := range edits.Kept(s.options.Seeds) {
 		s.watcher.client.Trust(seed)
 		additions = append(additions, store.Addition{URL: seed, Score: store.ScoreSeed, Seed: true, Sitemap: namesSitemap.MatchString(seed)})
 		// Asking for this has robots.txt read, and so finds the other sitemaps even if the seed was crawled long ago.
@@ -105,6 +110,6 @@ func (s *scheduler) queueSeeds(ctx context.Context, crawl store.Store) error {
 			additions = append(additions, store.Addition{URL: origin + visit.UsualSitemap, Score: store.ScoreSitemap, Sitemap: true})
 		}
 	}
-	_, err := crawl.Add(ctx, additions)
+	_, err = crawl.Add(ctx, additions)
 	return err
 }

@@ -30,6 +30,10 @@ func (t *txn) add(additions []Addition) []Added {
 	added := make([]Added, len(additions))
 	var nearer []*linkRow
 	for i, a := range additions {
+		if a.Withdraw && a.Seed {
+			t.unseed(t.follow(t.link(ids[i])), a.Score)
+			continue
+		}
 		if a.Withdraw {
 			t.withdraw(t.link(ids[i]), a.Score)
 			continue
@@ -49,7 +53,7 @@ func (t *txn) add(additions []Addition) []Added {
 		}
 		added[i].Before = l.State
 		if a.Seed && !l.Seed {
-			t.links.edit(l.ID).Seed = true
+			t.setSeed(l, true)
 		}
 		named := a.Seed || a.Given > 0
 		if added[i].Gone = a.Given > 0 && t.hasGonePage(l); added[i].Gone {
@@ -105,6 +109,24 @@ func (t *txn) enqueue(l *linkRow, a Addition) {
 	}
 	l.Sitemap = l.Sitemap || a.Sitemap && l.Seq == 0
 	l.Score, l.Given, l.Example = max(l.Score, a.Score), max(l.Given, a.Given), l.Example || a.Example
+}
+
+// setSeed counts as a change of labels for a stored page, since a seed may stand for what is wanted.
+func (t *txn) setSeed(l *linkRow, seed bool) {
+	t.links.edit(l.ID).Seed = seed
+	if l.Seq != 0 {
+		t.editCounts().Labelled++
+	}
+}
+
+func (t *txn) unseed(l *linkRow, score float32) {
+	if l == nil || !l.Seed {
+		return
+	}
+	t.setSeed(l, false)
+	if l.State == Queued && l.Seq == 0 && !l.Example {
+		l.Score = score
+	}
 }
 
 func (t *txn) withdraw(l *linkRow, score float32) {

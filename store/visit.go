@@ -75,8 +75,11 @@ type Addition struct {
 	Example bool
 	Sitemap bool
 
-	Again    bool // queues this very link, at its own depth, if it is Failed, Withheld or Redirected, and nothing else
-	Withdraw bool // queues nothing: a link that waits as an example goes back to Score, or leaves the queue if Unreached
+	Again bool // queues this very link, at its own depth, if it is Failed, Withheld or Redirected, and nothing else
+
+	// Withdraw queues nothing. A link that waits as an example goes back to Score, or leaves the queue if Unreached.
+	// With Seed, it is the seed that is withdrawn.
+	Withdraw bool
 }
 
 // Added is what became of an Addition.

@@ -67,7 +67,7 @@ func (r *crawlRun) crawl(flags *outputFlags) (err error) {
 	defer stop()
 	var ui *dashboard.Server
 	if r.settings.UI != "" {
-		if ui, err = listenUI(r.settings.UI); err != nil {
+		if ui, err = listenUI(r.settings.UI, r.settings.Location); err != nil {
 			return err
 		}
 		defer ui.Close()
@@ -94,8 +94,7 @@ func (r *crawlRun) crawl(flags *outputFlags) (err error) {
 	}
 	if ui != nil {
 		r.Say("Dashboard: " + ui.URL())
-		stop := serveBeside(ctx, ui, control.New(crawl.Store))
-		defer func() { err = errors.Join(err, stop()) }()
+		return r.host(ctx, crawl, ui)
 	}
 	return r.run(ctx, crawl)
 }
@@ -129,15 +128,40 @@ func (r *crawlRun) run(ctx context.Context, crawl *session.Session) (err error) 
 	if r.result, err = crawl.Run(ctx); err != nil {
 		return err
 	}
-	if r.output != nil {
-		wrote, err := r.output.finish(context.WithoutCancel(ctx), crawl.Store, r.Progress)
-		if err != nil {
-			return err
-		}
-		if wrote != "" {
-			r.Say(wrote)
-		}
+	if err := r.finishOutput(ctx, crawl); err != nil {
+		return err
 	}
+	return r.report(ctx, crawl)
+}
+
+// host is run with a dashboard, which stays until Ctrl-C. The output is completed then, with all that the user taught.
+func (r *crawlRun) host(ctx context.Context, crawl *session.Session, ui *dashboard.Server) error {
+	err := ui.Host(ctx, crawl, func(result crawler.Result) error {
+		r.result = result
+		err := r.report(ctx, crawl)
+		if err == nil && ctx.Err() == nil {
+			r.Say("The dashboard stays up until Ctrl-C. Teach there, or raise the budget and go on: " + ui.URL())
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.finishOutput(ctx, crawl)
+}
+
+func (r *crawlRun) finishOutput(ctx context.Context, crawl *session.Session) error {
+	if r.output == nil {
+		return nil
+	}
+	wrote, err := r.output.finish(context.WithoutCancel(ctx), crawl.Store, r.Progress)
+	if err == nil && wrote != "" {
+		r.Say(wrote)
+	}
+	return err
+}
+
+func (r *crawlRun) report(ctx context.Context, crawl *session.Session) error {
 	r.Clear()
 	if ctx.Err() != nil {
 		// The report is due after Ctrl-C too, but is not worth waiting for a database that is down.
@@ -146,7 +170,7 @@ func (r *crawlRun) run(ctx context.Context, crawl *session.Session) (err error) 
 		defer cancel()
 	}
 	var report bytes.Buffer
-	err = crawlReport{crawl, r.settings}.closing(ctx, &report, r.result)
+	err := crawlReport{crawl, r.settings}.closing(ctx, &report, r.result)
 	_, _ = report.WriteTo(lineWriter(r.Say)) // a lineWriter never fails
 	return err
 }

@@ -46,15 +46,22 @@ func writeExplanation(out sheet, e control.Explanation) {
 	for _, label := range byValue(e.Scores) {
 		out.row(label, fmt.Sprintf("%.3f", e.Scores[label]))
 	}
-	if len(e.Components) > 0 {
-		out.section("COMPONENT", "WEIGHT", "TERMS FOR (+) AND AGAINST (-) "+e.Guess)
+	if e.Against != "" {
+		out.section("COMPONENT", "WEIGHT", "STRONGEST TERMS FOR "+e.Guess+" (+) AND FOR "+e.Against+" (-)")
 	}
 	for _, c := range e.Components {
 		terms := make([]string, len(c.Terms))
 		for i, t := range c.Terms {
-			terms[i] = fmt.Sprintf("%s %+.3f", terminal.Fit(t.Term, 30), t.Weight)
+			terms[i] = fmt.Sprintf("%s %+.3f", terminal.Fit(t.Term, 40), t.Weight)
 		}
 		out.row(c.Name, fmt.Sprintf("%+.3f", c.Weight), strings.Join(terms, ", "))
+	}
+	if e.Neighbours != 0 {
+		out.row("neighbours", fmt.Sprintf("%+.3f", e.Neighbours), "the pages that it is linked with, or is like")
+	}
+	if e.Against != "" {
+		out.row("baseline", fmt.Sprintf("%+.3f", e.Baseline), "what any page of this crawl starts from")
+		out.row("total", fmt.Sprintf("%+.3f", e.Total), "the log-odds of "+e.Guess+" against "+e.Against)
 	}
 	if len(e.Evidence) > 0 {
 		out.section("EVIDENCE", "WEIGHT")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/teach"
 )
 
 // failingHostsShown is how many the text names; the JSON has them all.
@@ -34,6 +35,10 @@ the hosts that are failing, and the processes that are crawling. It answers at o
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return q.run(cmd, func(s *control.Service) (report statusReport, err error) {
+				finishing := func() { fmt.Fprintln(cmd.ErrOrStderr(), "Finishing a retraining that was cut short.") }
+				if err := teach.New(s).Recover(cmd.Context(), finishing); err != nil {
+					fmt.Fprintln(cmd.ErrOrStderr(), "The counts by label may be an earlier model's:", terminal.Clean(err.Error()))
+				}
 				if report.Status, err = s.Status(cmd.Context()); err == nil && bySite {
 					report.Sites, err = s.Sites(cmd.Context(), 0)
 				}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -30,7 +29,7 @@ to keep one token across runs.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			server, err := listenUI(append(args, configs.DefaultUI)[0])
+			server, err := listenUI(append(args, configs.DefaultUI)[0], *at)
 			if err != nil {
 				return err
 			}
@@ -45,21 +44,11 @@ to keep one token across runs.`,
 	return cmd
 }
 
-func listenUI(typed string) (*dashboard.Server, error) {
+func listenUI(typed string, at configs.Location) (*dashboard.Server, error) {
 	options, err := dashboard.ParseOptions(typed, os.Getenv(tokenVariable))
 	if err != nil {
 		return nil, usage(err)
 	}
+	options.Where = locationArgument(at)
 	return dashboard.Listen(options)
-}
-
-// serveBeside serves a crawl's dashboard until stop is called.
-func serveBeside(ctx context.Context, server *dashboard.Server, s *control.Service) (stop func() error) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	done := make(chan error, 1)
-	go func() { done <- server.Serve(ctx, s) }()
-	return func() error {
-		cancel()
-		return <-done
-	}
 }

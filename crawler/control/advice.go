@@ -58,7 +58,7 @@ func (v *View) unsure(ctx context.Context) (*Advice, error) {
 	unsure, wanted := 0, 0
 	for i := range sample {
 		p := &sample[i].Page
-		if p.Repeat == store.ExactDuplicate {
+		if p.Repeat == store.ExactDuplicate || p.IsGone() {
 			continue
 		}
 		if p.Verdict.Wanted {

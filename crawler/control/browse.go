@@ -11,17 +11,24 @@ import (
 // Listing is part of a selection, newest first.
 type Listing struct {
 	Pages  []Page `json:"pages"`
+	Found  int    `json:"found"`  // listed or counted
 	Before int    `json:"before"` // where to go on, or 0 at the end
 }
 
-// Browse lists up to limit chosen pages that were stored before the one numbered before, or from the newest if that is
-// 0. It searches for a moment only, so a listing may be short, or empty, and still not be the last.
+// Browse is View.Browse on the crawl as it is now.
 func (s *Service) Browse(ctx context.Context, sel Selection, before, limit int) (Listing, error) {
-	const moment, step = 100 * time.Millisecond, 16
 	v, err := s.View(ctx)
 	if err != nil {
 		return Listing{}, err
 	}
+	return v.Browse(ctx, sel, before, limit)
+}
+
+// Browse lists up to limit chosen pages that were stored before the one numbered before, or from the newest if that is
+// 0. With a limit of 0 it only counts them. It searches for a moment only, so a listing may be short, or empty, and still
+// not be the last.
+func (v *View) Browse(ctx context.Context, sel Selection, before, limit int) (Listing, error) {
+	const moment, step = 100 * time.Millisecond, 16
 	f, err := v.Select(sel)
 	if err != nil {
 		return Listing{}, err
@@ -43,12 +50,16 @@ func (s *Service) Browse(ctx context.Context, sel Selection, before, limit int) 
 		}
 		listing.Before -= step
 		for _, m := range slices.Backward(matches) {
-			if listing.Pages = append(listing.Pages, v.Describe(&m.Page, m.Verdict)); len(listing.Pages) == limit {
+			listing.Found++
+			if limit > 0 {
+				listing.Pages = append(listing.Pages, v.Describe(m.Record, m.Verdict))
+			}
+			if listing.Found == limit {
 				listing.Before = int(m.Page.Seq)
 				break
 			}
 		}
-		if len(listing.Pages) == limit || time.Since(began) > moment {
+		if limit > 0 && listing.Found == limit || time.Since(began) > moment {
 			break
 		}
 	}

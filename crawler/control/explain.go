@@ -1,22 +1,14 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
-)
-
-// How many terms of each component an explanation shows.
-const (
-	termsFor     = 6
-	termsAgainst = 3
 )
 
 // Page is a stored page as a list shows it.
@@ -29,6 +21,7 @@ type Page struct {
 	Relevance   float64   `json:"relevance"`
 	Wanted      bool      `json:"wanted"`
 	LabelSource string    `json:"label_source"`
+	Seed        bool      `json:"seed,omitempty"`
 	Depth       int       `json:"depth"`
 	FetchedAt   time.Time `json:"fetched_at"`
 	DuplicateOf string    `json:"duplicate_of,omitempty"`
@@ -55,26 +48,12 @@ type Explanation struct {
 	Model       int                `json:"model"`
 	Guess       string             `json:"guess,omitempty"` // the model's label, even where the user gave another
 	Scores      map[string]float64 `json:"scores,omitempty"`
-	Components  []Component        `json:"components,omitempty"`   // what speaks for Guess, strongest first
+	Weights                        // what speaks for Guess
 	JudgeReason string             `json:"judge_reason,omitempty"` // where the label is the judge's
 
 	// For a link.
 	Evidence  []Evidence `json:"evidence,omitempty"`
 	Referrals []Link     `json:"referrals,omitempty"` // the most relevant pages that link to it
-}
-
-// Component is how much one of a page's six components speaks for a label, with its strongest terms.
-type Component struct {
-	Name   string  `json:"name"`
-	Weight float64 `json:"weight"`
-	Terms  []Term  `json:"terms"`
-}
-
-// Term speaks for a label, or against it if its weight is negative.
-type Term struct {
-	Term   string  `json:"term"`
-	Block  string  `json:"block"`
-	Weight float64 `json:"weight"`
 }
 
 // Evidence is one part of a link's score.
@@ -100,10 +79,12 @@ func (s *Service) Explain(ctx context.Context, typed string) (Explanation, error
 }
 
 // Describe gives a page as a list shows it.
-func (v *View) Describe(p *store.Page, verdict corpus.Verdict) Page {
+func (v *View) Describe(r *store.Record, verdict corpus.Verdict) Page {
+	p := &r.Page
 	page := Page{
 		URL: p.URL, Title: p.Title, Site: SiteOf(p.URL), Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf,
 		Label: verdict.Label, Score: verdict.Score, Wanted: slices.Contains(v.Targets, verdict.Label), LabelSource: verdict.Source(),
+		Seed: r.Link.Seed,
 	}
 	if verdict.Relevance != nil {
 		page.Relevance = *verdict.Relevance
@@ -113,14 +94,16 @@ func (v *View) Describe(p *store.Page, verdict corpus.Verdict) Page {
 
 // ExplainPage says why a page that was opened has its label.
 func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
-	page, guess := v.Describe(&r.Page, v.Verdict(r)), v.Guess(r)
+	page, guess := v.Describe(r, v.Verdict(r)), v.Guess(r)
 	e := Explanation{
 		URL: page.URL, State: stateName(store.Stored), Page: &page,
-		Model: v.Model.Version(), Guess: guess.Label, Scores: guess.Scores, Components: v.components(r, doc, guess.Label),
+		Model: v.Model.Version(), Guess: guess.Label, Scores: guess.Scores, Weights: v.weigh(r, doc, guess.Label, guess.Scores),
 	}
 	switch {
 	case page.LabelSource == "user":
 		e.Summary = fmt.Sprintf("You labelled it %s.", page.Label)
+	case v.Goal.All:
+		e.Summary = "The crawl keeps every page."
 	case v.Model.Implied(&r.Link) != "":
 		e.Summary = fmt.Sprintf("It is a seed, so it is %s unless you label it otherwise.", page.Label)
 	case page.LabelSource == "judge":
@@ -130,6 +113,9 @@ func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
 		e.Summary = "It has no label yet, since no model has been trained."
 	default:
 		e.Summary = fmt.Sprintf("Model %d labels it %s, with probability %.2f.", e.Model, guess.Label, guess.Score)
+	}
+	if r.Link.Seed && (page.LabelSource == "user" || v.Goal.All || v.Model.Implied(&r.Link) == "") {
+		e.Summary += " It is a seed."
 	}
 	if r.Page.IsGone() {
 		e.State, e.Reason = "gone", r.Page.Gone.Kind
@@ -145,47 +131,4 @@ func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
 		e.Summary += " It is a near-duplicate of " + page.DuplicateOf + "."
 	}
 	return e
-}
-
-// components sums a page's terms by component, and spells the strongest of each.
-func (v *View) components(r *store.Record, doc *extract.Doc, label string) []Component {
-	c := v.Classifier
-	if c == nil {
-		return nil
-	}
-	spellings := c.Analyzer().Spell(doc, r.Link.Sources())
-	var components []Component
-	for _, part := range c.Explain(v.Model.Terms(r), label) {
-		block := part.Term.Block()
-		name := block.Component().String()
-		i := slices.IndexFunc(components, func(c Component) bool { return c.Name == name })
-		if i < 0 {
-			i, components = len(components), append(components, Component{Name: name, Terms: []Term{}})
-		}
-		components[i].Weight += part.Weight
-		if spelling := spellings[part.Term]; spelling != "" {
-			components[i].Terms = append(components[i].Terms, Term{spelling, block.String(), part.Weight})
-		}
-	}
-	for i := range components {
-		components[i].Terms = strongest(components[i].Terms)
-	}
-	slices.SortStableFunc(components, func(a, b Component) int { return cmp.Compare(math.Abs(b.Weight), math.Abs(a.Weight)) })
-	return components
-}
-
-// strongest takes terms that run from the most for to the most against, and keeps the two ends, each spelling once.
-func strongest(terms []Term) []Term {
-	kept := []Term{}
-	take := func(sign float64, most int) {
-		for _, t := range terms {
-			if most > 0 && sign*t.Weight > 0 && !slices.ContainsFunc(kept, func(k Term) bool { return k.Term == t.Term }) {
-				kept, most = append(kept, t), most-1
-			}
-		}
-	}
-	take(1, termsFor)
-	slices.Reverse(terms)
-	take(-1, termsAgainst)
-	return kept
 }

@@ -98,7 +98,7 @@ func (v *View) leaders(ctx context.Context, values []ranked, limit int) ([]Ranke
 	values = slices.DeleteFunc(values, func(r ranked) bool { return r.value <= 0 })
 	slices.SortFunc(values, highestFirst)
 	values = list.First(values, limit)
-	pages, err := Each(ctx, v, list.Map(values, rankedID), func(r *store.Record) Page { return v.Describe(&r.Page, v.Verdict(r)) })
+	pages, err := Each(ctx, v, list.Map(values, rankedID), func(r *store.Record) Page { return v.Describe(r, v.Verdict(r)) })
 	leaders := make([]Ranked, len(pages))
 	for i, page := range pages {
 		leaders[i] = Ranked{page, values[i].value}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -15,7 +16,7 @@ import (
 type Selection struct {
 	corpus.Filter
 	MaxScore   *float64 // bounds the same probability as MinScore
-	Site       string   // a site or a host
+	Site       string   // a name that covers the hosts under it
 	Words      string   // each must be in the title or the text, in some form
 	Duplicates bool
 	Found      bool // only pages that the user did not name
@@ -81,7 +82,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 func (f *Selector) admits(p *store.Page) bool {
 	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) && !p.ChangedAt.Before(f.Since) &&
 		f.KeepsLanguage(p.Language) && (!f.Found || p.Depth > 0) &&
-		(f.Site == "" || f.Site == extract.Host(p.URL) || f.Site == SiteOf(p.URL))
+		(f.Site == "" || scope.Covers(f.Site, extract.Host(p.URL)))
 }
 
 func (f *Selector) underMax(v corpus.Verdict) bool {

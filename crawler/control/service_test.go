@@ -126,7 +126,7 @@ func TestEmptyCrawlAnswersEverything(t *testing.T) {
 	Want(t, "model", Must(s.Status(ctx)).Model.Version, 0)
 	Want(t, "harvest", Must(s.Harvest(ctx)).Points, []control.Point{{}})
 	Want(t, "listing", Must(s.Browse(ctx, control.Selection{}, 0, 10)), control.Listing{})
-	Want(t, "question", Must(s.Question(ctx)), nil)
+	Want(t, "question", Must(s.Question(ctx, teach.Asker{})), nil)
 	Want(t, "hubs", Must(s.Hubs(ctx, 5, true)), control.Hubs{})
 	Want(t, "retraining", Must(s.Retrain(ctx)), teach.Retrained{})
 	if _, err := s.Export(ctx, new(bytes.Buffer), export.Request{What: export.Model}); !errors.As(err, new(control.MissingError)) {

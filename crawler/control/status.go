@@ -132,11 +132,11 @@ func tally(counts map[string]int) map[string]int {
 }
 
 func (s *Service) addSettings(ctx context.Context, status *Status) error {
-	rules, err := scope.Load(ctx, s.records)
+	edits, err := scope.LoadEdits(ctx, s.records)
 	if err != nil {
 		return err
 	}
-	status.Blocked = append([]string{}, rules.Edits().Blocked...)
+	status.Blocked = append([]string{}, edits.Blocked...)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/learn"
@@ -20,6 +21,8 @@ type View struct {
 	Model      *learn.Model
 	Classifier *classify.Model // the model's, or nil
 	Targets    []string
+
+	guesses *sync.Map // of a pinned view, by page
 }
 
 // Learned reports whether the model was trained after the last change to the labels.
@@ -39,9 +42,24 @@ func (v *View) Choices() []string {
 	return slices.Concat(v.Targets, rest)
 }
 
+// Pin gives a view that keeps to its first guess for each page. Else a guess may shift, as the crawl finds more links
+// to the page.
+func (v *View) Pin() *View {
+	pinned := *v
+	pinned.guesses = new(sync.Map)
+	return &pinned
+}
+
 // probabilities are the model's for a page, in the order of the classifier's labels.
 func (v *View) probabilities(r *store.Record) []float64 {
-	return v.Model.Guess(r)
+	if v.guesses == nil {
+		return v.Model.Guess(r)
+	}
+	kept, ok := v.guesses.Load(r.Page.ID)
+	if !ok {
+		kept, _ = v.guesses.LoadOrStore(r.Page.ID, v.Model.Guess(r))
+	}
+	return kept.([]float64)
 }
 
 // Guess is what the model makes of a page, whatever label the page was given.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -19,7 +20,13 @@ const (
 type Edits struct {
 	Seeds    []string // added seeds
 	Landings []string // where seeds redirected to, inside their own domains
-	Blocked  []string // sites or hosts
+	Blocked  []string // names, each with the hosts under it
+	Removed  []string `json:",omitempty"` // of the Rules' seeds; their hosts stay in scope
+}
+
+// Kept gives the seeds that were not removed, in a new slice.
+func (e Edits) Kept(seeds []string) []string {
+	return slices.DeleteFunc(slices.Clone(seeds), func(seed string) bool { return slices.Contains(e.Removed, seed) })
 }
 
 // Save stores a crawl's rules, for Load.
@@ -29,11 +36,11 @@ func Save(ctx context.Context, records store.Records, rules Rules) error {
 
 // Load compiles the rules and edits that a crawl has stored.
 func Load(ctx context.Context, records store.Records) (*Scope, error) {
-	rules, err := get[Rules](ctx, records, noteRules)
+	rules, err := store.ReadNote[Rules](ctx, records, noteRules)
 	if err != nil {
 		return nil, err
 	}
-	edits, err := get[Edits](ctx, records, noteEdits)
+	edits, err := store.ReadNote[Edits](ctx, records, noteEdits)
 	if err != nil {
 		return nil, err
 	}
@@ -42,17 +49,13 @@ func Load(ctx context.Context, records store.Records) (*Scope, error) {
 
 // LoadEdits gives the edits that a crawl has stored.
 func LoadEdits(ctx context.Context, records store.Records) (Edits, error) {
-	return get[Edits](ctx, records, noteEdits)
+	return store.ReadNote[Edits](ctx, records, noteEdits)
 }
 
-// Edit changes a crawl's edits. A running crawl follows within a second.
+// Edit changes a crawl's edits. A running crawl follows within a second. change may be called more than once.
 func Edit(ctx context.Context, records store.Records, change func(*Edits)) error {
-	edits, err := get[Edits](ctx, records, noteEdits)
-	if err != nil {
-		return err
-	}
-	change(&edits)
-	return put(ctx, records, noteEdits, edits)
+	_, err := store.EditNote(ctx, records, noteEdits, change)
+	return err
 }
 
 // Rules gives the rules that the scope was compiled with.
@@ -75,19 +78,7 @@ func (s *Scope) Digest() uint64 {
 	return hash.Sum64()
 }
 
-func get[T Rules | Edits](ctx context.Context, records store.Records, name string) (T, error) {
-	var value T
-	data, err := records.Note(ctx, name)
-	if err == nil && len(data) > 0 {
-		err = json.Unmarshal(data, &value)
-	}
-	if err != nil {
-		return value, fmt.Errorf("reading the crawl's %s: %w", name, err)
-	}
-	return value, nil
-}
-
-func put[T Rules | Edits](ctx context.Context, records store.Records, name string, value T) error {
+func put(ctx context.Context, records store.Records, name string, value Rules) error {
 	data, err := json.Marshal(value)
 	if err == nil {
 		err = records.PutNote(ctx, name, data)

@@ -88,7 +88,7 @@ func compile(rules Rules, edits Edits) (*Scope, error) {
 		s.sites[extract.Site(host)] = true
 	}
 	if rules.Mode == Path {
-		s.folders = foldersOf(s.Seeds(), edits.Landings)
+		s.folders = foldersOf(slices.Concat(rules.Seeds, edits.Seeds), edits.Landings)
 	}
 	return s, nil
 }
@@ -154,17 +154,27 @@ func (s *Scope) Excludes(host string) (store.Reason, bool) {
 	return store.Reason{Kind: "scope", Detail: "outside --scope " + s.rules.Mode + "; --also-host " + host + " would admit it"}, true
 }
 
-// Blocks reports whether the user blocked a host, or its site.
+// Blocks reports whether the user blocked a host, or a name that covers it.
 func (s *Scope) Blocks(host string) bool {
-	blocked := s.edits.Blocked
-	return len(blocked) > 0 && (slices.Contains(blocked, host) || slices.Contains(blocked, extract.Site(host)))
+	return slices.ContainsFunc(s.edits.Blocked, func(name string) bool { return Covers(name, host) })
+}
+
+// Covers reports whether a host has a name or lies under it. A name with no port covers every port.
+func Covers(name, host string) bool {
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') && !strings.HasSuffix(name, host[colon:]) {
+		host = host[:colon]
+	}
+	rest, ends := strings.CutSuffix(strings.TrimSuffix(host, "."), strings.TrimSuffix(name, "."))
+	return ends && (rest == "" || strings.HasSuffix(rest, "."))
 }
 
 // HasSeedOn reports whether a host is on the site of a seed.
 func (s *Scope) HasSeedOn(host string) bool { return s.sites[extract.Site(host)] }
 
-// Seeds gives the seeds that the crawl began with, and those added since.
-func (s *Scope) Seeds() []string { return slices.Concat(s.rules.Seeds, s.edits.Seeds) }
+// Seeds gives the seeds that the crawl began with and still has, and those added since.
+func (s *Scope) Seeds() []string {
+	return append(s.edits.Kept(s.rules.Seeds), s.edits.Seeds...)
+}
 
 func (s *Scope) narrows(url string, depth int) (store.Reason, bool) {
 	if s.outsideFolders(url) {

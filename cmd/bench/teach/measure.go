@@ -125,7 +125,7 @@ func (w *world) curve(ctx context.Context, s pupil, retrainEvery int, answer fun
 // answerQuestion skips the pages whose true labels are not known.
 func (w *world) answerQuestion(ctx context.Context, s pupil) error {
 	for {
-		q, err := s.Question(ctx)
+		q, err := s.Question(ctx, teach.Asker{})
 		if err != nil || q == nil {
 			return cmp.Or(err, errors.New("no question is left"))
 		}

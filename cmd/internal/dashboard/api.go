@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
@@ -22,6 +25,15 @@ type api struct {
 	teacher   *teach.Teacher
 	retrainer *retrainer
 	routes    map[string]route
+
+	views    *lru.Cache[string, *control.View]
+	options  cached[crawler.Options]
+	seeds    cached[steer.Seeds]
+	changing sync.RWMutex // read-held during a POST, so that the server can wait for those under way
+
+	where    string     // the flag that names the crawl in a command
+	orders   chan order // nil unless this process runs the crawl
+	hostLeft chan struct{}
 }
 
 type route struct {
@@ -40,6 +52,7 @@ type (
 	labelRequest struct {
 		URL   string  `json:"url"`
 		Label *string `json:"label"`
+		Was   *string `json:"was"`
 	}
 	urlRequest struct {
 		URL string `json:"url"`
@@ -47,33 +60,48 @@ type (
 	urlsRequest struct {
 		URLs []string `json:"urls"`
 	}
+	statusResponse struct {
+		control.Status
+		Keys   []string `json:"keys"`
+		Budget budget   `json:"budget"`
+	}
 	questionResponse struct {
 		Question *teach.Question `json:"question"`
+		Keys     []string        `json:"keys"`
+	}
+	pagesResponse struct {
+		control.Listing
+		View string `json:"view"`
 	}
 )
 
-func newAPI(s *control.Service) *api {
+func newAPI(s *control.Service, where string) *api {
 	teacher := teach.New(s)
-	a := &api{service: s, wheel: steer.New(s.Records()), teacher: teacher, retrainer: newRetrainer(teacher)}
+	a := &api{service: s, wheel: steer.New(s.Records()), teacher: teacher, retrainer: newRetrainer(teacher), where: where}
+	a.views, _ = lru.New[string, *control.View](pinnedViews) // fails only for a size under 1
 	a.routes = map[string]route{
-		"status":   get(plain(s.Status)),
-		"harvest":  get(plain(s.Harvest)),
-		"sites":    get(limited(s.Sites)),
-		"queue":    get(limited(s.Queue)),
-		"question": get(plain(a.question)),
-		"teaching": get(plain(a.teaching)),
-		"pages":    get(a.pages),
-		"page":     get(byURL(s.Detail)),
-		"explain":  get(byURL(s.Explain)),
-		"similar":  get(a.similar),
-		"hubs":     get(a.hubs),
-		"export":   {http.MethodGet, a.export},
-		"answer":   post(a.answer),
-		"label":    post(a.label),
-		"skip":     post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, teacher.Skip(ctx, r.URL) }),
-		"seeds":    post(func(ctx context.Context, r urlsRequest) (steer.Added, error) { return a.wheel.AddSeeds(ctx, r.URLs) }),
-		"block":    post(a.block),
-		"pause":    post(a.pause),
+		"status":    get(plain(a.status)),
+		"harvest":   get(plain(s.Harvest)),
+		"sites":     get(limited(s.Sites)),
+		"queue":     get(limited(s.Queue)),
+		"question":  get(a.question),
+		"teaching":  get(plain(a.teaching)),
+		"pages":     get(a.pages),
+		"page":      get(byURL(s.Detail)),
+		"explain":   get(byURL(s.Explain)),
+		"similar":   get(a.similar),
+		"hubs":      get(a.hubs),
+		"export":    {http.MethodGet, a.export},
+		"answer":    post(a.answer),
+		"label":     post(a.label),
+		"skip":      post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, teacher.Skip(ctx, r.URL) }),
+		"seeds":     post(a.addSeeds),
+		"seed-list": get(plain(a.listSeeds)),
+		"unseed":    post(a.removeSeed),
+		"dismiss":   post(a.dismiss),
+		"resume":    post(a.resume),
+		"block":     post(a.block),
+		"pause":     post(a.pause),
 	}
 	return a
 }
@@ -82,13 +110,20 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route, ok := a.routes[strings.TrimPrefix(r.URL.Path, "/api/")]
 	switch {
 	case !ok:
-		refuse(w, http.StatusNotFound, fmt.Sprintf("the API has no route %q", r.URL.Path))
+		refuse(w, r, http.StatusNotFound, fmt.Sprintf("the API has no route %q", r.URL.Path))
 	case r.Method != route.method:
 		w.Header().Set("Allow", route.method)
-		refuse(w, http.StatusMethodNotAllowed, fmt.Sprintf("%s takes %s", r.URL.Path, route.method))
+		refuse(w, r, http.StatusMethodNotAllowed, fmt.Sprintf("%s takes %s", r.URL.Path, route.method))
 	default:
-		if err := route.serve(w, r); err != nil {
-			refuse(w, statusOf(err), err.Error())
+		if r.Method == http.MethodPost {
+			a.changing.RLock()
+			defer a.changing.RUnlock()
+		}
+		err := route.serve(w, r)
+		if conflict, ok := errors.AsType[teach.ConflictError](err); ok {
+			_ = respond(w, http.StatusConflict, map[string]string{"error": err.Error(), "label": conflict.Label}) // strings always encode
+		} else if err != nil {
+			refuse(w, r, statusOf(err), err.Error())
 		}
 	}
 }
@@ -106,7 +141,12 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-func refuse(w http.ResponseWriter, status int, message string) {
+// refuse answers a program in JSON, and a person who opened the address in a sentence.
+func refuse(w http.ResponseWriter, r *http.Request, status int, message string) {
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, "Forage: "+message+".", status)
+		return
+	}
 	_ = respond(w, status, map[string]string{"error": message}) // strings always encode
 }
 
@@ -121,9 +161,25 @@ func respond(w http.ResponseWriter, status int, value any) error {
 	return nil
 }
 
-func (a *api) question(ctx context.Context) (questionResponse, error) {
-	q, err := a.teacher.Question(ctx)
-	return questionResponse{q}, err
+func (a *api) status(ctx context.Context) (response statusResponse, err error) {
+	if response.Status, err = a.service.Status(ctx); err != nil {
+		return response, err
+	}
+	if response.Keys, err = a.teacher.Keys(ctx); err != nil {
+		return response, err
+	}
+	response.Budget, err = a.budget(ctx)
+	return response, err
+}
+
+func (a *api) question(q *query) func(context.Context) (questionResponse, error) {
+	asker := teach.Asker{Name: q.text("asker"), Review: q.flag("review")}
+	return func(ctx context.Context) (response questionResponse, err error) {
+		if response.Question, err = a.teacher.Question(ctx, asker); err == nil {
+			response.Keys, err = a.teacher.Keys(ctx)
+		}
+		return response, err
+	}
 }
 
 // teaching also picks up labels that an earlier process saved and did not get to learn from.
@@ -144,10 +200,18 @@ type teachingResponse struct {
 	Trouble string `json:"trouble,omitempty"` // why the model stays behind
 }
 
-func (a *api) pages(q *query) func(context.Context) (control.Listing, error) {
-	selection, before, limit := q.selection(), q.count("before", 0, 0, mostPages), q.limit(50)
-	return func(ctx context.Context) (control.Listing, error) {
-		return a.service.Browse(ctx, selection, before, limit)
+func (a *api) pages(q *query) func(context.Context) (pagesResponse, error) {
+	selection, before, limit, name := q.selection(), q.count("before", 0, 0, mostPages), q.limit(50), q.text("view")
+	if q.flag("count") {
+		limit = 0
+	}
+	return func(ctx context.Context) (pagesResponse, error) {
+		view, name, err := a.pinned(ctx, name)
+		if err != nil {
+			return pagesResponse{}, err
+		}
+		listing, err := view.Browse(ctx, selection, before, limit)
+		return pagesResponse{listing, name}, err
 	}
 }
 
@@ -171,15 +235,45 @@ func (a *api) label(ctx context.Context, r labelRequest) (teach.Labelled, error)
 		return teach.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
 	}
 	defer a.retrainer.wake()
-	return a.teacher.Label(ctx, []teach.Label{{URL: r.URL, Label: *r.Label}})
+	return a.teacher.Label(ctx, []teach.Label{{URL: r.URL, Label: *r.Label, Was: r.Was}})
 }
 
-func (a *api) block(ctx context.Context, r blockRequest) (_ blockRequest, err error) {
-	if r.Blocked == nil {
-		return r, badRequestf(`the field "blocked" is missing; give true or false`)
+func (a *api) dismiss(ctx context.Context, _ struct{}) (teach.Labelled, error) {
+	defer a.retrainer.wake()
+	return a.teacher.Dismiss(ctx)
+}
+
+func (a *api) listSeeds(ctx context.Context) (steer.Seeds, error) {
+	counts, err := a.service.Records().Counts(ctx)
+	if err != nil {
+		return steer.Seeds{}, err
 	}
-	r.Site, err = a.wheel.Block(ctx, r.Site, *r.Blocked)
-	return r, err
+	return a.seeds.get(counts.Noted, func() (steer.Seeds, error) { return a.wheel.Seeds(ctx, mostSeeds) })
+}
+
+func (a *api) addSeeds(ctx context.Context, r urlsRequest) (steer.Added, error) {
+	defer a.retrainer.wake()
+	added, err := a.wheel.AddSeeds(ctx, r.URLs)
+	if err == nil && added.Queued > 0 {
+		err = a.order(order{ifDry: true})
+	}
+	return added, err
+}
+
+func (a *api) removeSeed(ctx context.Context, r urlRequest) (urlRequest, error) {
+	defer a.retrainer.wake()
+	return r, a.wheel.RemoveSeed(ctx, r.URL)
+}
+
+func (a *api) block(ctx context.Context, r blockRequest) (steer.Blocked, error) {
+	if r.Blocked == nil {
+		return steer.Blocked{}, badRequestf(`the field "blocked" is missing; give true or false`)
+	}
+	done, err := a.wheel.Block(ctx, r.Site, *r.Blocked)
+	if err == nil && !done.Blocked {
+		err = a.order(order{ifDry: true})
+	}
+	return done, err
 }
 
 func (a *api) pause(ctx context.Context, r pauseRequest) (pauseRequest, error) {
@@ -187,64 +281,4 @@ func (a *api) pause(ctx context.Context, r pauseRequest) (pauseRequest, error) {
 		return r, badRequestf(`the field "paused" is missing; give true or false`)
 	}
 	return r, a.wheel.Pause(ctx, *r.Paused)
-}
-
-func (a *api) export(w http.ResponseWriter, r *http.Request) error {
-	q := parseQuery(r)
-	e := export.Request{What: cmp.Or(q.text("what"), export.Pages), Selection: q.selection(), Fields: corpus.ExportFields()}
-	e.Fields.Components, e.Fields.Content = q.flag("components"), q.text("content")
-	format := q.text("format")
-	if err := q.finish(); err != nil {
-		return err
-	}
-	if format == "" && e.What == export.Labels {
-		format = string(corpus.CSV)
-	}
-	var err error
-	if e.Format, err = corpus.ChooseFormat(format, "", corpus.JSONL); err != nil {
-		return badRequestf("%w", err)
-	}
-	view, err := a.service.View(r.Context())
-	if err != nil {
-		return err
-	}
-	out := &download{ResponseWriter: w, name: fileName(e)}
-	if _, err := export.Write(r.Context(), view, out, e); err != nil {
-		if out.begun {
-			panic(http.ErrAbortHandler) // the browser then shows a failed download, and not a short file
-		}
-		return err
-	}
-	out.begin()
-	return nil
-}
-
-func fileName(e export.Request) string {
-	switch {
-	case e.What == export.Model:
-		return "crawl.model"
-	case e.Format == corpus.WARC:
-		return e.What + ".warc.gz"
-	}
-	return e.What + "." + string(e.Format)
-}
-
-// download sends its headers with the first byte, so that an export which is refused can still say why.
-type download struct {
-	http.ResponseWriter
-	name  string
-	begun bool
-}
-
-func (d *download) begin() {
-	if !d.begun {
-		d.begun = true
-		d.Header().Set("Content-Type", "application/octet-stream")
-		d.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", d.name))
-	}
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	d.begin()
-	return d.ResponseWriter.Write(p)
 }

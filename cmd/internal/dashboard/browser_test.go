@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -114,11 +115,28 @@ func (b tab) question(last string) (shown string) {
 	return shown
 }
 
+// pageCounter counts the requests for a generated web's pages, as each begins.
+type pageCounter struct {
+	web   *replay.Web
+	pages atomic.Int64
+}
+
+func (c *pageCounter) RoundTrip(r *http.Request) (*http.Response, error) {
+	if c.web.Label(r.URL.String()) != "" {
+		c.pages.Add(1)
+	}
+	return c.web.RoundTrip(r)
+}
+
 func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b, s := openTab(t), store.Memory()
 	web := replay.Generate(replay.WebOptions{Pages: 5000, Words: 60})
 	options := crawlOf(web)
 	options.Delay, options.Scope.Mode = 100*time.Millisecond, "host"
+	served := &pageCounter{web: web}
+	var paused atomic.Bool
+	options.Fetch.Transport = served
+	options.OnProgress = func(p crawler.Progress) { paused.Store(p.Waiting == "paused") }
 	crawled := make(chan error)
 	go func() {
 		_, err := crawler.Run(t.Context(), s, options)
@@ -130,13 +148,6 @@ func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 		}
 	})
 	totals := func() store.Totals { return must(s.Counts(t.Context())).Totals }
-	labelOf := func(url string) string {
-		labels := must(s.Labels(t.Context()))
-		if i := slices.IndexFunc(labels, func(l store.Label) bool { return l.URL == url }); i >= 0 {
-			return labels[i].Label
-		}
-		return ""
-	}
 
 	b.do(chromedp.Navigate(serve(t, s)))
 	await(t, "some pages", func() bool { return totals().Pages >= 40 })
@@ -148,31 +159,27 @@ func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b.see("#state", "Paused")
 	b.press("t")
 	page := b.question("")
-	await(t, "the fetches under way", func() bool {
-		before := totals()
-		time.Sleep(time.Second)
-		return totals() == before
-	})
+	await(t, "the fetches under way", func() bool { return paused.Load() && int(served.pages.Load()) == totals().Pages })
 	before := totals()
 	b.see(".teach .state", fmt.Sprintf("Model %d is up to date", before.Model))
 	queue := b.texts(".teach .rows .name small")
 
 	b.press("1")
 	next := b.question(page)
-	if got := labelOf(page); got != "relevant" {
+	if got := labelOf(s, page); got != "relevant" {
 		t.Fatalf("1 labelled the page %q", got)
 	}
 	b.press("u")
-	if again := b.question(next); again != page || labelOf(page) != "" {
-		t.Fatalf("after undo, %s is shown, and %s has the label %q", again, page, labelOf(page))
+	if again := b.question(next); again != page || labelOf(s, page) != "" {
+		t.Fatalf("after undo, %s is shown, and %s has the label %q", again, page, labelOf(s, page))
 	}
 	b.press("s")
 	skipped, page := page, b.question(page)
 	b.press("n")
 	b.press("wax works\r") // its letters are also the keys of views and of skip
 	named, page := page, b.question(page)
-	if labelOf(skipped) != "" || labelOf(named) != "wax works" {
-		t.Fatalf("the skipped page has the label %q, and the named one %q", labelOf(skipped), labelOf(named))
+	if labelOf(s, skipped) != "" || labelOf(s, named) != "wax works" {
+		t.Fatalf("the skipped page has the label %q, and the named one %q", labelOf(s, skipped), labelOf(s, named))
 	}
 	for range 6 {
 		b.press("2")

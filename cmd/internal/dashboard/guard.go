@@ -54,9 +54,9 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	bearer, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	switch origin := r.Header.Get("Origin"); {
 	case !g.isOwn(r.Host):
-		refuse(w, http.StatusForbidden, fmt.Sprintf("the dashboard does not answer to the host %q; use the address that Forage printed", r.Host))
+		refuse(w, r, http.StatusForbidden, fmt.Sprintf("the dashboard does not answer to the host %q; use the address that Forage printed", r.Host))
 	case origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host:
-		refuse(w, http.StatusForbidden, fmt.Sprintf("the dashboard takes no requests from the origin %q", origin))
+		refuse(w, r, http.StatusForbidden, fmt.Sprintf("the dashboard takes no requests from the origin %q", origin))
 	case g.isToken(first) && r.URL.Path == "/"+first:
 		http.Redirect(w, r, r.URL.Path+"/", http.StatusTemporaryRedirect)
 	case g.isToken(first):
@@ -65,7 +65,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.next.ServeHTTP(w, r)
 	default:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		refuse(w, http.StatusUnauthorized, "the token is missing, or is an earlier run's; open the whole address that Forage printed")
+		refuse(w, r, http.StatusUnauthorized, "the token is missing, or is an earlier run's; open the whole address that Forage printed")
 	}
 }
 

@@ -17,7 +17,7 @@ func metrics(service *control.Service) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, err := service.Status(r.Context())
 		if err != nil {
-			refuse(w, statusOf(err), err.Error())
+			refuse(w, r, statusOf(err), err.Error())
 			return
 		}
 		crawl := prometheus.NewRegistry()

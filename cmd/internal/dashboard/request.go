@@ -20,6 +20,7 @@ import (
 const (
 	mostBytes = 1 << 20
 	mostRows  = 1000
+	mostSeeds = 200
 	mostPages = math.MaxInt32
 )
 

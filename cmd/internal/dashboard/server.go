@@ -30,6 +30,8 @@ var embedded embed.FS
 
 // Options say where a dashboard listens, and with which token.
 type Options struct {
+	Where string // the flag that names the crawl in a command, after a space; empty for the default folder
+
 	host, port string
 	token      string
 }
@@ -51,7 +53,7 @@ func ParseOptions(address, token string) (Options, error) {
 	} else if !regexp.MustCompile(`^[\w-]{16,200}$`).MatchString(token) {
 		return Options{}, errors.New("the dashboard's token must be 16 to 200 letters, digits, hyphens or underscores")
 	}
-	return Options{host, port, token}, nil
+	return Options{host: host, port: port, token: token}, nil
 }
 
 // Server is a dashboard that has its port.
@@ -84,8 +86,11 @@ func (s *Server) Close() { _ = s.listener.Close() }
 
 // Serve answers until ctx ends, and then returns nil.
 func (s *Server) Serve(ctx context.Context, service *control.Service) error {
+	return s.serve(ctx, newAPI(service, s.options.Where))
+}
+
+func (s *Server) serve(ctx context.Context, api *api) error {
 	group, ctx := errgroup.WithContext(ctx)
-	api := newAPI(service)
 	server := &http.Server{
 		Handler:           newGuard(s.options, routes(api)),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -107,6 +112,7 @@ func (s *Server) Serve(ctx context.Context, service *control.Service) error {
 		if server.Shutdown(grace) != nil { // a browser may hold a connection that it has not used yet
 			_ = server.Close()
 		}
+		api.changing.Lock() // an answer that has arrived is stored before the crawl is closed
 		return nil
 	})
 	return group.Wait()

@@ -45,7 +45,12 @@ var smallCrawl = sync.OnceValue(func() store.Store {
 // serve runs a dashboard on a free loopback port until the test ends, and gives its address.
 func serve(t testing.TB, records store.Records) string {
 	t.Helper()
-	server := must(Listen(must(ParseOptions("0", ""))))
+	return serveWith(t, records, must(ParseOptions("0", "")))
+}
+
+func serveWith(t testing.TB, records store.Records, options Options) string {
+	t.Helper()
+	server := must(Listen(options))
 	done := make(chan error)
 	go func() { done <- server.Serve(t.Context(), control.New(records)) }()
 	t.Cleanup(func() {
@@ -66,7 +71,7 @@ func call(records store.Records, method, target, body string, headers ...string)
 		r.Host = host
 	}
 	w := httptest.NewRecorder()
-	newGuard(must(ParseOptions("7330", token)), routes(newAPI(control.New(records)))).ServeHTTP(w, r)
+	newGuard(must(ParseOptions("7330", token)), routes(newAPI(control.New(records), ""))).ServeHTTP(w, r)
 	return w
 }
 
@@ -97,7 +102,7 @@ func TestPortInUseIsReported(t *testing.T) {
 
 func TestEveryRouteNeedsTheToken(t *testing.T) {
 	paths := []string{"/", "/index.html", "/app.js", "/metrics", "/api/", "/nothing"}
-	for name := range newAPI(control.New(store.Memory())).routes {
+	for name := range newAPI(control.New(store.Memory()), "").routes {
 		paths = append(paths, "/api/"+name)
 	}
 	for _, path := range paths {
@@ -178,6 +183,10 @@ func TestBadRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST seeds", `{"urls":[]}`, 400, "one or more"},
 		{"POST seeds", `{"urls":["http://fine.test/","ftp://a.test/"]}`, 400, "URL 2 of 2"},
 		{"POST block", `{"site":"","blocked":true}`, 400, "give a site"},
+		{"POST unseed", `{"url":"http://none.test/"}`, 404, "is no seed"},
+		{"POST resume", `{"max_pages":100}`, 409, "does not run the crawl"},
+		{"POST label", `{"url":"` + page + `","label":"","was":"other"}`, 409, "taken back since"},
+		{"GET export?view=OLD", "", 410, "list the pages again"},
 		{"POST block", `{"site":"a.test"}`, 400, "missing"},
 	} {
 		method, route, _ := strings.Cut(c.request, " ")
@@ -196,7 +205,7 @@ func FuzzQuery(f *testing.F) {
 	for _, seed := range []string{"", "label=other&min_score=0.5", "words=bee+%00&site=a.test", "before=99999999999999999999", "limit=1;x", "url=%ff"} {
 		f.Add(seed)
 	}
-	api := newAPI(control.New(smallCrawl()))
+	api := newAPI(control.New(smallCrawl()), "")
 	f.Fuzz(func(t *testing.T, query string) {
 		for _, route := range []string{"pages", "page", "similar"} {
 			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/api/"+route, nil)
@@ -222,10 +231,7 @@ func TestDownloadsAndMetrics(t *testing.T) {
 }
 
 func TestLabelIsLearnedWithNoCrawlRunning(t *testing.T) {
-	crawl := store.Memory()
-	if err := store.Copy(t.Context(), smallCrawl(), crawl, func(float64) {}); err != nil {
-		t.Fatal(err)
-	}
+	crawl := copyOfCrawl(t)
 	before, page := must(crawl.Counts(t.Context())).Model, must(crawl.ScanPages(t.Context(), 5, 1, 0))[0].Page.URL
 	body := strings.NewReader(`{"url":"` + page + `","label":"novel"}`)
 	response, err := http.Post(serve(t, crawl)+"api/label", "application/json", body)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/internal/list"
@@ -18,14 +17,10 @@ import (
 // Wheel steers one crawl. It is safe for concurrent use.
 type Wheel struct {
 	records store.Records
-	writing sync.Mutex // held while the scope's edits are read, changed and written back
 }
 
 // New makes a Wheel. The caller closes the records.
 func New(records store.Records) *Wheel { return &Wheel{records: records} }
-
-// seedScore comes before every link that the model scored.
-const seedScore = 2
 
 // leastGiven stands for a relevance of 0, since a link with no Given counts as one that nobody asked for.
 const leastGiven = 1e-6
@@ -61,30 +56,6 @@ func (w *Wheel) Add(ctx context.Context, additions []corpus.Addition) (Added, er
 		}
 	}
 	return w.addInScope(ctx, rules, asked)
-}
-
-// AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are.
-func (w *Wheel) AddSeeds(ctx context.Context, typed []string) (Added, error) {
-	if len(typed) == 0 {
-		return Added{}, control.InputErrorf("give one or more URLs")
-	}
-	urls, err := control.ParseURLs(typed)
-	if err != nil {
-		return Added{}, err
-	}
-	err = w.editScope(ctx, func(edits *scope.Edits) {
-		edits.Seeds = append(edits.Seeds, urls...)
-		slices.Sort(edits.Seeds)
-		edits.Seeds = slices.Compact(edits.Seeds)
-	})
-	if err != nil {
-		return Added{}, err
-	}
-	rules, err := scope.Load(ctx, w.records)
-	if err != nil {
-		return Added{}, err
-	}
-	return w.addInScope(ctx, rules, list.Map(urls, func(url string) store.Addition { return store.Addition{URL: url, Score: seedScore, Seed: true} }))
 }
 
 func (w *Wheel) addInScope(ctx context.Context, rules *scope.Scope, additions []store.Addition) (Added, error) {
@@ -129,26 +100,6 @@ func Enqueue(ctx context.Context, records store.Records, additions []store.Addit
 		outcomes = append(outcomes, added...)
 	}
 	return outcomes, nil
-}
-
-// Block stops all fetches from a site or a host, or allows them again. It returns the name as the crawl spells it.
-func (w *Wheel) Block(ctx context.Context, typed string, blocked bool) (string, error) {
-	site, err := control.ParseSite(typed)
-	if err != nil {
-		return "", err
-	}
-	return site, w.editScope(ctx, func(edits *scope.Edits) {
-		edits.Blocked = slices.DeleteFunc(edits.Blocked, func(name string) bool { return name == site })
-		if blocked {
-			edits.Blocked = append(edits.Blocked, site)
-		}
-	})
-}
-
-func (w *Wheel) editScope(ctx context.Context, change func(*scope.Edits)) error {
-	w.writing.Lock()
-	defer w.writing.Unlock()
-	return scope.Edit(ctx, w.records, change)
 }
 
 // Pause holds the crawl's fetches, or lets them go on.

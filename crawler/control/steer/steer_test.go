@@ -54,7 +54,7 @@ func TestSeedsWidenTheScopeAndBlocksNarrowIt(t *testing.T) {
 	Want(t, "queued", Must(s.AddSeeds(ctx, []string{"http://b.test/"})).Queued, 1)
 	Want(t, "head of the queue", len(Must(s.Queue(ctx, 5))), 1)
 
-	Want(t, "site", Must(s.Block(ctx, "https://WWW.B.test/any/page", true)), "b.test")
+	Want(t, "site", Must(s.Block(ctx, "https://WWW.B.test/any/page", true)).Site, "b.test")
 	Want(t, "blocked", Must(s.Status(ctx)).Blocked, []string{"b.test"})
 	Want(t, "head of the queue when blocked", len(Must(s.Queue(ctx, 5))), 0)
 	Must(s.Block(ctx, "b.test", false))

@@ -2,6 +2,8 @@ package teach
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/forage/forage/classify"
@@ -17,6 +19,31 @@ import (
 type Label struct {
 	URL   string `json:"url"`
 	Label string `json:"label"`
+
+	// Was, unless nil, is the label of theirs that the user believes the page to have, or empty for none. If it has
+	// another by now, nothing is changed.
+	Was *string `json:"was,omitempty"`
+}
+
+// ConflictError is a label that was not recorded, since the user has meanwhile given the page another.
+type ConflictError struct {
+	URL   string
+	Label string // the present one, which may be empty
+}
+
+func (e ConflictError) Error() string {
+	if e.Label == "" {
+		return fmt.Sprintf("your label for %s has been taken back since", e.URL)
+	}
+	return fmt.Sprintf("you have labelled %s as %s since", e.URL, e.Label)
+}
+
+// check refuses a label that would replace one which the user has not seen.
+func (l Label) check(url, held string) error {
+	if l.Was == nil || strings.EqualFold(held, *l.Was) || l.Label != "" && strings.EqualFold(held, l.Label) {
+		return nil
+	}
+	return ConflictError{url, held}
 }
 
 // Labelled is what became of some labels.
@@ -31,6 +58,8 @@ type Labelled struct {
 // Label records labels, all or none, and they are durable when it returns. A label in another letter case than a known
 // one is that label. A running crawl retrains on them; otherwise call Retrain.
 func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
+	t.labelling.Lock()
+	defer t.labelling.Unlock()
 	v, err := t.service.View(ctx)
 	if err != nil {
 		return Labelled{}, err
@@ -48,6 +77,9 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 		label, err := corpus.CleanLabel(given.Label)
 		if err != nil {
 			return Labelled{}, control.InputError{Err: err}
+		}
+		if err := given.check(links[i].URL, v.Labels.Users(links[i].ID)); err != nil {
+			return Labelled{}, err
 		}
 		if known, err := corpus.MatchLabel(label, choices); err == nil {
 			label = known
@@ -107,9 +139,6 @@ func (t *Teacher) Dismiss(ctx context.Context) (Labelled, error) {
 	return Labelled{Removed: v.Labels.ByJudge, New: []string{}, Lost: []string{}}, ledger.Review(ctx, t.records, nil, urls)
 }
 
-// exampleScore comes before seeds, and before every link that the model scored.
-const exampleScore = 2.5
-
 // askForExamples has the crawl fetch labelled URLs that are neither pages nor examples.
 func (t *Teacher) askForExamples(ctx context.Context, links []store.Link, done *Labelled) error {
 	var additions []store.Addition
@@ -120,7 +149,7 @@ func (t *Teacher) askForExamples(ctx context.Context, links []store.Link, done *
 			return err
 		case len(next) == 1 && store.IDOf(next[0].URL) == link.ID:
 		case link.State.Open() || link.State == store.Failed:
-			additions = append(additions, store.Addition{URL: link.URL, Score: exampleScore, Example: true})
+			additions = append(additions, store.Addition{URL: link.URL, Score: store.ScoreExample, Example: true})
 		default:
 			done.Lost = append(done.Lost, link.URL)
 		}

@@ -65,7 +65,7 @@ func TestOneBadLabelRecordsNone(t *testing.T) {
 	s, crawl := ServiceOn(t, OddCrawl())
 	for _, bad := range Labels("http://", "x", Home, "a\x1b[2Jb", Home, strings.Repeat("x", 300)) {
 		if _, err := s.Label(t.Context(), append(Labels(Home+"wax", "fine"), bad)); !errors.As(err, new(control.InputError)) {
-			t.Errorf("%q: %v", bad, err)
+			t.Errorf("%q: %v", bad.Label, err)
 		}
 	}
 	Want(t, "labels", len(Must(crawl.Labels(t.Context()))), 0)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/internal/list"
@@ -15,76 +16,126 @@ import (
 const (
 	checkEvery  = 5 // one question in this many is a spot check
 	recentSites = 4 // how many questions back a site counts as just asked about
+
+	// heldFor is how long a page that one asker was given is kept from the others.
+	heldFor = 10 * time.Minute
 )
 
 // Question is a page for the user to label.
 type Question struct {
 	control.Explanation
-	Text  string `json:"text"`
-	Check bool   `json:"check"` // it was drawn at random, to measure accuracy
+	Text     string `json:"text"`
+	Check    bool   `json:"check"`              // it was drawn at random, to measure accuracy
+	Disputed bool   `json:"disputed,omitempty"` // the model does not give it the judge's label
+}
+
+// Asker is one of several who teach at once, such as a browser's tab.
+type Asker struct {
+	Name   string
+	Review bool // they go through the judge's labels
+}
+
+// hold is the page that an asker has before them.
+type hold struct {
+	page store.ID
+	ends time.Time
 }
 
 // Question chooses the page whose label would teach the most: one whose two likeliest labels are closest, on another
-// site than the last few if that costs little. Now and then it is a spot check instead. It is nil if no page is left.
-func (t *Teacher) Question(ctx context.Context) (*Question, error) {
+// site than the last few if that costs little. Now and then it is a spot check instead. In a review it is the page whose
+// label from the judge the model finds least likely. It is nil if no page is left.
+func (t *Teacher) Question(ctx context.Context, asker Asker) (*Question, error) {
+	t.asking.Lock()
+	defer t.asking.Unlock()
 	v, err := t.service.View(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.mu.Lock()
-	turn, asked := v.Counts.Labelled+len(t.skipped), slices.Clone(t.asked)
-	t.mu.Unlock()
-	dice := rand.New(rand.NewPCG(uint64(turn), 0))
-	pool, err := Pool(ctx, v, dice)
-	if err != nil {
+	q, choose := new(Question), t.mostUseful
+	if asker.Review {
+		choose = t.mostDisputed
+	}
+	id, err := choose(ctx, v, asker, q)
+	if err != nil || id == 0 {
 		return nil, err
 	}
-	if pool = t.unasked(v, pool); len(pool) == 0 {
-		return nil, nil
-	}
-	id := pool[dice.IntN(len(pool))].Page.ID
-	check := v.Classifier != nil && v.Labels.ByUser%checkEvery == checkEvery-1
-	if !check {
-		doubts, err := LeastSure(ctx, v, pool, asked, 1)
-		if err != nil {
-			return nil, err
-		}
-		if len(doubts) > 0 {
-			id = doubts[0].Page
-		}
-	}
+	t.held[asker.Name] = hold{id, time.Now().Add(heldFor)}
 	r, doc, err := v.Open(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	// All the text would begin with a screen of menus and notices.
 	page := corpus.Page{Doc: doc, Response: r.Response}
-	return &Question{v.ExplainPage(r, doc), control.Excerpt(cmp.Or(page.Content(corpus.ContentMain), doc.Text)), check}, nil
+	q.Text = control.Excerpt(cmp.Or(page.Content(corpus.ContentMain), doc.Text))
+	q.Explanation = v.ExplainPage(r, doc)
+	q.Disputed = asker.Review && q.Guess != q.Page.Label
+	return q, nil
 }
 
-func (t *Teacher) unasked(v *control.View, pool []store.Record) []store.Record {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.DeleteFunc(pool, func(r store.Record) bool {
-		return v.Labels.Of(r.Page.ID).Label != "" || t.skipped[r.Page.ID]
+func (t *Teacher) mostUseful(ctx context.Context, v *control.View, asker Asker, q *Question) (store.ID, error) {
+	dice := rand.New(rand.NewPCG(uint64(v.Counts.Labelled+len(t.skipped)), 0))
+	pool, err := Pool(ctx, v, dice)
+	pool = slices.DeleteFunc(pool, func(r store.Record) bool { return v.Labels.Of(r.Page.ID).Label != "" })
+	if pool = t.free(pool, asker); err != nil || len(pool) == 0 {
+		return 0, err
+	}
+	random := pool[dice.IntN(len(pool))].Page.ID
+	if q.Check = v.Classifier != nil && v.Labels.ByUser%checkEvery == checkEvery-1; q.Check {
+		return random, nil
+	}
+	doubts, err := LeastSure(ctx, v, pool, t.asked, 1)
+	if len(doubts) == 0 {
+		return random, err
+	}
+	return doubts[0].Page, nil
+}
+
+func (t *Teacher) mostDisputed(ctx context.Context, v *control.View, asker Asker, _ *Question) (store.ID, error) {
+	type dispute struct {
+		page      store.ID
+		agreement float64
+	}
+	pool := list.Map(v.Labels.From(store.FromJudge), func(l store.Label) store.Record { return store.Record{Page: store.Page{ID: store.IDOf(l.URL)}} })
+	disputes, err := control.Each(ctx, v, list.Map(t.free(pool, asker), control.PageID), func(r *store.Record) dispute {
+		return dispute{r.Page.ID, v.Guess(r).Scores[v.Labels.Of(r.Page.ID).Label]}
 	})
+	if len(disputes) == 0 {
+		return 0, err
+	}
+	return slices.MinFunc(disputes, func(a, b dispute) int { return cmp.Compare(a.agreement, b.agreement) }).page, nil
+}
+
+// free leaves out the pages that were skipped, and those that other askers hold, unless no others are left.
+func (t *Teacher) free(pool []store.Record, asker Asker) []store.Record {
+	others := map[store.ID]bool{}
+	for name, h := range t.held {
+		if time.Now().After(h.ends) {
+			delete(t.held, name)
+		} else if name != asker.Name {
+			others[h.page] = true
+		}
+	}
+	pool = slices.DeleteFunc(pool, func(r store.Record) bool { return t.skipped[r.Page.ID] })
+	if !slices.ContainsFunc(pool, func(r store.Record) bool { return !others[r.Page.ID] }) {
+		return pool
+	}
+	return slices.DeleteFunc(pool, func(r store.Record) bool { return others[r.Page.ID] })
 }
 
 // Skip keeps a page from being asked about again, for as long as the Teacher lives.
 func (t *Teacher) Skip(ctx context.Context, typed string) error {
 	_, link, err := t.service.LookUpPage(ctx, typed)
-	if err != nil {
-		return err
+	if err == nil {
+		t.remember(link, true)
 	}
-	t.remember(link.URL)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.skipped[link.ID] = true
-	return nil
+	return err
 }
 
-func (t *Teacher) remember(url string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.asked = list.First(append([]string{control.SiteOf(url)}, t.asked...), recentSites)
+func (t *Teacher) remember(page store.Link, skipped bool) {
+	t.asking.Lock()
+	defer t.asking.Unlock()
+	t.asked = list.First(append([]string{control.SiteOf(page.URL)}, t.asked...), recentSites)
+	if skipped {
+		t.skipped[page.ID] = true
+	}
 }

@@ -50,12 +50,40 @@ func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
 	}
 }
 
+// noteRetraining is set while the stored verdicts, and so the counts, may trail the labels.
+const noteRetraining = "retraining"
+
+// Recover finishes a Retrain whose process was killed. It calls begin first, if there is one to finish.
+func (t *Teacher) Recover(ctx context.Context, begin func()) error {
+	mark, err := t.records.Note(ctx, noteRetraining)
+	if err != nil || len(mark) == 0 {
+		return err
+	}
+	workers, err := t.records.Workers(ctx)
+	if err != nil || len(workers) > 0 {
+		return err
+	}
+	begin()
+	_, err = t.trainAndRelabel(ctx)
+	if errors.Is(err, store.ErrStaleModel) { // that process is alive after all
+		return nil
+	}
+	return err
+}
+
 func (t *Teacher) trainAndRelabel(ctx context.Context) (version int, err error) {
-	model, err := t.train(ctx)
-	if err != nil || model == nil {
+	if err := t.records.PutNote(ctx, noteRetraining, []byte("begun")); err != nil {
 		return 0, err
 	}
-	return model.Version(), t.relabel(ctx, model)
+	model, err := t.train(ctx)
+	if err == nil && model != nil {
+		version = model.Version()
+		err = t.relabel(ctx, model)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return version, t.records.PutNote(ctx, noteRetraining, nil)
 }
 
 func (t *Teacher) train(ctx context.Context) (*learn.Model, error) {

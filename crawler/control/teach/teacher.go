@@ -15,7 +15,8 @@ type Teacher struct {
 	service *control.Service
 	records store.Records
 
-	mu      sync.Mutex
+	asking  sync.Mutex
+	held    map[string]hold // by asker
 	skipped map[store.ID]bool
 	asked   []string // the sites of the last few pages that were answered or skipped
 
@@ -23,7 +24,7 @@ type Teacher struct {
 	compared  *control.View // the newest that change covers
 	change    *Change
 
-	writing sync.Mutex // held while a note is read, changed and written back
+	labelling sync.Mutex // held from the look at a page's label until the new one is stored
 
 	training sync.Mutex
 	learner  *learn.Learner // kept between trainings, since it has read its sample
@@ -32,5 +33,5 @@ type Teacher struct {
 
 // New makes a Teacher.
 func New(service *control.Service) *Teacher {
-	return &Teacher{service: service, records: service.Records(), skipped: map[store.ID]bool{}}
+	return &Teacher{service: service, records: service.Records(), held: map[string]hold{}, skipped: map[store.ID]bool{}}
 }

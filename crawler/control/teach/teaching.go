@@ -3,8 +3,6 @@ package teach
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -23,10 +21,11 @@ const (
 
 // Answer is the user's label for a Question, with that question's Guess and Check.
 type Answer struct {
-	URL   string `json:"url"`
-	Label string `json:"label"`
-	Guess string `json:"guess"`
-	Check bool   `json:"check"`
+	URL   string  `json:"url"`
+	Label string  `json:"label"`
+	Guess string  `json:"guess"`
+	Check bool    `json:"check"`
+	Was   *string `json:"was,omitempty"` // as in a Label
 }
 
 // spotCheck is a guess that the model made on a random page before it saw the answer. The answer is the page's
@@ -49,41 +48,23 @@ func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
 	case strings.TrimSpace(a.Label) == "":
 		return Labelled{}, control.InputErrorf("an answer needs a label")
 	}
-	done, err := t.Label(ctx, []Label{{link.URL, a.Label}})
+	done, err := t.Label(ctx, []Label{{link.URL, a.Label, a.Was}})
 	if err != nil {
 		return Labelled{}, err
 	}
-	t.remember(link.URL)
+	t.remember(link, false)
 	if a.Check {
 		err = t.addCheck(ctx, spotCheck{link.ID, guess})
 	}
 	return done, err
 }
 
-func (t *Teacher) checks(ctx context.Context) (checks []spotCheck, err error) {
-	data, err := t.records.Note(ctx, noteChecks)
-	if err == nil && len(data) > 0 {
-		err = json.Unmarshal(data, &checks)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the crawl's spot checks: %w", err)
-	}
-	return checks, nil
-}
-
 func (t *Teacher) addCheck(ctx context.Context, check spotCheck) error {
-	t.writing.Lock()
-	defer t.writing.Unlock()
-	checks, err := t.checks(ctx)
-	if err != nil {
-		return err
-	}
-	checks = slices.DeleteFunc(checks, func(c spotCheck) bool { return c.Page == check.Page })
-	data, err := json.Marshal(list.First(append([]spotCheck{check}, checks...), keptChecks))
-	if err != nil {
-		return err
-	}
-	return t.records.PutNote(ctx, noteChecks, data)
+	_, err := store.EditNote(ctx, t.records, noteChecks, func(checks *[]spotCheck) {
+		earlier := slices.DeleteFunc(*checks, func(c spotCheck) bool { return c.Page == check.Page })
+		*checks = list.First(append([]spotCheck{check}, earlier...), keptChecks)
+	})
+	return err
 }
 
 // Teaching is what the user's labels have done.
@@ -123,7 +104,7 @@ func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
 	if err != nil {
 		return Teaching{}, err
 	}
-	checks, err := t.checks(ctx)
+	checks, err := store.ReadNote[[]spotCheck](ctx, t.records, noteChecks)
 	if err != nil {
 		return Teaching{}, err
 	}

@@ -19,7 +19,7 @@ func margin(scores map[string]float64) float64 {
 
 func TestFirstQuestionIsTheLeastSurePage(t *testing.T) {
 	s := New(WebCrawl())
-	q := Must(s.Question(t.Context()))
+	q := Must(s.Question(t.Context(), teach.Asker{}))
 	for _, page := range Rows(t, s, export.Request{}) {
 		if margin(page.Scores) < margin(q.Scores)-1e-5 {
 			t.Fatalf("asked about %s with %v, though %s has %v", q.URL, q.Scores, page.URL, page.Scores)
@@ -34,7 +34,7 @@ func TestEveryPageIsAskedOnce(t *testing.T) {
 	ctx := t.Context()
 	s, _ := ServiceOn(t, OddCrawl())
 	asked := map[string]bool{}
-	for q := Must(s.Question(ctx)); q != nil; q = Must(s.Question(ctx)) {
+	for q := Must(s.Question(ctx, teach.Asker{})); q != nil; q = Must(s.Question(ctx, teach.Asker{})) {
 		if asked[q.URL] {
 			t.Fatalf("%s was asked twice", q.URL)
 		}
@@ -53,7 +53,7 @@ func TestOnlySpotChecksCountTowardAccuracy(t *testing.T) {
 	var checks []string
 	sites := map[string]bool{}
 	for range 15 {
-		q := Must(s.Question(ctx))
+		q := Must(s.Question(ctx, teach.Asker{}))
 		label := "unheard of"
 		if q.Check {
 			if checks = append(checks, q.URL); len(checks) > 1 {

@@ -1,5 +1,5 @@
 // @ts-check
-// Browse: the pages that pass a filter, newest first.
+// Browse: the pages that pass a filter, newest first. A list, its total and its downloads are all of one moment.
 import { address, get } from './api.js';
 import { count, counted, fill, h } from './dom.js';
 import { badge, browseAddress, empty, kbd, row } from './parts.js';
@@ -7,13 +7,30 @@ import { badge, browseAddress, empty, kbd, row } from './parts.js';
 /** @import { Listing, Status } from './api.js' */
 
 const pageSize = 50;
+const mostRows = 1000; // of one request
 const typingPause = 200;
 
 /**
- * The row to return to, after a look at its page.
- * @type {string | undefined}
+ * The place to return to, after a look at a page.
+ * @type {{address: string, url: string, index: number, rows: number} | undefined}
  */
-let lastOpened;
+let left;
+
+/**
+ * Reads a score as it is shown, 80 or 80%, or as the commands take it, 0.8.
+ * @param {string} typed
+ */
+function probability(typed) {
+  const n = Number(typed.replace(',', '.').replace(/\s*%$/, ''));
+  if (!(n >= 0 && n <= 100)) throw new Error(`A score is a percentage from 0 to 100, and not “${typed}”.`);
+  return String(n <= 1 && /^\d*[.,]\d*$/.test(typed) ? n : n / 100);
+}
+
+/**
+ * What changes a list.
+ * @param {Status} status
+ */
+const stateOf = (status) => JSON.stringify([status.pages, status.model.version, status.user_labels, status.judge_labels]);
 
 /**
  * @param {URLSearchParams} given the filter, from the address
@@ -22,7 +39,6 @@ let lastOpened;
 export function browse(given) {
   const field = (/** @type {string} */ name, /** @type {import('./dom.js').Attributes} */ attributes) =>
     h('input', { name, value: given.get(name) ?? '', autocomplete: 'off', ...attributes });
-  const score = { type: 'number', min: 0, max: 1, step: 'any' };
   const words = field('words', { type: 'search', placeholder: 'In the title or text' });
   const label = /** @type {HTMLSelectElement} */ (h('select', { name: 'label' }));
   const measure = h('span');
@@ -31,99 +47,154 @@ export function browse(given) {
     h('label.wide', {}, h('span', {}, 'Words ', kbd('/')), words),
     h('label', {}, 'Label', label),
     h('label', {}, 'Site', field('site', { placeholder: 'example.org', spellcheck: 'false' })),
-    h('label.narrow', {}, measure, field('min_score', { ...score, placeholder: '0' })),
-    h('label.narrow', {}, 'to', field('max_score', { ...score, placeholder: '1' }))));
-  const list = h('ol.rows', { click: (event) => { lastOpened = event.target.closest('a')?.dataset.key; } });
+    h('label.narrow', {}, measure, field('min_score', { inputmode: 'decimal', placeholder: '0%' })),
+    h('label.narrow', {}, 'to', field('max_score', { inputmode: 'decimal', placeholder: '100%' }))));
+  const list = h('ol.rows', { click: (event) => leave(event.target.closest('a')) });
+  const rows = () => [...list.querySelectorAll('a')];
   const summary = h('span', { role: 'status' });
+  const renew = h('button.quiet', { type: 'button', hidden: true, click: () => start(pageSize) }, 'The crawl has changed: list again');
   const downloads = h('span.downloads');
   const foot = h('div');
-  const element = h('div.stack.browse', {}, form, h('section.card', {}, h('header', {}, summary, downloads), list, foot));
+  const element = h('div.stack.browse', {}, form, h('section.card', {}, h('header', {}, summary, renew, downloads), list, foot));
 
   /** The search under way. Starting another one ends it. */
-  let search = { filter: /** @type {Record<string, string>} */ ({}), before: 0, found: 0 };
-  let pages = -1;
+  let search = { filter: /** @type {Record<string, string>} */ ({}), state: '', before: 0, found: 0 };
+  /** @type {Status | undefined} */
+  let status;
 
   function soon() {
     clearTimeout(timer);
-    timer = setTimeout(() => element.isConnected && start(), typingPause);
+    downloads.hidden = true;
+    timer = setTimeout(() => element.isConnected && start(pageSize), typingPause);
   }
 
-  /** @param {(value?: unknown) => void} [listed] called once there is something to show */
-  function start(listed) {
+  /** @param {HTMLAnchorElement | null} a */
+  function leave(a) {
+    if (a) left = { address: location.hash, url: a.dataset.key ?? '', index: rows().indexOf(a), rows: search.found };
+  }
+
+  /**
+   * @param {number} wanted rows
+   * @param {() => void} [listed] called once there is something to show
+   */
+  async function start(wanted, listed) {
     const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     const filter = Object.fromEntries(entries.filter(([, value]) => value));
     fill(measure, filter.label ? 'Score from' : 'Relevance from');
     history.replaceState(null, '', browseAddress(filter));
-    fill(downloads, 'Download', [['jsonl', 'JSON Lines'], ['csv', 'CSV'], ['parquet', 'Parquet'], ['warc', 'WARC']].map(
-      ([format, name]) => h('a', { href: address('export', { ...filter, format }) }, name)));
-    search = { filter, before: 0, found: 0 };
-    more(listed).then(listed);
+    const mine = search = { filter, state: status ? stateOf(status) : '', before: 0, found: 0 };
+    renew.hidden = true;
+    downloads.hidden = true;
+    try {
+      for (const name of ['min_score', 'max_score'].filter((name) => filter[name])) filter[name] = probability(filter[name]);
+      await more(wanted, listed);
+    } catch (error) {
+      fail(mine, error);
+    }
+    if (mine === search) tally().catch((error) => fail(mine, error));
+  }
+
+  /**
+   * @param {typeof search} mine
+   * @param {unknown} error
+   */
+  function fail(mine, error) {
+    if (mine !== search) return;
+    search = { ...mine };
+    list.replaceChildren();
+    fill(summary);
+    downloads.hidden = true;
+    renew.hidden = !mine.filter.view;
+    fill(foot, h('p.notice.bad', { role: 'alert' }, /** @type {Error} */ (error).message));
   }
 
   /**
    * Each request searches for a short while, so a rare word on a large crawl takes several.
+   * @param {number} wanted rows
    * @param {() => void} [listed]
    */
-  async function more(listed) {
+  async function more(wanted, listed) {
     const mine = search;
-    const goal = mine.found + pageSize;
-    try {
-      do {
-        /** @type {Listing} */
-        const listing = await get('pages', { ...mine.filter, before: mine.before || '', limit: goal - mine.found });
-        if (mine !== search || !element.isConnected) return;
-        if (!mine.found) list.replaceChildren();
-        list.append(...listing.pages.map((page) => row(page.url, page.title, badge(page))));
-        mine.found += listing.pages.length;
-        mine.before = listing.before;
-        report(mine.before > 0 && mine.found < goal);
-        listed?.();
-      } while (mine.before && mine.found < goal);
-    } catch (error) {
-      if (mine !== search) return;
-      list.replaceChildren();
-      fill(summary);
-      downloads.hidden = true;
-      fill(foot, h('p.notice.bad', { role: 'alert' }, /** @type {Error} */ (error).message));
+    const first = !mine.found;
+    const goal = mine.found + wanted;
+    fill(foot);
+    do {
+      /** @type {Listing} */
+      const listing = await get('pages', { ...mine.filter, before: mine.before || '', limit: Math.min(goal - mine.found, mostRows) });
+      if (mine !== search || !element.isConnected) return;
+      if (!mine.found) list.replaceChildren();
+      list.append(...listing.pages.map((page) => row(page.url, page.title, badge(page))));
+      mine.filter.view = listing.view;
+      mine.found += listing.found;
+      mine.before = listing.before;
+      if (first) progress(mine.found, mine.before);
+      listed?.();
+    } while (mine.before && mine.found < goal);
+    if (mine.before) fill(foot, h('button.more', { type: 'button', click: showMore }, 'Show more'));
+    else if (!mine.found) fill(foot, empty(status?.pages ? 'No page passes this filter. Try fewer words, or another label.' : 'There are no pages yet. They are listed here as they arrive.'));
+  }
+
+  /** Counts the pages beyond those that are listed. */
+  async function tally() {
+    const mine = search;
+    let { found, before } = mine;
+    while (before) {
+      /** @type {Listing} */
+      const listing = await get('pages', { ...mine.filter, before, count: 'true' });
+      if (mine !== search || !element.isConnected) return;
+      found += listing.found;
+      before = listing.before;
+      progress(found, before);
     }
   }
 
-  /** @param {boolean} searching */
-  function report(searching) {
-    const { found, before } = search;
-    if (searching) fill(summary, `${count(found)} found; ${counted(before - 1, 'page')} still to search…`);
-    else fill(summary, before ? `The newest ${count(found)} that match` : counted(found, 'page'));
+  /**
+   * @param {number} found
+   * @param {number} before
+   */
+  function progress(found, before) {
+    fill(summary, before ? `${count(found)} found; ${counted(before - 1, 'page')} still to search…` : counted(found, 'page'));
+    fill(downloads, 'Download', [['jsonl', 'JSON Lines'], ['csv', 'CSV'], ['parquet', 'Parquet'], ['warc', 'WARC']].map(
+      ([format, name]) => h('a', { href: address('export', { ...search.filter, format }) }, name)));
     downloads.hidden = !found;
-    if (searching) fill(foot);
-    else if (before) fill(foot, h('button.more', { type: 'button', click: showMore }, 'Show more'));
-    else fill(foot, !found && empty(pages ? 'No page passes this filter. Try fewer words, or another label.' : 'There are no pages yet. They are listed here as they arrive.'));
   }
 
   async function showMore() {
-    const first = search.found;
-    fill(foot);
-    await more();
-    list.querySelectorAll('a')[first]?.focus();
+    const mine = search;
+    const first = mine.found;
+    await more(pageSize).catch((error) => fail(mine, error));
+    rows()[first]?.focus();
   }
 
-  /** @param {Status} status */
-  async function refresh(status) {
-    const wasEmpty = pages <= 0;
-    const chosen = pages < 0 ? given.get('label') ?? '' : label.value;
-    pages = status.pages;
-    fill(label, h('option', { value: '' }, 'Any'), status.choices.map((name) => h('option', { value: name }, name)));
+  /** @param {Status} latest */
+  async function refresh(latest) {
+    const wasEmpty = !status?.pages;
+    const chosen = status ? label.value : given.get('label') ?? '';
+    status = latest;
+    const names = chosen && !latest.choices.includes(chosen) ? [...latest.choices, chosen] : latest.choices;
+    fill(label, h('option', { value: '' }, 'Any'), names.map((name) => h('option', { value: name }, name)));
     label.value = chosen;
-    if (!wasEmpty) return;
-    await new Promise((listed) => start(listed));
-    [...list.querySelectorAll('a')].find((a) => a.dataset.key === lastOpened)?.focus();
+    if (!wasEmpty) {
+      renew.hidden &&= stateOf(latest) === search.state;
+      return;
+    }
+    const place = left?.address === location.hash ? left : undefined;
+    left = undefined;
+    if (!place) return new Promise((listed) => { start(pageSize, () => listed(undefined)).then(listed); });
+    await start(Math.max(place.rows, pageSize));
+    // New pages push the row down, and a correction may have taken it out of the list.
+    const find = () => rows().find((a) => a.dataset.key === place.url);
+    if (!find() && search.before) await more(pageSize);
+    const back = find() ?? rows()[place.index] ?? rows().at(-1);
+    back?.focus();
+    back?.scrollIntoView({ block: 'center' });
   }
 
   /** @param {string} key */
   function press(key) {
-    const rows = [...list.querySelectorAll('a')];
-    const at = rows.findIndex((a) => a === document.activeElement);
+    const at = rows().findIndex((a) => a === document.activeElement);
     /** @type {Map<string, HTMLElement | undefined>} */
-    const targets = new Map([['/', words], ['j', rows[at + 1]], ['k', rows[at - 1]]]);
+    const targets = new Map([['/', words], ['j', rows()[at + 1]], ['k', rows()[at - 1]]]);
     targets.get(key)?.focus();
     return targets.has(key);
   }

@@ -5,14 +5,13 @@ import { kbd } from './parts.js';
 
 /** @import { Tally } from './api.js' */
 
-/**
- * Labels in the order they were first seen, so that a key keeps its meaning when a label is added.
- * @type {Set<string>}
- */
-const known = new Set();
-
 /** @param {(label: string) => void} choose */
 export function labelChooser(choose) {
+  /**
+   * The labels by their number keys, as the crawl keeps them. A key that is free has an empty one.
+   * @type {string[]}
+   */
+  let keys = [];
   const buttons = h('div.choices', { role: 'group', 'aria-label': 'Labels' });
   const name = /** @type {HTMLInputElement} */ (h('input', {
     'aria-label': 'New label', placeholder: 'Name the label, then Enter', maxlength: 100, autocomplete: 'off',
@@ -37,32 +36,29 @@ export function labelChooser(choose) {
     event.preventDefault();
     const typed = name.value.trim();
     close();
-    if (!typed) return;
-    const label = [...known].find((l) => l.toLowerCase() === typed.toLowerCase()) ?? typed;
-    known.add(label);
-    choose(label);
+    if (typed) choose(keys.find((label) => label.toLowerCase() === typed.toLowerCase()) ?? typed);
   }
 
   /**
-   * @param {string[]} labels
+   * @param {string[]} latest
    * @param {string | undefined} marked the model's guess, or the page's label
    * @param {Tally} [scores]
    */
-  function show(labels, marked, scores = {}) {
-    for (const label of labels) known.add(label);
+  function show(latest, marked, scores = {}) {
+    keys = latest;
     const button = (/** @type {string} */ label, /** @type {number} */ i) => {
       const score = Object.hasOwn(scores, label) ? scores[label] : undefined;
-      return h(`button.choice.${label === marked ? 'marked' : ''}`,
+      return label !== '' && h(`button.choice.${label === marked ? 'marked' : ''}`,
         { type: 'button', 'data-key': label, 'aria-keyshortcuts': i < 9 && i + 1, '--share': score ?? 0, click: () => choose(label) },
         i < 9 && kbd(String(i + 1)), h('span.clip', {}, label), score !== undefined && h('small', {}, percent(score)));
     };
-    fill(buttons, [...known].map(button),
+    fill(buttons, keys.map(button),
       h('button.choice.new', { type: 'button', 'aria-keyshortcuts': 'n', click: open }, kbd('N'), 'New label'));
   }
 
   /** @param {string} key */
   function press(key) {
-    const label = [...known][Number(key) - 1];
+    const label = keys[Number(key) - 1];
     if (label) choose(label);
     else if (key === 'n') open();
     return Boolean(label) || key === 'n';

@@ -94,5 +94,5 @@ export function toast(message) {
   element.textContent = failed ? message.message : message;
   element.className = failed ? 'toast shown bad' : 'toast shown';
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.classList.remove('shown'), failed ? 8000 : 3500);
+  toastTimer = setTimeout(() => element.classList.remove('shown'), failed ? 8000 : Math.max(3500, 60 * element.textContent.length));
 }

@@ -1,6 +1,6 @@
 // @ts-check
 // One URL in full: a stored page with its components, links and neighbours, or a link with its evidence.
-import { get, post } from './api.js';
+import { Conflict, get, post } from './api.js';
 import { labelChooser } from './chooser.js';
 import { count, counted, fill, h, toast } from './dom.js';
 import { badge, bar, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
@@ -29,23 +29,27 @@ export function page(given) {
   /** @param {string} label */
   async function relabel(label) {
     try {
-      await post('label', { url, label });
-      toast(label ? `Saved as ${label}.` : 'The model labels this page again.');
+      await post('label', { url, label, was: detail?.page?.label_source === 'user' ? detail.page.label : '' });
+      toast(label ? `Saved as ${label}.` : 'The label is taken back.');
       await load();
     } catch (error) {
       toast(/** @type {Error} */ (error));
+      if (error instanceof Conflict) await load().catch(toast);
     }
   }
+
+  const isGiven = () => ['user', 'judge'].includes(detail?.page?.label_source ?? '');
 
   async function load() {
     const d = detail = /** @type {Detail} */ (await get('page', { url }));
     url = d.url;
-    const takeBack = d.page?.label_source === 'user'
-      && h('button.quiet', { type: 'button', click: () => relabel('') }, kbd('U'), 'Take my label back');
+    const takeBack = isGiven()
+      && h('button.quiet', { type: 'button', click: () => relabel('') }, kbd('U'), d.page?.label_source === 'user' ? 'Take my label back' : 'Take the judge’s label back');
     fill(heading, h('header', {}, h('h1', { dir: 'auto' }, d.page ? d.page.title || 'Untitled page' : `Link: ${d.state}`), back),
-      outward(d.url), h('p.facts', {}, d.page ? facts(d.page) : d.summary, takeBack));
+      outward(d.url), h('p.facts', {}, d.page && facts(d.page), takeBack),
+      h('p.summary', { dir: 'auto' }, d.summary, d.judge_reason && ` Its reason: ${d.judge_reason}`));
     labelling.hidden = !d.page;
-    chooser.show(status?.choices ?? [], d.page?.label, d.scores);
+    chooser.show(status?.keys ?? [], d.page?.label, d.scores);
     fill(main, d.page ? contents(d) : evidence(d));
     fill(side, links('In-links', d.in_links, d.in_links_total), d.page && links('Out-links', d.out_links, d.out_links_total));
   }
@@ -67,6 +71,7 @@ export function page(given) {
   async function refresh(latest) {
     const first = !status;
     status = latest;
+    if (detail) chooser.show(latest.keys, detail.page?.label, detail.scores);
     if (!first) return;
     await load().catch((error) => fill(heading, h('header', {}, h('h1', {}, 'Nothing to show'), back), empty(error.message)));
     if (detail?.page) findSimilar(quickSearch).catch(toast);
@@ -75,7 +80,7 @@ export function page(given) {
   /** @param {string} key */
   function press(key) {
     if (key === 'escape') history.back();
-    else if (key === 'u' && detail?.page?.label_source === 'user') relabel('');
+    else if (key === 'u' && isGiven()) relabel('');
     else return Boolean(detail?.page) && chooser.press(key);
     return true;
   }
@@ -86,7 +91,7 @@ export function page(given) {
 /** @param {Page} p */
 function facts(p) {
   const fetched = new Date(p.fetched_at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
-  return [badge(p), h('span', {}, `Depth ${p.depth}`), h('span', {}, `Fetched ${fetched}`), p.duplicate_of && h('span', {}, `Repeats ${p.duplicate_of}`)];
+  return [badge(p), h('span', {}, `Depth ${p.depth}`), h('span', {}, `Fetched ${fetched}`)];
 }
 
 /** @param {Detail} d */
@@ -97,7 +102,7 @@ function contents(d) {
   ];
   return [
     card('Text', null, h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' }, d.text || 'This page has no text.')),
-    d.components?.length ? reasons(`Why the model says “${d.guess}”`, d.components) : null,
+    reasons(d),
     card('Six components', h('small', {}, 'commonest terms, stemmed'), h('dl.components', {}, Object.entries(componentNames).map(component))),
   ];
 }

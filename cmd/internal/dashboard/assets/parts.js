@@ -1,9 +1,9 @@
 // @ts-check
 // The pieces that more than one view shows.
-import { count, h, percent } from './dom.js';
+import { count, counted, h, percent } from './dom.js';
 
 /** @import { Child } from './dom.js' */
-/** @import { Component, Link, Page, Status, Tally } from './api.js' */
+/** @import { Component, Explanation, Link, Page, Status, Tally } from './api.js' */
 
 /**
  * A view lives from one change of the address to the next.
@@ -60,7 +60,8 @@ export const bar = (share, wanted = true) => h(`span.bar.${wanted ? 'wanted' : '
 /** @param {Page} page */
 export function badge(page) {
   if (!page.label) return h('span.badge', {}, 'no label yet');
-  const source = page.label_source === 'user' ? 'yours' : percent(page.score);
+  const certain = page.seed && page.score === 1 ? 'seed' : percent(page.score);
+  const source = { user: 'yours', judge: 'judge' }[page.label_source] ?? certain;
   return h(`span.badge.${page.wanted ? 'wanted' : ''}`, {}, h('span.clip', {}, page.label), h('small', {}, source));
 }
 
@@ -98,21 +99,48 @@ export function bars(items) {
 }
 
 /**
- * The terms that speak for and against a label, by component.
- * @param {string} title
- * @param {Component[]} components
+ * What speaks for the model's guess and against it, as a sum.
+ * @param {Explanation} explanation
  */
-export function reasons(title, components) {
+export function reasons({ guess, against, components = [], neighbours = 0, baseline = 0, total = 0 }) {
+  if (!against) return null;
   const strongest = Math.max(...components.flatMap((c) => c.terms.map((t) => Math.abs(t.weight))));
   const term = (/** @type {Component['terms'][0]} */ t) => h(
     `span.term.${t.weight < 0 ? 'against' : 'for'}`,
-    { '--strength': (Math.abs(t.weight) / strongest).toFixed(2), title: `${t.block}: ${signed(t.weight)}` },
+    { '--strength': (Math.abs(t.weight) / strongest).toFixed(2), title: signed(t.weight) },
     t.weight < 0 && '− ', t.term);
-  const legend = h('small', {}, 'terms for, and − against; 0 is any digit');
-  return card(title, legend, h('dl.components', {}, components.filter((c) => c.terms.length).map((c) => [
-    h('dt', {}, componentNames[c.name], h('small', {}, signed(c.weight))),
-    h('dd', {}, c.terms.map(term)),
-  ])));
+  const line = (/** @type {string} */ name, /** @type {number} */ weight, /** @type {Child} */ detail) =>
+    [h('dt', {}, name, h('small', {}, signed(weight))), h('dd', {}, detail)];
+  const note = (/** @type {string} */ text) => h('small', {}, text);
+  return card(`Why the model says “${guess}”, and not “${against}”`, note('the strongest terms for, and − against; 0 is any digit'),
+    h('dl.components.sum', {},
+      components.map((c) => line(componentNames[c.name], c.weight, c.terms.map(term))),
+      neighbours !== 0 && line('Neighbours', neighbours, note('the pages that it is linked with, or is like')),
+      line('Baseline', baseline, note('what any page of this crawl starts from')),
+      line('Total', total, note(total < 7 ? `“${guess}” is ${Math.exp(total).toFixed(1)} times as likely` : `“${guess}” is all but certain`))));
+}
+
+/**
+ * Says that the crawl needs teaching, if it does.
+ * @param {Status} status
+ */
+export function advice({ advice: given, judge }) {
+  return given && h('p.notice.advice', {}, given.text, ' ', h('a', { href: '#teach', 'data-key': 'teach' }, 'Teach it now'),
+    judge ? '.' : [', or crawl with ', h('code', {}, '--judge'), ' and let a language model do it.']);
+}
+
+/**
+ * What the judge has done.
+ * @param {import('./api.js').Judge} judge
+ * @param {number} labels that it has given and still hold
+ */
+export function judgeReport(judge, labels) {
+  const checks = judge.checks > 0 && ` The classifier agreed with it on ${judge.agreed} of ${counted(judge.checks, 'spot check')}.`;
+  return [
+    h('p.note', {}, `${judge.model} has read ${count(judge.pages)} of at most ${counted(judge.budget, 'page')}, for `,
+      `${counted(judge.tokens_in + judge.tokens_out, 'token')}, and ${counted(labels, 'page')} ${labels === 1 ? 'has' : 'have'} its label.`, checks),
+    judge.trouble && h('p.notice.bad', {}, `${judge.trouble[0].toUpperCase()}${judge.trouble.slice(1)}.`),
+  ];
 }
 
 /** @param {number} weight */

@@ -1,47 +1,66 @@
 // @ts-check
 // Teach: one page at a time, labelled by one key.
-import { address, get, post } from './api.js';
+import { address, Conflict, get, post, Unanswered } from './api.js';
+import { stopNotice } from './budget.js';
 import { labelChooser } from './chooser.js';
 import { count, counted, fill, h, percent, toast } from './dom.js';
-import { card, empty, kbd, outward, queueRow, reasons } from './parts.js';
+import { card, empty, judgeReport, kbd, outward, queueRow, reasons } from './parts.js';
 
 /** @import { Link, Question, Status, Teaching } from './api.js' */
+
+/** Names this tab, so that no other is asked about the same page. */
+const asker = sessionStorage.asker ??= Math.random().toString(36).slice(2);
 
 /** An estimate from fewer spot checks would say nothing. */
 const fewestChecks = 5;
 
 /**
  * What undo takes back. It outlives the view, as a look at another view should not cost the user their history.
- * @type {{question: Question, label?: string}[]}
+ * @type {{question: Question, label?: string, was: string}[]}
  */
 const answered = [];
 
-/** @returns {import('./parts.js').View} */
-export function teach() {
+/**
+ * The answer that has not reached Forage yet. It is sent again once Forage answers.
+ * @type {{question: Question, label: string, was: string} | undefined}
+ */
+let unsent;
+
+addEventListener('beforeunload', (event) => unsent && event.preventDefault());
+
+/**
+ * @param {URLSearchParams} given with review, the questions are the judge's labels
+ * @returns {import('./parts.js').View}
+ */
+export function teach(given) {
+  const review = given.has('review');
   /** @type {Question | null} */
   let question = null;
+  /** The label of theirs that the user knows the page on show to have. */
+  let was = '';
   /** @type {Status} */
   let status;
   let busy = false;
 
   const chooser = labelChooser((label) => act(() => answer(label)));
-  const [heading, why, accuracy, change, queue] = Array.from({ length: 5 }, () => h('div'));
+  const [stopped, heading, warning, why, judged, accuracy, change, queue] = Array.from({ length: 8 }, () => h('div'));
   const text = h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' });
   const last = h('span.note.clip', { role: 'status' });
   const asking = h('div', { hidden: true }, heading, text, chooser.element);
   const nothing = h('div');
+  const proposed = () => (question?.page.label_source === 'judge' ? question.page.label : question?.guess);
   /** @type {Record<string, () => Promise<void>>} */
-  const keys = { enter: () => answer(question?.guess), s: skip, u: undo };
+  const keys = { enter: () => answer(proposed()), s: skip, u: undo };
   const button = (/** @type {string} */ key, /** @type {string} */ name) =>
     h('button.quiet', { type: 'button', 'aria-keyshortcuts': key, click: () => press(key.toLowerCase()) }, kbd(key), name);
   const showQueue = queueMoves(queue);
 
   const element = h('div.split.teach', {},
     h('div.stack', {},
-      h('section.card.question', {}, asking, nothing,
+      h('section.card.question', {}, asking, nothing, warning,
         h('footer', {}, button('Enter', 'Agree'), button('S', 'Skip'), button('U', 'Undo'), last)),
       why),
-    h('div.stack', {},
+    h('div.stack', {}, stopped, judged,
       card('Accuracy', h('a', { href: address('export', { what: 'labels' }) }, 'Download labels'), accuracy),
       card('What changed', null, change),
       card('Next in the queue', h('small', {}, 'score'), queue)));
@@ -59,11 +78,24 @@ export function teach() {
     busy = false;
   }
 
+  /** @param {string} message */
+  const warn = (message) => fill(warning, h('p.notice.bad', { role: 'alert' }, message));
+
   /** @param {string | undefined} label */
   async function answer(label) {
     if (!question || !label) return;
-    await post('answer', { url: question.url, label, guess: question.guess ?? '', check: question.check });
-    answered.push({ question, label });
+    unsent = undefined;
+    try {
+      await post('answer', { url: question.url, label, guess: question.guess ?? '', check: question.check, was });
+    } catch (error) {
+      if (error instanceof Conflict) {
+        was = error.label;
+        return warn(`${error.message} Answer again to replace that, or skip the page.`);
+      }
+      if (error instanceof Unanswered) unsent = { question, label, was };
+      return warn(`“${label}” is not saved${unsent ? ' yet, and will be sent again' : ''}. ${/** @type {Error} */ (error).message}`);
+    }
+    answered.push({ question, label, was });
     fill(last, 'Saved as ', h('strong', {}, label), `: ${question.page.title || question.url}`);
     await next();
   }
@@ -71,7 +103,8 @@ export function teach() {
   async function skip() {
     if (!question) return;
     await post('skip', { url: question.url });
-    answered.push({ question });
+    unsent = undefined;
+    answered.push({ question, was });
     fill(last, `Skipped: ${question.page.title || question.url}`);
     await next();
   }
@@ -79,31 +112,42 @@ export function teach() {
   async function undo() {
     const step = answered.at(-1);
     if (!step) return fill(last, 'Nothing to undo.');
-    if (step.label) await post('label', { url: step.question.url, label: '' });
+    try {
+      if (step.label) await post('label', { url: step.question.url, label: step.was, was: step.label });
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+      answered.pop();
+      return fill(last, error.label ? ['Kept your later correction, ', h('strong', {}, error.label), '.'] : 'That answer was taken back already.');
+    }
     answered.pop();
     fill(last, step.label ? ['Took back ', h('strong', {}, step.label), '.'] : 'Back to the skipped page.');
-    show(step.question);
+    show(step.question, step.was);
   }
 
   async function next() {
     question = null; // if the request fails, the page on show is answered already; refresh asks again
-    show((await get('question')).question);
+    const response = await get('question', { asker, review: String(review) });
+    status.keys = response.keys;
+    show(response.question, '');
   }
 
-  /** @param {Question | null} q */
-  function show(q) {
+  /**
+   * @param {Question | null} q
+   * @param {string} held the user's label for it
+   */
+  function show(q, held) {
     question = q;
+    was = held;
     asking.hidden = !q;
-    fill(nothing, !q && empty(status.pages
-      ? 'No page is left to ask about. Crawl more pages, or correct labels in Browse.'
-      : 'There are no pages yet. The first question comes with the first page.'));
-    fill(why, q?.components?.length ? reasons(`Why “${q.guess}”`, q.components) : null);
+    fill(warning);
+    fill(nothing, !q && empty(nothingLeft(status, review)));
+    fill(why, q && reasons(q));
     if (!q) return;
-    fill(heading, h('p.eyebrow', {}, q.check ? 'Spot check: a page drawn at random' : 'The model is unsure of this page'),
-      h('h1.clip', { dir: 'auto' }, q.page.title || 'Untitled page'), outward(q.url));
+    fill(heading, h('p.eyebrow', {}, occasion(q)), h('h1.clip', { dir: 'auto' }, q.page.title || 'Untitled page'), outward(q.url),
+      q.judge_reason && h('p.summary', { dir: 'auto' }, `Its reason: ${q.judge_reason}`));
     fill(text, q.text || 'This page has no text.');
     text.scrollTop = 0;
-    chooser.show(status.choices, q.guess, q.scores);
+    chooser.show(status.keys, proposed(), q.scores);
   }
 
   /** @param {string} key */
@@ -113,19 +157,57 @@ export function teach() {
     return true;
   }
 
+  async function dismiss() {
+    if (!confirm('Take back every label that the judge gave? It will not read those pages again.')) return;
+    toast(`Took back ${counted((await post('dismiss', {})).removed, 'label')}.`);
+    await next();
+  }
+
+  async function resend() {
+    if (!unsent) return;
+    const { label } = unsent;
+    show(unsent.question, unsent.was);
+    await answer(label);
+  }
+
   /** @param {Status} latest */
   async function refresh(latest) {
     status = latest;
+    if (unsent) await act(resend);
     if (!question) await act(next);
+    else chooser.show(latest.keys, proposed(), question.scores);
     /** @type {[Teaching, Link[]]} */
     const [teaching, head] = await Promise.all([get('teaching'), get('queue', { limit: 50 })]);
+    const other = review ? h('a', { href: '#teach' }, 'Back to the questions') : latest.judge_labels > 0 && h('a', { href: '#teach?review' }, 'Review its labels');
+    fill(stopped, stopNotice(latest));
+    fill(judged, latest.judge && card('The judge', other, judgeReport(latest.judge, latest.judge_labels),
+      review && latest.judge_labels > 0 && h('p', {}, h('button.quiet', { type: 'button', 'data-key': 'dismiss', click: () => act(dismiss) }, 'Take back all its labels'))));
     fill(accuracy, estimate(teaching));
     fill(change, changes(teaching),
-      h('p.note', {}, `The crawl steers toward: ${status.targets.join(', ')}.`));
+      h('p.note', {}, `The crawl steers toward: ${latest.targets.join(', ')}.`));
     showQueue(head, teaching.model);
   }
 
   return { element, refresh, press };
+}
+
+/**
+ * Why a page is asked about.
+ * @param {Question} q
+ */
+function occasion(q) {
+  if (q.page.label_source === 'judge') return `The judge says “${q.page.label}”, and the model ${q.disputed ? `says “${q.guess}”` : 'agrees'}`;
+  return q.check ? 'Spot check: a page drawn at random' : 'The model is unsure of this page';
+}
+
+/**
+ * @param {Status} status
+ * @param {boolean} review
+ */
+function nothingLeft({ pages }, review) {
+  if (review) return 'No label of the judge’s is left to review.';
+  if (pages) return 'No page is left to ask about. Crawl more pages, or correct labels in Browse.';
+  return 'There are no pages yet. The first question comes with the first page.';
 }
 
 /** @param {Teaching} teaching */

@@ -1,33 +1,41 @@
 // @ts-check
 // Watch: how the crawl is going, and the controls that steer it.
-import { get, post } from './api.js';
+import { get } from './api.js';
+import { budgetCard, stopNotice } from './budget.js';
 import { harvestChart } from './chart.js';
 import { count, counted, fill, h, percent, toast } from './dom.js';
-import { bar, bars, browseAddress, card, empty, largestFirst, queueRow } from './parts.js';
+import { advice, bar, bars, browseAddress, card, empty, judgeReport, largestFirst, queueRow } from './parts.js';
+import { action, addSeeds, block, seedList } from './steer.js';
 
-/** @import { Harvest, Link, Model, Site, Status } from './api.js' */
+/** @import { Harvest, Link, Model, Seeds, Site, Status } from './api.js' */
 /** @import { Child } from './dom.js' */
 
 /** @returns {import('./parts.js').View} */
 export function watch() {
-  const [stopped, labels, model, sites, queue, failures] = Array.from({ length: 6 }, () => h('div'));
+  const [stopped, advised, judged, labels, model, sites, queue, seeds, failures] = Array.from({ length: 9 }, () => h('div'));
+  const budget = budgetCard();
   const figures = h('div.figures');
   const chart = h('div.chart');
   const legend = h('span.legend', {}, h('i.curve'), 'wanted pages against all pages', h('i.training'), 'retrained');
-  const element = h('div.watch', {}, stopped, figures,
+  const element = h('div.watch', {}, stopped, advised, figures,
     h('div.split', {},
       card('Harvest', legend, chart),
-      h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), card('HITS reduction', null, model))),
+      h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), budget.element)),
     h('div.thirds', {},
-      card('Best sites', null, sites, action('Block a site', 'example.org', 'Block', (site) => block(site, true))),
-      card('Next in the queue', h('small', {}, 'score'), queue, action('Add seeds', 'https://example.org/start', 'Add seeds', addSeeds)),
-      card('Failed and withheld', null, failures)));
+      card('Best sites', null, sites, action('Block a site', 'example.org', 'Block', (names) => block(names, true))),
+      card('Next in the queue', h('small', {}, 'score'), queue),
+      card('Seeds', null, seeds, action('Add seeds', 'https://example.org/start', 'Add seeds', addSeeds))),
+    h('div.thirds', {}, card('Failed and withheld', null, failures), card('HITS reduction', null, model), judged));
 
   /** @param {Status} status */
   async function refresh(status) {
-    /** @type {[Harvest, Site[], Link[]]} */
-    const [harvest, best, head] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 6 })]);
+    /** @type {[Harvest, Site[], Link[], Seeds]} */
+    const [harvest, best, head, given] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 6 }), get('seed-list')]);
     fill(stopped, stopNotice(status));
+    fill(advised, advice(status));
+    budget.show(status);
+    fill(seeds, seedList(given));
+    fill(judged, status.judge && card('The judge', status.judge_labels > 0 && h('a', { href: '#teach?review' }, 'Review its labels'), judgeReport(status.judge, status.judge_labels)));
     fill(figures, headline(status, harvest));
     fill(labels, labelBars(status));
     fill(model, reduction(status.model));
@@ -40,13 +48,6 @@ export function watch() {
   }
 
   return { element, refresh };
-}
-
-/** @param {Status} status */
-function stopNotice({ running, stop_reason: reason }) {
-  if (running) return null;
-  return h('p.notice', {}, h('strong', {}, 'Not crawling. '), reason && `${reason[0].toUpperCase()}${reason.slice(1).replace(/\.?$/, '.')} `,
-    'You can still teach and browse; ', h('code', {}, 'forage crawl'), ' goes on from here.');
 }
 
 /**
@@ -94,7 +95,7 @@ function reduction(model) {
 function siteTable(sites, blocked) {
   const toggle = (/** @type {string} */ site) => {
     const verb = blocked.includes(site) ? 'Unblock' : 'Block';
-    return h('button.quiet', { type: 'button', 'data-key': `block ${site}`, 'aria-label': `${verb} ${site}`, click: () => block(site, verb === 'Block').catch(toast) }, verb);
+    return h('button.quiet', { type: 'button', 'data-key': `block ${site}`, 'aria-label': `${verb} ${site}`, click: () => block([site], verb === 'Block').catch(toast) }, verb);
   };
   const line = (/** @type {Site} */ s) => h(`tr.${blocked.includes(s.site) ? 'blocked' : ''}`, {},
     h('td', {}, h('a.clip', { href: browseAddress({ site: s.site }), 'data-key': s.site }, s.site)),
@@ -118,35 +119,4 @@ function notStored({ failures, withheld, failing_hosts: hosts }) {
     hosts.length > 0 && h('h3', {}, `${counted(hosts.length, 'host')} failing now`),
     hosts.slice(0, 5).map((host) => h('p.clip', {}, host.host, h('small', {}, ` ${host.reason}`))),
   ];
-}
-
-/**
- * A field with a button. The field keeps its text if the action fails.
- * @param {string} name
- * @param {string} placeholder
- * @param {string} verb
- * @param {(text: string) => Promise<void>} act
- */
-function action(name, placeholder, verb, act) {
-  const field = /** @type {HTMLInputElement} */ (h('input', { 'aria-label': name, placeholder, required: true, autocomplete: 'off', spellcheck: 'false' }));
-  const submit = (/** @type {SubmitEvent} */ event) => {
-    event.preventDefault();
-    act(field.value.trim()).then(() => { field.value = ''; }, toast);
-  };
-  return h('form.inline.last', { submit }, field, h('button', {}, verb));
-}
-
-/** @param {string} text */
-async function addSeeds(text) {
-  const added = await post('seeds', { urls: text.split(/\s+/) });
-  toast(`${count(added.queued)} queued, ${count(added.known)} known, ${count(added.out_of_scope)} out of scope.`);
-}
-
-/**
- * @param {string} site
- * @param {boolean} blocked
- */
-async function block(site, blocked) {
-  const done = await post('block', { site, blocked });
-  toast(blocked ? `Nothing more is fetched from ${done.site}.` : `${done.site} is no longer blocked.`);
 }

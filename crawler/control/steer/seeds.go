@@ -1,0 +1,100 @@
+package steer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/store"
+)
+
+// Seeds are some of a crawl's seeds, the last added first.
+type Seeds struct {
+	URLs  []string `json:"urls"`
+	Total int      `json:"total"`
+}
+
+// Seeds lists up to limit seeds.
+func (w *Wheel) Seeds(ctx context.Context, limit int) (Seeds, error) {
+	rules, err := scope.Load(ctx, w.records)
+	if err != nil {
+		return Seeds{}, err
+	}
+	all := rules.Seeds()
+	slices.Reverse(all)
+	return Seeds{append([]string{}, list.First(all, limit)...), len(all)}, nil
+}
+
+// AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are. A
+// stored page that becomes a seed is a change of labels.
+func (w *Wheel) AddSeeds(ctx context.Context, typed []string) (Added, error) {
+	if len(typed) == 0 {
+		return Added{}, control.InputErrorf("give one or more URLs")
+	}
+	links, err := control.Find(ctx, w.records, typed...)
+	if err != nil {
+		return Added{}, err
+	}
+	rules, err := scope.Load(ctx, w.records)
+	if err != nil {
+		return Added{}, err
+	}
+	err = scope.Edit(ctx, w.records, func(edits *scope.Edits) {
+		seeds := map[store.ID]bool{}
+		for _, url := range slices.Concat(rules.Rules().Seeds, edits.Seeds) {
+			seeds[store.IDOf(url)] = true
+		}
+		for _, link := range links {
+			edits.Removed = slices.DeleteFunc(edits.Removed, sameAs(link.URL))
+			if !seeds[link.ID] && !link.Seed {
+				edits.Seeds = append(edits.Seeds, link.URL)
+			}
+			seeds[link.ID] = true
+		}
+	})
+	if err != nil {
+		return Added{}, err
+	}
+	if rules, err = scope.Load(ctx, w.records); err != nil {
+		return Added{}, err
+	}
+	return w.addInScope(ctx, rules, list.Map(links, func(l store.Link) store.Addition {
+		return store.Addition{URL: l.URL, Score: store.ScoreSeed, Seed: true}
+	}))
+}
+
+// RemoveSeed makes a seed a page or a link like any other. An added seed's host leaves the scope with it; that of one
+// which the crawl began with stays.
+func (w *Wheel) RemoveSeed(ctx context.Context, typed string) error {
+	urls, err := control.ParseURLs([]string{typed})
+	if err != nil {
+		return err
+	}
+	rules, err := scope.Load(ctx, w.records)
+	if err != nil {
+		return err
+	}
+	url, seeds := urls[0], rules.Seeds()
+	switch {
+	case !slices.ContainsFunc(seeds, sameAs(url)):
+		return control.Missingf("%s is no seed", url)
+	case len(seeds) == 1:
+		return control.InputErrorf("%s is the only seed; add another first", url)
+	}
+	if _, err := w.records.Add(ctx, []store.Addition{{URL: url, Seed: true, Withdraw: true, Score: leastGiven}}); err != nil {
+		return err
+	}
+	return scope.Edit(ctx, w.records, func(edits *scope.Edits) {
+		edits.Seeds = slices.DeleteFunc(edits.Seeds, sameAs(url))
+		if i := slices.IndexFunc(rules.Rules().Seeds, sameAs(url)); i >= 0 {
+			edits.Removed = append(edits.Removed, rules.Rules().Seeds[i])
+		}
+	})
+}
+
+func sameAs(url string) func(string) bool {
+	id := store.IDOf(url)
+	return func(other string) bool { return store.IDOf(other) == id }
+}

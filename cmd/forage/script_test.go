@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 //
 //	serve DIR NAME       serves the folder on loopback; $NAME is its URL, and NAME.log gets a line for each request
 //	plant DIR N          writes a site with N pages about bees and N about trains
+//	chat NAME KEY WORD   serves a chat API at $NAME, which calls a page relevant if its URL holds the word
 //	exits STATUS CMD...  is exec, but wants that exit status
 //	expand FILE...       replaces $VARIABLES in the files
 //	await CMD...         runs the command again and again until it succeeds
@@ -56,7 +57,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": scriptServe, "exits": scriptExits, "expand": scriptExpand, "plant": scriptPlant,
-			"await": scriptAwait, "awaitgrep": scriptAwaitGrep,
+			"await": scriptAwait, "awaitgrep": scriptAwaitGrep, "chat": scriptChat,
 		},
 	})
 }

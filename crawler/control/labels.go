@@ -14,76 +14,123 @@ import (
 type Labels struct {
 	ByUser, ByJudge int // pages
 
-	stored    []store.Label // oldest first
-	byPage    map[store.ID]int
-	ends      map[string]end
+	byPage    map[store.ID]*held
+	names     map[string]int // pages by label
 	aliases   map[store.ID][]string
-	names     []string // sorted
-	unsettled int      // URLs that lead to no stored page
+	given     int // orders the labels
+	unsettled int // URLs that lead to no stored page
 }
 
-// end is where a URL's known redirects lead.
-type end struct {
-	id     store.ID
-	url    string
+// held is a page's label.
+type held struct {
+	store.Label
+	page   string // the URL at the end of the redirects
 	stored bool
+	order  int
 }
 
-// readLabels follows only the URLs that had not led to a stored page before, so a new label costs one scan.
+// readLabels follows only the URLs that were not known to be stored pages.
 func readLabels(ctx context.Context, records store.Records, before *Labels) (Labels, error) {
-	stored, err := records.Labels(ctx)
+	labels, err := records.Labels(ctx)
 	if err != nil {
 		return Labels{}, err
 	}
-	l := Labels{stored: stored, byPage: make(map[store.ID]int, len(stored)), ends: make(map[string]end, len(stored)), aliases: map[store.ID][]string{}}
-	var open []string
-	for _, label := range stored {
-		if known := before.ends[label.URL]; known.stored {
-			l.ends[label.URL] = known
-		} else {
-			open = append(open, label.URL)
+	all := make([]held, len(labels))
+	var open []int
+	var urls []string
+	for i, label := range labels {
+		all[i] = held{Label: label, page: label.URL, stored: true}
+		if known := before.byPage[store.IDOf(label.URL)]; known == nil || !known.stored {
+			open = append(open, i)
+			urls = append(urls, label.URL)
 		}
 	}
-	links, err := store.Follow(ctx, records, open...)
+	ends, err := store.Follow(ctx, records, urls...)
 	if err != nil {
 		return Labels{}, err
 	}
-	for i, link := range links {
-		l.ends[open[i]] = end{link.ID, strings.Clone(link.URL), link.Seq != 0}
-		if link.Seq == 0 {
-			l.unsettled++
+	for n, end := range ends {
+		all[open[n]].page = strings.Clone(end.URL)
+		all[open[n]].stored = end.Seq != 0
+	}
+	l := Labels{byPage: make(map[store.ID]*held, len(all)), names: map[string]int{}, aliases: map[store.ID][]string{}}
+	for i := range all {
+		h, id := &all[i], store.IDOf(all[i].page)
+		if id != store.IDOf(h.URL) {
+			l.aliases[id] = append(l.aliases[id], h.URL)
+		}
+		if h.Source == store.FromUser || l.Users(id) == "" {
+			l.set(id, h)
 		}
 	}
-	l.index()
 	return l, nil
 }
 
-func (l *Labels) index() {
-	for i, label := range l.stored {
-		page := l.ends[label.URL]
-		if page.url != label.URL {
-			l.aliases[page.id] = append(l.aliases[page.id], label.URL)
+// set gives a page a label, or with an empty one leaves it none.
+func (l *Labels) set(page store.ID, h *held) {
+	if old := l.byPage[page]; old != nil {
+		l.count(old, -1)
+		delete(l.byPage, page)
+	}
+	if h.Label.Label != "" {
+		l.given++
+		h.order = l.given
+		l.byPage[page] = h
+		l.count(h, 1)
+	}
+}
+
+func (l *Labels) count(h *held, n int) {
+	if h.Source == store.FromUser {
+		l.ByUser += n
+	} else {
+		l.ByJudge += n
+	}
+	if !h.stored {
+		l.unsettled += n
+	}
+	l.names[h.Label.Label] += n
+	if l.names[h.Label.Label] == 0 {
+		delete(l.names, h.Label.Label)
+	}
+}
+
+// PutLabels stores the user's labels for the ends of redirects that Find gave, and takes back the earlier ones that reach
+// the same pages by other URLs. If nobody else has changed a label meanwhile, the next View need not read them all again.
+func (s *Service) PutLabels(ctx context.Context, links []store.Link, labels []store.Label) error {
+	v, err := s.View(ctx)
+	if err != nil {
+		return err
+	}
+	next := *v
+	next.Labels.byPage = maps.Clone(v.Labels.byPage)
+	next.Labels.names = maps.Clone(v.Labels.names)
+	var aliases []store.Label
+	for i, link := range links {
+		for _, alias := range v.Labels.aliases[link.ID] {
+			aliases = append(aliases, store.Label{URL: alias})
 		}
-		if held := l.Of(page.id); held.Label == "" || held.Source != store.FromUser || label.Source == store.FromUser {
-			l.byPage[page.id] = i
+		if old := next.Labels.Of(link.ID); old.Label != labels[i].Label || old.Source != store.FromUser {
+			next.Labels.set(link.ID, &held{Label: labels[i], page: link.URL, stored: link.Seq != 0})
+			next.Counts.Labelled++
 		}
 	}
-	names := map[string]bool{}
-	for _, i := range l.byPage {
-		names[l.stored[i].Label] = true
-		if l.stored[i].Source == store.FromUser {
-			l.ByUser++
-		} else {
-			l.ByJudge++
-		}
+	if err := s.records.PutLabels(ctx, slices.Concat(labels, aliases)); err != nil {
+		return err
 	}
-	l.names = slices.Sorted(maps.Keys(names))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	counts, err := s.records.Counts(ctx)
+	if err == nil && len(aliases) == 0 && counts.Labelled == next.Counts.Labelled {
+		s.latest = &next
+	}
+	return err
 }
 
 // Of gives a page's label, or a zero one.
 func (l *Labels) Of(page store.ID) store.Label {
-	if i, ok := l.byPage[page]; ok {
-		return l.stored[i]
+	if h := l.byPage[page]; h != nil {
+		return h.Label
 	}
 	return store.Label{}
 }
@@ -96,12 +143,12 @@ func (l *Labels) Users(page store.ID) string {
 	return ""
 }
 
-// From lists the labels that hold and came from a source, oldest first, each with its page's URL.
+// From lists the labels that came from a source, oldest first, each with its page's URL.
 func (l *Labels) From(source store.Source) []store.Label {
 	var labels []store.Label
-	for i, label := range l.stored {
-		if page := l.ends[label.URL]; l.byPage[page.id] == i && label.Source == source {
-			label.URL = page.url
+	for _, h := range slices.SortedFunc(maps.Values(l.byPage), func(a, b *held) int { return a.order - b.order }) {
+		if label := h.Label; label.Source == source {
+			label.URL = h.page
 			labels = append(labels, label)
 		}
 	}
@@ -110,8 +157,8 @@ func (l *Labels) From(source store.Source) []store.Label {
 
 // on reports whether at least n stored pages of a site have labels.
 func (l *Labels) on(site string, n int) bool {
-	for _, page := range l.ends {
-		if page.stored && SiteOf(page.url) == site {
+	for _, h := range l.byPage {
+		if h.stored && SiteOf(h.page) == site {
 			n--
 		}
 		if n == 0 {
@@ -120,6 +167,3 @@ func (l *Labels) on(site string, n int) bool {
 	}
 	return false
 }
-
-// Aliases are the other labelled URLs that lead to a page.
-func (l *Labels) Aliases(page store.ID) []string { return l.aliases[page] }

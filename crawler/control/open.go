@@ -1,6 +1,6 @@
 // Package control is how everything but the engine works with a crawl. It opens one wherever it lives, and answers
-// questions about it: status, explain, similar, hubs and the dashboard's lists. It changes nothing: packages steer and
-// teach do that, and package export writes a crawl out.
+// questions about it: status, explain, similar, hubs and the dashboard's lists. Packages steer and teach
+// change a crawl, and package export writes it out.
 //
 // All of them work through a crawl's records alone, so they work alike beside a running crawl and without one.
 package control

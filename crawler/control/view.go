@@ -2,6 +2,7 @@ package control
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 
@@ -30,7 +31,7 @@ func (v *View) Learned() bool { return v.Model.Labelled() >= v.Counts.Labelled }
 
 // Choices are the labels that the crawl knows: the targets, then the rest by name, then other.
 func (v *View) Choices() []string {
-	rest := slices.Clone(v.Labels.names)
+	rest := slices.Collect(maps.Keys(v.Labels.names))
 	if v.Classifier != nil {
 		rest = append(rest, v.Classifier.Labels()...)
 	}

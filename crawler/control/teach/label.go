@@ -107,13 +107,7 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 			unfetched = append(unfetched, links[i])
 		}
 	}
-	// Earlier labels that reach the same pages through redirects would else outlive the new ones.
-	for _, link := range links {
-		for _, alias := range v.Labels.Aliases(link.ID) {
-			stamped = append(stamped, store.Label{URL: alias})
-		}
-	}
-	if err := t.records.PutLabels(ctx, stamped); err != nil {
+	if err := t.service.PutLabels(ctx, links, stamped); err != nil {
 		return Labelled{}, err
 	}
 	if err := ledger.Review(ctx, t.records, stamped, judges); err != nil {

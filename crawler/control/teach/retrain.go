@@ -27,7 +27,7 @@ func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
 		if err != nil {
 			return Retrained{}, err
 		}
-		if v.Learned() {
+		if v.Learned() && v.Model.Version() > 0 {
 			return Retrained{Version: v.Model.Version()}, nil
 		}
 		workers, err := t.records.Workers(ctx)

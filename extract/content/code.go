@@ -44,12 +44,10 @@ func languageOf(pre *html.Node) string {
 
 // onlyWraps allows for a caption and a toolbar beside the code.
 func onlyWraps(n *html.Node) bool {
-	const maxChildren = 4
+	const maxChildren = 9 // four elements, and the white space around them
 	children := 0
 	for child := range n.ChildNodes() {
-		if child.Type == html.ElementNode {
-			children++
-		}
+		children++
 		if children > maxChildren || child.DataAtom == atom.P {
 			return false
 		}

@@ -101,11 +101,15 @@ func firstElementIn(n *html.Node) *html.Node {
 	return n
 }
 
+// elementBefore looks past only a few texts. Where elements were taken out, there may be thousands in a row.
 func elementBefore(n *html.Node) *html.Node {
-	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; {
-		n = n.PrevSibling
+	const maxTexts = 8
+	for range maxTexts {
+		if n = n.PrevSibling; n == nil || n.Type == html.ElementNode {
+			return n
+		}
 	}
-	return n
+	return nil
 }
 
 // isBox reports whether an element begins and ends a segment. That includes the custom elements that hold blocks.

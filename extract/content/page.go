@@ -154,6 +154,8 @@ func (c context) inside(n *html.Node) context {
 		c.code = true
 	case atom.Table:
 		c.cell = holdsData(n)
+	case atom.Th:
+		c.cell = true
 	case atom.Li, atom.Dl:
 		c.item = true
 	case atom.Main, atom.Article:

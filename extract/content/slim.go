@@ -47,7 +47,7 @@ func appendTag(out []byte, z *scan.Scanner) []byte {
 	out = append(out, z.Raw[:1+len(z.Name)]...)
 	if z.Atom != atom.Svg && z.Atom != atom.Link && z.Atom != atom.Meta && !isShape(z.Name) {
 		for i := range z.Attributes {
-			if a := &z.Attributes[i]; isRead(a.Name) {
+			if a := &z.Attributes[i]; isRead(a.Name) && len(a.Raw) <= maxBytesOf(a.Name) {
 				out = append(append(out, ' '), a.Raw...)
 			}
 		}
@@ -56,6 +56,15 @@ func appendTag(out []byte, z *scan.Scanner) []byte {
 		out = append(out, " /"...)
 	}
 	return append(out, '>')
+}
+
+// maxBytesOf bounds the attributes that are read again for each element near theirs. It also leaves out inlined images.
+func maxBytesOf(attribute []byte) int {
+	switch string(attribute) {
+	case "class", "id", "itemprop", "style":
+		return 2 << 10
+	}
+	return 16 << 10
 }
 
 // isRead must know every attribute that this package asks for.

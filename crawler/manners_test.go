@@ -129,7 +129,7 @@ func TestARateLimitThatSaysForbidden(t *testing.T) {
 
 func TestPagesThatAskToBeLeftAlone(t *testing.T) {
 	onWeb(t, routes{
-		"a.test/":       page("/hidden", "/end", `/paid" rel="nofollow`, "/paper.pdf", "/photo", "http://127.0.0.2/admin"),
+		"a.test/":       page("/hidden", "/end", `/paid" rel="nofollow`, "/paper.docx", "/photo", "http://127.0.0.2/admin"),
 		"a.test/hidden": marked(`<meta name="robots" content="noindex">`, "/behind"),
 		"a.test/end":    marked(`<meta name="robots" content="nofollow">`, "/beyond"),
 		"a.test/photo":  text("\x89PNG\r\n\x1a\n" + strings.Repeat("\x00", 600)),
@@ -141,7 +141,7 @@ func TestPagesThatAskToBeLeftAlone(t *testing.T) {
 		w.expect("a.test/behind", store.Stored, "")
 		w.expect("a.test/beyond", store.Outside, "nofollow")
 		w.expect("a.test/paid", store.Outside, "nofollow")
-		w.expect("a.test/paper.pdf", store.File, "")
+		w.expect("a.test/paper.docx", store.File, "")
 		w.expect("a.test/photo", store.File, "image/png")
 		w.expect("127.0.0.2/admin", store.Outside, "private address")
 	})

@@ -116,9 +116,15 @@ func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmissio
 			return n, err
 		}
 	}
+	sweeper := p.Sweeper()
+	judge := func(link *store.Link) {
+		if !p.Scope.StaysAFile(link) { // as a PDF does not, once PDFs are read
+			sweeper(link)
+		}
+	}
 	var err error
-	scan := store.LinkScan{States: []store.State{store.Outside}, After: from.after, Limit: sweepLinks}
-	if n.position.after, err = w.store.Sweep(ctx, scan, p.Sweeper()); err != nil || n.position.after != 0 {
+	scan := store.LinkScan{States: []store.State{store.Outside, store.File}, After: from.after, Limit: sweepLinks}
+	if n.position.after, err = w.store.Sweep(ctx, scan, judge); err != nil || n.position.after != 0 {
 		return n, err
 	}
 	n.readmitted = true

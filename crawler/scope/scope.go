@@ -33,6 +33,7 @@ type Rules struct {
 	MaxDepth     *int
 	MaxSitePages int  // the engine holds this one, since it takes counting
 	LoggedIn     bool // log-out links are not followed
+	NoPDF        bool // PDFs are listed as files, and not read
 }
 
 // Scope is Rules and Edits, compiled. It is immutable.
@@ -113,7 +114,7 @@ func (s *Scope) Check(url string, depth int) (store.State, store.Reason) {
 		return store.Outside, reason
 	}
 	address := split(url)
-	if kind, ok := fileKind(address); ok {
+	if kind, ok := s.fileKind(address); ok {
 		return store.File, store.Reason{Kind: kind, Detail: "its name says that it is no page"}
 	}
 	if s.rules.LoggedIn && logOut.MatchString(address.path+"?"+address.query) {

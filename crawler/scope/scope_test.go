@@ -48,7 +48,8 @@ func TestCheck(t *testing.T) {
 		{scope.Rules{MaxDepth: &two}, "http://bees.example/a", 2, ""},
 		{scope.Rules{MaxDepth: &two}, "http://bees.example/a", 3, "depth"},
 
-		{scope.Rules{}, "http://bees.example/hive.PDF?download=1", 1, "document"},
+		{scope.Rules{}, "http://bees.example/hive.PDF?download=1", 1, ""},
+		{scope.Rules{NoPDF: true}, "http://bees.example/hive.PDF?download=1", 1, "document"},
 		{scope.Rules{}, "http://bees.example/view?file=hive.pdf", 1, ""},
 		{scope.Rules{}, "http://bees.example/wiki/Node.js", 1, ""},
 		{scope.Rules{}, "http://bees.example/wiki/File:Hive.jpg", 1, ""},

@@ -19,6 +19,7 @@ type block struct {
 // style is how most of a document's text is set.
 type style struct {
 	size       float64
+	width      float64 // of a full line
 	leading    float64 // from one baseline to the next, in font sizes
 	fixedWidth bool    // a typescript, in which that font marks no code
 }
@@ -30,11 +31,12 @@ func (d *document) hasText() bool {
 }
 
 func (d *document) style() style {
-	sizes, leadings := map[float64]int{}, map[float64]int{}
+	sizes, widths, leadings := map[float64]int{}, map[float64]int{}, map[float64]int{}
 	fixed, all := 0, 0
 	for _, lines := range d.pages {
 		for i, l := range lines {
 			sizes[l.size] += len(l.text)
+			widths[10*math.Round((l.right-l.left)/10)] += len(l.text)
 			all += len(l.text)
 			if l.fixedWidth {
 				fixed += len(l.text)
@@ -44,7 +46,7 @@ func (d *document) style() style {
 			}
 		}
 	}
-	return style{size: commonest(sizes), leading: max(1.2, commonest(leadings)), fixedWidth: 10*fixed > 9*all}
+	return style{size: commonest(sizes), width: commonest(widths), leading: max(1.2, commonest(leadings)), fixedWidth: 10*fixed > 9*all}
 }
 
 func commonest(counts map[float64]int) (best float64) {
@@ -147,6 +149,9 @@ func (b *block) goesOnWith(next line, body style) bool {
 	// Had the paragraph gone on, the next word would have been set on this line.
 	word, _, _ := strings.Cut(next.text, " ")
 	room := max(b.right, next.right) - last.right
+	if unicode.IsUpper(first) { // The items of a list may all be short.
+		room = max(room, last.left+0.8*body.width-last.right)
+	}
 	if room > last.size*(2+0.6*float64(min(utf8.RuneCountInString(word), 20))) {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 // addAnnotatedLinks gives each link that can be clicked to the line nearest to it.
 func (r *pageReader) addAnnotatedLinks(lines []line) {
-	for next := 0; r.linksLeft > 0; {
+	for next, last := 0, ""; r.linksLeft > 0; {
 		found, err := r.FPDFLink_Enumerate(&requests.FPDFLink_Enumerate{Page: r.page, StartPos: next})
 		if err != nil || found.Link == nil || found.NextStartPos == nil {
 			return
@@ -35,9 +35,14 @@ func (r *pageReader) addAnnotatedLinks(lines []line) {
 		anchor, err := r.FPDFText_GetBoundedText(&requests.FPDFText_GetBoundedText{
 			TextPage: r.text, Left: left + margin, Right: right - margin, Top: top - margin, Bottom: bottom + margin,
 		})
-		if err == nil {
-			r.addLink(nearest(lines, left, bottom+(top-bottom)/4), link{*uri.URIPath, strings.TrimSpace(anchor.Text)})
+		if err != nil {
+			continue
 		}
+		// A link that runs over two lines may have only a space on the second.
+		if text := strings.TrimSpace(anchor.Text); text != "" || *uri.URIPath != last {
+			r.addLink(nearest(lines, left, bottom+(top-bottom)/4), link{*uri.URIPath, text})
+		}
+		last = *uri.URIPath
 	}
 }
 

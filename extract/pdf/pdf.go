@@ -20,7 +20,7 @@ const (
 	MaxPages = 5000
 
 	maxTextBytes = 16 << 20
-	maxMemory    = 512 << 20
+	maxMemory    = 256 << 20
 	// A file is given up when it has taken maxTime in all, or maxStepTime to open or for one page.
 	maxTime     = 3 * time.Minute
 	maxStepTime = 15 * time.Second

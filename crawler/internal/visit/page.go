@@ -14,6 +14,7 @@ import (
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
@@ -21,6 +22,7 @@ import (
 func (a *attempt) readPage(ctx context.Context) {
 	link := a.Link
 	request := fetch.Request{URL: link.URL, Kind: fetch.Page}
+	request.Reads = func(r *readers.Reader) bool { return a.Policy.Scope.Reads(r, link) }
 	var before store.Record
 	if link.Seq != 0 {
 		records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse)
@@ -110,12 +112,15 @@ func StatusReason(status int) store.Reason {
 func (a *attempt) read(ctx context.Context, before *store.Page) {
 	link := a.Link
 	response := store.Response{Status: a.out.Response.Status, Header: a.out.Response.Header, Body: a.out.Response.Body}
-	doc := response.Doc(link.URL)
+	doc := a.readDocument(ctx, &response)
+	if doc == nil {
+		return
+	}
 	if a.out.Response.SetCookie && link.Tries == 0 && refreshOf(doc) == doc.URL {
 		a.out.Visit.Reason = CookieReason
 		return
 	}
-	if a.renders(doc, response.Header) {
+	if response.Rendered == nil && a.renders(doc, response.Header) {
 		if doc = a.render(ctx, &response); doc == nil {
 			return
 		}

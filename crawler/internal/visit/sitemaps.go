@@ -41,18 +41,5 @@ func (a *attempt) readSitemap(ctx context.Context) {
 		}
 		return
 	}
-	sitemap, err := feed.Parse(url, a.out.Response.Body)
-	a.settle(store.Read, store.Reason{Kind: "sitemap", Detail: "a sitemap, whose entries were taken as links"})
-	if err != nil {
-		a.settle(store.Read, store.Reason{Kind: "bad sitemap", Detail: err.Error()})
-	}
-	a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, sitemap.Sitemaps...)
-	listed := map[store.ID]bool{}
-	for _, page := range sitemap.Pages {
-		if id := store.IDOf(page.URL); !listed[id] {
-			listed[id] = true
-			referral := store.Referral{Source: extract.InLink{URL: url, Title: sitemap.Title, Anchor: page.Title}}
-			a.out.Visit.Found = append(a.out.Visit.Found, store.Found{ID: id, URL: page.URL, Referral: referral})
-		}
-	}
+	a.takeList(feed.Parse(url, a.out.Response.Body))
 }

@@ -1,0 +1,43 @@
+package visit
+
+import (
+	"context"
+
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
+	"github.com/forage/forage/store"
+)
+
+// readDocument gives a body to its reader, and puts what that converted it to in the response. It returns nil if that
+// settles the job: for a list, and for a document that cannot be read.
+func (a *attempt) readDocument(ctx context.Context, response *store.Response) *extract.Doc {
+	reader := a.out.Response.Reader
+	document, err := reader.Read(ctx, a.Link.URL, response.Header, response.Body)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		a.out.Err = ctx.Err()
+	case reader.IsList():
+		a.takeList(document.List, err)
+	case err != nil:
+		a.settle(store.Failed, store.Reason{Kind: "unreadable", Detail: err.Error()})
+	}
+	response.Rendered = document.HTML
+	return document.Doc
+}
+
+// takeList makes links of the entries of a sitemap or a feed, which may be only those before an error.
+func (a *attempt) takeList(list feed.List, err error) {
+	a.settle(store.Read, store.Reason{Kind: "sitemap", Detail: "a sitemap or a feed, whose entries were taken as links"})
+	if err != nil {
+		a.settle(store.Read, store.Reason{Kind: "bad sitemap", Detail: err.Error()})
+	}
+	a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, list.Sitemaps...)
+	listed := map[store.ID]bool{}
+	for _, page := range list.Pages {
+		if id := store.IDOf(page.URL); !listed[id] {
+			listed[id] = true
+			referral := store.Referral{Source: extract.InLink{URL: a.Link.URL, Title: list.Title, Anchor: page.Title}}
+			a.out.Visit.Found = append(a.out.Visit.Found, store.Found{ID: id, URL: page.URL, Referral: referral})
+		}
+	}
+}

@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/wire"
 )
@@ -165,34 +163,7 @@ func readFeatures(r *wire.Reader) Features {
 	}
 }
 
-// maxBody is far above any body that a crawl accepts. It stops a damaged length from taking the memory.
-const maxBody = 256 << 20
-
-func putCompressed(w *wire.Writer, body []byte, scratch *[]byte) {
-	if len(body) == 0 {
-		w.Bytes(nil)
-		return
-	}
-	*scratch = s2.Encode((*scratch)[:cap(*scratch)], body)
-	w.Bytes(*scratch)
-}
-
-func readCompressed(r *wire.Reader) []byte {
-	packed := r.Bytes()
-	if packed == nil {
-		return nil
-	}
-	if n, err := s2.DecodedLen(packed); err == nil && n <= maxBody {
-		if body, err := s2.Decode(nil, packed); err == nil {
-			return body
-		}
-	}
-	r.Fail()
-	return nil
-}
-
-// encodeResponse compresses in scratch, which one call leaves to the next.
-func encodeResponse(response *Response, scratch *[]byte) wire.Writer {
+func encodeResponse(response *Response, z *compressor) wire.Writer {
 	w := make(wire.Writer, 0, 256)
 	w.Int(response.Status)
 	w.Int(len(response.Header))
@@ -203,8 +174,8 @@ func encodeResponse(response *Response, scratch *[]byte) wire.Writer {
 			w.Text(value)
 		}
 	}
-	putCompressed(&w, response.Rendered, scratch)
-	putCompressed(&w, response.Body, scratch)
+	z.put(&w, response.Rendered)
+	z.put(&w, response.Body)
 	return w
 }
 
@@ -221,8 +192,8 @@ func readResponse(r *wire.Reader) Response {
 	return response
 }
 
-func encodeExample(e *Example, scratch *[]byte) []byte {
-	w := encodeResponse(&e.Response, scratch)
+func encodeExample(e *Example, z *compressor) []byte {
+	w := encodeResponse(&e.Response, z)
 	w.Text(e.URL)
 	w.Int(len(e.InLinks))
 	for _, in := range e.InLinks {

@@ -27,7 +27,7 @@ type packedVisit struct {
 }
 
 func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error) {
-	packed, err := pack(batch.Visits)
+	packed, err := pack(batch.Visits, c.shared())
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -51,15 +51,15 @@ func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, 
 	return receipt, nil
 }
 
-func pack(visits []Visit) ([]packedVisit, error) {
+func pack(visits []Visit, tight bool) ([]packedVisit, error) {
 	packed := make([]packedVisit, len(visits))
 	for i := range visits {
 		v := &visits[i]
 		if v.State == Unknown || v.State > Read || v.State == Redirected && v.Target == "" {
 			return nil, fmt.Errorf("the visit to %s has no outcome: set its State, and its Target if it is Redirected", v.URL)
 		}
-		if v.packed == nil {
-			packed[i] = v.encode()
+		if v.packed == nil || tight {
+			packed[i] = v.encode(tight)
 		} else {
 			packed[i] = *v.packed
 		}
@@ -69,19 +69,20 @@ func pack(visits []Visit) ([]packedVisit, error) {
 
 // Pack compresses and encodes the visit's large parts, which must not change afterwards. A commit does so itself where
 // this was not called, but on one core.
-func (v *Visit) Pack() { v.packed = new(v.encode()) }
+func (v *Visit) Pack() { v.packed = new(v.encode(false)) }
 
-var scratches = sync.Pool{New: func() any { return new([]byte) }}
+var compressors = sync.Pool{New: func() any { return new(compressor) }}
 
-func (v *Visit) encode() (packed packedVisit) {
-	scratch, _ := scratches.Get().(*[]byte)
-	defer scratches.Put(scratch)
+func (v *Visit) encode(tight bool) (packed packedVisit) {
+	z, _ := compressors.Get().(*compressor)
+	defer compressors.Put(z)
+	z.tight = tight
 	if v.hasPage() {
 		packed.features = encodeFeatures(&v.Features)
-		packed.response = encodeResponse(&v.Response, scratch)
+		packed.response = encodeResponse(&v.Response, z)
 	}
 	if v.Example != nil {
-		packed.example = encodeExample(v.Example, scratch)
+		packed.example = encodeExample(v.Example, z)
 	}
 	return packed
 }

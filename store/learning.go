@@ -83,11 +83,11 @@ func (c *crawl) Examples(ctx context.Context, after ID, limit int) ([]Example, e
 }
 
 func (c *crawl) PutExamples(ctx context.Context, examples []Example) error {
-	var scratch []byte
+	z := compressor{tight: c.shared()}
 	for group := range slices.Chunk(examples, 256) {
 		values := make([][]byte, len(group))
 		for i := range group {
-			values[i] = encodeExample(&group[i], &scratch)
+			values[i] = encodeExample(&group[i], &z)
 		}
 		err := c.update(ctx, func(t *txn) {
 			for i := range group {

@@ -75,6 +75,12 @@ func New(ctx context.Context, backend kv.Backend, place string) (Store, error) {
 
 func (c *crawl) rules() *crawl { return c }
 
+// shared reports whether the crawl is in a database, where its bytes cost more than the CPU to make them fewer.
+func (c *crawl) shared() bool {
+	_, shared := c.backend.(kv.Sharer)
+	return shared
+}
+
 func (c *crawl) Counts(ctx context.Context) (Counts, error) {
 	return view(ctx, c, func(t *txn) Counts { return *t.counts() })
 }

@@ -92,11 +92,16 @@ const (
 		SELECT host, granted = $2, abandoned, told = $2 FROM forage.leases
 		WHERE holder = $1 AND (granted = $2 OR told = $2) ORDER BY best DESC, host`
 
+	// countHeld spares each heartbeat from counting the leases of all the other workers.
+	countHeld = `
+		UPDATE forage.workers SET (held, queued) = (SELECT count(*), count(*) FILTER (WHERE queued) FROM forage.leases WHERE holder = $1)
+		WHERE token = $1`
+
 	survey = `
 		SELECT
 			(SELECT count(*) FROM forage.workers),
 			coalesce((SELECT token = $1 FROM forage.workers ORDER BY since, token LIMIT 1), false),
-			(SELECT count(*) FROM forage.leases WHERE holder IS NOT NULL AND queued),
+			(SELECT coalesce(sum(queued), 0) FROM forage.workers),
 			greatest(0,
 				(SELECT best FROM forage.leases WHERE holder IS NULL AND queued AND NOT failing ORDER BY best DESC LIMIT 1),
 				(SELECT max(best) FROM forage.workers WHERE token <> $1))`
@@ -144,6 +149,7 @@ func (s *session) lease(request kv.Request, token string, beat int64, grant *kv.
 		s.queue(takeHosts, token, beat, request.Want, request.Hosts, false)
 		s.queue(takeHosts, token, beat, request.Want, request.Hosts, true)
 	}
+	s.queue(countHeld, token)
 	var host []byte
 	var granted, abandoned, told bool
 	forEach(s.queue(readNews, token, beat), []any{&host, &granted, &abandoned, &told}, func() {
@@ -158,7 +164,7 @@ func (s *session) lease(request kv.Request, token string, beat int64, grant *kv.
 func (b *backend) Workers(ctx context.Context) (workers []kv.Worker, err error) {
 	err = b.retry(ctx, func(s *session) error {
 		query := s.queue(`
-			SELECT name, since, servers, (SELECT count(*) FROM forage.leases WHERE holder = token) FROM forage.workers
+			SELECT name, since, servers, held FROM forage.workers
 			WHERE seen >= now() - $1::interval ORDER BY since, token`, kv.Term)
 		query.Query(func(rows pgx.Rows) (err error) {
 			workers, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (w kv.Worker, err error) {

@@ -49,7 +49,9 @@ CREATE TABLE forage.workers (
 	seen    timestamptz NOT NULL,
 	best    real NOT NULL,
 	address integer NOT NULL,
-	servers bytea
+	servers bytea,
+	held    integer NOT NULL DEFAULT 0, -- hosts, at its last heartbeat,
+	queued  integer NOT NULL DEFAULT 0  -- and those of them with queued links
 );
 CREATE TABLE forage.writers (
 	address     integer,

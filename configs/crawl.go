@@ -60,6 +60,7 @@ func NewCrawl() *Crawl {
 	add("seeds", path(&c.SeedsFile), "start from the URLs in `FILE`, one a line; - is standard input")
 	add("topic", words(&c.Goal.Topic), "look for pages about these `WORDS`; the seeds are then only where to start")
 	add("all", toggle(&c.Goal.All), "keep every page, breadth first, and learn nothing")
+	add("search", text(&c.Search), "find pages by asking the SearXNG server at `URL`; --topic then needs no seeds")
 	add("labels", path(&c.Labels), "learn from a CSV or TSV `FILE` with url and label columns")
 	add("examples", paths(&c.Examples), "take the labelled pages from `INPUT` instead of fetching them (repeatable)")
 	add("model", path(&c.Model), "label pages with the model in `FILE`, from forage train")

@@ -121,6 +121,17 @@ func (m *meter) recentShare() (share float64, full bool) {
 	return float64(m.recentWanted) / float64(min(max(m.labelled, 1), recentPages)), m.labelled >= recentPages
 }
 
+// shareOfLast is the share of wanted pages among the last n, of which there must be as many, and at most recentPages.
+func (m *meter) shareOfLast(n int) float64 {
+	wanted := 0
+	for i := m.labelled - n; i < m.labelled; i++ {
+		if m.recent[i%recentPages] {
+			wanted++
+		}
+	}
+	return float64(wanted) / float64(n)
+}
+
 func (m *meter) rate(now time.Time, pages int) float64 {
 	m.samples = append(m.samples, rateSample{now, pages})
 	for len(m.samples) > 2 && now.Sub(m.samples[0].at) > rateWindow {

@@ -41,6 +41,10 @@ type Options struct {
 	Goal  learn.Goal  `json:"-"`          // what it wants; labels and examples are read from the store
 	Fetch fetch.Options
 
+	// Search is the address of a SearXNG server, which is asked for links at the start and when the queue runs poor.
+	// With it, a Goal.Topic needs no Seeds.
+	Search string `json:",omitempty"`
+
 	// The budgets. Zero is no limit.
 	MaxPages     int           // stored, over all runs
 	MaxRelevant  int           // stored and labelled as a target, over all runs
@@ -92,6 +96,9 @@ func (o Options) complete() (Options, error) {
 	if len(o.Scope.Seeds) == 0 {
 		o.Scope.Seeds = seeds
 	}
+	if len(seeds) == 0 && o.Search != "" {
+		o.Scope.Mode = cmp.Or(o.Scope.Mode, scope.Web) // or the saved scope would look like none
+	}
 	if o.Delay == 0 {
 		o.Delay = DefaultDelay
 	}
@@ -116,6 +123,9 @@ func (o *Options) DecideGoal(saved learn.Goal, hasLabels bool) {
 	}
 }
 
+// Begun reports whether options that LoadOptions gave are those of a crawl. One that began by search has no seeds.
+func (o *Options) Begun() bool { return len(o.Seeds) > 0 || o.Goal.Topic != "" }
+
 // steered reports whether links are scored by the model.
 func (o *Options) steered() bool { return !o.Breadth && o.Steer == nil }
 
@@ -139,6 +149,9 @@ func (o Options) Redacted() Options {
 	if at := strings.LastIndexByte(o.Fetch.Proxy, '@'); at >= 0 {
 		o.Fetch.Proxy = Redaction + o.Fetch.Proxy[at:]
 	}
+	if at := strings.LastIndexByte(o.Search, '@'); at >= 0 {
+		o.Search = Redaction + o.Search[at:]
+	}
 	if o.Fetch.Transport != nil {
 		o.Fetch.Transport = nil
 		o.Fetch.Proxy = Redaction
@@ -148,7 +161,7 @@ func (o Options) Redacted() Options {
 
 const noteOptions = "options"
 
-// Save records the options in a crawl. The scope comes last, so a crawl whose scope has seeds has all the rest.
+// Save records the options in a crawl. The scope comes last, so a crawl that has one has all the rest.
 func (o Options) Save(ctx context.Context, records store.Records) error {
 	if err := embedding.SaveRecord(ctx, records, o.Goal.Vectors); err != nil {
 		return err
@@ -172,7 +185,7 @@ func (o Options) Save(ctx context.Context, records store.Records) error {
 // LoadOptions gives the Redacted options that a crawl last saved, or zero ones if it has not begun.
 func LoadOptions(ctx context.Context, records store.Records) (Options, error) {
 	saved, err := scope.Load(ctx, records)
-	if err != nil || len(saved.Rules().Seeds) == 0 {
+	if err != nil || len(saved.Rules().Seeds) == 0 && saved.Rules().Mode == "" {
 		return Options{}, err
 	}
 	o := Options{Scope: saved.Rules(), Seeds: slices.Clone(saved.Rules().Seeds)}

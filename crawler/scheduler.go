@@ -35,6 +35,7 @@ type scheduler struct {
 	watcher   *watcher
 	trainer   *trainer
 	sweeper   *sweeper
+	searcher  *searcher
 
 	frontier *frontier.Frontier
 	maze     *scope.Maze
@@ -69,6 +70,7 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 	}
 	s.workers = startWorkers(ctx, client, crawl, options)
 	s.committer = &committer{store: crawl, worker: s.leaser.name, options: options, reporter: s.reporter}
+	s.searcher = &searcher{store: crawl, options: options, reporter: s.reporter}
 	s.trainer = &trainer{store: crawl, options: options}
 
 	var stop ending
@@ -108,7 +110,7 @@ func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
 			s.train(ctx)
 			s.sweeper.step(ctx, s.policy)
 		}
-		if stop := s.nothingLeft(); !stop.goesOn() {
+		if stop := s.searchOr(ctx, s.nothingLeft()); !stop.goesOn() {
 			return stop, nil
 		}
 		ready, _ := s.frontier.NextReady()
@@ -151,6 +153,8 @@ func (s *scheduler) await(ctx context.Context, hurry <-chan struct{}, wake time.
 		return s.trainer.take(result, s.trained)
 	case result := <-s.sweeper.done:
 		return s.sweeper.take(result, s.sweeper.stepped)
+	case result := <-s.searcher.done:
+		return s.searcher.take(result, s.searched)
 	case <-timer.C:
 	case <-hurry:
 	}
@@ -292,6 +296,7 @@ func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
 // close ends every stage, gives the hosts back, and records why the crawl stopped.
 func (s *scheduler) close(ctx context.Context, stop ending, err error) (Result, error) {
 	s.workers.close()
+	s.searcher.close()
 	s.trainer.stop()
 	s.watcher.abandon()
 	s.sweeper.abandon()

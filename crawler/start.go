@@ -45,6 +45,9 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 		s.follow(step)
 	}
 
+	if err := s.searcher.open(ctx); err != nil {
+		return err
+	}
 	if err := s.reopen(ctx, crawl, counts); err != nil {
 		return err
 	}

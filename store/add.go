@@ -52,6 +52,11 @@ func (t *txn) add(additions []Addition) []Added {
 			continue
 		}
 		added[i].Before = l.State
+		if a.Referral != nil && !l.State.Open() {
+			continue
+		} else if a.Referral != nil {
+			t.refer(l, a.Referral)
+		}
 		if a.Seed && !l.Seed {
 			t.setSeed(l, true)
 		}

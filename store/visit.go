@@ -75,6 +75,9 @@ type Addition struct {
 	Example bool
 	Sitemap bool
 
+	// Referral is evidence for a link that a search found. Only a link that is open is queued by it.
+	Referral *Referral
+
 	Again bool // queues this very link, at its own depth, if it is Failed, Withheld or Redirected, and nothing else
 
 	// Withdraw queues nothing. A link that waits as an example goes back to Score, or leaves the queue if Unreached.

@@ -48,7 +48,7 @@ func advise(err error, at configs.Location) error {
 	case errors.Is(err, judge.ErrNoURL):
 		return fmt.Errorf("%w; give --judge-url, such as http://localhost:11434/v1 for Ollama, or set OPENAI_BASE_URL", err)
 	case errors.Is(err, session.ErrNoSeeds):
-		return fmt.Errorf("%w %s; give a URL to start from, or try forage demo", err, describePlace(at))
+		return fmt.Errorf("%w %s; give a URL to start from, or --topic with --search, or try forage demo", err, describePlace(at))
 	case errors.Is(err, session.ErrNoLabels):
 		return fmt.Errorf("%w; give their labels with --labels FILE", err)
 	case errors.Is(err, session.ErrNoTarget):

@@ -29,7 +29,10 @@ func (r crawlReport) explainNoPages(ctx context.Context, result crawler.Result) 
 	if len(seeds) > most {
 		lines = append(lines, fmt.Sprintf("and %s; forage export --what failures lists those that failed", terminal.Count(len(seeds)-most, "more seed")))
 	}
-	if len(seeds) == 1 {
+	if len(seeds) == 0 {
+		lines = append(lines, terminal.Clean(result.Reason))
+	}
+	if len(seeds) <= 1 {
 		lines = []string{strings.Join(lines, ": ")}
 	}
 	// A setting that made the last run fail is still in force, though the user has left it out this time.

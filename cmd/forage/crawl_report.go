@@ -31,6 +31,9 @@ type crawlReport struct {
 func (r crawlReport) opening() []string {
 	place := describePlace(r.settings.Location)
 	line := fmt.Sprintf("Starting a crawl %s from %s.", place, terminal.Count(len(r.Spec.Seeds), "seed"))
+	if len(r.Spec.Seeds) == 0 {
+		line = fmt.Sprintf("Starting a crawl %s from a search.", place)
+	}
 	var news []string
 	if r.Resumed {
 		line = fmt.Sprintf("Resuming the crawl %s at %s.", place, terminal.Count(r.PagesBefore, "page"))

@@ -11,6 +11,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/crawler/search"
 )
 
 // failingHostsShown is how many the text names; the JSON has them all.
@@ -88,6 +89,7 @@ func writeStatus(out sheet, s statusReport) {
 		}
 		out.row(label, terminal.Number(s.Labels[label]), mark)
 	}
+	writeSearches(out, s.Searches)
 	writeFailingHosts(out, s.FailingHosts)
 	writeWorkers(out, s.Workers)
 	if s.Sites != nil {
@@ -160,5 +162,14 @@ func writeWorkers(out sheet, workers []control.Worker) {
 			role = "trains the models"
 		}
 		out.row(worker.Name, worker.Since.Local().Format(time.DateTime), terminal.Number(worker.Hosts), role)
+	}
+}
+
+func writeSearches(out sheet, log search.Log) {
+	if len(log) > 0 {
+		out.section("SEARCH", "PAGE", "RESULTS", "QUEUED")
+	}
+	for _, q := range log {
+		out.row(q.Text, terminal.Number(q.Page), terminal.Number(q.Results), terminal.Number(q.Queued), q.Error)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/scope"
+	websearch "github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/store"
 )
 
@@ -45,6 +46,7 @@ type Status struct {
 	Files          int            `json:"files"`
 	Redirects      int            `json:"redirects"`
 	FailingHosts   []FailingHost  `json:"failing_hosts"`
+	Searches       websearch.Log  `json:"searches"`
 	Blocked        []string       `json:"blocked"`
 }
 
@@ -137,7 +139,9 @@ func (s *Service) addSettings(ctx context.Context, status *Status) error {
 		return err
 	}
 	status.Blocked = append([]string{}, edits.Blocked...)
-	return nil
+	searches, err := websearch.Load(ctx, s.records)
+	status.Searches = append(websearch.Log{}, searches...)
+	return err
 }
 
 func (s *Service) addActivity(ctx context.Context, status *Status) error {

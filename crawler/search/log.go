@@ -6,11 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
 const (
+	// Source stands for the page that a result was found on.
+	Source = "search:"
+
 	// MaxQueries is how many answers a crawl asks for, over all its runs.
 	MaxQueries = 50
 	// maxPages is how far one query is paged through, and only while each page brings new links.
@@ -57,15 +59,21 @@ func (q Query) failed() bool { return q.Error != "" }
 
 func (l Log) answered() Log { return slices.DeleteFunc(slices.Clone(l), Query.failed) }
 
-// Next chooses a query that has had no answer yet: the topic, then the topic without its stop words, then the subject
-// with each word learned from the wanted pages, and last the further pages of those that paid. The topic may be empty,
-// and learned has the most typical word first.
-func (l Log) Next(topic string, learned []string) (Query, bool) {
+// Subject is what a crawl looks for. Any part may be empty.
+type Subject struct {
+	Text    string   // as the user put it, less what that rules out
+	Words   []string // those of Text that name the subject, in lower case
+	Learned []string // from the wanted pages, the most typical first
+}
+
+// Next chooses a query that has had no answer yet: the text, then its words, then two of them with each learned word,
+// and last the further pages of those that paid.
+func (l Log) Next(s Subject) (Query, bool) {
 	answered := l.answered()
 	if len(answered) >= MaxQueries {
 		return Query{}, false
 	}
-	for _, q := range slices.Concat(firstPages(topic, learned), answered.furtherPages()) {
+	for _, q := range slices.Concat(s.firstPages(), answered.furtherPages()) {
 		asked := slices.ContainsFunc(answered, func(a Query) bool { return a.Page == q.Page && strings.EqualFold(a.Text, q.Text) })
 		if q.Text != "" && !asked {
 			return q, true
@@ -74,9 +82,9 @@ func (l Log) Next(topic string, learned []string) (Query, bool) {
 	return Query{}, false
 }
 
-func firstPages(topic string, learned []string) []Query {
-	keywords := extract.Keywords(topic)
-	queries := []Query{newQuery(strings.Fields(topic)...), newQuery(keywords...)}
+func (s Subject) firstPages() []Query {
+	keywords, learned := s.Words, s.Learned
+	queries := []Query{newQuery(strings.Fields(s.Text)...), newQuery(keywords...)}
 
 	// The subject is the topic's words that the wanted pages bear out, then its others, then the learned ones.
 	subject := slices.DeleteFunc(slices.Clone(learned), func(word string) bool { return !slices.Contains(keywords, word) })

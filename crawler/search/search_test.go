@@ -103,7 +103,7 @@ func TestTheOrderOfQueries(t *testing.T) {
 	var asked []string
 	var learned []string
 	for {
-		q, ok := log.Next("the keeping of bees", learned)
+		q, ok := log.Next(search.Subject{Text: "the keeping of bees", Words: []string{"keeping", "bees"}, Learned: learned})
 		if !ok {
 			break
 		}
@@ -130,7 +130,7 @@ func TestQueriesAreBoundedAndNoneIsAnsweredTwice(t *testing.T) {
 		topic, answered := strings.Join(words.Draw(t, "topic"), " "), map[search.Query]bool{}
 		for range 80 {
 			log, err := search.Load(ctx, crawl)
-			q, ok := log.Next(topic, words.Draw(t, "learned"))
+			q, ok := log.Next(search.Subject{Text: topic, Words: strings.Fields(topic), Learned: words.Draw(t, "learned")})
 			if err != nil || answered[q] || len(log) > search.MaxQueries+5 || strings.ContainsAny(q.Text, "!:") {
 				t.Fatalf("%+v after %d: %v", q, len(log), err)
 			}

@@ -54,7 +54,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	}
 	// The slow steps come last, so that a slip in a setting is reported at once.
 	steps := []func(context.Context) error{
-		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork,
+		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork, p.checkSearch,
 		p.readLabels, p.decideGoal, p.openArchive, p.openVectors, p.openJudge,
 	}
 	for _, step := range steps {
@@ -93,6 +93,9 @@ func (p *plan) readSeeds(context.Context) error {
 			faults = append(faults, fmt.Errorf("seed %q: %w", typed, err))
 			continue
 		}
+		if p.Spec.Render == crawler.RenderNever {
+			seed = extract.WithoutRoute(seed)
+		}
 		seeds = append(seeds, seed)
 		if login := basicLogin(typed); login != "" {
 			p.logins = append(p.logins, fetch.Header{Host: extract.Host(seed), Name: "Authorization", Value: login})
@@ -107,9 +110,9 @@ func (p *plan) readSeeds(context.Context) error {
 	p.Spec.Scope.Seeds = distinctURLs(slices.Concat(p.Spec.Scope.Seeds, seeds))
 	p.NewSeeds = len(p.Spec.Seeds) - len(before)
 	switch {
-	case len(p.Spec.Seeds) == 0:
+	case len(p.Spec.Seeds) == 0 && !p.Resumed && p.Spec.Search == "":
 		return ErrNoSeeds
-	case p.Resumed && len(seeds) > 0 && p.NewSeeds == len(seeds):
+	case len(before) > 0 && len(seeds) > 0 && p.NewSeeds == len(seeds) && !slices.Contains(before, extract.WithoutRoute(seeds[0])):
 		return &MismatchError{"began from other seeds, such as " + before[0]}
 	}
 	return nil

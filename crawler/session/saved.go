@@ -32,7 +32,7 @@ type history struct {
 	ledger        ledger.Ledger
 }
 
-func (h history) begun() bool { return len(h.Seeds) > 0 }
+func (h history) begun() bool { return h.Begun() }
 
 // barren tells whether the crawl holds no page, and nothing of the user's that is not also in their files.
 func (h history) barren() bool {
@@ -47,7 +47,7 @@ func Saved(ctx context.Context, records store.Records) (Spec, error) {
 }
 
 func loadRecord(ctx context.Context, records store.Records) (r record, err error) {
-	if r.Options, err = crawler.LoadOptions(ctx, records); err != nil || len(r.Seeds) == 0 {
+	if r.Options, err = crawler.LoadOptions(ctx, records); err != nil || !r.Begun() {
 		return r, err
 	}
 	r.Scope.LoggedIn = false // it follows from the secrets of each run

@@ -29,19 +29,25 @@ func (p *plan) checkSecrets(context.Context) error {
 	if strings.HasPrefix(p.Spec.Fetch.Proxy, crawler.Redaction) {
 		missing = append(missing, &SecretError{Setting: "proxy"})
 	}
+	if strings.HasPrefix(p.Spec.Search, crawler.Redaction) {
+		missing = append(missing, &SecretError{Setting: "search"})
+	}
 	return errors.Join(missing...)
 }
 
 // readHeaders gives each header its host, and makes sure that no login of an earlier run is missing.
 func (p *plan) readHeaders(context.Context) error {
 	seeds := p.Spec.Seeds
-	first := extract.Host(seeds[0])
-	oneHost := !slices.ContainsFunc(seeds, func(seed string) bool { return extract.Host(seed) != first })
+	first := "HOST"
+	if len(seeds) > 0 {
+		first = extract.Host(seeds[0])
+	}
+	oneHost := len(seeds) > 0 && !slices.ContainsFunc(seeds, func(seed string) bool { return extract.Host(seed) != first })
 	headers := slices.Concat(p.Spec.Fetch.Headers, p.logins)
 	for _, typed := range p.Spec.Headers {
 		header, err := fetch.ParseHeader(typed)
 		if err == nil && header.Host == "" && !oneHost {
-			err = fmt.Errorf(`the seeds span several hosts; name the one that gets it, as in "%s=%s: value"`, first, header.Name)
+			err = fmt.Errorf(`the seeds span several hosts, or there are none; name the one that gets it, as in "%s=%s: value"`, first, header.Name)
 		}
 		if err != nil {
 			return &SettingError{"header", err}

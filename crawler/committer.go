@@ -3,7 +3,9 @@ package crawler
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/forage/forage/crawler/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
@@ -17,7 +19,6 @@ const (
 	backlogPerWorker = 2 // requests
 	backlogLeast     = 16
 	backlogVisits    = 512 // those that needed no request too
-	backlogLinks     = 50_000
 
 	// One commit takes no more visits once they have this many links.
 	commitLinks = 10_000
@@ -34,6 +35,8 @@ type committer struct {
 	options  *Options
 	reporter *reporter
 
+	recent policy.Recent // only the trips touch this
+
 	waiting []*flight
 	paces   []store.Pace
 	backlog load         // of the waiting flights, and those of the trip under way
@@ -41,11 +44,10 @@ type committer struct {
 	reading bool         // it will bring queues
 }
 
-type load struct{ visits, requests, links int }
+type load struct{ visits, requests int }
 
 func (l *load) add(f *flight, n int) {
 	l.visits += n
-	l.links += n * len(f.visit.Found)
 	if f.outcome != nil {
 		l.requests += n
 	}
@@ -72,7 +74,7 @@ func (c *committer) add(f *flight) {
 
 func (c *committer) hasRoom() bool {
 	requests := max(backlogPerWorker*c.options.Workers, backlogLeast)
-	return c.backlog.requests < requests && c.backlog.visits < max(backlogVisits, requests) && c.backlog.links < backlogLinks
+	return c.backlog.requests < requests && c.backlog.visits < max(backlogVisits, requests)
 }
 
 func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
@@ -134,18 +136,31 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 	if t.receipt, err = c.store.Commit(ctx, batch, t.policy.Judge(promises)); err != nil {
 		return err
 	}
-	for i := range t.receipt.Queued {
-		link := &t.receipt.Queued[i]
-		if score, ok := promises[link.ID]; !ok || score != link.Score || link.InLinks != 1 {
-			t.policy.Score(link)
-		}
-	}
+	c.scoreMerged(t, promises)
 	for _, f := range t.flights {
 		if !slices.Contains(t.receipt.Refused, f.visit.ID) {
 			c.reporter.visited(f, storedPage(f, &t.receipt), t.policy)
 		}
 	}
 	return nil
+}
+
+// scoreMerged scores the committed links whose evidence is more than their promise went by. Where harvest does not
+// come first, a link that has gained little keeps its last score.
+func (c *committer) scoreMerged(t *trip, promises map[store.ID]float32) {
+	var due []*store.Link
+	for i := range t.receipt.Queued {
+		link := &t.receipt.Queued[i]
+		promise, ok := promises[link.ID]
+		kept := ok && promise == link.Score && link.InLinks == 1
+		if !kept && (c.options.choosy() || !c.recent.Reuse(link, t.policy)) {
+			due = append(due, link)
+		}
+	}
+	scoreAll(due, t.policy)
+	for _, link := range due {
+		c.recent.Note(link, t.policy)
+	}
 }
 
 // followSeed fits the scope to where a seed redirects inside its own domain.
@@ -173,22 +188,34 @@ func (c *committer) read(ctx context.Context, t *trip) (err error) {
 		return nil
 	}
 	t.queues, err = c.store.Queues(ctx, t.want.Hosts, t.want.Limit)
-	for _, queue := range t.queues {
-		scoreAll(queue, t.policy)
-	}
+	scoreAll(each(t.queues...), t.policy)
 	return err
 }
 
 // rescore is for a trip that a new policy has overtaken.
 func (t *trip) rescore(p *policy.Policy) {
-	scoreAll(t.receipt.Queued, p)
-	for _, queue := range t.queues {
-		scoreAll(queue, p)
-	}
+	scoreAll(append(each(t.queues...), each(t.receipt.Queued)...), p)
 }
 
-func scoreAll(links []store.Link, p *policy.Policy) {
-	for i := range links {
-		p.Score(&links[i])
+func each(lists ...[]store.Link) (links []*store.Link) {
+	for _, list := range lists {
+		for i := range list {
+			links = append(links, &list[i])
+		}
 	}
+	return links
+}
+
+// scoreAll spreads the work over the cores, where there is enough of it.
+func scoreAll(links []*store.Link, p *policy.Policy) {
+	const least = 64
+	var parts sync.WaitGroup
+	for part := range slices.Chunk(links, max(least, len(links)/runtime.GOMAXPROCS(0)+1)) {
+		parts.Go(func() {
+			for _, link := range part {
+				p.Score(link)
+			}
+		})
+	}
+	parts.Wait()
 }

@@ -102,7 +102,7 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 		s.launch(f)
 		return
 	}
-	permit := s.workers.permits.Get(visit.Origin(link.URL), now)
+	permit := s.workers.visitor.Permits.Get(visit.Origin(link.URL), now)
 	if permit.Rules == nil {
 		if !s.frontier.Borrow(task, permit.URL, now) {
 			s.frontier.PutBack(task)

@@ -21,7 +21,7 @@ func (s *scheduler) land(f *flight) {
 	f.landed = true
 	task, outcome := f.task, f.outcome
 	if f.job.Kind == visit.Lookup {
-		delete(s.open, f)
+		s.forget(f)
 		s.frontier.Locate(task, outcome.Address)
 		s.frontier.PutBack(task)
 		return
@@ -48,9 +48,9 @@ func (s *scheduler) land(f *flight) {
 	}
 	if ruling.Untouched {
 		if len(f.job.Sitemaps) > 0 { // the origin's next visit must take them along
-			s.workers.permits.Get(visit.Origin(task.Link.URL), outcome.EndedAt).Mapped = false
+			s.workers.visitor.Permits.Get(visit.Origin(task.Link.URL), outcome.EndedAt).Mapped = false
 		}
-		delete(s.open, f)
+		s.forget(f)
 		s.frontier.PutBack(task)
 		return
 	}
@@ -65,6 +65,14 @@ func (s *scheduler) land(f *flight) {
 		s.frontier.HoldHost(task)
 	}
 	s.committer.add(f)
+}
+
+// forget ends a flight.
+func (s *scheduler) forget(f *flight) {
+	delete(s.open, f)
+	if f.outcome != nil {
+		s.workers.visitor.Release(f.outcome)
+	}
 }
 
 func hostOf(task *frontier.Task) failure.Host {
@@ -112,7 +120,7 @@ func (s *scheduler) committed(t *trip) {
 		s.revise(func(p *policy.Policy) { p.Scope = t.policy.Scope })
 	}
 	for _, f := range t.flights {
-		delete(s.open, f)
+		s.forget(f)
 		s.frontier.Done(f.task)
 		if slices.Contains(t.receipt.Refused, f.visit.ID) {
 			s.options.Log.Debug("not stored", "url", f.visit.URL, "reason", "the budget is spent, or its host is now another worker's")

@@ -24,7 +24,7 @@ type flight struct {
 
 // workers make the requests, each one at a time.
 type workers struct {
-	permits *visit.Permits
+	visitor *visit.Visitor
 	jobs    chan *flight
 	done    chan *flight
 	busy    int // flights that the scheduler has not taken back
@@ -40,7 +40,7 @@ func startWorkers(ctx context.Context, client *fetch.Client, records store.Recor
 		KeepNoIndex:  o.KeepNoIndex,
 		LoggedIn:     o.Scope.LoggedIn,
 	})
-	w := &workers{permits: visitor.Permits, jobs: make(chan *flight, o.Workers), done: make(chan *flight, o.Workers)}
+	w := &workers{visitor: visitor, jobs: make(chan *flight, o.Workers), done: make(chan *flight, o.Workers)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	for range o.Workers {
 		w.running.Go(func() {

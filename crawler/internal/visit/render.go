@@ -21,6 +21,8 @@ func (a *attempt) renders(doc *extract.Doc, header http.Header) bool {
 // render runs a page's scripts, as far as robots.txt allows, and returns nil if that settles the job. Where they send the
 // browser elsewhere, that is a redirect like any other, and so goes back through scope, robots.txt and pacing.
 func (a *attempt) render(ctx context.Context, response *store.Response) *extract.Doc {
+	a.leaveCore()
+	defer a.takeCore(ctx)
 	var closed atomic.Pointer[string]
 	rendering, err := a.client.Render(ctx, a.out.Visit.URL, a.out.Response, func(tab context.Context, url string) bool {
 		if a.Policy.Scope.Blocks(extract.Host(url)) {

@@ -57,6 +57,8 @@ type Outcome struct {
 	Hash     uint64               // of a page that the store will not compare with others, or 0
 	Promises map[store.ID]float32 // the scores of the links found, as far as they look new
 	Permit   *Permit              // for Robots: what is known now; nil if the origin is closed for the moment
+
+	reserved int64 // room for its links
 }
 
 // Options are the settings that bear on a visit.
@@ -76,24 +78,27 @@ type Visitor struct {
 	records store.Records
 	reading singleflight.Group // robots.txt for rendered pages, by origin
 	scored  policy.Scored
+	room    room
 }
 
 // New returns a Visitor. It reads records for the validators of a revisit, and to look up a rel=canonical.
 func New(client *fetch.Client, records store.Records, options Options) *Visitor {
-	return &Visitor{Permits: NewPermits(), options: options, client: client, records: records}
+	return &Visitor{Permits: NewPermits(), options: options, client: client, records: records, room: newRoom()}
 }
 
 // attempt is an Outcome in the making.
 type attempt struct {
 	*Visitor
 	Job
-	out Outcome
+	out     Outcome
+	hasCore bool
 }
 
-// Do makes a job's request, and reads what comes back.
+// Do makes a job's request, and reads what comes back. Release the outcome when it is no longer needed.
 func (v *Visitor) Do(ctx context.Context, job Job) (outcome *Outcome) {
 	a := &attempt{Visitor: v, Job: job}
 	a.out.Visit = store.Visit{ID: job.Link.ID, URL: job.Link.URL, State: store.Queued, Sitemaps: job.Sitemaps}
+	defer a.leaveCore()
 	defer func() { // pages are the web's input to many parsers, and one page must not end a crawl of days
 		if fault := recover(); fault != nil {
 			reason := store.Reason{Kind: "internal error", Detail: fmt.Sprint(fault)}
@@ -115,6 +120,7 @@ func (v *Visitor) Do(ctx context.Context, job Job) (outcome *Outcome) {
 	a.out.Refusal = a.refusal()
 	a.out.Promises = job.Policy.Promises(job.Link, a.out.Visit.Found, &v.scored)
 	a.out.Visit.Pack()
+	a.reserve(ctx)
 	return &a.out
 }
 
@@ -122,6 +128,9 @@ func (v *Visitor) Do(ctx context.Context, job Job) (outcome *Outcome) {
 func (a *attempt) get(ctx context.Context, request fetch.Request) bool {
 	a.out.Response, a.out.Err = a.client.Get(ctx, request)
 	a.out.EndedAt = time.Now()
+	if a.out.Response.Status/100 == 2 {
+		a.takeCore(ctx)
+	}
 	return a.out.Err == nil
 }
 

@@ -118,6 +118,7 @@ func (s *scheduler) committed(t *trip) {
 	}
 	if t.widened {
 		s.revise(func(p *policy.Policy) { p.Scope = t.policy.Scope })
+		s.watcher.unjudged = true
 	}
 	for _, f := range t.flights {
 		s.forget(f)

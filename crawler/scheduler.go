@@ -177,6 +177,8 @@ func (s *scheduler) follow(n news) {
 	s.leaser.outdate()
 	if n.scope != nil {
 		s.meter.pause(n.paused)
+	}
+	if n.rescoped {
 		s.revise(func(p *policy.Policy) { p.Scope = n.scope })
 	}
 	if n.model != nil {

@@ -196,3 +196,32 @@ func TestABlockedHostIsNotAskedForSeedsOrExamples(t *testing.T) {
 		}
 	})
 }
+
+// counting is a store that counts the URLs that are added to it.
+type counting struct {
+	store.Store
+	added *int
+}
+
+func (c counting) Add(ctx context.Context, additions []store.Addition) ([]store.Added, error) {
+	*c.added += len(additions)
+	return c.Store.Add(ctx, additions)
+}
+
+func TestALongListOfSeedsIsQueuedOnce(t *testing.T) {
+	seeds := make([]string, 10_001)
+	for i := range seeds {
+		seeds[i] = fmt.Sprint("a.test/", i)
+	}
+	onWeb(t, routes{"a.test/*": page()}, func(w *web) {
+		added := 0
+		w.store = counting{w.store, &added}
+		for run, list := range [][]string{seeds, seeds, append(seeds, "a.test/new")} {
+			added = 0
+			w.expectStop(w.crawl(crawler.Options{Breadth: true, MaxPages: run + 1}, list...), crawler.StopMaxPages, run+1)
+			if unchanged := run == 1; (added == 0) != unchanged {
+				w.Errorf("run %d added %d seeds", run, added)
+			}
+		}
+	})
+}

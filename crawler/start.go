@@ -1,15 +1,19 @@
 package crawler
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"regexp"
+	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
 
@@ -29,7 +33,7 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	}
 	s.trainer.adopt(model)
 	s.policy = &policy.Policy{Model: model, Refuses: client.Refuses, Breadth: s.options.Breadth, Steer: s.options.Steer}
-	notes, err := s.watcher.readNotes(ctx)
+	notes, err := s.watcher.readNotes(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -51,7 +55,7 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	if err := s.reopen(ctx, crawl, counts); err != nil {
 		return err
 	}
-	if err := s.queueSeeds(ctx, crawl); err != nil {
+	if err := s.queueSeeds(ctx, crawl, counts); err != nil {
 		return err
 	}
 	if s.options.Revisit > 0 {
@@ -97,15 +101,34 @@ func (s *scheduler) saveOptions(ctx context.Context, crawl store.Store) error {
 // namesSitemap finds the seeds that are read as sitemaps, whether or not others are looked for.
 var namesSitemap = regexp.MustCompile(`(?i)://[^/]+/.*sitemap[^?]*\.xml(\.gz)?(\?|$)`)
 
-func (s *scheduler) queueSeeds(ctx context.Context, crawl store.Store) error {
-	edits, err := scope.LoadEdits(ctx, crawl)
-	if err != nil {
+// Each run queues the seeds again, which gives those that failed another try. A list of more than manySeeds is
+// queued only until the crawl has a page, or when the list changes: noteSeeds identifies the last one.
+const (
+	manySeeds = 10_000
+	noteSeeds = "seeds queued"
+)
+
+func (s *scheduler) queueSeeds(ctx context.Context, crawl store.Store, counts store.Counts) error {
+	seeds := s.policy.Scope.Edits().Kept(s.options.Seeds)
+	s.watcher.trust(seeds)
+	if len(seeds) <= manySeeds {
+		return s.addSeeds(ctx, crawl, seeds)
+	}
+	list := fmt.Append(nil, xxhash.Sum64String(strings.Join(seeds, "\n")), s.options.Sitemaps)
+	last, err := crawl.Note(ctx, noteSeeds)
+	if err != nil || counts.Pages > 0 && bytes.Equal(last, list) {
 		return err
 	}
-	additions := make([]store.Addition, 0, len(s.options.Seeds))
+	if err := s.addSeeds(ctx, crawl, seeds); err != nil {
+		return err
+	}
+	return crawl.PutNote(ctx, noteSeeds, list)
+}
+
+func (s *scheduler) addSeeds(ctx context.Context, crawl store.Store, seeds []string) error {
+	additions := make([]store.Addition, 0, len(seeds))
 	mapped := map[string]bool{}
-	for _, seed := range edits.Kept(s.options.Seeds) {
-		s.watcher.client.Trust(seed)
+	for _, seed := range seeds {
 		additions = append(additions, store.Addition{URL: seed, Score: store.ScoreSeed, Seed: true, Sitemap: namesSitemap.MatchString(seed)})
 		// Asking for this has robots.txt read, and so finds the other sitemaps even if the seed was crawled long ago.
 		if origin := visit.Origin(seed); s.options.Sitemaps && !mapped[origin] {
@@ -113,6 +136,6 @@ func (s *scheduler) queueSeeds(ctx context.Context, crawl store.Store) error {
 			additions = append(additions, store.Addition{URL: origin + visit.UsualSitemap, Score: store.ScoreSitemap, Sitemap: true})
 		}
 	}
-	_, err = crawl.Add(ctx, additions)
+	_, err := crawl.Add(ctx, additions)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
@@ -37,9 +38,10 @@ type readmission struct {
 
 // news is what the watcher found. Each part may be missing.
 type news struct {
-	scope  *scope.Scope
-	paused bool
-	model  *learn.Model
+	scope    *scope.Scope
+	rescoped bool // it is another than the policy had
+	paused   bool
+	model    *learn.Model
 
 	walked     bool // a step of a readmission was taken
 	position   readmission
@@ -53,7 +55,7 @@ func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Poli
 	case w.busy():
 	case totals.Noted > w.noted:
 		w.noted = totals.Noted
-		w.start(func() (news, error) { return w.readNotes(ctx) })
+		w.start(func() (news, error) { return w.readNotes(ctx, p.Scope) })
 	case totals.Labelled > w.labelled:
 		w.labelled = totals.Labelled
 		w.start(func() (news, error) { return news{}, w.queueExamples(ctx, false) })
@@ -69,7 +71,7 @@ func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Poli
 }
 
 func (w *watcher) heard(n news) {
-	if n.scope != nil {
+	if n.rescoped {
 		w.unjudged = true
 	}
 	if n.walked {
@@ -88,19 +90,30 @@ func (w *watcher) loadModel(ctx context.Context) (*learn.Model, error) {
 	return model.WithVectors(w.options.Goal.Vectors), nil
 }
 
-func (w *watcher) readNotes(ctx context.Context) (news, error) {
+func (w *watcher) readNotes(ctx context.Context, last *scope.Scope) (news, error) {
 	paused, err := w.store.Note(ctx, store.NotePaused)
 	if err != nil {
 		return news{}, err
 	}
-	rules, err := scope.Load(ctx, w.store)
+	rules, err := scope.Reload(ctx, w.store, last)
 	if err != nil {
 		return news{}, err
 	}
-	for _, seed := range rules.Seeds() {
-		w.client.Trust(seed)
+	if rules != last {
+		w.trust(rules.Seeds())
 	}
-	return news{scope: rules, paused: len(paused) > 0}, nil
+	return news{scope: rules, rescoped: rules != last, paused: len(paused) > 0}, nil
+}
+
+// trust tells the address guard of the origins that the user has named.
+func (w *watcher) trust(urls []string) {
+	told := map[string]bool{}
+	for _, url := range urls {
+		if origin := visit.Origin(url); !told[origin] {
+			told[origin] = true
+			w.client.Trust(url)
+		}
+	}
 }
 
 // readmit takes one step, so that a pause or a block is heard between any two.

@@ -1,9 +1,11 @@
 package scope
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -31,20 +33,47 @@ func (e Edits) Kept(seeds []string) []string {
 
 // Save stores a crawl's rules, for Load.
 func Save(ctx context.Context, records store.Records, rules Rules) error {
-	return put(ctx, records, noteRules, rules)
+	data, err := json.Marshal(rules)
+	if err != nil {
+		return fmt.Errorf("saving the crawl's scope: %w", err)
+	}
+	before, err := records.Note(ctx, noteRules)
+	if err != nil || bytes.Equal(before, data) { // with its seeds, it may be large
+		return err
+	}
+	return records.PutNote(ctx, noteRules, data)
 }
 
 // Load compiles the rules and edits that a crawl has stored.
 func Load(ctx context.Context, records store.Records) (*Scope, error) {
-	rules, err := store.ReadNote[Rules](ctx, records, noteRules)
+	return Reload(ctx, records, nil)
+}
+
+// Reload is Load, but gives back the last scope, which may be nil, if nothing has changed since.
+func Reload(ctx context.Context, records store.Records, last *Scope) (*Scope, error) {
+	data, err := records.Note(ctx, noteRules)
 	if err != nil {
 		return nil, err
 	}
-	edits, err := store.ReadNote[Edits](ctx, records, noteEdits)
+	edits, err := LoadEdits(ctx, records)
 	if err != nil {
 		return nil, err
 	}
-	return compile(rules, edits)
+	hash := xxhash.Sum64(data)
+	var rules Rules
+	switch {
+	case last != nil && last.stored == hash && reflect.DeepEqual(last.edits, edits):
+		return last, nil
+	case len(data) > 0:
+		if err := json.Unmarshal(data, &rules); err != nil {
+			return nil, fmt.Errorf("reading the crawl's scope: %w", err)
+		}
+	}
+	s, err := compile(rules, edits)
+	if err == nil {
+		s.stored = hash
+	}
+	return s, err
 }
 
 // LoadEdits gives the edits that a crawl has stored.
@@ -76,15 +105,4 @@ func (s *Scope) Digest() uint64 {
 		Edits Edits
 	}{rules, edits})
 	return hash.Sum64()
-}
-
-func put(ctx context.Context, records store.Records, name string, value Rules) error {
-	data, err := json.Marshal(value)
-	if err == nil {
-		err = records.PutNote(ctx, name, data)
-	}
-	if err != nil {
-		return fmt.Errorf("saving the crawl's %s: %w", name, err)
-	}
-	return nil
 }

@@ -40,6 +40,8 @@ type Rules struct {
 type Scope struct {
 	rules       Rules
 	edits       Edits
+	seeds       []string
+	stored      uint64 // a hash of the rules as they were stored
 	allow, deny []*regexp.Regexp
 	hosts       map[string]bool
 	sites       map[string]bool
@@ -85,9 +87,12 @@ func compile(rules Rules, edits Edits) (*Scope, error) {
 	}
 	for _, url := range slices.Concat(rules.Seeds, edits.Seeds, edits.Landings) {
 		host := extract.Host(url)
-		s.hosts[withoutWWW(host)] = true
-		s.sites[extract.Site(host)] = true
+		if name := withoutWWW(host); !s.hosts[name] {
+			s.hosts[name] = true
+			s.sites[extract.Site(host)] = true
+		}
 	}
+	s.seeds = append(edits.Kept(rules.Seeds), edits.Seeds...)
 	if rules.Mode == Path {
 		s.folders = foldersOf(slices.Concat(rules.Seeds, edits.Seeds), edits.Landings)
 	}
@@ -173,9 +178,7 @@ func Covers(name, host string) bool {
 func (s *Scope) HasSeedOn(host string) bool { return s.sites[extract.Site(host)] }
 
 // Seeds gives the seeds that the crawl began with and still has, and those added since.
-func (s *Scope) Seeds() []string {
-	return append(s.edits.Kept(s.rules.Seeds), s.edits.Seeds...)
-}
+func (s *Scope) Seeds() []string { return s.seeds }
 
 func (s *Scope) narrows(url string, depth int) (store.Reason, bool) {
 	if s.outsideFolders(url) {

@@ -104,10 +104,10 @@ func (p *plan) readSeeds(context.Context) error {
 	if len(faults) > 0 {
 		return errors.Join(faults...)
 	}
-	seeds = distinctURLs(seeds)
+	seeds = joinURLs(nil, seeds)
 	before := p.history.Seeds
-	p.Spec.Seeds = distinctURLs(slices.Concat(before, seeds))
-	p.Spec.Scope.Seeds = distinctURLs(slices.Concat(p.Spec.Scope.Seeds, seeds))
+	p.Spec.Seeds = joinURLs(before, seeds)
+	p.Spec.Scope.Seeds = joinURLs(p.Spec.Scope.Seeds, seeds)
 	p.NewSeeds = len(p.Spec.Seeds) - len(before)
 	switch {
 	case len(p.Spec.Seeds) == 0 && !p.Resumed && p.Spec.Search == "":
@@ -118,16 +118,23 @@ func (p *plan) readSeeds(context.Context) error {
 	return nil
 }
 
-func distinctURLs(urls []string) []string {
-	var distinct []string
-	seen := map[string]bool{}
-	for _, url := range urls {
-		if key := extract.Key(url); !seen[key] {
-			seen[key] = true
-			distinct = append(distinct, url)
+// joinURLs gives a list with those of more that it lacks, each once.
+func joinURLs(list, more []string) []string {
+	joined := slices.Clip(list)
+	if len(more) == 0 {
+		return joined
+	}
+	seen := make(map[store.ID]bool, len(list)+len(more))
+	for _, url := range list {
+		seen[store.IDOf(url)] = true
+	}
+	for _, url := range more {
+		if id := store.IDOf(url); !seen[id] {
+			seen[id] = true
+			joined = append(joined, url)
 		}
 	}
-	return distinct
+	return joined
 }
 
 // fillOptions applies the defaults that depend on other settings.

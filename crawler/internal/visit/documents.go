@@ -12,6 +12,10 @@ import (
 // settles the job: for a list, and for a document that cannot be read.
 func (a *attempt) readDocument(ctx context.Context, response *store.Response) *extract.Doc {
 	reader := a.out.Response.Reader
+	if reader.Converts() { // that may take seconds, and has its own limits
+		a.leaveCore()
+		defer a.takeCore(ctx)
+	}
 	document, err := reader.Read(ctx, a.Link.URL, response.Header, response.Body)
 	switch {
 	case err != nil && ctx.Err() != nil:

@@ -201,6 +201,8 @@ func (a *attempt) followCanonical(ctx context.Context, doc *extract.Doc, page *s
 		return
 	}
 	doc.Links = append(doc.Links, extract.Link{URL: doc.Canonical, Anchor: doc.Title, Segment: -1})
+	a.leaveCore()
+	defer a.takeCore(ctx)
 	if records, err := a.records.Pages(ctx, []store.ID{id}, 0); err == nil && records[0].Page.Seq != 0 {
 		page.Repeat, page.DuplicateOf = store.NearDuplicate, records[0].Page.URL
 	}

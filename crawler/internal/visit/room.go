@@ -27,18 +27,12 @@ func (a *attempt) takeCore(ctx context.Context) {
 	a.hasCore = a.room.cores.Acquire(ctx, 1) == nil
 }
 
+// leaveCore comes before anything that mostly waits.
 func (a *attempt) leaveCore() {
 	if a.hasCore {
 		a.hasCore = false
 		a.room.cores.Release(1)
 	}
-}
-
-// wait runs something that mostly waits, or may take seconds, and lets another page have the core meanwhile.
-func (a *attempt) wait(ctx context.Context, slow func()) {
-	a.leaveCore()
-	slow()
-	a.takeCore(ctx)
 }
 
 // reserve waits until the visit's links fit. The attempt keeps its core meanwhile, so that no further page is read.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/extract/pdf"
@@ -71,5 +72,9 @@ func TestAFeedIsReadAsASeedOrASitemap(t *testing.T) {
 		if anchor := w.link("a.test/may").Referrals[0].Source.Anchor; anchor != "May" {
 			w.Errorf("the entry's anchor is %q", anchor)
 		}
+
+		w.routes["a.test/news/"], w.routes["a.test/july"] = feed("/july"), page()
+		w.crawl(crawler.Options{Delay: crawler.NoDelay, Revisit: time.Hour}, "a.test/news")
+		w.expect("a.test/july", store.Stored, "")
 	})
 }

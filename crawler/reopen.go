@@ -14,6 +14,7 @@ const noteReopened = "reopened"
 
 // reopen queues the links that were closed and may have opened: by a login, if this run has one, and by robots.txt, if
 // it revisits or the rules that closed them have expired. A link that is still closed to robots costs no request.
+// A revisit also reads feeds and sitemaps again, since they are where a site tells of its new pages.
 func (s *scheduler) reopen(ctx context.Context, crawl store.Store, counts store.Counts) error {
 	last, err := store.ReadNote[time.Time](ctx, crawl, noteReopened)
 	if err != nil {
@@ -23,14 +24,16 @@ func (s *scheduler) reopen(ctx context.Context, crawl store.Store, counts store.
 	robots := robotsDue && counts.Reasons[store.Withheld][visit.KindRobots] > 0
 	login := s.options.Scope.LoggedIn && counts.States[store.Failed]+counts.States[store.Redirected] > 0
 
-	scan := store.LinkScan{States: []store.State{store.Withheld, store.Failed, store.Redirected}, Limit: sweepLinks}
-	for more := robots || login; more; more = scan.After != 0 {
+	lists := s.options.Revisit > 0 && counts.States[store.Read] > 0
+
+	scan := store.LinkScan{States: []store.State{store.Withheld, store.Failed, store.Redirected, store.Read}, Limit: sweepLinks}
+	for more := robots || login || lists; more; more = scan.After != 0 {
 		var links []store.Link
 		if links, scan.After, err = crawl.ScanLinks(ctx, scan); err != nil {
 			return err
 		}
 		links = slices.DeleteFunc(links, func(l store.Link) bool {
-			mayHaveOpened := robots && l.Reason.Kind == visit.KindRobots || login && visit.WantedLogin(&l)
+			mayHaveOpened := robots && l.Reason.Kind == visit.KindRobots || login && visit.WantedLogin(&l) || lists && l.State == store.Read
 			return !mayHaveOpened
 		})
 		if err := s.queueAgain(ctx, crawl, links); err != nil {

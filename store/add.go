@@ -101,7 +101,7 @@ func (t *txn) askAgain(l *linkRow, a Addition) {
 	if l.State == Redirected {
 		t.edges[edge{to: IDOf(l.Target), from: l.ID}] = noEdge
 	}
-	if l.State == Failed || l.State == Withheld || l.State == Redirected {
+	if l.State == Failed || l.State == Withheld || l.State == Redirected || l.State == Read {
 		t.enqueue(l, a)
 		l.Target = ""
 	}

@@ -21,9 +21,9 @@ const (
 	Redirected              // leads to Link.Target
 	Failed                  // its fetch failed for good
 	Withheld                // closed by robots.txt, noindex, or a not-found page served as found
-	File                    // no page, but a PDF, an image or the like; not downloaded
+	File                    // no page, but an image, an archive or the like; not downloaded
 	Trap                    // withheld as part of an endless space of URLs; a link from elsewhere may still queue it
-	Read                    // a sitemap that was asked for
+	Read                    // a sitemap or a feed that was asked for
 )
 
 // Open reports whether a Judge may still move a link in this state.

@@ -78,7 +78,7 @@ type Addition struct {
 	// Referral is evidence for a link that a search found. Only a link that is open is queued by it.
 	Referral *Referral
 
-	Again bool // queues this very link, at its own depth, if it is Failed, Withheld or Redirected, and nothing else
+	Again bool // queues this very link, at its own depth, if it is Failed, Withheld, Redirected or Read, and nothing else
 
 	// Withdraw queues nothing. A link that waits as an example goes back to Score, or leaves the queue if Unreached.
 	// With Seed, it is the seed that is withdrawn.

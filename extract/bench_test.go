@@ -51,6 +51,15 @@ func BenchmarkStages(b *testing.B) {
 		})
 	}
 	stage("parse", func(i int) { Parse(pageURL, header, bodies[i]) })
+	// As on a present-day page, most bytes are scripts and attributes.
+	filler := `<script>` + strings.Repeat(`if(a<b){c("d")}`, 100) + `</script><div class="row wide" data-track="{&quot;id&quot;:1}"><svg><path d="M0 0h24v24z"/></svg></div>`
+	heavy := []byte(strings.Repeat(filler, 200) + string(bodies[0]))
+	b.Run("parse-heavy", func(b *testing.B) {
+		b.SetBytes(int64(len(heavy)))
+		for b.Loop() {
+			Parse(pageURL, header, heavy)
+		}
+	})
 	stage("fingerprint", func(i int) { docs[i].Fingerprint() })
 	stage("terms", func(i int) { rich.Terms(docs[i]) })
 	stage("paper-terms", func(i int) { paper.Terms(docs[i]) })

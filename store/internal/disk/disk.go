@@ -46,7 +46,9 @@ type DB struct {
 	free   func(dir string) (uint64, error)
 	fsync  func(*os.File) error
 
-	recent recent
+	// Only the writer uses these.
+	recent    recent
+	spareRoom [kv.LastTable + 1]int // the bytes by which each spare file may yet grow
 
 	// The locks are taken in the order of their fields.
 	syncing sync.Mutex
@@ -133,10 +135,8 @@ func (db *DB) Write(changes kv.Changes) error {
 	if err == nil && changes.Durable {
 		err = db.sync()
 	}
-	for _, table := range spareTables {
-		if err == nil && !db.scratch && slices.ContainsFunc(changes.Rows, func(row kv.Row) bool { return row.Key[0] == byte(table) }) {
-			err = db.updateSpare(table)
-		}
+	if err == nil && !db.scratch {
+		err = db.addToSpares(changes.Rows)
 	}
 	if err != nil {
 		return fmt.Errorf("writing to the crawl in %s: %w", db.dir, err)

@@ -173,6 +173,33 @@ func TestSpaceIsGivenBackWhileSnapshotsRead(t *testing.T) {
 	}
 }
 
+func TestSpareFollowsItsTableAndStaysSmall(t *testing.T) {
+	db, dice := newDB(t.TempDir()), rand.New(rand.NewPCG(1, 2))
+	rewrites := 0
+	db.fsync = func(file *os.File) error {
+		if filepath.Ext(file.Name()) == ".new" {
+			rewrites++
+		}
+		return nil
+	}
+	defer must(db.open(true)).Close()
+	want := map[string][]byte{}
+	for i := range 300 {
+		row := kv.Row{Key: []byte{byte(kv.Labels), byte(dice.IntN(20))}, Value: bytes.Repeat([]byte{byte(i)}, 1000)}
+		if want[string(row.Key)] = row.Value; i%7 == 6 {
+			row.Value = nil
+			delete(want, string(row.Key))
+		}
+		must(0, db.Write(kv.Changes{Rows: []kv.Row{row}}))
+		if got, size := db.readSpare(kv.Labels); !reflect.DeepEqual(got, want) || size > 2*leastSpareRoom {
+			t.Fatalf("after write %d the spare differs, or takes %d bytes", i, size)
+		}
+	}
+	if rewrites > 6 {
+		t.Errorf("the spare was written anew %d times", rewrites)
+	}
+}
+
 func TestRowDamagedAfterOpeningIsLost(t *testing.T) {
 	dir, row := t.TempDir(), kv.Row{Key: []byte{byte(kv.Links), 1}, Value: []byte("the only value")}
 	db := must(Open(dir, true))

@@ -42,7 +42,7 @@ func (db *DB) open(create bool) (*DB, error) {
 	}
 	for _, table := range spareTables {
 		if err == nil {
-			err = db.updateSpare(table)
+			err = db.settleSpare(table)
 		}
 	}
 	if err != nil {

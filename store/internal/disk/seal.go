@@ -99,18 +99,20 @@ func unsealItem(item *badger.Item) ([]byte, kind) {
 // valueOf gives the value that an item stands for, which is kv.Lost unless every byte of it is as it was written.
 func (db *DB) valueOf(txn *badger.Txn, item *badger.Item) ([]byte, error) {
 	value, k := unsealItem(item)
-	for n := 1; k == continued; n++ {
-		piece, err := txn.Get(pieceKey(item.Key(), n))
+	pieces := [][]byte{value}
+	for k == continued {
+		piece, err := txn.Get(pieceKey(item.Key(), len(pieces)))
 		if errors.Is(err, badger.ErrKeyNotFound) {
 			return kv.Lost(), nil
 		} else if err != nil {
 			return nil, err
 		}
-		var more []byte
-		more, k = unsealItem(piece)
-		value = append(value, more...)
+		value, k = unsealItem(piece)
+		pieces = append(pieces, value)
 	}
 	switch {
+	case k == whole && len(pieces) > 1:
+		return slices.Concat(pieces...), nil
 	case k == whole:
 		return value, nil
 	case k == packed || k == hasty:

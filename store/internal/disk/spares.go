@@ -9,11 +9,16 @@ import (
 	"slices"
 
 	"github.com/forage/forage/store/internal/kv"
+	"github.com/forage/forage/store/internal/wire"
 )
 
-// spareTables hold what the user said, which no crawl can fetch again. Each also has a file of its own, which is
-// replaced before a change is confirmed. Either copy restores the other.
+// spareTables hold what the user said, which no crawl can fetch again. Each also has a file of its own, which has a
+// change before it is confirmed. Either copy restores the other.
+//
+// The file is a run of sealed writes. The first is the whole table, and the file is begun anew once it has doubled.
 var spareTables = []kv.Table{kv.Labels, kv.Notes}
+
+const leastSpareRoom = 64 << 10
 
 func (db *DB) sparePath(table kv.Table) string {
 	return filepath.Join(db.dir, spareDir, table.String())
@@ -30,50 +35,116 @@ func (db *DB) rowsOf(table kv.Table) (rows []kv.Row, err error) {
 	return rows, err
 }
 
-// updateSpare brings a table's file up to date.
-func (db *DB) updateSpare(table kv.Table) error {
+func spareEntry(table kv.Table, rows []kv.Row) []byte {
+	var w wire.Writer
+	w.Bytes(seal([]byte{byte(table)}, joinRows(rows), whole).Value)
+	return w
+}
+
+// readSpare gives the values that a table's file has by key, or nil unless all of it can be read.
+func (db *DB) readSpare(table kv.Table) (values map[string][]byte, size int) {
+	data, _ := os.ReadFile(db.sparePath(table))
+	values = map[string][]byte{}
+	for r, first := wire.Read(data), true; first || len(r.Rest()) > 0; first = false {
+		payload, k := unseal([]byte{byte(table)}, r.Bytes())
+		rows, err := splitRows(payload)
+		if k != whole || err != nil {
+			return nil, 0
+		}
+		for _, row := range rows {
+			if values[string(row.Key)] = row.Value; row.Value == nil {
+				delete(values, string(row.Key))
+			}
+		}
+	}
+	return values, len(data)
+}
+
+// settleSpare writes a table's file anew, unless it agrees with the table and has room to grow.
+func (db *DB) settleSpare(table kv.Table) error {
 	rows, err := db.rowsOf(table)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(rows, func(row kv.Row) bool { return kv.IsLost(row.Value) }) {
-		return db.damaged("some of its " + table.String() + " cannot be read")
+	spare, size := db.readSpare(table)
+	agrees, room := len(spare) == len(rows), leastSpareRoom-size
+	for _, row := range rows {
+		if kv.IsLost(row.Value) {
+			return db.damaged("some of its " + table.String() + " cannot be read")
+		}
+		agrees = agrees && bytes.Equal(spare[string(row.Key)], row.Value)
+		room += 2 * (len(row.Key) + len(row.Value))
 	}
-	path, data := db.sparePath(table), seal([]byte{byte(table)}, joinRows(rows), whole).Value
-	stored, _ := os.ReadFile(path)
-	if db.refusal != nil || bytes.Equal(stored, data) || stored == nil && rows == nil {
+	if spare == nil {
+		room = 0 // There is nothing to append to.
+	}
+	if db.spareRoom[table] = room; db.refusal != nil || agrees && (room >= leastSpareRoom/2 || spare == nil) {
 		return nil
 	}
+	path, data := db.sparePath(table), spareEntry(table, rows)
+	db.spareRoom[table] = 0
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	if err := writeFile(path+".new", data, db.fsync); err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(path+".new", path), syncDir(filepath.Dir(path)))
+	if err := os.Rename(path+".new", path); err != nil {
+		return err
+	}
+	db.spareRoom[table] = leastSpareRoom + len(data)
+	return syncDir(filepath.Dir(path))
+}
+
+// addToSpares follows a write.
+func (db *DB) addToSpares(written []kv.Row) error {
+	for _, table := range spareTables {
+		var rows []kv.Row
+		for _, row := range written {
+			if kv.Table(row.Key[0]) == table {
+				rows = append(rows, row)
+			}
+		}
+		if rows == nil || db.appendSpare(table, spareEntry(table, rows)) {
+			continue
+		}
+		if err := db.settleSpare(table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// appendSpare reports whether the file had room for an entry, and took it.
+func (db *DB) appendSpare(table kv.Table, entry []byte) bool {
+	if db.spareRoom[table] -= len(entry); db.spareRoom[table] < 0 {
+		return false
+	}
+	file, err := os.OpenFile(db.sparePath(table), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return false
+	}
+	_, err = file.Write(entry)
+	return errors.Join(err, db.fsync(file), file.Close()) == nil
 }
 
 // restoreSpares makes each table what its file says, if that is whole.
 func (db *DB) restoreSpares() error {
 	for _, table := range spareTables {
-		data, _ := os.ReadFile(db.sparePath(table))
-		payload, k := unseal([]byte{byte(table)}, data)
-		if k != whole {
+		spare, _ := db.readSpare(table)
+		if spare == nil {
 			continue
 		}
 		rows, err := db.rowsOf(table)
 		if err != nil {
 			return err
 		}
+		rows = slices.DeleteFunc(rows, func(row kv.Row) bool { return spare[string(row.Key)] != nil })
 		for i := range rows {
 			rows[i].Value = nil
 		}
-		spare, err := splitRows(payload)
-		if err != nil {
-			return err
-		}
-		for _, row := range spare {
-			rows = appendSealed(rows, row)
+		for key, value := range spare {
+			rows = appendSealed(rows, kv.Row{Key: []byte(key), Value: value})
 		}
 		if err := db.writeInParts(rows); err != nil {
 			return err

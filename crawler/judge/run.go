@@ -161,7 +161,7 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 		if !r.awaitRateLimit(ctx) {
 			break
 		}
-		if _, err := teacher.Retrain(ctx); err != nil {
+		if _, err := teacher.RetrainBetweenQuestions(ctx); err != nil {
 			return err
 		}
 		v, err := r.service.View(ctx)
@@ -181,8 +181,10 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 	if err := r.edit(ctx, func(l *ledger.Ledger) { l.Finished = true }); err != nil {
 		return err
 	}
-	_, err := teacher.Retrain(ctx)
-	return err
+	if _, err := teacher.Retrain(ctx); err != nil {
+		return err
+	}
+	return teacher.Recover(ctx, func() {})
 }
 
 // awaitRateLimit waits as long as a server that limits the rate has asked, and reports false if that is too long.

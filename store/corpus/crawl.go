@@ -31,13 +31,13 @@ func (in *Input) addCrawl(ctx context.Context, name string, records store.Record
 	return nil
 }
 
-// newestLabels gives the last word on each URL, newest first.
+// newestLabels gives the user's last word on each URL, newest first.
 func newestLabels(labels []store.Label) []Labelled {
 	var newest []Labelled
 	seen := map[store.ID]bool{}
 	for _, label := range slices.Backward(labels) {
 		id := store.IDOf(label.URL)
-		if !seen[id] && label.Label != "" {
+		if !seen[id] && label.Label != "" && label.Source == store.FromUser {
 			newest = append(newest, Labelled{URL: label.URL, Label: label.Label})
 		}
 		seen[id] = true

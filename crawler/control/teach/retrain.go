@@ -3,6 +3,7 @@ package teach
 import (
 	"context"
 	"errors"
+	"math"
 	"reflect"
 	"time"
 
@@ -21,7 +22,15 @@ type Retrained struct {
 
 // Retrain sees to it that the model learns from all the labels. If the crawl is running it waits a little for that
 // crawl's model. Otherwise it trains one, and brings the stored pages up to date.
-func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
+func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) { return t.retrain(ctx, math.MaxInt) }
+
+// RetrainBetweenQuestions is Retrain for a caller that has more labels coming. It leaves the stored pages of a large
+// crawl as they are, until Recover.
+func (t *Teacher) RetrainBetweenQuestions(ctx context.Context) (Retrained, error) {
+	return t.retrain(ctx, poolSize)
+}
+
+func (t *Teacher) retrain(ctx context.Context, mostRelabelled int) (Retrained, error) {
 	for began := time.Now(); ; {
 		v, err := t.service.View(ctx)
 		if err != nil {
@@ -35,7 +44,7 @@ func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
 			return Retrained{}, err
 		}
 		if len(workers) == 0 {
-			version, err := t.trainAndRelabel(ctx)
+			version, err := t.trainAndRelabel(ctx, mostRelabelled)
 			if !errors.Is(err, store.ErrStaleModel) { // else another process trained one first
 				return Retrained{Version: version}, err
 			}
@@ -53,7 +62,7 @@ func (t *Teacher) Retrain(ctx context.Context) (Retrained, error) {
 // noteRetraining is set while the stored verdicts, and so the counts, may trail the labels.
 const noteRetraining = "retraining"
 
-// Recover finishes a Retrain whose process was killed. It calls begin first, if there is one to finish.
+// Recover finishes a retraining that left stored pages behind, as when its process was killed. It calls begin first, if there is one to finish.
 func (t *Teacher) Recover(ctx context.Context, begin func()) error {
 	mark, err := t.records.Note(ctx, noteRetraining)
 	if err != nil || len(mark) == 0 {
@@ -64,20 +73,23 @@ func (t *Teacher) Recover(ctx context.Context, begin func()) error {
 		return err
 	}
 	begin()
-	_, err = t.trainAndRelabel(ctx)
+	_, err = t.trainAndRelabel(ctx, math.MaxInt)
 	if errors.Is(err, store.ErrStaleModel) { // that process is alive after all
 		return nil
 	}
 	return err
 }
 
-func (t *Teacher) trainAndRelabel(ctx context.Context) (version int, err error) {
+func (t *Teacher) trainAndRelabel(ctx context.Context, mostRelabelled int) (version int, err error) {
 	if err := t.records.PutNote(ctx, noteRetraining, []byte("begun")); err != nil {
 		return 0, err
 	}
 	model, err := t.train(ctx)
 	if err == nil && model != nil {
 		version = model.Version()
+		if model.TrainedOn() > mostRelabelled {
+			return version, nil
+		}
 		err = t.relabel(ctx, model)
 	}
 	if err != nil {

@@ -30,53 +30,56 @@ func (t *txn) add(additions []Addition) []Added {
 	added := make([]Added, len(additions))
 	var nearer []*linkRow
 	for i, a := range additions {
-		if a.Withdraw && a.Seed {
-			t.unseed(t.follow(t.link(ids[i])), a.Score)
-			continue
-		}
-		if a.Withdraw {
-			t.withdraw(t.link(ids[i]), a.Score)
-			continue
-		}
-		if a.Again {
-			t.askAgain(t.link(ids[i]), a)
-			continue
-		}
-		depth := 0
-		if a.Example {
-			depth = Unreached
-		}
-		l := t.follow(t.discover(ids[i], a.URL, depth))
-		if l == nil {
-			added[i].Before = Redirected
-			continue
-		}
-		added[i].Before = l.State
-		if a.Referral != nil && !l.State.Open() {
-			continue
-		} else if a.Referral != nil {
-			t.refer(l, a.Referral)
-		}
-		if a.Seed && !l.Seed {
-			t.setSeed(l, true)
-		}
-		named := a.Seed || a.Given > 0
-		if added[i].Gone = a.Given > 0 && t.hasGonePage(l); added[i].Gone {
-			t.enqueue(l, Addition{Score: ScoreRevisit})
-		} else if l.State.Open() || l.State == Failed || l.State == Withheld && named {
-			if !l.State.Open() {
-				l = t.stepBack(t.link(ids[i]), l)
-			}
-			t.enqueue(l, a)
-		}
-		if (a.Seed || l.State == Queued) && t.reach(l, depth) {
-			nearer = append(nearer, l)
-		}
-		if l.State == Stored && l.Seq != 0 && a.Given > 0 {
-			added[i].Raised = t.raise(*t.outs.get(l.Seq), a.Given)
+		switch first := t.link(ids[i]); {
+		case a.Withdraw && a.Seed:
+			t.unseed(t.follow(first), a.Score)
+		case a.Withdraw:
+			t.withdraw(first, a.Score)
+		case a.Again:
+			t.askAgain(first, a)
+		default:
+			added[i] = t.addLink(first, a, &nearer)
 		}
 	}
 	t.carryDepth(nearer, true)
+	return added
+}
+
+// addLink queues the end of a link's redirects, and notes it in nearer if that is a shorter way to it.
+func (t *txn) addLink(first *linkRow, a Addition, nearer *[]*linkRow) Added {
+	depth := 0
+	if a.Example {
+		depth = Unreached
+	}
+	l := t.follow(t.discover(first.ID, a.URL, depth))
+	if l == nil {
+		return Added{Before: Redirected}
+	}
+	added := Added{Before: l.State, Gone: a.Given > 0 && t.hasGonePage(l)}
+	if a.Referral != nil {
+		if !l.State.Open() {
+			return added
+		}
+		t.refer(l, a.Referral)
+	}
+	if a.Seed && !l.Seed {
+		t.setSeed(l, true)
+	}
+	switch named := a.Seed || a.Given > 0; {
+	case added.Gone:
+		t.enqueue(l, Addition{Score: ScoreRevisit})
+	case l.State.Open():
+		t.enqueue(l, a)
+	case l.State == Failed, l.State == Withheld && named:
+		l = t.stepBack(first, l)
+		t.enqueue(l, a)
+	}
+	if (a.Seed || l.State == Queued) && t.reach(l, depth) {
+		*nearer = append(*nearer, l)
+	}
+	if l.State == Stored && l.Seq != 0 && a.Given > 0 {
+		added.Raised = t.raise(*t.outs.get(l.Seq), a.Given)
+	}
 	return added
 }
 

@@ -59,7 +59,7 @@ func (r *run) lastNotices() []string {
 
 type startInput struct {
 	crawlName
-	Seeds    []string `json:"seeds,omitempty" jsonschema:"URLs to start from; leave out to resume. With no topic, they are examples of what is wanted"`
+	Seeds    []string `json:"seeds,omitempty" jsonschema:"URLs to start from; leave out to resume, or if the server searches for a topic. With no topic, they are examples of what is wanted"`
 	Topic    string   `json:"topic,omitempty" jsonschema:"a few words or a sentence that say what is wanted"`
 	All      bool     `json:"all,omitempty" jsonschema:"keep every page, in place of looking for a topic"`
 	Scope    string   `json:"scope,omitempty" jsonschema:"where it may go: web (the default), or the seeds' domain, host or path"`
@@ -79,7 +79,7 @@ func (in *startInput) check() error {
 
 // describe changes only what was given, so that a crawl resumes as it was.
 func (in *startInput) describe(spec *session.Spec) {
-	if len(spec.Scope.Seeds) == 0 {
+	if len(spec.Scope.Seeds) == 0 && !spec.Begun() {
 		spec.MaxPages = defaultPages
 	}
 	spec.Seeds = in.Seeds

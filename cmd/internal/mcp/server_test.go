@@ -61,7 +61,7 @@ type agent struct {
 	hangUp func()
 }
 
-func connect(t *testing.T, root string, allowPrivate bool) *agent {
+func connect(t *testing.T, root string, allowPrivate bool, settings ...func(*session.Spec)) *agent {
 	serverEnd, clientEnd := sdk.NewInMemoryTransports()
 	served := make(chan error, 1)
 	go func() {
@@ -69,6 +69,9 @@ func connect(t *testing.T, root string, allowPrivate bool) *agent {
 			spec.Delay = crawler.NoDelay
 			spec.Embedding = embedding.None
 			spec.Fetch.AllowPrivate = spec.Fetch.AllowPrivate || allowPrivate
+			for _, set := range settings {
+				set(spec)
+			}
 			return nil
 		}})
 	}()
@@ -203,6 +206,29 @@ func TestCrawlsStopWhenToldAndWhenTheAgentHangsUp(t *testing.T) {
 		}
 	}
 	if got := call[started](a, "start_crawl", args{"crawl": "two"}); got.MaxPages != 1_000_000 {
+		t.Errorf("it resumed as %+v", got)
+	}
+}
+
+func TestATopicNeedsNoSeedsIfTheServerSearches(t *testing.T) {
+	web := startSite(t)
+	var queries atomic.Int32
+	searx := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		queries.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"results": [{"url": "%s/0", "title": "bees"}]}`, web.URL)
+	}))
+	defer searx.Close()
+	a := connect(t, t.TempDir(), true, func(spec *session.Spec) { spec.Search = searx.URL })
+	call[piece](a, "read_url", args{"url": web.URL + "/0"})
+	if queries.Load() > 0 {
+		t.Error("reading one URL asked the search server")
+	}
+	call[started](a, "start_crawl", args{"crawl": "bees", "topic": "bees", "max_pages": 3})
+	if got := a.finish("bees"); got.Pages != 3 {
+		t.Errorf("it ended as %+v", got)
+	}
+	if got := call[started](a, "start_crawl", args{"crawl": "bees"}); got.MaxPages != 3 {
 		t.Errorf("it resumed as %+v", got)
 	}
 }

@@ -59,6 +59,8 @@ func NewCrawl() *Crawl {
 	section = "What to look for"
 	add("seeds", path(&c.SeedsFile), "start from the URLs in `FILE`, one a line; - is standard input")
 	add("topic", words(&c.Goal.Topic), "look for pages about these `WORDS`; the seeds are then only where to start")
+	add("not", list(&c.Goal.Not, parseText), "rule out pages about these `WORDS`, in any language (repeatable)")
+	add("describe", list(&c.Goal.Describe, parseDescription), "a label and what it means, as `LABEL=TEXT`, so that it needs no examples (repeatable)")
 	add("all", toggle(&c.Goal.All), "keep every page, breadth first, and learn nothing")
 	add("search", text(&c.Search), "find pages by asking the SearXNG server at `URL`; --topic then needs no seeds")
 	add("labels", path(&c.Labels), "learn from a CSV or TSV `FILE` with url and label columns")
@@ -170,6 +172,8 @@ func (c *Crawl) Validate() error {
 		return fmt.Errorf("--all keeps every page and learns nothing, so --%s has no use; give one", c.learns())
 	case c.Goal.Topic != "" && c.Model != "":
 		return errors.New("--topic and --model both say what to look for; give one")
+	case len(c.Goal.Not) > 0 && (c.Model != "" || c.Goal.All):
+		return errors.New("--not goes with --topic, --describe or seeds, and not with --model or --all")
 	case c.Given("topic") && c.Goal.Topic == "":
 		return errors.New(`--topic is empty; give a few words, such as --topic "bees beekeeping"`)
 	}

@@ -74,6 +74,14 @@ func verbatim(value string) string { return value }
 
 func parseText(typed string) (string, error) { return strings.TrimSpace(typed), nil }
 
+func parseDescription(typed string) (string, error) {
+	label, text, _ := strings.Cut(typed, "=")
+	if label, text = strings.TrimSpace(label), strings.TrimSpace(text); label == "" || text == "" {
+		return "", errors.New(`give a label and what it means, such as "tutorial=step-by-step guides"`)
+	}
+	return label + "=" + text, nil
+}
+
 func words(value *string) pflag.Value {
 	return &scalar[string]{value, "words", func(typed string) (string, error) {
 		return strings.Join(strings.Fields(typed), " "), nil

@@ -117,7 +117,7 @@ func (o Options) complete() (Options, error) {
 // DecideGoal makes the seeds the examples, unless the goal says in another way what is wanted, or the crawl had labels
 // when it began.
 func (o *Options) DecideGoal(saved learn.Goal, hasLabels bool) {
-	stated := o.Goal.All || len(o.Goal.Seeds) > 0 || o.Goal.Topic != "" || o.Goal.Fixed != nil
+	stated := o.Goal.All || len(o.Goal.Seeds) > 0 || o.Goal.NamesSubject() || o.Goal.Fixed != nil
 	if !stated && (len(saved.Seeds) > 0 || !hasLabels) {
 		o.Goal.Seeds = o.Seeds
 	}

@@ -104,7 +104,7 @@ func (t *trainer) adopt(model *learn.Model) {
 	} else {
 		t.labelled = model.Labelled()
 	}
-	t.tried = t.tried || model.Version() > 0
+	t.tried = t.tried || model.Version() > 0 && !model.Outdated()
 }
 
 // holdsBack reports whether a crawl with so many pages, stored or under way, has gone as far as its model should take

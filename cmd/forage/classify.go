@@ -14,16 +14,16 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 type classifyFlags struct {
-	model, topic string
-	targets      []string
-	output       outputFlags
-	fetch        *configs.Crawl
+	model   string
+	goal    learn.Goal // the words, where there is no model
+	targets []string
+	output  outputFlags
+	fetch   *configs.Crawl
 }
 
 func classifyCommand() *cobra.Command {
@@ -45,10 +45,11 @@ and pacing included. If it fails, the other pages are still written and the exit
 		RunE: func(cmd *cobra.Command, paths []string) error { return runClassify(cmd, paths, &flags) },
 	}
 	cmd.Flags().StringVar(&flags.model, "model", "", "the `FILE` that forage train or export --what model wrote")
-	cmd.Flags().StringVar(&flags.topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
+	cmd.Flags().StringVar(&flags.goal.Topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
 	flags.output.register(cmd, corpus.ClassifyFields())
 	flags.fetch = addFetchFlags(cmd)
+	addWordFlags(cmd, flags.fetch)
 	addJudgeFlags(cmd, flags.fetch)
 	return cmd
 }
@@ -83,19 +84,18 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
-	if teacher != nil {
-		goal := learn.Goal{Topic: flags.topic, Targets: targets}
-		if model != nil {
-			if goal.Fixed, err = model.MarshalBinary(); err != nil {
-				return err
-			}
-		}
-		return writeJudged(cmd, job, teacher, goal)
-	}
-	if model == nil {
-		if model, err = learnTopic(cmd.Context(), job.in, flags.topic); err != nil {
+	goal := flags.goal
+	goal.Targets = targets
+	switch {
+	case teacher != nil && model != nil:
+		if goal.Fixed, err = model.MarshalBinary(); err != nil {
 			return err
 		}
+		fallthrough
+	case teacher != nil:
+		return writeJudged(cmd, job, teacher, goal)
+	case model == nil:
+		return writeByWords(cmd, job, flags.fetch, goal)
 	}
 	analyzer, labels := model.Analyzer(), model.Labels()
 	return job.write(cmd, analyzer, func(page *corpus.Page) corpus.Verdict {
@@ -105,11 +105,14 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 
 // loadModel gives nil for a topic, whose model must wait for the pages.
 func (f *classifyFlags) loadModel() (*classify.Model, error) {
+	f.goal.Not, f.goal.Describe = f.fetch.Goal.Not, f.fetch.Goal.Describe
 	switch {
-	case f.model != "" && f.topic != "":
+	case f.model != "" && len(f.goal.Not) > 0:
+		return nil, usagef("--not goes with --topic or --describe, and not with --model")
+	case f.model != "" && f.goal.Topic != "":
 		return nil, usagef("--model and --topic both say what to label by; give one")
-	case f.topic != "":
-		_, err := learn.Initial(learn.Goal{Topic: f.topic})
+	case f.model == "" && (f.goal.Topic != "" || f.goal.NamesSubject()):
+		_, err := learn.Initial(f.goal)
 		return nil, usage(err)
 	case f.model == "":
 		return nil, usagef(`say what to label by: --model FILE from forage train, or --topic "a few words"`)
@@ -124,7 +127,7 @@ func (f *classifyFlags) loadModel() (*classify.Model, error) {
 // checkLabels spells the filter's labels as the model does, and gives the targets: the user's, else the model's,
 // else all but other. With no label other, none are known.
 func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter) ([]string, error) {
-	labels := []string{learn.Other, learn.Relevant}
+	labels := f.goal.NamedLabels()
 	if model != nil {
 		labels = model.Labels()
 	}
@@ -145,20 +148,6 @@ func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter
 		return nil, usagef("--min-score needs a --label or a --target to score; the labels are %s", strings.Join(labels, ", "))
 	}
 	return targets, nil
-}
-
-// learnTopic trains on a sample of the input.
-func learnTopic(ctx context.Context, in *corpus.Input, topic string) (*classify.Model, error) {
-	var method classify.Options
-	analyzer, err := method.Analyzer()
-	if err != nil {
-		return nil, err
-	}
-	sample, err := samplePages(ctx, in, func(page *corpus.Page) extract.Terms { return page.Terms(analyzer) })
-	if err != nil {
-		return nil, err
-	}
-	return learn.FromTopic(ctx, topic, method, sample)
 }
 
 // samplePages draws an even sample of the input, the same way each time, and keeps what read makes of each page.

@@ -56,7 +56,7 @@ func (r crawlReport) opening() []string {
 		}
 		lines = append(lines, "It stays under "+strings.Join(folders, ", ")+".")
 	}
-	for _, change := range append(news, r.Notices...) {
+	for _, change := range slices.Concat(r.Options.Goal.Understood(), news, r.Notices) {
 		lines = append(lines, "  "+change)
 	}
 	if r.NoVectors != nil {

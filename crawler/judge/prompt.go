@@ -87,7 +87,14 @@ Reply with one JSON object and nothing else: {"reason": "one short sentence", "l
 }
 
 func meaning(goal *learn.Goal, label string) string {
+	for described, text := range goal.Descriptions() {
+		if described == label && label != learn.Other {
+			return fmt.Sprintf("a page that fits their description, %q", text)
+		}
+	}
 	switch {
+	case label == learn.Other && len(goal.Not) > 0:
+		return fmt.Sprintf("a page that fits no other label, or that they rule out by any of %q", goal.Not)
 	case label == learn.Other:
 		return "a page that fits no other label"
 	case label == learn.Relevant && goal.Topic != "":

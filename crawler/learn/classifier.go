@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/learn/internal/params"
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/extract"
 )
 
@@ -20,52 +22,67 @@ const (
 
 // learnPages gives each page of the sample its relevance, and m a new classifier if one is due.
 func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
-	counts := l.sample.countLabels()
-	due := l.classifierDue(stored, counts.all)
-	subjects := counts.subjects(&m.goal)
-	// A lone subject's own opinion is fresher than the classifier's, until the user has taught that more than it knows.
+	counts := countLabels(l.sample.Pages)
+	due, subjects := l.classifierDue(stored, counts.all), m.subjects(&counts)
+	// The teacher's opinion of a lone subject is fresher than the classifier's, until the user has taught that more.
 	lone := len(subjects) == 1 && counts.crawled < trustedLabels && slices.Equal(m.Targets(), subjects)
-	var guesses []guess
-	var unlike tally
-	if lone || due && len(subjects) > 0 {
-		guesses, unlike = l.guessSubjects(m, subjects)
+	if m.Steering.Cues = m.cues(); due {
+		m.Opinions = opinions{}
+	}
+	var taught teaching
+	if lone || len(m.stated()) > 0 || due && len(subjects) > 0 {
+		taught = l.askTeacher(m, subjects, &counts)
 	}
 	if due {
-		if err := l.learnClassifier(ctx, m, counts, guesses, unlike); err != nil {
+		if err := l.learnClassifier(ctx, m, counts, taught); err != nil {
 			return err
 		}
 		l.taughtOn, m.TaughtOn = stored, stored
 	}
-	if lone {
-		return ctx.Err()
-	}
-	for _, p := range l.sample.pages {
-		if p.judgedBy != l.classifiers {
-			v, _ := m.verdict(p.id, &p.link, m.termsOf(p))
-			p.relevance, p.class, p.judgedBy = v.Relevance, v.Label, l.classifiers
+	for i, p := range l.sample.Pages {
+		if lone {
+			p.Relevance, p.Class = taught.relevance(i), ""
+			continue
 		}
+		v, _ := m.verdict(p.ID, &p.Link, func() []float64 { return l.predict(m, p) })
+		p.Relevance, p.Class = v.Relevance, v.Label
+	}
+	if due {
+		m.learned.Keywords = keywordsOf(l.sample.Pages)
 	}
 	return ctx.Err()
 }
 
+// predict asks the classifier about a page of the sample, once.
+func (l *Learner) predict(m *Model, p *sample.Page) []float64 {
+	if p.JudgedBy != l.classifiers {
+		p.Predicted, p.JudgedBy = m.classifier.Predict(m.termsOf(p)), l.classifiers
+	}
+	return slices.Clone(p.Predicted)
+}
+
 // learnClassifier gives m a new classifier, in the way that suits what the user gave.
-func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCounts, bySubject []guess, unlike tally) error {
-	m.WordsOnly = m.goal.hasSubject() && counts.all < trustedLabels && !counts.namesKinds()
-	subjects := counts.subjects(&m.goal)
+func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCounts, taught teaching) error {
+	stated, subjects := m.stated(), m.subjects(&counts)
+	m.WordsOnly = len(stated) > 0 && counts.all < trustedLabels
 	switch {
 	case m.fixed != nil:
 		return l.correct(ctx, m)
-	case m.goal.hasSubject():
-		return l.teach(ctx, m, withoutDoubts(bySubject))
-	case len(subjects) == 1:
-		return l.teach(ctx, m, bySubject)
+	case len(stated) > 0 || len(subjects) == 1:
+		if params.Knob("doubts", 0) > 0 {
+			taught.guesses = withoutDoubts(taught.guesses)
+		}
+		return l.teach(ctx, m, taught.guesses)
 	}
 	guesses, err := l.guessLabels(ctx, m, counts)
 	if err != nil {
 		return err
 	}
-	if len(subjects) > 0 {
-		guesses = merge(strangers(bySubject, len(l.sample.pages)-counts.all, unlike), guesses)
+	others := strangers(taught.guesses, len(l.sample.Pages)-counts.all, taught.unlike)
+	if len(others) > 0 {
+		guesses = merge(others, guesses)
+	} else { // the labels cover the crawl, and the classifier tells them apart better than the teacher
+		m.Opinions = opinions{}
 	}
 	return l.teach(ctx, m, guesses)
 }
@@ -84,14 +101,14 @@ func (l *Learner) classifierDue(stored, labelled int) bool {
 // The last pages of a small crawl are its hardest, and a classifier that has not seen them labels them worst.
 func (m *Model) Settled(stored int) bool {
 	missed := stored - m.TaughtOn
-	return m.goal.Fixed != nil || missed <= stored/100 || stored > samplePages && missed <= stored/2
+	return m.goal.Fixed != nil || missed <= stored/100 || stored > sample.Size && missed <= stored/2
 }
 
 // Settle has the next Train make a classifier, due or not.
 func (l *Learner) Settle() { l.taughtOn = 0 }
 
-func (m *Model) termsOf(p *page) extract.Terms {
-	return m.withInLinks(p.features.Terms, &p.link, p.language)
+func (m *Model) termsOf(p *sample.Page) extract.Terms {
+	return m.withInLinks(p.Features.Terms, &p.Link, p.Language)
 }
 
 // teach gives m a classifier trained on the user's labels and some guesses.
@@ -111,9 +128,9 @@ func (l *Learner) teach(ctx context.Context, m *Model, guesses []guess) error {
 func (l *Learner) correct(ctx context.Context, m *Model) (err error) {
 	var examples []classify.Example
 	var rest []guess
-	for _, p := range l.sample.pages {
-		if p.label != "" {
-			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: p.label})
+	for _, p := range l.sample.Pages {
+		if p.Label.Label != "" {
+			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: p.Label.Label, Weight: float64(trustIn(p.Label))})
 		} else {
 			rest = append(rest, guess{page: p})
 		}
@@ -136,19 +153,22 @@ func (l *Learner) correct(ctx context.Context, m *Model) (err error) {
 func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify.Model, error) {
 	// A page with no words is like nothing that was asked for. That one example lets a single label be learned.
 	examples := []classify.Example{{Label: Other, Weight: guessWeight}}
-	if topic := m.goal.Topic; topic != "" {
-		for _, language := range m.Languages {
-			doc := extract.FromText("", topic, topic)
-			doc.Language = language
-			examples = append(examples, classify.Example{Terms: m.analyzer.Terms(doc), Label: Relevant, Weight: guessWeight})
+	var keep []extract.Term
+	for _, label := range m.stated() {
+		if text := m.wishes.text(label); text != "" {
+			for _, language := range m.Languages {
+				doc := extract.FromText("", text, text)
+				doc.Language, keep = language, m.analyzer.Words(keep, text, language)
+				examples = append(examples, classify.Example{Terms: m.analyzer.Terms(doc), Label: label, Weight: guessWeight})
+			}
 		}
 	}
-	for _, p := range l.sample.pages {
-		if label := m.goal.given(p.label, &p.link); label != "" {
-			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: label})
+	for _, p := range l.sample.Pages {
+		if label := m.goal.given(p.Label.Label, &p.Link); label != "" {
+			examples = append(examples, classify.Example{Terms: m.termsOf(p), Label: label, Weight: float64(trustIn(p.Label))})
 		}
 	}
-	weight := guessWeight / (1 + float64(l.sample.countLabels().crawled)/trustedLabels)
+	weight := guessWeight / (1 + float64(countLabels(l.sample.Pages).crawled)/trustedLabels)
 	for _, g := range someOf(guesses) {
 		examples = append(examples, classify.Example{Terms: m.termsOf(g.page), Label: g.label, Weight: weight * float64(g.trust)})
 	}
@@ -158,7 +178,7 @@ func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify
 		}
 	}
 	o := m.goal.Method
-	o.Quick, o.Keep = true, slices.Concat(o.Keep, m.stems(m.goal.Topic))
+	o.Quick, o.Keep = true, slices.Concat(o.Keep, keep)
 	classifier, err := classify.Train(ctx, examples, o)
 	if errors.Is(err, classify.ErrOneLabel) || errors.Is(err, classify.ErrNoTerms) {
 		return nil, nil
@@ -169,8 +189,8 @@ func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify
 // someOf picks at most maxGuesses, evenly within each label. A rare label keeps all of its own.
 func someOf(guesses []guess) []guess {
 	guesses = slices.Clone(guesses)
-	slices.SortFunc(guesses, func(a, b guess) int { return cmp.Compare(a.page.id, b.page.id) })
-	ranks, counts := make(map[*page]int, len(guesses)), map[string]int{}
+	slices.SortFunc(guesses, func(a, b guess) int { return cmp.Compare(a.page.ID, b.page.ID) })
+	ranks, counts := make(map[*sample.Page]int, len(guesses)), map[string]int{}
 	for _, g := range guesses {
 		ranks[g.page] = counts[g.label]
 		counts[g.label]++
@@ -179,12 +199,12 @@ func someOf(guesses []guess) []guess {
 	return guesses[:min(len(guesses), maxGuesses)]
 }
 
-// wordsOf keeps the words that a page says. Its markup, its URL and its turns of phrase tell its site, not its subject.
+// wordsOf keeps the words that a page says, and those of its path. Its markup and its turns of phrase tell its site, not its subject.
 func wordsOf(terms extract.Terms) extract.Terms {
 	room := len(terms.IDs) / 3
 	words := extract.Terms{IDs: make([]extract.Term, 0, room), Counts: make([]uint8, 0, room)}
 	for i, term := range terms.IDs {
-		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) {
+		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) || (b == extract.BlockPath || b == extract.BlockName) && params.Knob("path", 1) > 0 {
 			words.IDs, words.Counts = append(words.IDs, term), append(words.Counts, terms.Counts[i])
 		}
 	}

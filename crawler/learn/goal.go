@@ -1,8 +1,9 @@
 // Package learn finds out what a crawl wants, and which links lead to it.
 //
-// A Learner reads pages, labels and examples from the store into a bounded sample. It guesses labels for the pages
-// that the user has not labelled, trains a classifier on both, and then trains a link model on how fetched links
-// turned out. The result is a Model: immutable, stored as bytes, and all that is needed to label a page or score a link.
+// A Learner reads pages, labels and examples from the store into a bounded sample. A teacher guesses labels for the pages
+// that the user has not labelled, from the user's words or examples and the link graph. The Learner trains a classifier
+// on both kinds of label, and a link model on how fetched links turned out. The result is a Model: immutable, stored as
+// bytes, and all that is needed to label a page or score a link.
 //
 // Guesses are made afresh from the user's own word at every training, so an early mistake does not feed on itself.
 package learn
@@ -24,14 +25,19 @@ const (
 	Other    = "other"    // like nothing that was asked for
 )
 
-// Goal says what a crawl looks for. With no Seeds, Topic or Fixed, the labels in the store say it alone.
+// Goal says what a crawl looks for. With no Seeds, Topic, Describe or Fixed, the labels in the store say it alone.
 type Goal struct {
-	Seeds   []string         `json:"seeds,omitempty"` // pages to find more of; empty if the seeds are only where to start
-	Topic   string           `json:"topic,omitempty"`
-	Fixed   []byte           `json:"fixed,omitempty"`   // a classifier's file; only the user's labels change its opinions
-	Targets []string         `json:"targets,omitempty"` // none means the fixed classifier's, or else all but Other
-	Method  classify.Options `json:"method"`
-	All     bool             `json:"all,omitempty"` // every page is Relevant, and nothing is learned
+	Seeds    []string         `json:"seeds,omitempty"`    // pages to find more of; empty if the seeds are only where to start
+	Topic    string           `json:"topic,omitempty"`    // a few words or a sentence; in English it may hold exclusions
+	Not      []string         `json:"not,omitempty"`      // what is ruled out, in any language
+	Describe []string         `json:"describe,omitempty"` // what labels mean, each as LABEL=TEXT
+	Fixed    []byte           `json:"fixed,omitempty"`    // a classifier's file; only the user's labels change its opinions
+	Targets  []string         `json:"targets,omitempty"`  // none means the fixed classifier's, or else all but Other
+	Method   classify.Options `json:"method"`
+	All      bool             `json:"all,omitempty"` // every page is Relevant, and nothing is learned
+
+	// ByExamples says that labelled examples show what is wanted, so that Describe is only for a judge to read.
+	ByExamples bool `json:"by_examples,omitempty"`
 
 	// Vectors tell what words mean, and may be nil. SaveGoal leaves them out.
 	Vectors *vectors.Table `json:"-"`
@@ -63,9 +69,6 @@ func LoadGoal(ctx context.Context, records store.Records) (Goal, error) {
 	}
 	return goal, nil
 }
-
-// hasSubject reports whether seeds or words say what Relevant means.
-func (g *Goal) hasSubject() bool { return g.Fixed == nil && (g.Topic != "" || len(g.Seeds) > 0) }
 
 // given is the user's word on a page: its label, or Relevant for a seed that stands for what is wanted.
 func (g *Goal) given(label string, link *store.Link) string {

@@ -3,15 +3,12 @@ package learn
 import (
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -154,14 +151,14 @@ func TestATopicOnATinySite(t *testing.T) {
 	}
 }
 
-func TestFromTopicJudgesALonePageByItsWords(t *testing.T) {
+func TestFromPagesJudgesALonePageByItsWords(t *testing.T) {
 	for text, want := range map[string]bool{"Bees make honey in the hive.": true, "Trains run on rails.": false} {
-		terms := extract.NewAnalyzer(extract.Rules{}).Terms(extract.FromText("", "", text))
-		model, err := FromTopic(t.Context(), "bees honey", classify.Options{}, []extract.Terms{terms})
+		doc := extract.FromText("", "", text)
+		model, err := FromPages(t.Context(), Goal{Topic: "bees honey"}, []*extract.Doc{doc})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if p := model.Predict(terms)[slices.Index(model.Labels(), Relevant)]; p > 0.5 != want {
+		if p := model.Predict(doc)[slices.Index(model.Classifier().Labels(), Relevant)]; p > 0.5 != want {
 			t.Errorf("%q is relevant with probability %.2f", text, p)
 		}
 	}
@@ -185,7 +182,7 @@ func TestWhatASiteRepeatsDecidesNothing(t *testing.T) {
 			t.Errorf("%q has verdict %+v", text, v)
 		}
 	}
-	if !slices.ContainsFunc(d.model.ExplainLink(d.link("http://a.test/shop")), func(e Evidence) bool { return e.Name == signals[sigTemplate].name }) {
+	if !slices.ContainsFunc(d.model.ExplainLink(d.link("http://a.test/shop")), func(e Evidence) bool { return strings.Contains(e.Name, "menu") }) {
 		t.Error("the banner's link is not seen as part of the template")
 	}
 	d.wantAhead("http://a.test/swarm", "http://a.test/shop")
@@ -253,19 +250,19 @@ func TestTheSampleIsBoundedAndOutlivesItsLearner(t *testing.T) {
 		d.put(fmt.Sprint("http://a.test/bees/", i), fmt.Sprint("Bees gather nectar and pollen for hive ", strings.Repeat("x", i)))
 	}
 	d.train()
-	const trains = samplePages + 100
+	const trains = sample.Size + 100
 	for i := range trains {
 		d.put(fmt.Sprint("http://a.test/", i), fmt.Sprint("Trains haul coal to yard ", i))
 	}
 	d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: "http://a.test/123", Label: Other}}))
 	d.learner = NewLearner(d.store, goal)
 	d.train()
-	s := &d.learner.sample
-	if len(s.pages) > samplePages {
-		t.Errorf("the sample holds %d pages, over its bound of %d", len(s.pages), samplePages)
+	s := d.learner.sample
+	if len(s.Pages) > sample.Size {
+		t.Errorf("the sample holds %d pages, over its bound of %d", len(s.Pages), sample.Size)
 	}
 	for _, url := range []string{"http://a.test/bees/0", "http://a.test/bees/4", "http://a.test/123", fmt.Sprint("http://a.test/", trains-1)} {
-		if s.byID[store.IDOf(url)] == nil {
+		if s.Page(store.IDOf(url)) == nil {
 			t.Errorf("the sample lost %s", url)
 		}
 	}
@@ -292,44 +289,6 @@ func TestALabelFollowsRedirectsAndCanBeTakenBack(t *testing.T) {
 	}
 }
 
-func TestAnIndexNumbersKeysAsAMapWould(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var x index
-		numbers := map[uint32]int32{}
-		for _, key := range rapid.SliceOf(rapid.Uint32Range(0, 300)).Draw(t, "keys") {
-			want, known := numbers[key]
-			if found := x.find(key); known && found != want || !known && found != -1 {
-				t.Fatalf("find(%d) = %d", key, found)
-			}
-			if !known {
-				numbers[key] = int32(len(numbers))
-			}
-			if got := x.add(key); got != numbers[key] {
-				t.Fatalf("add(%d) = %d, want %d", key, got, numbers[key])
-			}
-		}
-	})
-}
-
-func TestRegressionFindsTheRateOfEachTrait(t *testing.T) {
-	var r regression
-	rates, cases := []float32{0.1, 0.5, 0.8}, make([]evidence, 3)
-	for i, rate := range rates {
-		cases[i].signals[sigBias] = 1
-		cases[i].add(traitAnchor, uint32(i), 1)
-		for range 3000 {
-			r.add(&cases[i], rate, 1)
-		}
-	}
-	var w weights
-	r.solve(&w, traitSpread)
-	for i, rate := range rates {
-		if got := w.chance(&cases[i]); math.Abs(float64(got-rate)) > 0.02 {
-			t.Errorf("a trait that paid %v of the time has chance %v", rate, got)
-		}
-	}
-}
-
 func FuzzAnyPageCanBeReadAndItsLinksScored(f *testing.F) {
 	f.Add(`<title>Bees</title><nav><a href="/?a/b">é</a></nav>日本語のテキスト<a href=//b.test:81/x/></a>`)
 	f.Add(`<frame src=a><meta http-equiv=refresh content="0;url=b"><a href=c><img alt=bees></a>`)
@@ -349,7 +308,7 @@ func FuzzAnyPageCanBeReadAndItsLinksScored(f *testing.F) {
 
 // fullDesk has more pages of 3,500 words than a sample holds.
 func fullDesk(b *testing.B) *desk {
-	web := replay.Generate(replay.WebOptions{Pages: samplePages + 300, Words: 3500})
+	web := replay.Generate(replay.WebOptions{Pages: sample.Size + 300, Words: 3500})
 	d := newDesk(b, Goal{Seeds: web.Examples("beekeeping", 5)})
 	for url := range web.Pages() {
 		if d.fetch(web, url); d.model.Version() == 0 && d.link(url).Seq == 400 {
@@ -357,7 +316,7 @@ func fullDesk(b *testing.B) *desk {
 		}
 	}
 	d.train()
-	_, err := Relabel(b.Context(), d.store, d.model, 0, 2*samplePages)
+	_, err := Relabel(b.Context(), d.store, d.model, 0, 2*sample.Size)
 	d.must(err)
 	b.ReportAllocs()
 	return d
@@ -380,9 +339,9 @@ func BenchmarkTrain(b *testing.B) {
 
 func BenchmarkScoreLink(b *testing.B) {
 	d := fullDesk(b)
-	pages, referrals := d.learner.sample.pages, 0
+	pages, referrals := d.learner.sample.Pages, 0
 	for i := 0; b.Loop(); i++ {
-		link := &pages[i%len(pages)].link
+		link := &pages[i%len(pages)].Link
 		d.model.ScoreLink(link)
 		referrals += len(link.Referrals)
 	}

@@ -2,20 +2,21 @@ package learn
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/store"
 )
 
 // Learner trains a crawl's models. It learns only from what it reads in the store, so a new Learner carries on where
 // another stopped. It is not safe for concurrent use.
 type Learner struct {
-	goal    Goal
-	sample  sample
-	last    *Model          // nil until the first Train
-	teacher *classify.Model // of the user's labels alone; nil if they have changed
+	goal     Goal
+	records  store.Records
+	sample   *sample.Sample
+	last     *Model          // nil until the first Train
+	ofLabels *classify.Model // trained on the user's labels alone; nil if they have changed
 
 	labelled    int // Totals.Labelled when the examples were last read
 	classifiers int // how many it has trained or loaded
@@ -24,7 +25,7 @@ type Learner struct {
 
 // NewLearner returns a learner for a crawl. It reads nothing until Train.
 func NewLearner(records store.Records, goal Goal) *Learner {
-	return &Learner{goal: goal, labelled: -1, classifiers: 1, sample: sample{records: records, byID: map[store.ID]*page{}}}
+	return &Learner{goal: goal, labelled: -1, classifiers: 1, records: records, sample: sample.New(records)}
 }
 
 // Train reads what is new in the store, trains the next model and stores it.
@@ -33,28 +34,25 @@ func (l *Learner) Train(ctx context.Context) (*Model, error) {
 	if l.goal.All {
 		return nil, nil
 	}
-	counts, err := l.sample.records.Counts(ctx)
+	counts, err := l.resume(ctx)
 	if err != nil {
-		return nil, err
-	}
-	if err := l.resume(ctx, counts.Model); err != nil {
 		return nil, err
 	}
 	m := *l.last
 	labelled, err := l.read(ctx, &m, counts.Totals)
-	if err != nil || len(l.sample.pages) == 0 {
+	if err != nil || len(l.sample.Pages) == 0 {
 		return nil, err
 	}
 	if err := l.learnPages(ctx, &m, counts.Pages); err != nil {
 		return nil, err
 	}
-	m.Links = m.learnLinks(&l.sample)
+	m.learnSteering(l.sample)
 
-	m.Sample = idsOf(l.sample.crawled())
+	m.Understood, m.Sample = m.goal.understanding(), sample.IDs(l.sample.Crawled())
 	m.record(Training{Version: m.Version() + 1, At: time.Now().UTC(), Pages: counts.Pages, Labels: labelled, Labelled: counts.Labelled})
 	data, err := m.encode()
 	if err == nil {
-		err = l.sample.records.PutModel(ctx, m.Version(), data)
+		err = l.records.PutModel(ctx, m.Version(), data)
 	}
 	if err != nil {
 		l.taughtOn = 0
@@ -64,12 +62,18 @@ func (l *Learner) Train(ctx context.Context) (*Model, error) {
 	return &m, nil
 }
 
-// resume takes up the stored model and its sample, unless this learner made it.
-func (l *Learner) resume(ctx context.Context, version int) error {
-	if l.last != nil && l.last.Version() == version {
-		return nil
+// resume gives the crawl's counts, and takes up its model unless this learner made that.
+func (l *Learner) resume(ctx context.Context) (store.Counts, error) {
+	counts, err := l.records.Counts(ctx)
+	if err != nil || l.last != nil && l.last.Version() == counts.Model {
+		return counts, err
 	}
-	m, err := load(ctx, l.sample.records, l.goal)
+	return counts, l.takeUp(ctx)
+}
+
+// takeUp reads the stored model and its sample.
+func (l *Learner) takeUp(ctx context.Context) error {
+	m, err := load(ctx, l.records, l.goal)
 	if err != nil {
 		return err
 	}
@@ -78,48 +82,67 @@ func (l *Learner) resume(ctx context.Context, version int) error {
 			return err
 		}
 	}
-	seeds, err := l.sample.landings(ctx, l.goal.Seeds[:min(len(l.goal.Seeds), seedPages)])
-	if err != nil {
+	if err := l.sample.Resume(ctx, l.goal.Seeds, m.Sample, m.TrainedOn()); err != nil {
 		return err
 	}
-	if err := l.sample.readPages(ctx, slices.Concat(seeds, m.Sample)); err != nil {
-		return err
-	}
-	l.last, l.taughtOn, l.sample.seq = m, 0, max(l.sample.seq, uint64(m.TrainedOn()))
+	l.last, l.taughtOn = m, 0
 	return nil
 }
 
 // read brings the sample, and the labels and templates of m, up to date. It returns how many pages have a label.
 func (l *Learner) read(ctx context.Context, m *Model, totals store.Totals) (labelled int, err error) {
-	s := &l.sample
-	if err := s.refreshLinks(ctx); err != nil {
+	s := l.sample
+	if err := s.CatchUp(ctx, uint64(totals.LastPage)); err != nil {
 		return 0, err
 	}
-	if err := s.catchUp(ctx, uint64(totals.Pages)); err != nil {
-		return 0, err
-	}
-	if m.Labels, err = s.readLabels(ctx); err != nil {
+	var held sample.Labels
+	if m.Labels, held, err = s.ReadLabels(ctx); err != nil {
 		return 0, err
 	}
 	if totals.Labelled != l.labelled {
-		if err := s.readExamples(ctx, m); err != nil {
+		if err := s.ReadExamples(ctx, held, m.pageOfExample); err != nil {
 			return 0, err
 		}
 		l.labelled = totals.Labelled
 	}
-	labelled, relabelled := s.applyLabels(m)
-	if relabelled {
-		l.teacher, l.taughtOn = nil, 0
+	labelled, relabelled := s.ApplyLabels(held, m.Labels)
+	s.Trim()
+	m.Templates = m.Templates.Next(s.Pages)
+	changed, err := l.refreshFeatures(ctx, m)
+	if err != nil {
+		return 0, err
 	}
-	s.trim()
-	m.Templates = m.Templates.next(s.pages)
-	changed, err := s.refreshFeatures(ctx, m)
-	if changed > len(s.pages)/4 {
-		l.teacher, l.taughtOn = nil, 0
+	if relabelled || changed > len(s.Pages)/4 {
+		l.ofLabels, l.taughtOn = nil, 0
 	}
-	s.countWords(m.analyzer)
-	m.Languages = s.languages()
-	return labelled, err
+	s.CountWords(m.analyzer, l.goal.Vectors)
+	m.Languages = s.Languages()
+	return labelled, s.TakeCensus(ctx, m.analyzer, totals.Pages)
+}
+
+func (m *Model) pageOfExample(e *store.Example) *sample.Page {
+	doc := e.Response.Doc(e.URL)
+	r := store.Record{Features: m.features(doc), Link: store.Link{ID: store.IDOf(e.URL), URL: e.URL}}
+	r.Page = store.Page{ID: r.Link.ID, URL: e.URL, Title: doc.Title, Language: doc.Language}
+	for _, in := range e.InLinks[:min(len(e.InLinks), store.MaxReferrals)] {
+		r.Link.Referrals = append(r.Link.Referrals, store.Referral{Source: in})
+	}
+	return sample.PageOf(&r)
+}
+
+// refreshFeatures extracts again the pages whose features m would make differently.
+func (l *Learner) refreshFeatures(ctx context.Context, m *Model) (changed int, err error) {
+	for _, p := range l.sample.Crawled() {
+		r := store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}
+		if m.Stale(&r) {
+			if err := m.reread(ctx, l.records, &r); err != nil {
+				return changed, err
+			}
+			p.SetFeatures(r.Features)
+			changed++
+		}
+	}
+	return changed, nil
 }
 
 func (m *Model) record(t Training) {

@@ -1,19 +1,16 @@
 package learn
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/binary"
-	"encoding/gob"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/learn/internal/linkmodel"
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/template"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -26,7 +23,7 @@ type Model struct {
 	classifier *classify.Model
 	fixed      *classify.Model // the goal's Fixed classifier, before any correction
 	analyzer   *extract.Analyzer
-	witnesses  *sync.Pool // for the memory of their slices
+	wishes     wishes
 }
 
 // learned is the part of a Model that is stored. The rest comes from the crawl's goal.
@@ -34,18 +31,15 @@ type learned struct {
 	History    []Training // the last is this model's own
 	Classifier []byte     // nil if there is none yet, or it is the goal's own
 	TaughtOn   int        // pages stored when the classifier was trained
-	WordsOnly  bool       // the classifier knows only the words that pages say
+	WordsOnly  bool       // the classifier knows only what pages say and where they stand
 	Languages  []string   // the commonest in the sample, the commonest first; never empty
-	Labels     []userLabel
-	Templates  templates
-	Links      linkModel
+	Labels     sample.Labels
+	Templates  template.Set
+	Opinions   opinions
+	Steering   linkmodel.Model
+	Keywords   []string
+	Understood string     // the goal's words, as they were read for this training
 	Sample     []store.ID // lets the next learner pick up where this one was
-}
-
-// userLabel is the user's word on a page. A model holds them in the order of their ids.
-type userLabel struct {
-	ID    store.ID
-	Label string
 }
 
 // Training is the record of one model.
@@ -63,7 +57,7 @@ const maxHistory = 400
 
 // Initial is version 0 of a goal's model. It has learned nothing, but can read pages and score links.
 func Initial(goal Goal) (*Model, error) {
-	m := &Model{goal: goal, targets: goal.Targets, witnesses: new(sync.Pool)}
+	m := &Model{goal: goal, targets: goal.Targets}
 	m.Languages = []string{""}
 	var err error
 	if goal.Fixed != nil {
@@ -81,10 +75,10 @@ func Initial(goal Goal) (*Model, error) {
 			return nil, err
 		}
 	}
-	if goal.Topic != "" && len(m.stems(goal.Topic)) == 0 {
-		return nil, fmt.Errorf("the topic %q has only words that nearly every page has: name the subject itself", goal.Topic)
+	if m.wishes, err = goal.wishes(); err != nil {
+		return nil, err
 	}
-	m.Links = m.priorLinks()
+	m.Steering = m.priorSteering(m.cues())
 	return m, nil
 }
 
@@ -117,46 +111,6 @@ func load(ctx context.Context, records store.Records, goal Goal) (*Model, error)
 		return nil, fmt.Errorf("cannot read the crawl's model %d: %w", version, err)
 	}
 	return m, nil
-}
-
-// modelFormat is the first byte of a stored model. It goes up with any change to the features or their keys.
-const modelFormat = 1
-
-// encode puts the classifier first. It is the largest part and changes least, and the store does not write again what is as it was.
-func (m *Model) encode() ([]byte, error) {
-	rest := m.learned
-	rest.Classifier = nil
-	data := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte{modelFormat}, uint32(len(m.learned.Classifier))))
-	data.Write(m.learned.Classifier)
-	err := gob.NewEncoder(data).Encode(&rest)
-	return data.Bytes(), err
-}
-
-func (m *Model) decode(data []byte) error {
-	if len(data) < 5 || data[0] != modelFormat {
-		return store.ErrNewerFormat
-	}
-	rest := bytes.NewBuffer(data[5:])
-	m.learned = learned{Classifier: rest.Next(int(binary.BigEndian.Uint32(data[1:])))}
-	if err := gob.NewDecoder(rest).Decode(&m.learned); err != nil {
-		return err
-	}
-	m.Templates.Index.rebuild()
-	m.Links.rebuild()
-	if len(m.learned.Classifier) == 0 {
-		return nil
-	}
-	classifier, err := classify.Unmarshal(m.learned.Classifier)
-	if errors.Is(err, classify.ErrOtherRules) { // another release made it; the next training replaces it
-		m.learned.Classifier, m.learned.History[len(m.learned.History)-1].Labelled = nil, -1
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	// After a change of method the stored classifier reads other terms, until the next training replaces it.
-	m.classifier, m.analyzer = classifier, classifier.Analyzer()
-	return nil
 }
 
 // Version counts the crawl's trainings.
@@ -193,7 +147,7 @@ func (m *Model) Classifier() *classify.Model {
 func (m *Model) Targets() []string {
 	names := slices.Clone([]string(m.targets))
 	if len(names) == 0 {
-		if m.goal.hasSubject() || m.goal.All {
+		if names = m.stated(); m.goal.All {
 			names = append(names, Relevant)
 		}
 		if m.classifier != nil {
@@ -207,30 +161,5 @@ func (m *Model) Targets() []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !m.targets.has(name) })
 }
 
-func (m *Model) userLabel(id store.ID) string {
-	i, found := slices.BinarySearchFunc(m.Labels, id, func(l userLabel, id store.ID) int { return cmp.Compare(l.ID, id) })
-	if !found {
-		return ""
-	}
-	return m.Labels[i].Label
-}
-
-// stems are the terms of the user's words. A few words do not tell their language, so they are read in each of the crawl's.
-func (m *Model) stems(text string) (words []extract.Term) {
-	for _, language := range m.Languages {
-		words = m.analyzer.Words(words, text, language)
-	}
-	slices.Sort(words)
-	return slices.Compact(words)
-}
-
-// cues are the words that the user has named what is wanted by: the topic's, and the targets' own names.
-func (m *Model) cues() []extract.Term {
-	words := m.stems(m.goal.Topic)
-	for _, name := range m.Targets() {
-		if name != Relevant {
-			words = append(words, m.stems(name)...)
-		}
-	}
-	return words
-}
+// Keywords are the words, as they were spelled, that best tell the titles of the wanted pages from the rest.
+func (m *Model) Keywords() []string { return m.learned.Keywords }

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
 )
 
 // This file decides which pages stand for Other, where the user has shown few or none.
@@ -35,12 +39,12 @@ const (
 
 // strangers keeps the guesses of Other, the surest first, that chance does not account for. Pages of one type need share
 // no subject, so some of the user's own examples are like none. As large a share of a crawl is no sign of other pages.
-func strangers(guesses []guess, pages int, unlike tally) []guess {
+func strangers(guesses []guess, pages int, unlike table.Tally) []guess {
 	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other })
-	chance := strangerAbroad * unlike.rate(0, unlikeDoubt)
+	chance := strangerAbroad * unlike.Rate(0, unlikeDoubt)
 	expected := chance * float32(pages)
 	excess := float32(len(others)) - expected
-	if excess <= 3*sqrt(expected) { // within three standard deviations
+	if excess <= 3*num.Sqrt(expected) { // within three standard deviations
 		return nil
 	}
 	slices.SortStableFunc(others, func(a, b guess) int { return cmp.Compare(b.trust, a.trust) })
@@ -56,7 +60,7 @@ const (
 
 // merge joins the strangers to the guesses of self-training, which tells the labels apart better than subjects do.
 func merge(strangers, learned []guess) []guess {
-	byPage := map[*page]guess{}
+	byPage := map[*sample.Page]guess{}
 	for _, g := range strangers {
 		if g.trust > likelyOther {
 			byPage[g.page] = g

@@ -54,6 +54,7 @@ func (p *plan) decideGoal(context.Context) (err error) {
 	if len(saved.Seeds) > 0 && slices.Equal(saved.Seeds, p.history.Seeds) {
 		goal.Seeds = nil // so that new seeds are examples too
 	}
+	goal.ByExamples = len(goal.Describe) > 0 && (saved.ByExamples || !p.Resumed && len(labels) > 0)
 	p.Options.DecideGoal(saved, len(labels) > 0 || p.Resumed)
 	if goal.Targets, err = p.targets(*goal, labels); err != nil {
 		return err
@@ -76,8 +77,8 @@ func (p *plan) targets(goal learn.Goal, labels []string) ([]string, error) {
 		if len(typed) == 0 {
 			typed = model.Targets()
 		}
-	case goal.All || goal.Topic != "" || len(goal.Seeds) > 0:
-		labels = append(labels, learn.Relevant, learn.Other)
+	default:
+		labels = append(labels, goal.NamedLabels()...)
 	}
 	slices.Sort(labels)
 	labels = slices.Compact(labels)
@@ -106,8 +107,10 @@ func DescribeGoal(goal learn.Goal) string {
 		return "every page"
 	case len(goal.Targets) > 0 && !slices.Equal(goal.Targets, []string{learn.Relevant}):
 		return "pages labelled " + strings.Join(goal.Targets, " or ")
-	case goal.Topic != "":
+	case goal.Topic != "" && len(goal.Seeds) == 0:
 		return fmt.Sprintf("pages about %q", goal.Topic)
+	case goal.NamesSubject():
+		return "the pages that its descriptions fit"
 	case goal.Fixed != nil:
 		return "the pages that its model wants"
 	case len(goal.Seeds) > 0:

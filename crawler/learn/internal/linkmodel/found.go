@@ -1,8 +1,11 @@
-package learn
+package linkmodel
 
 import (
 	"math"
 
+	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -14,17 +17,13 @@ const (
 	sideBytes   = 56 // as far as those words are looked for
 )
 
-// inAnchor marks the words of Referral.Context that are the anchor's, which come first.
-// Terms of the text block leave this bit free.
-const inAnchor = 1 << 31
-
-// found lists the links on a page, each once, with the evidence that the page gives for them.
-func (m *Model) found(doc *extract.Doc, relevance float32) []store.Found {
+// Found lists the links on a page, each once, with the evidence that the page gives for them.
+func Found(doc *extract.Doc, analyzer *extract.Analyzer, relevance float32) []store.Found {
 	links, ids := bestLinks(doc)
 	found := make([]store.Found, len(links))
-	var lists tallies
+	var lists table.Tallies
 	for _, link := range links {
-		lists.add(link.Path, 0)
+		lists.Add(link.Path, 0, 1)
 	}
 	var words []extract.Term
 	for i, link := range links {
@@ -33,19 +32,19 @@ func (m *Model) found(doc *extract.Doc, relevance float32) []store.Found {
 			Relevance: relevance,
 			Path:      link.Path,
 			Region:    link.Region,
-			Siblings:  uint16(min(lists.get(link.Path).Pages, math.MaxUint16)),
+			Siblings:  uint16(min(lists.Get(link.Path).Pages, math.MaxUint16)),
 			NoFollow:  link.NoFollow || doc.NoFollow,
 			Context:   make([]uint32, 0, anchorWords+2*sideWords),
 		}
 		if link.Segment >= 0 {
 			r.Segment = doc.Segments[link.Segment].Hash
 		}
-		words = m.analyzer.Words(words[:0], link.Anchor, doc.Language)
-		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], inAnchor)
+		words = analyzer.Words(words[:0], link.Anchor, doc.Language)
+		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], sample.InAnchor)
 		before, after := around(doc.Text, link)
-		words = m.analyzer.Words(words[:0], before, doc.Language)
+		words = analyzer.Words(words[:0], before, doc.Language)
 		r.Context = appendWords(r.Context, words[max(len(words)-sideWords, 0):], 0)
-		words = m.analyzer.Words(words[:0], after, doc.Language)
+		words = analyzer.Words(words[:0], after, doc.Language)
 		r.Context = appendWords(r.Context, words[:min(len(words), sideWords)], 0)
 		found[i] = store.Found{ID: ids[i], URL: link.URL, Referral: r}
 	}
@@ -71,7 +70,7 @@ func bestLinks(doc *extract.Doc) (links []*extract.Link, ids []store.ID) {
 }
 
 func merit(link *extract.Link) float32 {
-	return 4*one(!link.NoFollow) + 2*one(link.Region.IsContent()) + one(link.Anchor != "")
+	return 4*num.One(!link.NoFollow) + 2*num.One(link.Region.IsContent()) + num.One(link.Anchor != "")
 }
 
 // around gives the text on each side of a link, cut between words.
@@ -91,12 +90,4 @@ func appendWords(context []uint32, words []extract.Term, mark uint32) []uint32 {
 		context = append(context, uint32(word)|mark)
 	}
 	return context
-}
-
-func splitContext(context []uint32) (anchor, around []uint32) {
-	n := 0
-	for n < len(context) && context[n]&inAnchor != 0 {
-		n++
-	}
-	return context[:n], context[n:]
 }

@@ -1,0 +1,182 @@
+package learn
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/forage/forage/classify/vectors/vectorstest"
+	"github.com/forage/forage/store"
+)
+
+// The words of a small manual's chapters. The first of each names it.
+var chapters = map[string]string{
+	"backup":  "backup restore archive snapshot dump recovery tape copy nightly",
+	"printer": "printer paper toner queue spool duplex tray driver cartridge",
+	"network": "network router packet address subnet gateway cable switch firewall",
+	"release": "release notes fixed version regression upgrade changed bug patch",
+}
+
+const chapterPages = 8
+
+func chapterURL(host, chapter string, i int) string {
+	return fmt.Sprintf("http://%s/%s-%d", host, chapter, i)
+}
+
+// putManual stores a manual whose pages link to the next and the last. Every page has the site's own words, and extra.
+func (d *desk) putManual(host string, extra func(chapter string) string, names ...string) {
+	dice := rand.New(rand.NewPCG(1, 1))
+	for _, chapter := range names {
+		words := strings.Fields(chapters[chapter])
+		for i := range chapterPages {
+			var text strings.Builder
+			for range 40 {
+				fmt.Fprintf(&text, "%s %s ", words[dice.IntN(len(words))], []string{"system", "option", "file", "user"}[dice.IntN(4)])
+			}
+			d.put(chapterURL(host, chapter, i), fmt.Sprintf(`<title>%s %s</title><p>%s %s<p><a href=%s>Previous</a> <a href=%s>Next</a>`,
+				words[0], words[1+i], &text, extra(chapter), chapterURL(host, chapter, i-1), chapterURL(host, chapter, i+1)))
+		}
+	}
+}
+
+func nothing(string) string { return "" }
+
+// wantLabels checks the label of every page of some chapters.
+func (d *desk) wantLabels(host string, want map[string]string) {
+	d.Helper()
+	for chapter, label := range want {
+		for i := range chapterPages {
+			if v := d.verdict(chapterURL(host, chapter, i)); v.Label != label {
+				d.Errorf("page %d on %s is %s at %.2f, want %s", i, chapter, v.Label, v.Score, label)
+			}
+		}
+	}
+}
+
+func TestASubjectIsToldFromTheRestOfItsSite(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "I am looking for pages about backup in the Zorb manual."})
+	d.putManual("a.test", func(string) string { return "Zorb manual" }, "backup", "printer", "release")
+	d.putManual("b.test", nothing, "network")
+	d.train()
+	d.wantLabels("a.test", map[string]string{"backup": Relevant, "printer": Other, "release": Other})
+	d.wantLabels("b.test", map[string]string{"network": Other})
+}
+
+func TestWhatIsRuledOutIsOther(t *testing.T) {
+	for _, goal := range []Goal{{Topic: "backup, but not release notes"}, {Topic: "backup -release"}, {Topic: "backup", Not: []string{"release notes"}}} {
+		d := newDesk(t, goal)
+		d.putManual("a.test", func(chapter string) string {
+			return map[string]string{"release": strings.Repeat("backup restore ", 10)}[chapter]
+		}, "backup", "printer", "release")
+		d.put("http://a.test/", "<p><a href=/x>Backup release notes</a><p><a href=/y>Backup plans</a>")
+		d.train()
+		d.wantLabels("a.test", map[string]string{"backup": Relevant, "printer": Other, "release": Other})
+		d.wantAhead("http://a.test/y", "http://a.test/x")
+	}
+}
+
+func TestDescribedLabelsNeedNoExamples(t *testing.T) {
+	d := newDesk(t, Goal{Describe: []string{"saving=backup and restore", "printing = printers and paper"}})
+	d.putManual("a.test", nothing, "backup", "printer", "network")
+	d.train()
+	d.wantLabels("a.test", map[string]string{"backup": "saving", "printer": "printing", "network": Other})
+	if got := d.model.Targets(); !slices.Equal(got, []string{"printing", "saving"}) {
+		t.Errorf("the targets are %v", got)
+	}
+}
+
+func TestWhenNothingMatchesNothingIsRelevant(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "sailing yachts"})
+	d.putManual("a.test", func(chapter string) string { return map[string]string{"network": "plain sailing"}[chapter] }, "backup", "printer", "network")
+	d.train()
+	d.wantLabels("a.test", map[string]string{"backup": Other, "printer": Other, "network": Other})
+}
+
+func TestGoalsThatSayNothingAreRefused(t *testing.T) {
+	for cause, goal := range map[string]Goal{
+		"only rules things out": {Topic: "except release notes"},
+		"nearly every page":     {Topic: "bees", Not: []string{"the"}},
+		"needs a label":         {Describe: []string{"guides"}},
+		"at most":               {Topic: "bees", Not: slices.Repeat([]string{"wasps"}, maxExclusions+1)},
+	} {
+		if _, err := Initial(goal); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%+v gives %v, want an error with %q", goal, err, cause)
+		}
+	}
+	if _, err := Initial(Goal{Topic: "except release notes", Seeds: []string{"http://a.test/"}}); err != nil {
+		t.Errorf("an exclusion with a seed: %v", err)
+	}
+}
+
+func TestOneNewLabelTakesOnlyItsOwnPage(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup"})
+	d.putManual("a.test", nothing, "backup", "printer", "network")
+	stray := chapterURL("a.test", "backup", chapterPages)
+	d.put(stray, "<title>backup tape</title>"+chapters["backup"])
+	d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: stray, Label: "tapes"}}))
+	d.train()
+	d.wantLabels("a.test", map[string]string{"backup": Relevant})
+}
+
+func TestTakingLabelsBackRestoresTheVerdicts(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup"})
+	d.putManual("a.test", nothing, "backup", "printer", "network")
+	page, labelled := chapterURL("a.test", "printer", 0), chapterURL("a.test", "printer", 1)
+	var relevance []float32
+	for _, label := range []string{"", Relevant, ""} {
+		d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: labelled, Label: label}}))
+		d.train()
+		relevance = append(relevance, d.verdict(page).Relevance)
+	}
+	if relevance[1] <= relevance[0] || relevance[2] != relevance[0] {
+		t.Errorf("before, with and after a label on its neighbour, a page's relevance is %v", relevance)
+	}
+}
+
+func TestTheJudgesLabelsAreItsOwn(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup"})
+	d.putManual("a.test", nothing, "backup", "printer")
+	page := chapterURL("a.test", "printer", 0)
+	d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: page, Label: Relevant, Source: store.FromJudge}}))
+	d.train()
+	if v := d.verdict(page); !v.ByJudge || v.ByUser || !v.Wanted {
+		t.Errorf("the verdict is %+v", v)
+	}
+}
+
+func TestAPageWithoutTheWordsIsCarriedByItsChapter(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup"})
+	d.putManual("a.test", nothing, "backup", "printer", "network")
+	const text = "<title>Limits</title><p>Each system has an option for it. <a href=%s>Previous</a>"
+	inside, outside := chapterURL("a.test", "backup", chapterPages), chapterURL("a.test", "printer", chapterPages)
+	d.put(inside, fmt.Sprintf(text, chapterURL("a.test", "backup", chapterPages-1)))
+	d.put(outside, fmt.Sprintf(text, chapterURL("a.test", "printer", chapterPages-1)))
+	d.train()
+	if in, out := d.verdict(inside).Relevance, d.verdict(outside).Relevance; in < 3*out {
+		t.Errorf("the same page has relevance %.3f in the wanted chapter, and %.3f in another", in, out)
+	}
+}
+
+func TestEverySeedsHostGetsALook(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup"})
+	for _, seed := range []string{"http://a.test/", "http://b.test/"} {
+		_, err := d.store.Add(t.Context(), []store.Addition{{URL: seed, Seed: true}})
+		d.must(err)
+		d.put(seed, "<p><a href=/more>More</a>")
+	}
+	d.putManual("a.test", nothing, "printer", "network")
+	d.train()
+	d.wantAhead("http://b.test/more", "http://a.test/more")
+}
+
+func TestWordVectorsRaiseALinkWithUnseenWords(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "bird", Vectors: vectorstest.Open(t, "bird albatross", "engine piston")})
+	d.put("http://a.test/", "<title>Index</title><p><a href=/1>Albatross</a><p><a href=/2>Piston</a>")
+	d.train()
+	d.wantAhead("http://a.test/1", "http://a.test/2")
+	if !slices.ContainsFunc(d.model.ExplainLink(d.link("http://a.test/1")), func(e Evidence) bool { return e.Weight > 0 && strings.Contains(e.Name, "(Albatross") }) {
+		t.Error("the evidence does not name the word that counted")
+	}
+}

@@ -1,0 +1,255 @@
+package linkmodel
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/params"
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// examiner gives links their features.
+type examiner struct {
+	features
+	Setting
+	model   *Model
+	words   []extract.Term // scratch
+	meaning vectors.Vector // scratch
+
+	// A fetched link's own outcome is in every table. To train on it as if it were still queued, own is taken off each
+	// tally, and the words' opinions come from a usage without its page.
+	own     table.Tally
+	ownPage *sample.Page
+	usage   *usage
+}
+
+func (e *examiner) examine(link *store.Link) {
+	e.features = features{traits: e.traits[:0]}
+	e.measures[anyLink], e.measures[depth] = 1, num.Log(float32(max(link.Depth, 1)))
+	e.measures[muchLinked] = num.Log(float32(max(len(link.Referrals), 1)))
+	e.measures[beside] = e.model.Beside.Get(uint32(link.ID)).Rate(e.base(), besideDoubt) - e.base()
+	e.examineURL(link.URL)
+	e.examineReferrals(link)
+	e.examineMeaning(link)
+	for _, group := range e.Ignored {
+		e.ignore(group)
+	}
+}
+
+func (e *examiner) opinion(word uint32) opinion {
+	if e.usage != nil {
+		return e.usage.opinion(word)
+	}
+	return e.model.Lexicon.opinion(word)
+}
+
+// mostBase is the most that is expected of a group with no outcomes yet. A run of hits in one list says little of the next.
+const mostBase = 0.25
+
+func (e *examiner) base() float32 { return min(e.model.Base, mostBase) }
+
+func (e *examiner) outcomes(key uint32) table.Tally { return e.model.Outcomes.Get(key).Less(e.own) }
+
+// lean is how much better than an untried group a group of pages has turned out. Doubt is in pages.
+func (e *examiner) lean(t table.Tally, doubt float32) float32 {
+	return t.Rate(e.base(), doubt) - e.base()
+}
+
+// novelty falls from 1 as a group is tried, through a half at half as many pages.
+func novelty(t table.Tally, half float32) float32 { return half / (half + max(t.Pages, 0)) }
+
+// The keys of the groups whose outcomes are tallied.
+func hubKey(r *store.Referral) uint32       { return uint32(r.From) }
+func listKey(r *store.Referral) uint32      { return table.Mix(uint32(r.From), r.Path) }
+func paragraphKey(r *store.Referral) uint32 { return table.Mix(r.Segment, uint32(r.From)) }
+func urlWordKey(host uint32, word extract.Term) uint32 {
+	return table.Mix(host, uint32(word))
+}
+
+// maxURLWords is how many words at the end of a URL are read. The last few name its page, the others its section.
+const maxURLWords = 12
+
+// urlWords are valid until the examiner next reads any words.
+func (e *examiner) urlWords(url string) []extract.Term {
+	e.words = e.Analyzer.Words(e.words[:0], sample.Path(url), e.model.Language)
+	return e.words[max(len(e.words)-maxURLWords, 0):]
+}
+
+func (e *examiner) examineURL(url string) {
+	m, hostKey := &e.measures, sample.HostKey(url)
+	onHost, inFolder := e.outcomes(hostKey), e.outcomes(sample.FolderKey(url))
+	m[host], m[folder] = e.lean(onHost, 5), e.lean(inFolder, 3)
+	m[untriedHost], m[untriedFolder] = novelty(onHost, 3), novelty(inFolder, 1)
+	if e.model.SeedHosts.Find(hostKey) >= 0 {
+		e.unexplored = params.Knob("explore", 0.35) * novelty(onHost, params.Knob("half", 2))
+	}
+	e.add(traitShape, shapeOf(strings.TrimSuffix(sample.Path(url), "index.html"), 'a'), 1)
+	words := e.urlWords(url)
+	n := float32(len(words))
+	var named naming
+	for i, word := range words {
+		m[urlMentioned] += e.opinion(uint32(word)).of(mentioned) / n
+		e.add(traitURL, uint32(word), 1/num.Sqrt(n))
+		if !slices.Contains(words[:i], word) {
+			e.raise(likeURLs, e.lean(e.outcomes(urlWordKey(hostKey, word)), 1.5))
+			named.add(e.model.cue(word))
+		}
+	}
+	m[urlCue], m[anchorRuledOut] = min(named.wanted, mostNamed), min(named.ruledOut, 1)
+}
+
+// naming sums the weights of the cues in some words.
+type naming struct{ wanted, ruledOut float32 }
+
+// mostNamed is the most that several cues together count for.
+const mostNamed = 1.5
+
+func (n *naming) add(cue float32) {
+	n.wanted, n.ruledOut = n.wanted+max(cue, 0), n.ruledOut+max(-cue, 0)
+}
+
+// shapeOf hashes a text with each run of letters, and of digits, made one. Capitals become capital.
+func shapeOf(text string, capital byte) (shape uint32) {
+	var last byte
+	for _, c := range []byte(text) {
+		switch {
+		case c >= '0' && c <= '9':
+			c = '0'
+		case c >= 'A' && c <= 'Z':
+			c = capital
+		case c >= 'a' && c <= 'z', c >= utf8.RuneSelf, c == '_', c == '-':
+			c = 'a'
+		}
+		if c != last {
+			shape, last = shape*31+uint32(c), c
+		}
+	}
+	return shape
+}
+
+// Names of one kind look alike, and often end alike: course numbers, people, minerals, diseases.
+const spellingValue = 2
+
+func (e *examiner) examineSpelling(anchor string, share float32) {
+	const shapeBytes, endingBytes = 24, 3
+	if anchor != "" {
+		e.add(traitSpelling, shapeOf(anchor[:min(len(anchor), shapeBytes)], 'A'), spellingValue*share)
+		e.add(traitSpelling, ^shapeOf(anchor[:1], 'A'), spellingValue*share)
+		e.add(traitSpelling, table.Hash(anchor[max(len(anchor)-endingBytes, 0):]), spellingValue*share)
+	}
+}
+
+// entryWorth is how much of the promise of a way in is left at each depth.
+var entryWorth = [...]float32{1, 1, 0.5, 0.25}
+
+func (e *examiner) examineReferrals(link *store.Link) {
+	m := &e.measures
+	share := 1 / float32(max(len(link.Referrals), 1))
+	var sources, flow table.Tally
+	for i := range link.Referrals {
+		r := &link.Referrals[i]
+		// What a site repeats on every page is no page's vote, and says nothing of the links in it but by their anchors.
+		template := !r.Region.IsContent() || e.Templates.Has(sample.HostKey(r.Source.URL), r.Segment)
+		anchor, around := sample.SplitContext(r.Context)
+		if e.examineAnchor(anchor, share); !template {
+			e.examineContext(around, share)
+		}
+		if r.From == 0 { // a sitemap
+			continue
+		}
+		from := e.source(r)
+		e.add(traitSource, from.Class, share)
+		e.add(traitPath, r.Path, share)
+		e.examineSpelling(r.Source.Anchor, share)
+		flow.Add(from.Yield, 1/(from.Links+3))
+		if link.Depth < len(entryWorth) {
+			e.raise(nearEntry, (1-from.Yield)*entryWorth[link.Depth]/(1+float32(r.Siblings)/200))
+		}
+		if template {
+			m[inTemplate] += share
+			continue
+		}
+		sources.Add(from.Yield, 1)
+		e.examineSource(link, r, &from, share)
+		if hub := e.lean(e.outcomes(hubKey(r)), 3); sources.Pages == 1 || hub > m[bestHub] {
+			m[bestHub] = hub
+		}
+	}
+	m[wantedSources], m[unwantedSources] = num.Log(1+sources.Wanted), num.Log(1+max(sources.Pages-sources.Wanted, 0))
+	m[closeSources], m[focusedSources] = e.lean(flow, 0.01), num.Log(1+30*flow.Wanted)
+}
+
+func (e *examiner) examineSource(link *store.Link, r *store.Referral, from *source, share float32) {
+	m := &e.measures
+	e.raise(sourceCue, (1-from.Yield)*from.Cue)
+	e.raise(sourceMentions, from.Mentions)
+	e.raise(sourceTitle, (1-from.Yield)*from.Title)
+	if strings.HasPrefix(link.URL, sample.Folder(r.Source.URL)) {
+		m[insideWanted] += share * from.Yield
+	}
+	inList := e.outcomes(listKey(r))
+	m[hubs] += share * e.lean(e.outcomes(hubKey(r)), 3)
+	m[list] += share * e.lean(inList, 2)
+	m[untriedList] += share * novelty(inList, 2)
+	m[paragraph] += share * e.lean(e.outcomes(paragraphKey(r)), 1)
+}
+
+// usualLinks is how many links a page outside the sample is taken to have, beside those of the list in question.
+const usualLinks = 20
+
+// source gives the model's view of a linking page, or else what was thought of it when it was fetched.
+func (e *examiner) source(r *store.Referral) source {
+	if i := e.model.Pages.Find(uint32(r.From)); i >= 0 {
+		return e.model.Sources[i]
+	}
+	s := e.sourceTitled(r.Source.Title)
+	s.Yield, s.Class, s.Links = r.Relevance, table.Hash(""), float32(r.Siblings)+usualLinks
+	return s
+}
+
+func (e *examiner) sourceTitled(title string) (s source) {
+	const titleBytes = 100
+	e.words = e.Analyzer.Words(e.words[:0], title[:min(len(title), titleBytes)], e.model.Language)
+	for _, word := range e.words {
+		s.Cue, s.Title = max(s.Cue, e.model.cue(word)), max(s.Title, e.opinion(uint32(word)).of(opensWith))
+	}
+	return s
+}
+
+func (e *examiner) examineContext(around []uint32, share float32) {
+	for _, word := range around {
+		o, part := e.opinion(word), share/float32(len(around)+1)
+		e.measures[contextMentioned] += part * o.of(mentioned)
+		e.measures[contextDwelt] += part * o.of(dweltOn)
+		e.raise(contextCue, e.model.cue(extract.Term(word)))
+	}
+}
+
+func (e *examiner) examineAnchor(anchor []uint32, share float32) {
+	if len(anchor) == 0 {
+		return
+	}
+	m, n := &e.measures, float32(len(anchor))
+	var named naming
+	best, title, rarest := float32(-1), float32(0), float32(1)
+	for _, word := range anchor {
+		word &^= sample.InAnchor
+		o := e.opinion(word)
+		m[anchorOpens] += share / n * o.of(opensWith)
+		m[anchorBursty] += share / n * o.of(bursty)
+		best, title, rarest = max(best, o.of(mentioned)), max(title, o.of(titled)), min(rarest, o.of(common))
+		named.add(e.model.cue(extract.Term(word)))
+		e.add(traitAnchor, word, 0.7*share)
+	}
+	e.raise(anchorCue, min(named.wanted, mostNamed)/num.Sqrt(num.Sqrt(n)))
+	e.raise(anchorRuledOut, min(named.ruledOut, 1))
+	m[anchorMentioned] += share * best
+	m[anchorTitles] += share * title
+	m[anchorCommon] += share * rarest
+}

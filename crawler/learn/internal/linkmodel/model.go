@@ -1,0 +1,175 @@
+// Package linkmodel scores links. It holds two logistic regressions, on whether a link's page is wanted and on whether
+// it leads to wanted ones. They start from fitted weights, and learn from how the sample's own links turned out.
+package linkmodel
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/learn/internal/logistic"
+	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/params"
+	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/crawler/learn/internal/template"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+)
+
+// Way is how the user said what they want. Each has its own fitted weights: pages on a subject link to each other,
+// while pages of one kind hang from lists.
+type Way string
+
+// The ways.
+const (
+	FromWords  Way = "words"
+	FromSeeds  Way = "seeds"
+	FromLabels Way = "labels"
+)
+
+// Setting is what a Model needs to read links, and does not store.
+type Setting struct {
+	Analyzer  *extract.Analyzer
+	Templates *template.Set
+	Vectors   *vectors.Table // may be nil
+	Ignored   []string       // Groups to do without
+}
+
+// Model is the regressions, with the tables that turn a link into their features. Every table is bounded by the sample.
+// It never changes once it is made.
+type Model struct {
+	Way      Way
+	Language string // of most pages
+	Cues     []Cue
+
+	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
+	Scale float32
+	Base  float32 // the mean yield
+
+	SeedHosts  table.Index
+	Pages      table.Index // the sample, by the low halves of the ids
+	Sources    []source
+	Outcomes   table.Tallies // by linking page, list, paragraph, folder, word of the URL and host
+	Beside     table.Tallies // by the low half of a link's id: the links that stand near it
+	Lexicon    lexicon
+	Directions directions
+
+	Wanted, Leads logistic.Weights
+}
+
+// Cue is a term by which the user has named what is wanted, with a weight up to 1, or what is not, with one down to -1.
+type Cue struct {
+	Term   extract.Term
+	Weight float32
+}
+
+// source is a page as a source of links.
+type source struct {
+	Yield    float32
+	Class    uint32  // the hash of its label
+	Links    float32 // how many it has
+	Cue      float32 // the weight of the best in its title
+	Mentions float32 // how much it uses the topic's words
+	Title    float32 // the lexicon's opinion of its title's best word
+}
+
+// Prior is the model before it has seen a page.
+func Prior(way Way, language string, cues []Cue) Model {
+	m := Model{Way: way, Language: language, Cues: cues, Scale: 1, Base: 0.3}
+	m.Wanted.Dense, m.Leads.Dense = m.fitted(aimWanted)[:numMeasures], m.fitted(aimLeads)[:numMeasures]
+	return m
+}
+
+// What each regression predicts.
+const (
+	aimWanted = "wanted"
+	aimLeads  = "leading on"
+)
+
+// After the measures, a regression has a fitted weight for how far to trust each part of what a crawl learns.
+const (
+	trustMeasures = numMeasures + iota
+	trustTraits
+)
+
+func (m *Model) regression(aim string) params.Regression {
+	r := params.Regression{Name: "links from " + string(m.Way) + ", " + aim}
+	for _, d := range measures {
+		r.Features = append(r.Features, d.name)
+	}
+	r.Features = append(r.Features, "what the crawl has learned of these", "what it has learned of traits")
+	return r
+}
+
+// ruledOutWeight is not fitted: an exclusion is the user's order, and no sign to be weighed.
+const ruledOutWeight = -5
+
+func (m *Model) fitted(aim string) []float32 {
+	weights := m.regression(aim).Weights()
+	weights[anchorRuledOut] = ruledOutWeight
+	return weights
+}
+
+// Rebuild makes a decoded model ready for use.
+func (m *Model) Rebuild() {
+	for _, x := range []*table.Index{&m.SeedHosts, &m.Pages, &m.Outcomes.Index, &m.Beside.Index, &m.Lexicon.Index, &m.Wanted.Keys, &m.Leads.Keys} {
+		x.Rebuild()
+	}
+}
+
+func (m *Model) cue(word extract.Term) float32 {
+	for _, c := range m.Cues {
+		if c.Term == word {
+			return c.Weight
+		}
+	}
+	return 0
+}
+
+var examiners = sync.Pool{New: func() any { return new(examiner) }} // for the memory of their slices
+
+// examined gives an examiner that holds a link's features. It goes back to examiners after use.
+func (m *Model) examined(link *store.Link, setting Setting) *examiner {
+	e := examiners.Get().(*examiner)
+	e.model, e.Setting = m, setting
+	e.examine(link)
+	return e
+}
+
+// Score is about the chance that a link is, or leads to, a wanted page.
+func (m *Model) Score(link *store.Link, setting Setting) float32 {
+	e := m.examined(link, setting)
+	defer examiners.Put(e)
+	_, either := e.promise()
+	return m.Scale * either
+}
+
+// promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones.
+func (e *examiner) promise() (wanted, either float32) {
+	wanted = num.Chance(e.model.Wanted.Odds(e.measures[:], e.traits))
+	if slices.Contains(e.Ignored, groupTunnel) {
+		return wanted, wanted
+	}
+	leads := params.Knob("tunnel", 1) * num.Chance(e.model.Leads.Odds(e.measures[:], e.traits))
+	return wanted, 1 - (1-wanted)*(1-leads)*(1-e.unexplored)
+}
+
+// Lessons gives the fitter the features of some links: for their being wanted, and for their leading on.
+func (m *Model) Lessons(links []*store.Link, setting Setting) (wanted, leads params.Lesson) {
+	lesson := func(aim string, learned *logistic.Weights) params.Lesson {
+		l := params.Lesson{Regression: m.regression(aim)}
+		fitted := m.fitted(aim)
+		for _, link := range links {
+			e := m.examined(link, setting)
+			ofMeasures := learned.Odds(e.measures[:], nil) - (&logistic.Weights{Dense: fitted}).Odds(e.measures[:], nil)
+			row := append(slices.Clone(e.measures[:]), ofMeasures/trust(fitted[trustMeasures]), learned.Odds(nil, e.traits)/trust(fitted[trustTraits]))
+			l.Rows = append(l.Rows, row)
+			examiners.Put(e)
+		}
+		return l
+	}
+	return lesson(aimWanted, &m.Wanted), lesson(aimLeads, &m.Leads)
+}
+
+// trust keeps a fitted trust above 0, so that a crawl never stops learning.
+func trust(fitted float32) float32 { return max(fitted, 0.2) }

@@ -1,0 +1,117 @@
+// Package template finds the text that a site repeats on its pages, so that nothing is learned from it.
+package template
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/extract"
+)
+
+// A segment joins its host's template when this share of the host's sampled pages hold it, and leaves at half that
+// share. The gap keeps pages from being read again and again for a segment on the edge.
+const (
+	joinShare = 0.4
+	minPages  = 3
+)
+
+// edgeSegments is how many segments at each end of a long page can be template. Menus and footers stand there.
+const edgeSegments = 256
+
+// Set holds the text that each host repeats on its pages: menus, footers, notices.
+type Set struct {
+	Index table.Index // of table.Mix(host, segment)
+}
+
+// Has reports whether a host, by its sample.HostKey, repeats a segment.
+func (t *Set) Has(host, segment uint32) bool { return t.Index.Find(table.Mix(host, segment)) >= 0 }
+
+// Segments lists the hashes of a page's segments, sorted and each once.
+func Segments(doc *extract.Doc) []uint32 {
+	hashes := make([]uint32, 0, min(len(doc.Segments), 2*edgeSegments))
+	for i, s := range doc.Segments {
+		if i < edgeSegments || i >= len(doc.Segments)-edgeSegments {
+			hashes = append(hashes, s.Hash)
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+// stampFactor spreads a segment's hash over a stamp. Stamps are stored.
+const stampFactor = 0x9e3779b97f4a7c15
+
+// Stamp identifies the part of the template that a page holds, so a change elsewhere does not make it stale.
+func (t *Set) Stamp(url string, segments []uint32) (stamp uint64) {
+	host := sample.HostKey(url)
+	for _, segment := range segments {
+		if t.Has(host, segment) {
+			stamp += (uint64(segment) + 1) * stampFactor
+		}
+	}
+	return stamp
+}
+
+// Strip takes out of a page its host's template, and what its markup calls a menu, banner, footer or sidebar.
+func (t *Set) Strip(doc *extract.Doc, segments []uint32) *extract.Doc {
+	host := sample.HostKey(doc.URL)
+	repeated := func(s extract.Segment) bool {
+		if !t.Has(host, s.Hash) {
+			return false
+		}
+		_, listed := slices.BinarySearch(segments, s.Hash)
+		return listed
+	}
+	var content int
+	for _, s := range doc.Segments {
+		if s.Region.IsContent() {
+			content += s.End - s.Start
+		}
+	}
+	if content >= len(doc.Text)/20 { // or else the markup is wrong, as when a header is never closed
+		doc = doc.Without(func(s extract.Segment) bool { return !s.Region.IsContent() })
+	}
+	// Where the pages are one form filled in with numbers, that form is all that there is to go by.
+	if own := doc.Without(repeated); strings.ContainsFunc(own.Text, unicode.IsLetter) {
+		return own
+	}
+	return doc
+}
+
+// Next learns the templates of the hosts in a sample. Copies of one page count once.
+func (t *Set) Next(pages []*sample.Page) Set {
+	var hosts, segments table.Tallies
+	for _, p := range pages {
+		if !p.Repeat {
+			hosts.Add(p.Host, 0, 1)
+		}
+	}
+	var next Set
+	for _, p := range pages {
+		size := hosts.Get(p.Host).Pages
+		if p.Repeat || size < minPages {
+			continue
+		}
+		for _, segment := range p.Features.Segments {
+			key, share := table.Mix(p.Host, segment), float32(joinShare)
+			if t.Index.Find(key) >= 0 {
+				share /= 2
+			}
+			segments.Add(key, 0, 1)
+			if segments.Get(key).Pages >= max(minPages, share*size) {
+				next.Index.Add(key)
+			}
+		}
+	}
+	for _, key := range t.Index.Keys { // hosts that have left the sample keep their templates, while there is room
+		if len(next.Index.Keys) < maxSegments && segments.Index.Find(key) < 0 {
+			next.Index.Add(key)
+		}
+	}
+	return next
+}
+
+const maxSegments = 100_000

@@ -1,0 +1,58 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/forage/forage/classify"
+)
+
+// Self-training takes this share of the pages that get each label, the surest first. Most of a crawl is Other, in more
+// ways than any examples show, so that label takes more.
+const (
+	sureShare      = 0.3
+	sureOtherShare = 0.6
+)
+
+// guessLabels gives the crawled pages whose labels are surest: first to a classifier of the user's labels alone, and
+// then to one that has also seen those guesses, and so knows the crawl's own sites.
+func (l *Learner) guessLabels(ctx context.Context, m *Model, counts labelCounts) ([]guess, error) {
+	var err error
+	if l.ofLabels == nil {
+		if l.ofLabels, err = l.fit(ctx, m, nil); l.ofLabels == nil {
+			return nil, err
+		}
+	}
+	guesses := l.surest(m, l.ofLabels)
+	if len(guesses) == 0 || counts.all > maxGuesses { // so many labels leave a second round little to add
+		return guesses, nil
+	}
+	pupil, err := l.fit(ctx, m, guesses)
+	if pupil == nil {
+		return nil, err
+	}
+	return l.surest(m, pupil), nil
+}
+
+func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
+	var guesses []guess
+	labels := classifier.Labels()
+	byLabel := make([][]guess, len(labels))
+	for _, p := range l.sample.Pages {
+		if p.Label.Label == "" {
+			chances := classifier.Predict(m.termsOf(p))
+			best := slices.Index(chances, slices.Max(chances))
+			byLabel[best] = append(byLabel[best], guess{p, labels[best], float32(chances[best])})
+		}
+	}
+	for i, some := range byLabel {
+		slices.SortStableFunc(some, func(a, b guess) int { return cmp.Compare(b.trust, a.trust) })
+		share := float32(sureShare)
+		if labels[i] == Other {
+			share = sureOtherShare
+		}
+		guesses = append(guesses, some[:int(share*float32(len(some)))]...)
+	}
+	return guesses
+}

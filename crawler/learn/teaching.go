@@ -1,0 +1,157 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/crawler/learn/internal/linkmodel"
+	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/params"
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/crawler/learn/internal/teacher"
+)
+
+// teaching is what the teacher makes of the sample.
+type teaching struct {
+	guesses []guess
+	unlike  table.Tally // the user's examples that it would have called Other
+
+	first teacher.Opinion // of the first subject that is wanted
+	given []teacher.Given
+}
+
+// judgeTrust is what a label of the judge's counts for, beside 1 for the user's.
+const judgeTrust = 0.8
+
+func trustIn(label sample.Label) float32 {
+	if label.ByJudge {
+		return judgeTrust
+	}
+	return 1
+}
+
+// askTeacher has each subject judged. It gives m its opinions and their cues.
+func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (taught teaching) {
+	pages, t := l.sample.Pages, teacher.New(l.sample, l.goal.Vectors)
+	for _, p := range pages {
+		p.Mentions = 0
+	}
+	ruledOut, cues := m.ruledOut(t, len(pages))
+	chances, stated := make([][]float32, len(subjects)), len(m.stated())
+	for n, label := range subjects {
+		subject := teacher.Subject{Words: m.termsOfWords(m.wishes.byLabel[label]), Text: m.wishes.text(label), Given: m.given(pages, label), RuledOut: ruledOut}
+		subject.OfAKind = stated == 0
+		opinion := t.Judge(&subject)
+		if chances[n] = opinion.Chances; m.targets.has(label) {
+			if taught.given == nil {
+				taught.first, taught.given = opinion, subject.Given
+			}
+			cues = appendCues(cues, opinion.Cues, 1)
+			for i, mentions := range opinion.Mentions {
+				pages[i].Mentions = max(pages[i].Mentions, mentions)
+			}
+		}
+	}
+	m.Steering.Cues = append(cues, m.Steering.Cues...) // the first for a term counts
+	yieldToKinds(chances[:stated], chances[stated:], subjects[stated:], counts)
+	if stated > 0 {
+		m.Opinions = newOpinions(pages, subjects[:stated], chances[:stated], counts.crawled, ofSubjects)
+	} else {
+		m.Opinions = newOpinions(pages, subjects, chances, counts.crawled, ofKinds)
+	}
+	taught.guess(m, pages, subjects, chances)
+	return taught
+}
+
+// ruledOut gives each page the chance that an exclusion covers it, and the exclusions' cues.
+func (m *Model) ruledOut(t *teacher.Teacher, pages int) (chances []float32, cues []linkmodel.Cue) {
+	chances = make([]float32, pages)
+	for _, words := range m.wishes.not {
+		opinion := t.Judge(&teacher.Subject{Words: m.termsOfWords(words), Text: strings.Join(words, " "), Given: make([]teacher.Given, pages)})
+		for i, chance := range opinion.Chances {
+			chances[i] = max(chances[i], num.Chance(2*num.Odds(chance)+1))
+		}
+		cues = appendCues(cues, opinion.Cues, -1/float32(len(words)))
+	}
+	return chances, cues
+}
+
+func appendCues(cues []linkmodel.Cue, more []teacher.Cue, scale float32) []linkmodel.Cue {
+	for _, c := range more {
+		cues = append(cues, linkmodel.Cue{Term: c.Term, Weight: scale * c.Weight})
+	}
+	return cues
+}
+
+// given tells what is known of each page, as it bears on one label.
+func (m *Model) given(pages []*sample.Page, label string) []teacher.Given {
+	all := make([]teacher.Given, len(pages))
+	for i, p := range pages {
+		switch given := m.goal.given(p.Label.Label, &p.Link); {
+		case given == "":
+		case given != label && m.targets.has(given) && m.targets.has(label) && len(m.stated()) > 0: // they may well share a subject
+			all[i].Aside = true
+		default:
+			all[i] = teacher.Given{Trust: trustIn(p.Label), Wanted: given == label}
+		}
+	}
+	return all
+}
+
+// A label that the user made up has half its claim on the pages of a stated subject with this many examples.
+const halfClaim = 2.5
+
+// yieldToKinds settles who gets a page that is both on a stated subject and like the examples of a made-up label.
+// The made-up one is the more particular, but one or two examples do not show where it ends.
+func yieldToKinds(stated, kinds [][]float32, names []string, counts *labelCounts) {
+	for k, kind := range kinds {
+		examples := float32(counts.ofKind[names[k]])
+		claim := examples * examples / (examples*examples + halfClaim*halfClaim)
+		for _, subject := range stated {
+			for i := range kind {
+				kind[i] *= 1 - subject[i]*(1-claim)
+				subject[i] *= 1 - claim*kind[i]
+			}
+		}
+	}
+}
+
+// guess gives a page the subject that it is on, or Other if it is on none. One that is on several is left to the classifier.
+func (t *teaching) guess(m *Model, pages []*sample.Page, subjects []string, chances [][]float32) {
+	ofPage := make([]float32, len(subjects))
+	for i, p := range pages {
+		for n := range subjects {
+			ofPage[n] = chances[n][i]
+		}
+		best := slices.Index(ofPage, slices.Max(ofPage))
+		chance := ofPage[best]
+		ofPage[best] = 0
+		switch given := m.goal.given(p.Label.Label, &p.Link); {
+		case given == Other:
+		case given != "":
+			t.unlike.Add(num.One(chance < 0.5), 1)
+		case chance < 0.5:
+			t.guesses = append(t.guesses, guess{p, Other, 1 - chance})
+		case slices.Max(ofPage) < max(0.5, chance-clearLead):
+			t.guesses = append(t.guesses, guess{p, subjects[best], chance})
+		}
+	}
+}
+
+// clearLead is how much likelier a page must be on one subject than on another to be guessed for it.
+const clearLead = 0.25
+
+// hintWorth is the most relevance that a page gets for only mentioning the topic. Until a page on the topic is found,
+// such mentions are all that there is to steer by.
+const hintWorth = 0.4
+
+// relevance is what a page is worth as a sign of more, by the first subject.
+func (t *teaching) relevance(page int) float32 {
+	chance, given := t.first.Chances[page], t.given[page]
+	chance = num.Chance(params.Knob("sharp", 0.6)*num.Odds(chance) + params.Knob("wide", 0.3))
+	if t.first.Mentions != nil {
+		chance = max(chance, params.Knob("hint", hintWorth)*t.first.Mentions[page])
+	}
+	return chance + given.Trust*(num.One(given.Wanted)-chance)
+}

@@ -1,0 +1,58 @@
+package linkgraph_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/forage/forage/linkgraph"
+)
+
+func TestValuesFadeAlongAChain(t *testing.T) {
+	chain := make(linkgraph.Ties, 5) // the last node stands alone
+	for i := range int32(3) {
+		chain[i] = append(chain[i], linkgraph.Tie{To: i + 1, Weight: 1})
+		chain[i+1] = append(chain[i+1], linkgraph.Tie{To: i, Weight: 1})
+	}
+	got := linkgraph.Spread([]float32{1, 0, 0, 0, 0}, chain)
+	for i := range 4 {
+		if got[i] <= got[i+1] {
+			t.Errorf("node %d has no more than the next: %v", i, got)
+		}
+	}
+}
+
+func TestASmallGroupSaysMoreThanALargeOne(t *testing.T) {
+	groups := linkgraph.Groups{{Members: []int32{0, 1}}, {Members: []int32{0, 2}, Size: 100}}
+	if got := linkgraph.Around([]float32{0, 1, 0}, make([]float32, 3), 0.01, groups)[0]; got < 0.9 {
+		t.Errorf("a node whose only close neighbour has 1 gets %v", got)
+	}
+	if best := groups.Best([]float32{1, 0, 0}, 1); best[0] != 0 || best[1] <= best[2] {
+		t.Errorf("the best groups give %v", best)
+	}
+}
+
+func TestGroupsSpreadAsTheirPairsWouldAndWithinBounds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		own := rapid.SliceOfN(rapid.Float32Range(0, 1), 1, 12).Draw(t, "own")
+		var groups linkgraph.Groups
+		ties := make(linkgraph.Ties, len(own))
+		for _, members := range rapid.SliceOfN(rapid.SliceOfDistinct(rapid.Int32Range(0, int32(len(own)-1)), rapid.ID), 0, 5).Draw(t, "groups") {
+			groups = append(groups, linkgraph.Group{Members: members})
+			for _, a := range members {
+				for _, b := range slices.DeleteFunc(slices.Clone(members), func(b int32) bool { return b == a }) {
+					ties[a] = append(ties[a], linkgraph.Tie{To: b, Weight: float32(math.Pow(float64(len(members)), -1.5))})
+				}
+			}
+		}
+		const slack = 1e-4
+		want := linkgraph.Spread(own, ties)
+		for i, got := range linkgraph.Spread(own, groups) {
+			if math.Abs(float64(got-want[i])) > slack || got < slices.Min(own)-slack || got > slices.Max(own)+slack {
+				t.Fatalf("node %d gets %v, and %v by pairs", i, got, want[i])
+			}
+		}
+	})
+}

@@ -63,6 +63,7 @@ func (v *View) weigh(r *store.Record, doc *extract.Doc, guess string, scores map
 	w := Weights{Against: slices.MaxFunc(rivals, func(a, b string) int { return cmp.Compare(scores[a], scores[b]) })}
 	w.Total = logOdds(scores[guess], scores[w.Against])
 	w.Components = components(v.termWeights(r, guess, w.Against), plainSpellings(v.Classifier.Analyzer(), doc, r.Link.Sources()))
+	w.Neighbours = v.Model.FromNeighbours(r, guess) - v.Model.FromNeighbours(r, w.Against)
 	w.Baseline = w.Total - w.Neighbours
 	for _, c := range w.Components {
 		w.Baseline -= c.Weight

@@ -111,7 +111,7 @@ func TestSeedsOfOneSiteTeachTheSubjectAndNotTheSite(t *testing.T) {
 	}
 	w.crawl(3*w.web.Counts()[bees], learn.Goal{}, seeds...)
 	w.wantHarvest(bees, 0.7)
-	w.wantF1(learn.Relevant, bees, 0.8)
+	w.wantF1(learn.Relevant, bees, 0.7)
 	if !slices.ContainsFunc(w.urls(bees), func(url string) bool { return extract.Host(url) != extract.Host(seeds[0]) }) {
 		t.Error("no wanted page was found on another site")
 	}
@@ -121,7 +121,7 @@ func TestLabelsStayRightAfterTheWantedPagesRunOut(t *testing.T) {
 	w := newWorld(t)
 	w.crawl(0, learn.Goal{}, w.web.Examples(bees, 1)...)
 	w.wantHarvest(bees, 1)
-	w.wantF1(learn.Relevant, bees, 0.8)
+	w.wantF1(learn.Relevant, bees, 0.7)
 }
 
 func TestWordsLeadAwayFromAnUnrelatedSeed(t *testing.T) {

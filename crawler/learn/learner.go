@@ -99,7 +99,8 @@ func (l *Learner) read(ctx context.Context, m *Model, totals store.Totals) (labe
 	if m.Labels, held, err = s.ReadLabels(ctx); err != nil {
 		return 0, err
 	}
-	if totals.Labelled != l.labelled {
+	taught := totals.Labelled != l.labelled // a label was given, or a stored page became a seed
+	if taught {
 		if err := s.ReadExamples(ctx, held, m.pageOfExample); err != nil {
 			return 0, err
 		}
@@ -112,7 +113,7 @@ func (l *Learner) read(ctx context.Context, m *Model, totals store.Totals) (labe
 	if err != nil {
 		return 0, err
 	}
-	if relabelled || changed > len(s.Pages)/4 {
+	if taught || relabelled || changed > len(s.Pages)/4 {
 		l.ofLabels, l.taughtOn = nil, 0
 	}
 	s.CountWords(m.analyzer, l.goal.Vectors)

@@ -41,7 +41,7 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 	chances, stated := make([][]float32, len(subjects)), len(m.stated())
 	for n, label := range subjects {
 		subject := teacher.Subject{Words: m.termsOfWords(m.wishes.byLabel[label]), Text: m.wishes.text(label), Given: m.given(pages, label), RuledOut: ruledOut}
-		subject.OfAKind = stated == 0
+		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
 		if chances[n] = opinion.Chances; m.targets.has(label) {
 			if taught.given == nil {

@@ -138,21 +138,13 @@ func (m *Model) weighed(id store.ID, probabilities []float64) []float64 {
 }
 
 // FromNeighbours is what a page's place in the link graph, and its likeness to other pages, add to the log-odds of a
-// label, beside what the classifier makes of the page alone. It is 0 for a page outside the sample.
+// label, beside what the classifier makes of the page alone. It is 0 where the teacher has no opinion.
 func (m *Model) FromNeighbours(r *store.Record, label string) float64 {
 	n := slices.Index(m.Opinions.Labels, label)
-	if m.classifier == nil || len(m.Opinions.Labels) == 0 || n < 0 && label != Other {
+	if m.classifier == nil || n < 0 || !slices.Contains(m.classifier.Labels(), label) {
 		return 0
 	}
-	var sum float32
-	for i, p := range m.classifier.Predict(m.Terms(r)) {
-		if k := slices.Index(m.Opinions.Labels, m.classifier.Labels()[i]); k >= 0 && (k == n || n < 0) {
-			features := m.Opinions.features(r.Page.ID, k, p)
-			sum += m.Opinions.odds(features) - m.Opinions.odds(features[:unseenFeatures])
-		}
-	}
-	if n < 0 {
-		return -float64(sum) / float64(len(m.Opinions.Labels))
-	}
-	return float64(sum)
+	predicted := m.classifier.Predict(m.Terms(r))[slices.Index(m.classifier.Labels(), label)]
+	features := m.Opinions.features(r.Page.ID, n, predicted)
+	return float64(m.Opinions.odds(features) - m.Opinions.odds(features[:unseenFeatures]))
 }

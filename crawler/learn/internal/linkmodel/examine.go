@@ -224,6 +224,7 @@ func (e *examiner) sourceTitled(title string) (s source) {
 
 func (e *examiner) examineContext(around []uint32, share float32) {
 	for _, word := range around {
+		word &^= sample.InProse
 		o, part := e.opinion(word), share/float32(len(around)+1)
 		e.measures[contextMentioned] += part * o.of(mentioned)
 		e.measures[contextDwelt] += part * o.of(dweltOn)

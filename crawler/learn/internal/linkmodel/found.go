@@ -15,6 +15,7 @@ const (
 	anchorWords = 8
 	sideWords   = 4
 	sideBytes   = 56 // as far as those words are looked for
+	proseBytes  = 80 // of other text in a link's paragraph make it running text
 )
 
 // Found lists the links on a page, each once, with the evidence that the page gives for them.
@@ -36,16 +37,20 @@ func Found(doc *extract.Doc, analyzer *extract.Analyzer, relevance float32) []st
 			NoFollow:  link.NoFollow || doc.NoFollow,
 			Context:   make([]uint32, 0, anchorWords+2*sideWords),
 		}
+		var place uint32
 		if link.Segment >= 0 {
-			r.Segment = doc.Segments[link.Segment].Hash
+			segment := &doc.Segments[link.Segment]
+			if r.Segment = segment.Hash; segment.End-segment.Start >= link.End-link.Start+proseBytes {
+				place = sample.InProse
+			}
 		}
 		words = analyzer.Words(words[:0], link.Anchor, doc.Language)
 		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], sample.InAnchor)
 		before, after := around(doc.Text, link)
 		words = analyzer.Words(words[:0], before, doc.Language)
-		r.Context = appendWords(r.Context, words[max(len(words)-sideWords, 0):], 0)
+		r.Context = appendWords(r.Context, words[max(len(words)-sideWords, 0):], place)
 		words = analyzer.Words(words[:0], after, doc.Language)
-		r.Context = appendWords(r.Context, words[:min(len(words), sideWords)], 0)
+		r.Context = appendWords(r.Context, words[:min(len(words), sideWords)], place)
 		found[i] = store.Found{ID: ids[i], URL: link.URL, Referral: r}
 	}
 	return found

@@ -45,6 +45,7 @@ type Model struct {
 	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
 	Scale float32
 	Base  float32 // the mean yield
+	Prose float32 // the share of the links to the sample's pages that stand in running text
 
 	SeedHosts  table.Index
 	Pages      table.Index // the sample, by the low halves of the ids
@@ -75,7 +76,7 @@ type source struct {
 
 // Prior is the model before it has seen a page.
 func Prior(way Way, language string, cues []Cue) Model {
-	m := Model{Way: way, Language: language, Cues: cues, Scale: 1, Base: 0.3}
+	m := Model{Way: way, Language: language, Cues: cues, Scale: 1, Base: 0.3, Prose: 0.5}
 	m.Wanted.Dense, m.Leads.Dense = m.fitted(aimWanted)[:numMeasures], m.fitted(aimLeads)[:numMeasures]
 	return m
 }
@@ -98,17 +99,28 @@ func (m *Model) regression(aim string) params.Regression {
 		r.Features = append(r.Features, d.name)
 	}
 	r.Features = append(r.Features, "what the crawl has learned of these", "what it has learned of traits")
+	for _, name := range r.Features {
+		r.Features = append(r.Features, name+", in prose")
+	}
 	return r
 }
 
 // ruledOutWeight is not fitted: an exclusion is the user's order, and no sign to be weighed.
 const ruledOutWeight = -5
 
+// fitted gives the weights for this crawl. In an encyclopedia a link's words tell most, and in a manual its place does,
+// so each weight has a second part that counts by how much of the linking is done in prose.
 func (m *Model) fitted(aim string) []float32 {
-	weights := m.regression(aim).Weights()
+	both := m.regression(aim).Weights()
+	weights := both[:len(both)/2]
+	for i, change := range both[len(weights):] {
+		weights[i] += m.proseLean() * change
+	}
 	weights[anchorRuledOut] = ruledOutWeight
 	return weights
 }
+
+func (m *Model) proseLean() float32 { return m.Prose - 0.5 }
 
 // Rebuild makes a decoded model ready for use.
 func (m *Model) Rebuild() {
@@ -163,6 +175,9 @@ func (m *Model) Lessons(links []*store.Link, setting Setting) (wanted, leads par
 			e := m.examined(link, setting)
 			ofMeasures := learned.Odds(e.measures[:], nil) - (&logistic.Weights{Dense: fitted}).Odds(e.measures[:], nil)
 			row := append(slices.Clone(e.measures[:]), ofMeasures/trust(fitted[trustMeasures]), learned.Odds(nil, e.traits)/trust(fitted[trustTraits]))
+			for _, value := range row {
+				row = append(row, m.proseLean()*value)
+			}
 			l.Rows = append(l.Rows, row)
 			examiners.Put(e)
 		}

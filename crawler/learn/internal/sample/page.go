@@ -102,9 +102,11 @@ func Path(url string) string {
 	return ""
 }
 
-// InAnchor marks the words of a referral's Context that are the anchor's, which come first.
-// Terms of the text block leave this bit free.
-const InAnchor = 1 << 31
+// Marks on the words of a referral's Context. Terms of the text block leave these bits free.
+const (
+	InAnchor = 1 << 31 // it is the anchor's; these come first
+	InProse  = 1 << 30 // it is near a link that stands in running text, and not alone or in a list
+)
 
 // SplitContext parts a referral's Context into the words of its anchor, still marked, and those around it.
 func SplitContext(context []uint32) (anchor, around []uint32) {

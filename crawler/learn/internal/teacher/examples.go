@@ -20,12 +20,15 @@ func (t *Teacher) fromExamples(subject *Subject) grounds {
 
 	var g grounds
 	g.add("like the examples", mapped(like, func(_ int, x float32) float32 { return x - typical }))
+	g.add("not far from the examples", notFar(like, typical))
 	g.add("more than like the crawl", mapped(like, func(i int, x float32) float32 { return x - crawl[i] }))
-	g.add("contrast, spread", ofBest(t.graph.spread(mapped(contrast, func(i int, x float32) float32 { return max(x, anchors[i]) }))))
+	g.add("contrast, spread", ofBest(t.graph.spread(contrast)))
 	names, best := t.sharedNames(anchors)
 	g.add("named as the examples are", names)
-	g.add("unlike them and named otherwise", mapped(like, func(i int, x float32) float32 { return (best - names[i]) * num.Chance(5*(typical-x)-2) }))
-	g.add("unlike them but named so", mapped(like, func(i int, x float32) float32 { return names[i] * num.Chance(5*(typical-x)-2) * num.Clamp(typical-leastTypical, 0, 1) }))
+	g.add("like them or named so", mapped(like, func(i int, x float32) float32 { return (names[i] - best) * num.Chance(5*(typical-x)-2) }))
+	g.add("more than named so", mapped(like, func(i int, x float32) float32 {
+		return -names[i] * num.Chance(5*(typical-x)-2) * num.Clamp(typical-leastTypical, 0, 1)
+	}))
 	g.addToAll("the examples are alike", typical-leastTypical)
 	g.addToAll("the examples are few", 1/max(num.Sum(anchors), 1))
 	g.add("meaning", t.meaning.likePages(anchors))
@@ -45,6 +48,14 @@ func (t *Teacher) againstKinds(subject *Subject, like []float32) []float32 {
 	}
 	sure := num.Sum(others) / (num.Sum(others) + 3)
 	return mapped(logs(t.text.likeness(others)), func(i int, x float32) float32 { return sure * (like[i] - x) })
+}
+
+// notFar is 0 for a page that is nearly as like the subject as a typical one, and falls from there. Where typical pages
+// are hardly alike, as pages of one type may be, it stays 0.
+func notFar(like []float32, typical float32) []float32 {
+	const near = 0.6
+	tight := num.Clamp(2*(typical-leastTypical), 0, 1)
+	return mapped(like, func(_ int, x float32) float32 { return tight * num.Clamp(x-typical+near, -1.5, 0) })
 }
 
 // leastTypical is the logarithm of a cosine of 0.06. Pages that are less alike share no subject, even if none are nearer.

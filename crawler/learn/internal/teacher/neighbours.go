@@ -68,6 +68,7 @@ func (t *Teacher) addLikeness(f *features, subject *Subject, told []float32) {
 	})
 	misses := logs(t.text.likeness(near))
 	f.add("like the subject", mapped(like, func(_ int, x float32) float32 { return x - typical }))
+	f.add("not far from the subject", notFar(like, typical))
 	f.add("more than like the near misses", mapped(like, func(i int, x float32) float32 {
 		contrast := 3 * (x - misses[i])
 		return 2 * contrast / (1 + max(contrast, -contrast))

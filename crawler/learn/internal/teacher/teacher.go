@@ -81,6 +81,7 @@ type grounds struct {
 	cues     []Cue
 	mentions []float32
 	alone    []float32 // each page's chance by its own use of the words
+	found    float32   // how sure it is that any page is on them
 }
 
 // Judge gives each page its chance of being on a subject.
@@ -95,7 +96,7 @@ func (t *Teacher) Judge(subject *Subject) Opinion {
 	g := evidence(subject)
 	g.addToAll("any page", 1)
 	// With no page that is given as wanted or dwells on the words, the best are only the least bad.
-	found := slices.Max(slices.Concat(g.alone, subject.anchors(), []float32{0}))
+	found := slices.Max(append(subject.anchors(), g.found))
 
 	o := Opinion{Mentions: g.mentions, Cues: g.cues}
 	for round := range Rounds {

@@ -155,6 +155,22 @@ const (
 	fullProminence  = 0.8
 )
 
+// manyWords is the length from which a topic is not found by one of its words alone, which may have another sense.
+const manyWords = 4
+
+// found is how sure it is that some page is on the topic, given each one's chance by its own use of the words.
+func (q *query) found(alone []float32) (found float32) {
+	for i, uses := range q.uses {
+		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.count == 0 && !u.title }))
+		if used < 2 && len(uses) >= manyWords {
+			found = max(found, alone[i]/3)
+		} else {
+			found = max(found, alone[i])
+		}
+	}
+	return found
+}
+
 // fromWords is the evidence of the user's words.
 func (t *Teacher) fromWords(subject *Subject) grounds {
 	pages := t.sample.Pages
@@ -169,6 +185,7 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 	g.alone = mapped(prominence, func(_ int, x float32) float32 {
 		return num.Clamp((x-leastProminence)/(fullProminence-leastProminence), 0, 1)
 	})
+	g.found = q.found(g.alone)
 	g.add("match", match)
 	g.add("match, spread", ofBest(t.graph.spread(match)))
 	g.add("prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(x + 0.2) }))
@@ -176,7 +193,9 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 	g.add("words in the title", capped(func(u *use) float32 { return num.One(u.title) }))
 	g.add("words in the URL", capped(func(u *use) float32 { return num.One(u.path) }))
 	g.add("words in links to it", capped(func(u *use) float32 { return min(u.anchors, 1) }))
-	g.add("mostly links", t.each(func(p *sample.Page) float32 { return float32(len(p.Out)) / (float32(len(p.Out)) + p.Words.Length + 20) }))
+	g.add("more text than links", t.each(func(p *sample.Page) float32 {
+		return -float32(len(p.Out)) / (float32(len(p.Out)) + p.Words.Length + 20)
+	}))
 	g.addToAll("the best prominence", num.Log(num.MeanOfBest(prominence, bestPages)+0.2))
 	meaning := t.meaning.likeText(subject.Text)
 	g.add("meaning", meaning)

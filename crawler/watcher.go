@@ -144,7 +144,7 @@ func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmissio
 	return n, w.store.PutNote(ctx, noteAdmitted, []byte(n.position.settings))
 }
 
-// queueExamples queues the URLs that have a label, and have neither a page nor an example yet.
+// queueExamples queues the URLs that the user has labelled, and that have neither a page nor an example yet.
 func (w *watcher) queueExamples(ctx context.Context, retryFailed bool) error {
 	labels, err := w.store.Labels(ctx)
 	if err != nil {
@@ -152,6 +152,9 @@ func (w *watcher) queueExamples(ctx context.Context, retryFailed bool) error {
 	}
 	var urls []string
 	for _, label := range labels {
+		if label.Source != store.FromUser {
+			continue // only the user's word makes an address trusted, and the judge's pages are stored
+		}
 		if _, err := extract.Normalize(label.URL); err != nil || label.Label == "" {
 			continue // an example from a file may have a name and no URL
 		}

@@ -55,7 +55,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	// The slow steps come last, so that a slip in a setting is reported at once.
 	steps := []func(context.Context) error{
 		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork, p.checkSearch,
-		p.readLabels, p.decideGoal, p.openArchive, p.openVectors, p.openJudge,
+		p.readLabels, p.decideGoal, p.trimGoal, p.openArchive, p.openVectors, p.openJudge,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -150,6 +150,15 @@ func (p *plan) fillOptions(context.Context) error {
 	}
 	_, err := scope.New(o.Scope)
 	return err
+}
+
+// trimGoal keeps a long list of seeds out of the goal, which every command reads. The learner starts from the first
+// few, and knows the rest by their links.
+func (p *plan) trimGoal(context.Context) error {
+	const most = 2000
+	goal := &p.Options.Goal
+	goal.Seeds = goal.Seeds[:min(len(goal.Seeds), most)]
+	return nil
 }
 
 // checkNetwork tries the proxy's address, the headers and the browser, with no request.

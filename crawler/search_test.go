@@ -26,7 +26,7 @@ func results(urlsAndTitles ...string) reply {
 	}
 }
 
-var searching = crawler.Options{Search: "http://search.test", Goal: learn.Goal{Topic: "honey bees"}}
+var searching = crawler.Options{Search: "http://search.test", Goal: learn.Goal{Topic: "honey bees, but not wasps"}}
 
 func TestResultsAreAdmittedAndScoredLikeAnyLink(t *testing.T) {
 	r := routes{"a.test/*": page(), "search.test/*": inTurn(results(
@@ -100,8 +100,8 @@ func TestSearchingIsBounded(t *testing.T) {
 	onWeb(t, routes{"a.test/*": titled, "search.test/*": fresh}, func(w *web) {
 		w.crawl(searching)
 		w.crawl(searching)
-		if n < 3 || n > search.MaxQueries {
-			t.Errorf("%d queries", n)
+		if n <= 3 || n > search.MaxQueries {
+			t.Errorf("%d queries, of which the topic alone gives three", n)
 		}
 	})
 }

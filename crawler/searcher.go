@@ -104,8 +104,8 @@ func (s *searcher) ask(ctx context.Context, p *policy.Policy) (searched, error) 
 		return done, err
 	}
 	var ok bool
-	text, words := s.options.Goal.Topic, extract.Keywords(strings.ToLower(s.options.Goal.Topic))
-	if done.Query, ok = log.Next(search.Subject{Text: text, Words: words}); !ok {
+	text, words := s.options.Goal.Wanted()
+	if done.Query, ok = log.Next(search.Subject{Text: text, Words: words, Learned: p.Model.Keywords()}); !ok {
 		return done, nil
 	}
 	done.At = time.Now()

@@ -63,7 +63,8 @@ func isDrawnTwice(n *html.Node) bool {
 // cutFormula finds the first TeX between delimiters in a text. A single dollar sign is one only if the caller is sure.
 func cutFormula(text string, dollars bool) (before string, f formula, after string) {
 	for i := 0; i+1 < len(text); i++ {
-		closer, width := "", 2
+		var closer string
+		width := 2
 		switch opener := text[i : i+2]; {
 		case opener == `\(`:
 			closer = `\)`

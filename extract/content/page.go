@@ -241,7 +241,7 @@ func (r *pageReader) breakLine(br *html.Node, c context) {
 	if c.code {
 		br.AppendChild(textNode("\n"))
 	} else if line := bytes.TrimRight(r.line, " \n"); len(line) > 0 {
-		r.line = append(line, '\n')
+		r.line = append(r.line[:len(line)], '\n')
 	}
 }
 

@@ -27,7 +27,7 @@ type parquetWriter[R any] struct {
 	text    int // bytes of it in this row group
 }
 
-func newParquetWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) {
+func newParquetWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) { //nolint:unparam // It is a row of formats.
 	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows)}
 	fields := make([]reflect.StructField, len(columns))
 	for i, c := range columns {

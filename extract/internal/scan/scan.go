@@ -60,7 +60,7 @@ type Attribute struct {
 // New returns a Scanner at the start of a source.
 func New(source []byte) *Scanner { return &Scanner{rest: source} }
 
-// NextIsMarkup, after a start tag such as that of noscript, has the element's content read as any other.
+// NextIsMarkup has the content of the element that has just started, such as noscript, read as any other.
 func (s *Scanner) NextIsMarkup() { s.rawIn = 0 }
 
 // Next reads a token.

@@ -16,26 +16,26 @@ func ours(source string, cdata bool) (tokens []string) {
 	s := New([]byte(source))
 	s.AllowCDATA = cdata
 	for kind := s.Next(); kind != End; kind = s.Next() {
-		token := fmt.Sprintf("%q", s.Raw)
+		token := fmt.Appendf(nil, "%q", s.Raw)
 		switch kind {
 		case Text:
-			token += " text " + string(s.Text())
+			token = fmt.Append(token, " text ", string(s.Text()))
 		case EndTag:
-			token += " end " + clean(s.Name)
+			token = fmt.Append(token, " end ", clean(s.Name))
 		case StartTag:
 			seen, selfClosing := map[string]bool{}, s.SelfClosing
 			for i, a := range s.Attributes {
 				// Against the Standard, x/net/html lets the slash that ends a repeated attribute's value close its tag.
 				selfClosing = selfClosing || seen[string(a.Name)] && i == len(s.Attributes)-1 && strings.HasSuffix(string(s.Raw), "/>")
 				if !seen[string(a.Name)] {
-					token += fmt.Sprintf(" %s=%q", clean(a.Name), a.Value())
+					token = fmt.Appendf(token, " %s=%q", clean(a.Name), a.Value())
 				}
 				seen[string(a.Name)] = true
 			}
-			token += fmt.Sprint(" start ", clean(s.Name), selfClosing)
+			token = fmt.Append(token, " start ", clean(s.Name), selfClosing)
 		default:
 		}
-		tokens = append(tokens, token)
+		tokens = append(tokens, string(token))
 	}
 	return tokens
 }
@@ -44,20 +44,20 @@ func theirs(source string, cdata bool) (tokens []string) {
 	z := html.NewTokenizer(strings.NewReader(source))
 	z.AllowCDATA(cdata)
 	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
-		token := fmt.Sprintf("%q", z.Raw())
+		token := fmt.Appendf(nil, "%q", z.Raw())
 		switch t := z.Token(); kind {
 		case html.TextToken:
-			token += " text " + t.Data
+			token = fmt.Append(token, " text ", t.Data)
 		case html.EndTagToken:
-			token += " end " + t.Data
+			token = fmt.Append(token, " end ", t.Data)
 		case html.StartTagToken, html.SelfClosingTagToken:
 			for _, a := range t.Attr {
-				token += fmt.Sprintf(" %s=%q", a.Key, a.Val)
+				token = fmt.Appendf(token, " %s=%q", a.Key, a.Val)
 			}
-			token += fmt.Sprint(" start ", t.Data, kind == html.SelfClosingTagToken)
+			token = fmt.Append(token, " start ", t.Data, kind == html.SelfClosingTagToken)
 		default:
 		}
-		tokens = append(tokens, token)
+		tokens = append(tokens, string(token))
 	}
 	return tokens
 }

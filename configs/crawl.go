@@ -74,6 +74,7 @@ func NewCrawl() *Crawl {
 	add("deny", list(&c.Scope.Deny, parseRegexp), "never follow URLs that match `REGEX` (repeatable)")
 	add("also-host", list(&c.Scope.AlsoHosts, parseText), "widen the scope to hosts that match `PATTERN`, such as *.example.org (repeatable)")
 	add("sitemaps", toggle(&c.Sitemaps), "also queue what the sites' sitemaps list")
+	add("no-pdf", toggle(&c.Scope.NoPDF), "list PDFs as files, and do not read them")
 	add("order", enum(&c.Breadth, []string{"best", "breadth"}, false, true), "breadth is the same crawl with no steering")
 	add("revisit", age(&c.Revisit), "fetch stored pages again that are older than `AGE`, such as 7d")
 

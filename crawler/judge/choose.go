@@ -20,6 +20,31 @@ const (
 	sureScore   = 0.8 // under this probability, a judge that disagrees may well be right
 )
 
+// A page that the classifier is sure of costs money to ask about, and the judge is as likely to spoil its label as to mend
+// it. But the classifier's word for that is taken only once the judge has mostly agreed with it for a while.
+const (
+	settledScore   = 0.9
+	recentAnswers  = 30
+	mostOverturned = recentAnswers / 4
+)
+
+// confirmed reports whether a trusted judge has lately overturned few of the classifier's guesses.
+func confirmed(l *ledger.Ledger) bool {
+	answers, overturned := 0, 0
+	for _, a := range slices.Backward(l.Answers) {
+		if a.Label == "" || a.Check || a.Model != l.Model {
+			continue
+		}
+		if a.Label != a.Guess {
+			overturned++
+		}
+		if answers++; answers == recentAnswers {
+			return overturned <= mostOverturned && l.Standing(l.Model) == ledger.Trusted
+		}
+	}
+	return false
+}
+
 // question is a page to send, with what was believed of it before.
 type question struct {
 	page  store.ID
@@ -48,6 +73,7 @@ func (q question) evidence(label string, wanted bool) float64 {
 }
 
 // choose gives up to n questions: the spot checks that are due, and then the pages that Teach would ask about.
+// It gives none if the classifier needs no more teaching for now.
 func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []example, n int) ([]question, error) {
 	sent := sentPages(l)
 	dice := rand.New(rand.NewPCG(uint64(len(l.Answers)), 1))
@@ -75,6 +101,12 @@ func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []e
 		ask(q)
 	}
 	doubts, err := teach.LeastSure(ctx, v, slices.DeleteFunc(pool, taken), nil, n-len(questions))
+	if confirmed(l) {
+		doubts = slices.DeleteFunc(doubts, func(d teach.Doubt) bool { return d.Score >= settledScore })
+		if len(doubts) == 0 {
+			return nil, err
+		}
+	}
 	for _, doubt := range doubts {
 		ask(question{page: doubt.Page, guess: doubt.Guess})
 	}

@@ -150,6 +150,14 @@ func TestAGoodJudgeLabelsAndExplains(t *testing.T) {
 	}
 }
 
+func TestTheJudgeIsNotAskedWhatTheClassifierKnows(t *testing.T) {
+	crawl := copyOfCrawl(t)
+	report := labelling(truth).finish(t, crawl, "good", 140)
+	if report.Standing != ledger.Trusted || report.Pages < 30 || report.Pages > 100 {
+		t.Errorf("of 150 easy pages: %+v", report)
+	}
+}
+
 func TestNoPageIsPaidForTwice(t *testing.T) {
 	crawl, api := copyOfCrawl(t), labelling(truth)
 	var workers []*judge.Run
@@ -247,7 +255,7 @@ func TestATrustedJudgeThatGoesWrongLosesItsLabels(t *testing.T) {
 		return len(must(crawl.Labels(t.Context())))
 	}
 	got := []int{after(4, ledger.Pass), after(1, ledger.Pass), after(3, ledger.Strike), after(1, ledger.Strike)}
-	if !slices.Equal(got, []int{0, 5, 8, 0}) {
+	if !slices.Equal(got, []int{0, 5, 5, 0}) {
 		t.Errorf("labels after 4 passes, 5 passes, 3 strikes and 4 strikes: %v", got)
 	}
 }

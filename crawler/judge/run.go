@@ -50,6 +50,7 @@ type Run struct {
 
 	ledger    ledger.Ledger
 	lastRound time.Time
+	idleUntil int // pages, after a round that found too little to ask
 	restEnds  time.Time
 	failure   *chat.Error // of the last round
 	failures  int         // rounds in a row
@@ -83,7 +84,7 @@ func (r *Run) Wake() {
 	}
 }
 
-// Finish spends the rest of the budget on the stored pages, and has the model learn from all the answers. Its error is
+// Finish asks what is still worth asking about the stored pages, and has the model learn from all the answers. Its error is
 // the store's: the judge's own troubles are in the ledger.
 func (r *Run) Finish() error {
 	defer r.cancel()
@@ -138,7 +139,7 @@ func (r *Run) besideCrawl(ctx context.Context) error {
 	}
 	share := crawlShare * math.Sqrt(min(r.crawl.Progress(counts.Totals), 1))
 	limit := min(int(share*float64(r.judge.budget)), counts.Pages/2)
-	if limit-len(r.ledger.Answers) < r.roundSize() {
+	if limit-len(r.ledger.Answers) < r.roundSize() || counts.Pages < r.idleUntil {
 		return nil
 	}
 	v, err := r.service.View(ctx)
@@ -147,11 +148,14 @@ func (r *Run) besideCrawl(ctx context.Context) error {
 	}
 	exchanges, err := r.round(ctx, v, r.roundSize(), limit)
 	r.lastRound = time.Now()
+	if len(exchanges) < r.roundSize() {
+		r.idleUntil = counts.Pages + max(counts.Pages/10, leastRound)
+	}
 	r.heed(exchanges)
 	return err
 }
 
-// afterCrawl asks rounds until the budget is spent, no page is left to ask about, or the judge stops answering.
+// afterCrawl asks rounds until the budget is spent, no page is worth asking about, or the judge stops answering.
 func (r *Run) afterCrawl(ctx context.Context) error {
 	teacher := teach.New(r.service)
 	for r.willing() && len(r.ledger.Answers) < r.judge.budget {

@@ -51,7 +51,7 @@ func Edit(ctx context.Context, records store.Records, change func(*Ledger)) (Led
 	return store.EditNote(ctx, records, note, change)
 }
 
-// Publish makes the judge's labels in the store those of the answers that are believed.
+// Publish makes the judge's labels in the store those of the answers that are believed. A missed spot check is not.
 func (l *Ledger) Publish(ctx context.Context, records store.Records) error {
 	believed := map[string]bool{}
 	place := map[string]int{}
@@ -64,7 +64,7 @@ func (l *Ledger) Publish(ctx context.Context, records store.Records) error {
 			place[a.URL] = len(labels)
 			labels = append(labels, store.Label{URL: a.URL, Source: store.FromJudge})
 		}
-		if believed[a.Model] && a.Label != "" && !a.Known && !a.Withdrawn {
+		if believed[a.Model] && a.Label != "" && !a.Known && a.Evidence >= 0 && !a.Withdrawn {
 			labels[place[a.URL]] = store.Label{URL: a.URL, Label: a.Label, At: a.At, Source: store.FromJudge, Reason: a.Reason}
 		}
 	}

@@ -260,6 +260,22 @@ func TestATrustedJudgeThatGoesWrongLosesItsLabels(t *testing.T) {
 	}
 }
 
+func TestAJudgeThatWasRightBeforeTheClassifierIsTrustedAgain(t *testing.T) {
+	crawl := copyOfCrawl(t)
+	pages := must(crawl.ScanPages(t.Context(), 0, 150, 0))
+	pages = slices.DeleteFunc(pages, func(r store.Record) bool { return r.Page.Verdict.Relevance < 0.8 })
+	l := must(ledger.Edit(t.Context(), crawl, func(l *ledger.Ledger) {
+		for _, r := range pages[:6] {
+			miss := ledger.Answer{URL: r.Page.URL, Model: "good", Check: true, Guess: learn.Other, Label: learn.Relevant, Wanted: true, Evidence: ledger.Strike}
+			l.Answers = append(l.Answers, miss)
+		}
+	}))
+	report := labelling(truth).finish(t, crawl, "good", 6)
+	if l.Standing("good") != ledger.Failed || report.Standing != ledger.Trusted || len(judged(t, crawl)) != 6 {
+		t.Errorf("it began as %s, and ended as %+v", l.Standing("good"), report)
+	}
+}
+
 func TestAJudgeInTroubleMakesNoLabel(t *testing.T) {
 	status := func(code int) func(http.ResponseWriter, string) {
 		return func(w http.ResponseWriter, _ string) { w.WriteHeader(code) }

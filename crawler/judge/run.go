@@ -50,6 +50,7 @@ type Run struct {
 
 	ledger    ledger.Ledger
 	lastRound time.Time
+	regraded  int // pages, when the missed checks were last looked at
 	idleUntil int // pages, after a round that found too little to ask
 	restEnds  time.Time
 	failure   *chat.Error // of the last round
@@ -130,11 +131,15 @@ func (r *Run) willing() bool { return !r.gaveUp && r.ledger.Standing(r.judge.mod
 
 // besideCrawl asks a round if one is due.
 func (r *Run) besideCrawl(ctx context.Context) error {
-	if r.crawl.Progress == nil || time.Now().Before(r.restEnds) || !r.willing() {
+	if r.crawl.Progress == nil || time.Now().Before(r.restEnds) {
 		return nil
 	}
 	counts, err := r.records.Counts(ctx)
-	if err != nil {
+	if err == nil && counts.Pages > r.regraded+r.regraded/4 {
+		r.regraded = counts.Pages
+		err = r.regrade(ctx)
+	}
+	if err != nil || !r.willing() {
 		return err
 	}
 	share := crawlShare * math.Sqrt(min(r.crawl.Progress(counts.Totals), 1))
@@ -157,6 +162,9 @@ func (r *Run) besideCrawl(ctx context.Context) error {
 
 // afterCrawl asks rounds until the budget is spent, no page is worth asking about, or the judge stops answering.
 func (r *Run) afterCrawl(ctx context.Context) error {
+	if err := r.regrade(ctx); err != nil {
+		return err
+	}
 	teacher := teach.New(r.service)
 	for r.willing() && len(r.ledger.Answers) < r.judge.budget {
 		if r.crawl.OnRound != nil {

@@ -155,7 +155,7 @@ func (s *Scored) add(id store.ID) (isNew bool) {
 	return slot.Load() != uint64(id) && slot.Swap(uint64(id)) != uint64(id)
 }
 
-// Promises scores the links that were found on a page and look new, on the evidence of that page alone.
+// Promises scores the links that were found on a page, look new and would be queued, on the evidence of that page alone.
 func (p *Policy) Promises(from *store.Link, found []store.Found, scored *Scored) map[store.ID]float32 {
 	if len(found) == 0 || p.Breadth && p.Steer == nil {
 		return nil
@@ -173,7 +173,7 @@ func (p *Policy) Promises(from *store.Link, found []store.Found, scored *Scored)
 		if !from.Sitemap {
 			link.Referrals[0].From = from.ID
 		}
-		if _, out := p.Scope.Excludes(extract.Host(link.URL)); !out {
+		if state, _ := p.AdmitPage(link); state == store.Queued {
 			promises[link.ID] = p.promise(link)
 		}
 	}

@@ -54,13 +54,13 @@ func TestStatusListsWorkersAndFailingHosts(t *testing.T) {
 func TestExplainGivesTheRule(t *testing.T) {
 	s := New(OddCrawl())
 	for typed, words := range map[string]string{
-		Home + "closed":    "Disallow: /closed",
-		Home + "hidden":    "noindex",
-		Home + "gone":      "HTTP 404",
-		Home + "paper.pdf": "not downloaded",
-		Home + "deep":      "--max-depth 1",
-		"b.test":           "--also-host b.test",
-		"A.test/old#top":   "with probability",
+		Home + "closed":     "Disallow: /closed",
+		Home + "hidden":     "noindex",
+		Home + "gone":       "HTTP 404",
+		Home + "paper.docx": "not downloaded",
+		Home + "deep":       "--max-depth 1",
+		"b.test":            "--also-host b.test",
+		"A.test/old#top":    "with probability",
 	} {
 		if e, err := s.Explain(t.Context(), typed); err != nil || !strings.Contains(e.Summary, words) {
 			t.Errorf("%s: %q, %v; want %q in it", typed, e.Summary, err, words)

@@ -77,7 +77,7 @@ func servePitfall(r *http.Request, s *site) *http.Response {
 	case "missing":
 		return htmlPage(r, []byte("<!DOCTYPE html><title>404 Not Found</title><h1>Page not found</h1><p>Sorry, that page does not exist."))
 	case "leaflet":
-		return respond(r, http.StatusOK, typed("application/pdf"), []byte("%PDF-1.4\n"))
+		return respond(r, http.StatusOK, typed("application/postscript"), []byte("%!PS-Adobe-3.0\n"))
 	case "deeper":
 		return trap(r, "Browse "+rest, "more/")
 	case "calendar":

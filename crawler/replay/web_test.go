@@ -189,7 +189,7 @@ func TestPitfalls(t *testing.T) {
 		client, _ := fetch.New(fetch.Options{Transport: w})
 		for kind, want := range map[string]string{
 			"gone": "Not Found", "error": "Internal Server Error", "loop": "Moved Permanently", "moved": "Moved Permanently",
-			"print": "OK", "missing": "OK", "leaflet": "application/pdf", "trickle": fetch.KindTooSlow, "bomb": fetch.KindTooLarge,
+			"print": "OK", "missing": "OK", "leaflet": "application/postscript", "trickle": fetch.KindTooSlow, "bomb": fetch.KindTooLarge,
 		} {
 			url := "http://" + w.sites[0].host + pitfallPath + kind + "/7/"
 			if got := outcome(client.Get(t.Context(), fetch.Request{URL: url})); got != want || w.Label(url) != "" {

@@ -49,8 +49,8 @@ func TestExportLeavesOutExactDuplicates(t *testing.T) {
 func TestExportOfLinks(t *testing.T) {
 	s := New(OddCrawl())
 	files, failures := Rows(t, s, export.Request{What: export.Files}), Rows(t, s, export.Request{What: export.Failures})
-	Want(t, "files", list.Map(files, URLOf), OnSite("paper.pdf"))
-	Want(t, "the file's page and anchor", []string{files[0].From, files[0].Anchor}, []string{Home, "to /paper.pdf"})
+	Want(t, "files", list.Map(files, URLOf), OnSite("paper.docx"))
+	Want(t, "the file's page and anchor", []string{files[0].From, files[0].Anchor}, []string{Home, "to /paper.docx"})
 	Want(t, "failures", list.Map(failures, func(r Row) string { return r.URL + " " + r.Reason }), OnSite("gone HTTP 404"))
 
 	edges := Rows(t, s, export.Request{What: export.Links, Selection: control.Selection{Words: "larvae"}})

@@ -48,7 +48,7 @@ func (OddSite) RoundTrip(r *http.Request) (*http.Response, error) {
 	case "/robots.txt":
 		fmt.Fprint(w, "User-agent: *\nDisallow: /closed")
 	case "/":
-		page("Bees", bees, "/old", "/honey", "/wax", "/trains", "/trains-again", "/hidden", "/closed", "/gone", "/paper.pdf", "http://b.test/")
+		page("Bees", bees, "/old", "/honey", "/wax", "/trains", "/trains-again", "/hidden", "/closed", "/gone", "/paper.docx", "http://b.test/")
 	case "/old":
 		http.Redirect(w, r, "/honey", http.StatusMovedPermanently)
 	case "/honey":

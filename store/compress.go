@@ -18,7 +18,7 @@ const zstdMark = 0
 // Neither can fail with these options.
 var (
 	zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
 		return encoder
 	})
 	zstdDecoder = sync.OnceValue(func() *zstd.Decoder {

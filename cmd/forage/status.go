@@ -29,7 +29,8 @@ func statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show how a crawl stands",
 		Long: `Show a crawl's pages by label, its queue, its model, what failed or was withheld and why,
-the hosts that are failing, and the processes that are crawling. It answers at once at any size.`,
+the hosts that are failing, and the processes that are crawling.
+On a running crawl it answers at once at any size.`,
 		Example: `  forage status
   forage status --by-site --dir bees
   forage status --json | jq .labels`,

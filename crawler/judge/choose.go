@@ -13,11 +13,10 @@ import (
 )
 
 const (
-	checkEvery  = 8   // once a judge is trusted, one question in this many is a spot check
-	wantedEvery = 4   // and one spot check in this many is of a page that is surely wanted
-	knownChecks = 2   // of the user's own examples
-	sureShare   = 4   // the classifier is sure of one page in this many, at either end
-	sureScore   = 0.8 // under this probability, a judge that disagrees may well be right
+	checkEvery  = 8 // once a judge is trusted, one question in this many is a spot check
+	wantedEvery = 4 // and one spot check in this many is of a page that is surely wanted
+	knownChecks = 2 // of the user's own examples
+	sureShare   = 4 // the classifier is sure of one page in this many, at either end
 )
 
 // A page that the classifier is sure of costs money to ask about, and the judge is as likely to spoil its label as to mend
@@ -47,27 +46,21 @@ func confirmed(l *ledger.Ledger) bool {
 
 // question is a page to send, with what was believed of it before.
 type question struct {
-	page  store.ID
-	guess string
-	score float64
-	check bool
-	known bool
+	page   store.ID
+	guess  string
+	wanted bool // the guess is a target
+	check  bool
+	known  bool
 }
 
 // evidence is what an answer says of the judge. A classifier is far more often right that a page is unwanted than that
-// it is wanted, so calling a wanted page unwanted is no strike, unless the user said otherwise.
-func (q question) evidence(label string, wanted bool) float64 {
+// it is wanted, so a page that it wants counts neither way. Were agreement alone to count there, a coin would gain by it.
+func (q question) evidence(label string) float64 {
 	switch {
-	case !q.check:
+	case !q.check, q.wanted && !q.known:
 		return 0
 	case label == q.guess:
 		return ledger.Pass
-	case q.known:
-		return ledger.Strike
-	case !wanted:
-		return 0
-	case q.score < sureScore:
-		return ledger.Strike / 2
 	}
 	return ledger.Strike
 }
@@ -157,6 +150,6 @@ func spotChecks(ctx context.Context, v *control.View, l *ledger.Ledger, pool []s
 	}
 	return control.Each(ctx, v, ids, func(r *store.Record) question {
 		verdict := v.Verdict(r)
-		return question{page: r.Page.ID, guess: verdict.Label, score: verdict.Score, check: true, known: v.Model.Implied(&r.Link) != ""}
+		return question{page: r.Page.ID, guess: verdict.Label, wanted: slices.Contains(v.Targets, verdict.Label), check: true, known: v.Model.Implied(&r.Link) != ""}
 	})
 }

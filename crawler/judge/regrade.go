@@ -8,13 +8,16 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// regrade passes the missed spot checks on which the classifier has since come round to the judge's answer. A young
-// classifier can be sure and wrong, and it cannot have learned those answers from the judge: a miss makes no label.
+// comeRound is how likely the classifier must now find it that a page is wanted.
+const comeRound = 0.7
+
+// regrade voids the spot checks of pages that the classifier has since come to want, passes and misses alike: a young
+// classifier can be sure and wrong. Only one that has learned from none of the judge's labels is asked.
 func (r *Run) regrade(ctx context.Context) error {
-	missed := func(a *ledger.Answer) bool { return a.Evidence < 0 && !a.Known && a.Model == r.judge.model }
+	counted := func(a *ledger.Answer) bool { return a.Evidence != 0 && !a.Known && a.Model == r.judge.model }
 	var ids []store.ID
 	for i := range r.ledger.Answers {
-		if a := &r.ledger.Answers[i]; missed(a) {
+		if a := &r.ledger.Answers[i]; counted(a) {
 			ids = append(ids, store.IDOf(a.URL))
 		}
 	}
@@ -22,7 +25,7 @@ func (r *Run) regrade(ctx context.Context) error {
 		return nil
 	}
 	v, err := r.service.View(ctx)
-	if err != nil {
+	if err != nil || v.Labels.ByJudge > 0 || !v.Learned() {
 		return err
 	}
 	pages, err := control.Each(ctx, v, ids, func(page *store.Record) control.Page { return v.Describe(page, v.Verdict(page)) })
@@ -31,14 +34,16 @@ func (r *Run) regrade(ctx context.Context) error {
 	}
 	labels := map[string]string{}
 	for _, page := range pages {
-		labels[page.URL] = page.Label
+		if page.Wanted && page.Score >= comeRound {
+			labels[page.URL] = page.Label
+		}
 	}
 	before := r.ledger.Standing(r.judge.model)
 	err = r.edit(ctx, func(l *ledger.Ledger) {
 		for i := range l.Answers {
-			if a := &l.Answers[i]; missed(a) && labels[a.URL] == a.Label {
-				a.Guess = a.Label
-				a.Evidence = ledger.Pass
+			if a := &l.Answers[i]; counted(a) && labels[a.URL] != "" {
+				a.Guess = labels[a.URL]
+				a.Evidence = 0
 			}
 		}
 	})

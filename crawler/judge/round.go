@@ -54,7 +54,7 @@ func (r *Run) round(ctx context.Context, v *control.View, n, limit int) ([]excha
 		e.entry.Label, e.entry.Reason = b.parse(e.reply.Text)
 		if e.entry.Label != "" {
 			e.entry.Wanted = slices.Contains(v.Targets, e.entry.Label)
-			e.entry.Evidence = e.evidence(e.entry.Label, e.entry.Wanted)
+			e.entry.Evidence = e.evidence(e.entry.Label)
 		}
 	}
 	// What was paid for is kept, even after an interrupt.

@@ -29,11 +29,11 @@ func TestAServiceThatLabelsSeesWhatANewOneReads(t *testing.T) {
 			}
 			state := func(s *control.Service) string {
 				v := Must(s.View(ctx))
-				text := fmt.Sprint(v.Labels.ByUser, v.Labels.ByJudge, v.Choices())
+				parts := []any{v.Labels.ByUser, v.Labels.ByJudge, v.Choices()}
 				for _, url := range OnSite("honey", "wax", "deep") {
-					text += fmt.Sprint(" ", v.Labels.Of(store.IDOf(url)).Label, v.Labels.Of(store.IDOf(url)).Source)
+					parts = append(parts, v.Labels.Of(store.IDOf(url)).Label, v.Labels.Of(store.IDOf(url)).Source)
 				}
-				return text
+				return fmt.Sprintln(parts...)
 			}
 			if got, want := state(s.Service), state(control.New(crawl)); got != want {
 				rt.Fatalf("it sees %s, and a new one %s", got, want)

@@ -61,6 +61,14 @@ func (e *examiner) lean(t table.Tally, doubt float32) float32 {
 	return t.Rate(e.base(), doubt) - e.base()
 }
 
+// density is high for a group of some size that holds much of what has been found. A list of everything holds all the
+// seeds too, so its record alone says nothing.
+func (e *examiner) density(t table.Tally, size float32) float32 {
+	const usualWanted = 50
+	found := max(t.Wanted-0.5, 0) / (e.model.Found + 2)
+	return num.Log(1 + 3*t.Rate(0, 0.5)*found*max(e.model.Found, usualWanted)/(size+5))
+}
+
 // novelty falls from 1 as a group is tried, through a half at half as many pages.
 func novelty(t table.Tally, half float32) float32 { return half / (half + max(t.Pages, 0)) }
 
@@ -194,7 +202,10 @@ func (e *examiner) examineSource(link *store.Link, r *store.Referral, from *sour
 		m[insideWanted] += share * from.Yield
 	}
 	inList := e.outcomes(listKey(r))
-	m[hubs] += share * e.lean(e.outcomes(hubKey(r)), 3)
+	ofHub := e.outcomes(hubKey(r))
+	e.raise(denseList, e.density(inList, float32(r.Siblings)))
+	e.raise(denseHub, e.density(ofHub, from.Links))
+	m[hubs] += share * e.lean(ofHub, 3)
 	m[list] += share * e.lean(inList, 2)
 	m[untriedList] += share * novelty(inList, 2)
 	m[paragraph] += share * e.lean(e.outcomes(paragraphKey(r)), 1)

@@ -23,7 +23,9 @@ const (
 
 	hubs
 	bestHub
+	denseHub
 	list
+	denseList
 	paragraph
 	beside
 	untriedList
@@ -96,6 +98,8 @@ var measures = [numMeasures]description{
 	hubs:        {groupHubs, "how the linking pages' other links turned out"},
 	bestHub:     {groupHubs, "the best hub that links to it"},
 	list:        {groupSiblings, "how the links in the same list turned out"},
+	denseList:   {groupSiblings, "a short list that holds it holds many of the wanted pages"},
+	denseHub:    {groupHubs, "a page with few links has it among many of the wanted pages"},
 	paragraph:   {groupSiblings, "how the links in the same paragraph turned out"},
 	beside:      {groupSiblings, "how the links just before and after it turned out"},
 	untriedList: {groupSiblings, "little of its list has been tried"},

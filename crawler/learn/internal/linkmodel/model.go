@@ -45,6 +45,7 @@ type Model struct {
 	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
 	Scale float32
 	Base  float32 // the mean yield
+	Found float32 // the sum of the yields
 	Prose float32 // the share of the links to the sample's pages that stand in running text
 
 	SeedHosts  table.Index

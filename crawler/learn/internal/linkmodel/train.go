@@ -76,6 +76,7 @@ func (e *examiner) tally(pages []*sample.Page, yields []float32) {
 			count(paragraphKey(r))
 		}
 	}
+	e.model.Found = all.Wanted
 	e.model.Base, e.model.Prose = all.Rate(e.model.Base, 10), prose.Rate(e.model.Prose, 3)
 }
 

@@ -64,6 +64,15 @@ func TestASubjectIsToldFromTheRestOfItsSite(t *testing.T) {
 	d.wantLabels("b.test", map[string]string{"network": Other})
 }
 
+func TestEachItemOfAListIsWanted(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "backup, restore and printers"})
+	d.putManual("a.test", nothing, "backup", "release")
+	d.putManual("b.test", nothing, "printer", "network")
+	d.train()
+	d.wantLabels("a.test", map[string]string{"backup": Relevant, "release": Other})
+	d.wantLabels("b.test", map[string]string{"printer": Relevant, "network": Other})
+}
+
 func TestWhatIsRuledOutIsOther(t *testing.T) {
 	for _, goal := range []Goal{{Topic: "backup, but not release notes"}, {Topic: "backup -release"}, {Topic: "backup", Not: []string{"release notes"}}} {
 		d := newDesk(t, goal)

@@ -43,6 +43,9 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 		subject := teacher.Subject{Words: m.termsOfWords(m.wishes.byLabel[label]), Text: m.wishes.text(label), Given: m.given(pages, label), RuledOut: ruledOut}
 		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
+		if label == Relevant && params.Knob("items", 1) > 0 {
+			m.widenByItems(t, subject, opinion.Chances)
+		}
 		if chances[n] = opinion.Chances; m.targets.has(label) {
 			if taught.given == nil {
 				taught.first, taught.given = opinion, subject.Given
@@ -62,6 +65,24 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 	}
 	taught.guess(m, pages, subjects, chances)
 	return taught
+}
+
+// widenByItems raises the chances of the pages that are on one item of a topic that is a list. Judged as a whole, such a
+// topic settles on the item that has the most pages, or on the few pages that have them all.
+func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances []float32) {
+	item := whole
+	item.Given = slices.Clone(whole.Given)
+	for i, given := range item.Given {
+		if given.Wanted { // for which item is not known
+			item.Given[i] = teacher.Given{Aside: true}
+		}
+	}
+	for _, words := range m.wishes.items {
+		item.Words, item.Text = m.termsOfWords(words), strings.Join(words, " ")
+		for i, chance := range t.Judge(&item).Chances {
+			chances[i] = max(chances[i], chance)
+		}
+	}
 }
 
 // ruledOut gives each page the chance that an exclusion covers it, and the exclusions' cues.

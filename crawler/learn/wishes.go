@@ -21,6 +21,7 @@ const (
 // wishes are a goal's texts, each reduced to the words that name its subject.
 type wishes struct {
 	byLabel map[string][]string
+	items   [][]string // of a topic that is a list
 	not     [][]string
 }
 
@@ -34,6 +35,7 @@ func (g *Goal) wishes() (w wishes, err error) {
 		if w.byLabel[Relevant], err = wordsIn("topic", topic); err != nil {
 			return w, err
 		}
+		w.items = wish.Items(topic)
 	case g.Topic != "" && len(g.Seeds) == 0:
 		return w, fmt.Errorf("the topic %q only rules things out: say what is wanted too, or give seeds that show it", g.Topic)
 	}

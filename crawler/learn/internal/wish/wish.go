@@ -15,7 +15,10 @@ var (
 	exclusion = regexp.MustCompile(`(?is)(?:^|[\s,;(])(?:but\s+not?|except(?:\s+for)?|excluding)[\s:]+(.*?)(?:[.!?](?:\s|$)|[;)]|$)`)
 	minus     = regexp.MustCompile(`(?:^|\s)-(?:"([^"]+)"|(\pL\S*))`)
 	compound  = regexp.MustCompile(`(?:^|\s)(\pL+)[-/](\pL+)(?:$|[^\pL/-])`)
-	separator = regexp.MustCompile(`(?i),|\s(?:and|n?or)\s`)
+	letters   = regexp.MustCompile(`[\pL\pM\pN]+`)
+	// A comma, or "and" or "or" in a language whose framing words are known.
+	itemSeparator = regexp.MustCompile(`,?\s(?:and|or|y|o|und|oder|et|ou|e|en|och|og|eller|и|или|&)\s|[,;]`)
+	separator     = regexp.MustCompile(`(?i),|\s(?:and|n?or)\s`)
 )
 
 // Split parts a topic into what is wanted and the things that it rules out.
@@ -53,4 +56,29 @@ func Words(text string) []string {
 		return named
 	}
 	return words
+}
+
+// A list has at most maxItems, each of at most maxItemWords.
+const (
+	maxItems     = 6
+	maxItemWords = 2
+)
+
+// Items gives the words of each item of a text that is a plain list of subjects, such as "bees, wasps and ants", or else
+// nil. Only the first item may have words around it that name no subject.
+func Items(text string) (items [][]string) {
+	named := Words(text)
+	parts := itemSeparator.Split(strings.TrimRight(strings.ToLower(text), ".!? "), -1)
+	for i, part := range parts {
+		all := letters.FindAllString(part, -1)
+		words := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !slices.Contains(named, word) })
+		if len(words) == 0 || len(words) > maxItemWords || i > 0 && len(words) < len(all) {
+			return nil
+		}
+		items = append(items, words)
+	}
+	if len(items) < 2 || len(items) > maxItems {
+		return nil
+	}
+	return items
 }

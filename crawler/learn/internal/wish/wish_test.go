@@ -1,6 +1,7 @@
 package wish
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,20 @@ func TestWords(t *testing.T) {
 	} {
 		if got := strings.Join(Words(text), " "); got != want {
 			t.Errorf("%q has the words %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestItems(t *testing.T) {
+	for text, want := range map[string]string{
+		"Bees, wasps, and fire ants.":                   "[[bees] [wasps] [fire ants]]",
+		"I want pages about bees or wasps":              "[[bees] [wasps]]",
+		"Busco artículos sobre la ciencia y tecnología": "[[ciencia] [tecnología]]",
+		"bees wasps ants":                               "[]",
+		"bees, their kinds and how they live":           "[]",
+	} {
+		if got := fmt.Sprint(Items(text)); got != want {
+			t.Errorf("%q has the items %s, want %s", text, got, want)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/forage/forage/classify"
-	"github.com/forage/forage/crawler/learn/internal/params"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/extract"
 )
@@ -69,9 +68,6 @@ func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCou
 	case m.fixed != nil:
 		return l.correct(ctx, m)
 	case len(stated) > 0 || len(subjects) == 1:
-		if params.Knob("doubts", 0) > 0 {
-			taught.guesses = withoutDoubts(taught.guesses)
-		}
 		return l.teach(ctx, m, taught.guesses)
 	}
 	guesses, err := l.guessLabels(ctx, m, counts)
@@ -204,7 +200,7 @@ func wordsOf(terms extract.Terms) extract.Terms {
 	room := len(terms.IDs) / 3
 	words := extract.Terms{IDs: make([]extract.Term, 0, room), Counts: make([]uint8, 0, room)}
 	for i, term := range terms.IDs {
-		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) || (b == extract.BlockPath || b == extract.BlockName) && params.Knob("path", 1) > 0 {
+		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) || b == extract.BlockPath || b == extract.BlockName {
 			words.IDs, words.Counts = append(words.IDs, term), append(words.Counts, terms.Counts[i])
 		}
 	}

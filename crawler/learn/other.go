@@ -12,25 +12,9 @@ import (
 
 // This file decides which pages stand for Other, where the user has shown few or none.
 
-// clearlyOther is the trust from which a guess of Other is not in doubt.
-const clearlyOther = 0.87
-
-// withoutDoubts drops the doubtful guesses of Other, up to half of all. Seeds and words show only a part of a subject, so
-// many pages just outside their line belong inside. The classifier places those better if it is not told.
-func withoutDoubts(guesses []guess) []guess {
-	var trusts []float32
-	for _, g := range guesses {
-		if g.label == Other {
-			trusts = append(trusts, g.trust)
-		}
-	}
-	slices.Sort(trusts)
-	return slices.DeleteFunc(guesses, func(g guess) bool {
-		return g.label == Other && g.trust < min(clearlyOther, trusts[(len(trusts)-1)/2])
-	})
-}
-
 const (
+	// clearlyOther is the trust above which a guess of Other counts toward there being such pages at all.
+	clearlyOther = 0.85
 	// A crawl's own pages of a label are less like its examples than those are like each other, by about this much.
 	strangerAbroad = 1.5
 	// unlikeDoubt is how many more examples are taken to be alike, so that a few say little.
@@ -40,7 +24,7 @@ const (
 // strangers keeps the guesses of Other, the surest first, that chance does not account for. Pages of one type need share
 // no subject, so some of the user's own examples are like none. As large a share of a crawl is no sign of other pages.
 func strangers(guesses []guess, pages int, unlike table.Tally) []guess {
-	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other })
+	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other || g.trust <= clearlyOther })
 	chance := strangerAbroad * unlike.Rate(0, unlikeDoubt)
 	expected := chance * float32(pages)
 	excess := float32(len(others)) - expected

@@ -6,7 +6,6 @@ import (
 
 	"github.com/forage/forage/crawler/learn/internal/linkmodel"
 	"github.com/forage/forage/crawler/learn/internal/num"
-	"github.com/forage/forage/crawler/learn/internal/params"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/crawler/learn/internal/teacher"
@@ -15,7 +14,7 @@ import (
 // teaching is what the teacher makes of the sample.
 type teaching struct {
 	guesses []guess
-	unlike  table.Tally // the user's examples that it would have called Other
+	unlike  table.Tally // the user's examples that it would have called clearly Other
 
 	first teacher.Opinion // of the first subject that is wanted
 	given []teacher.Given
@@ -43,7 +42,7 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 		subject := teacher.Subject{Words: m.termsOfWords(m.wishes.byLabel[label]), Text: m.wishes.text(label), Given: m.given(pages, label), RuledOut: ruledOut}
 		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
-		if label == Relevant && params.Knob("items", 1) > 0 {
+		if label == Relevant {
 			m.widenByItems(t, subject, opinion.Chances)
 		}
 		if chances[n] = opinion.Chances; m.targets.has(label) {
@@ -70,7 +69,7 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 // widenByItems raises the chances of the pages that are on one item of a topic that is a list. Judged as a whole, such a
 // topic settles on the item that has the most pages, or on the few pages that have them all.
 func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances []float32) {
-	item := whole
+	item, ofWhole := whole, slices.Clone(chances)
 	item.Given = slices.Clone(whole.Given)
 	for i, given := range item.Given {
 		if given.Wanted { // for which item is not known
@@ -80,10 +79,14 @@ func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances 
 	for _, words := range m.wishes.items {
 		item.Words, item.Text = m.termsOfWords(words), strings.Join(words, " ")
 		for i, chance := range t.Judge(&item).Chances {
-			chances[i] = max(chances[i], chance)
+			// An item alone may have another sense, so the whole topic must not have dismissed the page.
+			chances[i] = max(chances[i], min(chance, num.Chance((num.Odds(chance)+num.Odds(ofWhole[i]))/2+itemOdds)))
 		}
 	}
 }
+
+// itemOdds is added to the mean of a page's log-odds by an item and by the whole topic.
+const itemOdds = 3
 
 // ruledOut gives each page the chance that an exclusion covers it, and the exclusions' cues.
 func (m *Model) ruledOut(t *teacher.Teacher, pages int) (chances []float32, cues []linkmodel.Cue) {
@@ -151,7 +154,7 @@ func (t *teaching) guess(m *Model, pages []*sample.Page, subjects []string, chan
 		switch given := m.goal.given(p.Label.Label, &p.Link); {
 		case given == Other:
 		case given != "":
-			t.unlike.Add(num.One(chance < 0.5), 1)
+			t.unlike.Add(num.One(1-chance > clearlyOther), 1)
 		case chance < 0.5:
 			t.guesses = append(t.guesses, guess{p, Other, 1 - chance})
 		case slices.Max(ofPage) < max(0.5, chance-clearLead):
@@ -163,6 +166,12 @@ func (t *teaching) guess(m *Model, pages []*sample.Page, subjects []string, chan
 // clearLead is how much likelier a page must be on one subject than on another to be guessed for it.
 const clearLead = 0.25
 
+// Links are steered by a softer opinion than pages are labelled by: a near miss is a better sign than a far one.
+const (
+	steerSharpness = 0.6
+	steerOdds      = 0.3
+)
+
 // hintWorth is the most relevance that a page gets for only mentioning the topic. Until a page on the topic is found,
 // such mentions are all that there is to steer by.
 const hintWorth = 0.4
@@ -170,9 +179,9 @@ const hintWorth = 0.4
 // relevance is what a page is worth as a sign of more, by the first subject.
 func (t *teaching) relevance(page int) float32 {
 	chance, given := t.first.Chances[page], t.given[page]
-	chance = num.Chance(params.Knob("sharp", 0.6)*num.Odds(chance) + params.Knob("wide", 0.3))
+	chance = num.Chance(steerSharpness*num.Odds(chance) + steerOdds)
 	if t.first.Mentions != nil {
-		chance = max(chance, params.Knob("hint", hintWorth)*t.first.Mentions[page])
+		chance = max(chance, hintWorth*t.first.Mentions[page])
 	}
 	return chance + given.Trust*(num.One(given.Wanted)-chance)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/num"
-	"github.com/forage/forage/crawler/learn/internal/params"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/extract"
@@ -89,13 +88,16 @@ func (e *examiner) urlWords(url string) []extract.Term {
 	return e.words[max(len(e.words)-maxURLWords, 0):]
 }
 
+// exploring is what a link is worth for being on a seed's host of which nothing has been seen.
+const exploring = 0.35
+
 func (e *examiner) examineURL(url string) {
 	m, hostKey := &e.measures, sample.HostKey(url)
 	onHost, inFolder := e.outcomes(hostKey), e.outcomes(sample.FolderKey(url))
 	m[host], m[folder] = e.lean(onHost, 5), e.lean(inFolder, 3)
 	m[untriedHost], m[untriedFolder] = novelty(onHost, 3), novelty(inFolder, 1)
 	if e.model.SeedHosts.Find(hostKey) >= 0 {
-		e.unexplored = params.Knob("explore", 0.35) * novelty(onHost, params.Knob("half", 2))
+		e.unexplored = exploring * novelty(onHost, 2)
 	}
 	e.add(traitShape, shapeOf(strings.TrimSuffix(sample.Path(url), "index.html"), 'a'), 1)
 	words := e.urlWords(url)

@@ -38,7 +38,7 @@ func (m *Model) Explain(link *store.Link, setting Setting) []Evidence {
 	wanted, either := e.promise()
 	step := func(from, to float32) float64 { return float64(num.Odds(to) - num.Odds(from)) }
 	all = append(all,
-		Evidence{groupTunnel, "it may lead to wanted pages", step(wanted, either)},
+		Evidence{groupTunnel, "it may lead to wanted pages, or its seed's host is still to be explored", step(wanted, either)},
 		Evidence{"", "no wanted page has been found yet", step(either, m.Scale*either)},
 		Evidence{"", "the priority that it was added with", step(m.Scale*either, num.Clamp(link.Given, m.Scale*either, 1))},
 	)

@@ -157,13 +157,14 @@ func (m *Model) Score(link *store.Link, setting Setting) float32 {
 	return m.Scale * either
 }
 
-// promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones.
+// promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones, or into
+// a host that is still to be explored.
 func (e *examiner) promise() (wanted, either float32) {
 	wanted = num.Chance(e.model.Wanted.Odds(e.measures[:], e.traits))
 	if slices.Contains(e.Ignored, groupTunnel) {
 		return wanted, wanted
 	}
-	leads := params.Knob("tunnel", 1) * num.Chance(e.model.Leads.Odds(e.measures[:], e.traits))
+	leads := num.Chance(e.model.Leads.Odds(e.measures[:], e.traits))
 	return wanted, 1 - (1-wanted)*(1-leads)*(1-e.unexplored)
 }
 

@@ -20,7 +20,7 @@ func (t *Teacher) fromExamples(subject *Subject) grounds {
 
 	var g grounds
 	g.add("like the examples", mapped(like, func(_ int, x float32) float32 { return x - typical }))
-	g.add("not far from the examples", notFar(like, typical))
+	g.add(nearExamples, notFar(like, typical))
 	g.add("more than like the crawl", mapped(like, func(i int, x float32) float32 { return x - crawl[i] }))
 	g.add("contrast, spread", ofBest(t.graph.spread(contrast)))
 	names, best := t.sharedNames(anchors)

@@ -16,6 +16,16 @@ const (
 	refusedPull = 3
 )
 
+// The features that come from notFar.
+const (
+	nearSubject  = "not far from the subject"
+	nearExamples = "not far from the examples"
+)
+
+// within is the most chance that a page's words allow it. Where a subject's pages are much alike, one that has next to
+// nothing in common with them is off it, however many of its neighbours are on it.
+func within(notFar float32) float32 { return num.Chance(8 * (notFar + 0.7)) }
+
 // fromOthers is what the other pages say of each page, given the chances of the last round.
 func (t *Teacher) fromOthers(subject *Subject, chances []float32) features {
 	told := subject.told(chances)
@@ -68,7 +78,7 @@ func (t *Teacher) addLikeness(f *features, subject *Subject, told []float32) {
 	})
 	misses := logs(t.text.likeness(near))
 	f.add("like the subject", mapped(like, func(_ int, x float32) float32 { return x - typical }))
-	f.add("not far from the subject", notFar(like, typical))
+	f.add(nearSubject, notFar(like, typical))
 	f.add("more than like the near misses", mapped(like, func(i int, x float32) float32 {
 		contrast := 3 * (x - misses[i])
 		return 2 * contrast / (1 + max(contrast, -contrast))

@@ -18,7 +18,7 @@ import (
 )
 
 // Rounds is how many times each page is judged.
-var Rounds = int(params.Knob("rounds", 3))
+const Rounds = 3
 
 // Teacher judges one state of a sample, whose pages have their Words.
 type Teacher struct {
@@ -107,14 +107,21 @@ func (t *Teacher) Judge(subject *Subject) Opinion {
 		lesson := all.lesson(fmt.Sprintf("pages from %s, round %d", way, round+1), pages)
 		weights := adapted(lesson, subject)
 		o.Lessons, o.Chances = append(o.Lessons, lesson), make([]float32, pages)
+		limits := []int{slices.Index(lesson.Features, nearSubject), slices.Index(lesson.Features, nearExamples)}
 		for i, row := range lesson.Rows {
 			chance := found * num.Chance(weights.Odds(row, nil))
+			for _, limit := range limits {
+				if limit >= 0 && !subject.OfAKind {
+					chance = min(chance, within(row[limit]))
+				}
+			}
 			if g.alone != nil { // a few pages say little of each other
 				chance += num.Fade(pages, fewPages) * (g.alone[i] - chance)
 			}
 			o.Chances[i] = subject.allowed(i, chance)
 		}
 	}
+	limitSilent(o.Chances, g.mentions)
 	return o
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/extract"
 )
 
@@ -210,4 +211,18 @@ const bestPages = 7
 func ofBest(values []float32) []float32 {
 	best := num.MeanOfBest(values, min(bestPages, 1+len(values)/10))
 	return mapped(values, func(_ int, x float32) float32 { return num.Clamp(x/max(best, 1e-6), -1.5, 1.5) })
+}
+
+// limitSilent lowers the chances of the pages that never use the user's words, if nearly all wanted pages do use them.
+func limitSilent(chances, mentions []float32) {
+	const slack = 12 // how many times their share of the wanted pages such a page's chance may be
+	var silent table.Tally
+	for i, x := range mentions {
+		silent.Add(num.One(x == 0), chances[i])
+	}
+	for i, x := range mentions {
+		if x == 0 {
+			chances[i] = min(chances[i], slack*silent.Less(table.Tally{Wanted: chances[i], Pages: chances[i]}).Rate(0.3, 1))
+		}
+	}
 }

@@ -1,0 +1,158 @@
+// Fit finds the weights that learning starts from.
+//
+// It crawls each task of a suite in a simulation, with the weights in use, and prints the share found, the F1 of the
+// labels, and how many of the pages that score 0.9 or more are wanted. Each pass then fits the link model and the
+// verdicts on those crawls, and the teacher on snapshots of them, against the true labels. Other weights make other
+// crawls, so it takes a few passes to settle.
+//
+//	go run ./crawler/learn/internal/fit --data DIR --passes 2 -o crawler/learn/internal/params/fitted.json
+//	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out sites,wiki
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/learn/internal/params"
+)
+
+type settings struct {
+	data, suite, vectors, only, leaveOut, output string
+	passes                                       int
+}
+
+type fitter struct {
+	tasks    []*task
+	outcomes []outcome       // by task
+	leftOut  map[string]bool // the sets that are scored, but not fitted on
+	stdout   io.Writer
+}
+
+func main() {
+	var s settings
+	flag.StringVar(&s.data, "data", ".", "the `folder` with the suite's archives and label files")
+	flag.StringVar(&s.suite, "suite", "crawler/learn/internal/fit/testdata/suite.json", "the `file` of tasks")
+	flag.StringVar(&s.vectors, "vectors", "", "a `folder` of word vectors; without one, their weights are fitted to 0")
+	flag.StringVar(&s.only, "only", "", "use only these `sets`, with commas between them")
+	flag.StringVar(&s.leaveOut, "leave-out", "", "score these `sets`, but fit without them")
+	flag.StringVar(&s.output, "o", "", "write the weights to this `file`")
+	flag.IntVar(&s.passes, "passes", 0, "how many times to fit; 0 only scores the weights in use")
+	flag.Parse()
+	if err := run(context.Background(), s, os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, s settings, stdout io.Writer) error {
+	f, err := newFitter(s, stdout)
+	if err != nil {
+		return err
+	}
+	for range s.passes {
+		if err := f.crawl(ctx); err != nil {
+			return err
+		}
+		f.fitOnCrawls()
+		if err := f.fitTeacher(ctx); err != nil {
+			return err
+		}
+	}
+	if err := f.crawl(ctx); err != nil || s.output == "" {
+		return err
+	}
+	text, err := json.MarshalIndent(params.Fitted, "", "\t")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.output, append(text, '\n'), 0o644)
+}
+
+func newFitter(s settings, stdout io.Writer) (*fitter, error) {
+	tasks, err := readSuite(s.suite, s.data)
+	if err != nil {
+		return nil, err
+	}
+	if s.only != "" {
+		tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !slices.Contains(strings.Split(s.only, ","), t.set) })
+	}
+	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, stdout: stdout}
+	for name := range strings.SplitSeq(s.leaveOut, ",") {
+		f.leftOut[name] = true
+	}
+	if s.vectors == "" {
+		return f, nil
+	}
+	meanings, err := vectors.Open(s.vectors)
+	for _, t := range tasks {
+		t.goal.Vectors = meanings
+	}
+	return f, err
+}
+
+func (f *fitter) crawl(ctx context.Context) error {
+	err := f.each(func(*task) bool { return true }, func(i int, t *task) (err error) {
+		f.outcomes[i], err = t.run(ctx)
+		return err
+	})
+	if err == nil {
+		f.report("crawls", f.outcomes)
+	}
+	return err
+}
+
+// fitOnCrawls fits the link model and the verdicts.
+func (f *fitter) fitOnCrawls() {
+	all := cases{}
+	for i, t := range f.tasks {
+		if !f.leftOut[t.set] {
+			all.join(f.outcomes[i].Cases, t.weight)
+		}
+	}
+	all.fit()
+}
+
+// each works on the tasks that pass a test, on every core.
+func (f *fitter) each(test func(*task) bool, work func(int, *task) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range f.tasks {
+		if test(t) {
+			group.Go(func() error { return work(i, t) })
+		}
+	}
+	return group.Wait()
+}
+
+// report prints the means of each set and way of asking.
+func (f *fitter) report(title string, outcomes []outcome) {
+	var names []string
+	groups := map[string][]outcome{}
+	for i, t := range f.tasks {
+		name := t.set + ", " + t.way
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		groups[name] = append(groups[name], outcomes[i])
+	}
+	fmt.Fprintf(f.stdout, "%-28s found  F1     right at 0.9\n", title)
+	for _, name := range names {
+		var found, f1 float64
+		var sure tally
+		for _, o := range groups[name] {
+			found, f1, sure = found+o.Found, f1+o.F1, tally{sure.Right + o.Sure.Right, sure.All + o.Sure.All}
+		}
+		n := float64(len(groups[name]))
+		fmt.Fprintf(f.stdout, "%-28s %.3f  %.3f  %.0f of %.0f\n", name, found/n, f1/n, sure.Right, sure.All)
+	}
+}

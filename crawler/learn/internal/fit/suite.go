@@ -1,0 +1,273 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+// set is one entry of a suite's file: a web, and the things to look for in it. Files are named within the data folder.
+type set struct {
+	Name       string
+	Archive    string             // a WARC file, or else
+	Texts      string             // gzipped JSON Lines of text and label
+	Generated  *replay.WebOptions // or else a generated web, whose first subjects are the targets
+	Kinds      []string           // with Pool, the labels that get examples; by default all
+	Labels     string             // rows of url, label and seed, which may be yes or ignore
+	Pool       string             // COLUMN=VALUE: those rows are no part of the web, and give the examples
+	Start      []string
+	StartLabel string  // start from the pages with this label
+	Pages      int     // the budget; by default twice the wanted pages
+	Draws      int     // of seeds or examples
+	Weight     float32 // what each of its tasks counts for in the fit; 0 means 1
+	Judged     bool    // also crawl from the sentence with a judge
+	TargetFile string
+	Targets    []target
+}
+
+// target is a thing to look for. Its pages are those that pass its patterns, or else those with its name as their label.
+type target struct {
+	Name, Words, Sentence          string
+	Start                          []string
+	URL, Opening, ListedBy, Ignore *regexp.Regexp
+}
+
+// task is one crawl.
+type task struct {
+	set, way, name  string
+	web             *web
+	goal            learn.Goal
+	start           []string
+	examples        []store.Label // of pages that are hidden from the crawl
+	hidden          map[store.ID]bool
+	wanted, ignored map[store.ID]bool // the first pages apart
+	horizon, pages  int               // the share found is of the first so many pages; the crawl ends after so many
+	judged          bool
+	open            bool // its examples leave out most kinds of page
+	weight          float32
+}
+
+func readJSON[T any](path string) (value T, err error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
+	}
+	return value, err
+}
+
+func readSuite(path, data string) (tasks []*task, err error) {
+	sets, err := readJSON[[]set](path)
+	if err != nil {
+		return nil, err
+	}
+	webs := map[string]*web{}
+	for _, s := range sets {
+		w, err := s.open(data, webs)
+		if err != nil {
+			return nil, err
+		}
+		some, err := s.tasks(w, data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Name, err)
+		}
+		for _, t := range some {
+			t.weight = cmp.Or(s.Weight, 1)
+		}
+		tasks = append(tasks, some...)
+	}
+	return tasks, nil
+}
+
+// open reads the set's web, unless it is among those that are open.
+func (s *set) open(data string, webs map[string]*web) (_ *web, err error) {
+	if s.Generated != nil {
+		const targets = 3
+		generated := replay.Generate(*s.Generated)
+		subjects := generated.Subjects()
+		for i, subject := range subjects[:targets] {
+			s.Targets = append(s.Targets, target{Name: subject, Words: generated.Topic(subject), Start: generated.Examples(subjects[i+1], 1)})
+		}
+		if s.Pool != "" {
+			s.Kinds = subjects[:targets]
+		}
+		return readGenerated(generated)
+	}
+	file, read := s.Archive, readArchive
+	if s.Texts != "" {
+		file, read = s.Texts, readTexts
+	}
+	if webs[file] == nil {
+		webs[file], err = read(filepath.Join(data, file))
+	}
+	return webs[file], err
+}
+
+func (s *set) tasks(w *web, data string) (tasks []*task, err error) {
+	var rows []corpus.Labelled
+	if s.Labels != "" {
+		if rows, err = corpus.ReadTopics(filepath.Join(data, s.Labels)); err != nil {
+			return nil, err
+		}
+	}
+	if s.Generated != nil && s.Pool != "" {
+		for i, url := range w.where(func(*page) bool { return true }) {
+			rows = append(rows, corpus.Labelled{URL: url, Label: w.Pages[store.IDOf(url)].Label, Columns: map[string]string{"fifth": fmt.Sprint(i % 5)}})
+		}
+	}
+	if s.TargetFile != "" {
+		if s.Targets, err = readJSON[[]target](filepath.Join(data, s.TargetFile)); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range s.Targets {
+		if s.Pool != "" {
+			tasks = append(tasks, s.fromExamples(w, &t, rows)...)
+		} else {
+			tasks = append(tasks, s.fromSeedsAndWords(w, &t, t.truth(w, rows))...)
+		}
+	}
+	return tasks, nil
+}
+
+type truth struct{ wanted, ignored, seeds []string }
+
+func (t *target) truth(w *web, rows []corpus.Labelled) (truth truth) {
+	for _, row := range rows {
+		switch seed := row.Columns["seed"]; {
+		case row.Label != t.Name:
+		case seed == "ignore":
+			truth.ignored = append(truth.ignored, row.URL)
+		case seed == "yes":
+			truth.seeds = append(truth.seeds, row.URL)
+			fallthrough
+		default:
+			truth.wanted = append(truth.wanted, row.URL)
+		}
+	}
+	if truth.wanted != nil {
+		return truth
+	}
+	matches := func(pattern *regexp.Regexp, text string) bool { return pattern == nil || pattern.MatchString(text) }
+	listed, linked := map[store.ID]bool{}, map[store.ID]bool{}
+	for _, p := range w.Pages {
+		lists := matches(t.ListedBy, p.Record.Page.URL)
+		for _, found := range p.Found {
+			linked[found.ID], listed[found.ID] = true, listed[found.ID] || lists && found.Referral.Region.IsContent()
+		}
+	}
+	truth.wanted = w.where(func(p *page) bool {
+		if t.URL == nil && t.Opening == nil {
+			return p.Label == t.Name
+		}
+		return linked[p.Record.Page.ID] && (t.ListedBy == nil || listed[p.Record.Page.ID]) && matches(t.URL, p.Record.Page.URL) && matches(t.Opening, p.Opening)
+	})
+	truth.ignored = w.where(func(p *page) bool {
+		url := p.Record.Page.URL
+		return t.Ignore != nil && t.Ignore.MatchString(url) && !slices.Contains(truth.wanted, url)
+	})
+	return truth
+}
+
+func idsOf(urls []string) map[store.ID]bool {
+	ids := map[store.ID]bool{}
+	for _, url := range urls {
+		ids[store.IDOf(url)] = true
+	}
+	return ids
+}
+
+func shuffled[T any](items []T, name string, draw int) []T {
+	items = slices.Clone(items)
+	rand.New(rand.NewPCG(uint64(table.Hash(name)), uint64(draw))).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
+}
+
+// seedCounts is how many seeds each draw has.
+var seedCounts = []int{5, 2, 5, 1, 10}
+
+// The seeds of this draw are all from one part of one host, though the wanted pages may not be.
+const oneHostDraw = 2
+
+func (s *set) fromSeedsAndWords(w *web, t *target, truth truth) (tasks []*task) {
+	add := func(way string, goal learn.Goal, start []string, reach int) *task {
+		k := &task{set: s.Name, way: way, name: t.Name, web: w, goal: goal, start: start, wanted: idsOf(truth.wanted), ignored: idsOf(truth.ignored)}
+		for id := range idsOf(start) {
+			delete(k.wanted, id)
+		}
+		k.pages = cmp.Or(s.Pages, len(start)+2*len(k.wanted))
+		k.horizon = min(reach*len(k.wanted), k.pages-len(start))
+		tasks = append(tasks, k)
+		return k
+	}
+	for draw := 0; draw < s.Draws && truth.wanted != nil; draw++ {
+		seeds := truth.seeds
+		if draw > 0 || seeds == nil {
+			seeds = shuffled(truth.wanted, t.Name, draw)
+			if host := extract.Host(seeds[0]); draw == oneHostDraw && s.Texts == "" {
+				seeds = slices.DeleteFunc(seeds, func(url string) bool { return extract.Host(url) != host })
+				slices.Sort(seeds)
+			}
+			seeds = seeds[:min(seedCounts[draw%len(seedCounts)], len(seeds), len(truth.wanted)/2)]
+		}
+		way := fmt.Sprint(len(seeds), " seeds")
+		if draw > 0 {
+			way = "other seeds"
+		}
+		add(way, learn.Goal{Seeds: seeds}, seeds, 1)
+	}
+	start := s.Start
+	if t.Start != nil {
+		start = t.Start
+	}
+	if t.Words != "" {
+		add("words", learn.Goal{Topic: t.Words}, start, 2)
+	}
+	if t.Sentence != "" {
+		add("sentence", learn.Goal{Topic: t.Sentence}, start, 2)
+		if s.Judged {
+			add("judged", learn.Goal{Topic: t.Sentence}, start, 2).judged = true
+		}
+	}
+	return tasks
+}
+
+const examplesOfEach = 20
+
+func (s *set) fromExamples(w *web, t *target, rows []corpus.Labelled) (tasks []*task) {
+	label := t.Name
+	column, value, _ := strings.Cut(s.Pool, "=")
+	for draw := range s.Draws {
+		k := &task{set: s.Name, way: "examples", name: label, web: w, goal: learn.Goal{Targets: []string{label}}, hidden: map[store.ID]bool{}, wanted: map[store.ID]bool{}}
+		k.start = slices.Clone(t.Start)
+		taken := map[string]int{}
+		for _, row := range shuffled(rows, "", draw) {
+			switch id := store.IDOf(row.URL); {
+			case w.Pages[id] == nil, slices.Contains(k.start, row.URL):
+			case row.Columns[column] == value:
+				if k.hidden[id], taken[row.Label] = true, taken[row.Label]+1; taken[row.Label] <= examplesOfEach && (s.Kinds == nil || slices.Contains(s.Kinds, row.Label)) {
+					k.examples = append(k.examples, store.Label{URL: row.URL, Label: row.Label})
+				}
+			case row.Label == s.StartLabel:
+				k.start = append(k.start, row.URL)
+			case row.Label == label:
+				k.wanted[id] = true
+			}
+		}
+		k.horizon, k.pages, k.open = len(k.wanted), cmp.Or(s.Pages, len(k.start)+len(k.wanted)), s.Kinds != nil
+		tasks = append(tasks, k)
+	}
+	return tasks
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -216,7 +217,7 @@ func TestALongListOfSeedsIsQueuedOnce(t *testing.T) {
 	onWeb(t, routes{"a.test/*": page()}, func(w *web) {
 		added := 0
 		w.store = counting{w.store, &added}
-		for run, list := range [][]string{seeds, seeds, append(seeds, "a.test/new")} {
+		for run, list := range [][]string{seeds, seeds, slices.Concat(seeds, []string{"a.test/new"})} {
 			added = 0
 			w.expectStop(w.crawl(crawler.Options{Breadth: true, MaxPages: run + 1}, list...), crawler.StopMaxPages, run+1)
 			if unchanged := run == 1; (added == 0) != unchanged {

@@ -44,11 +44,6 @@ func countLabels(pages []*sample.Page) labelCounts {
 	return c
 }
 
-// namesKinds reports whether the user has made up labels of their own.
-func (c *labelCounts) namesKinds() bool {
-	return slices.ContainsFunc(c.kinds, func(kind string) bool { return kind != Relevant })
-}
-
 // maxSubjects is the most labels that are followed as subjects. Each costs some passes over the sample.
 const maxSubjects = 24
 

@@ -1,6 +1,8 @@
 package linkmodel
 
 import (
+	"slices"
+
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 )
@@ -32,9 +34,9 @@ func besides(pages []*sample.Page, yields []float32) table.Tallies {
 			near = faded(near, outcome)
 		}
 		near = table.Tally{}
-		for j := len(out) - 1; j >= 0; j-- {
+		for j, id := range slices.Backward(out) {
 			if weight := near.Pages + before[j].Pages; weight > leastBeside {
-				beside.Add(out[j], (near.Wanted+before[j].Wanted)/weight, weight)
+				beside.Add(id, (near.Wanted+before[j].Wanted)/weight, weight)
 			}
 			near = faded(near, outcomes[j])
 		}

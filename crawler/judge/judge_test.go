@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +38,7 @@ var web = sync.OnceValue(func() *replay.Web { return replay.Generate(replay.WebO
 func subject() string { return web().Subjects()[0] }
 
 func crawlOptions(pages int) crawler.Options {
-	o := crawler.Options{Seeds: web().Seeds(subject(), 3), Goal: learn.Goal{Topic: web().Topic(subject())}, MaxPages: pages, Breadth: true}
+	o := crawler.Options{Workers: 1, Seeds: web().Seeds(subject(), 3), Goal: learn.Goal{Topic: web().Topic(subject())}, MaxPages: pages, Breadth: true}
 	o.Delay, o.Fetch.Transport = crawler.NoDelay, web()
 	return o
 }
@@ -262,8 +263,12 @@ func TestATrustedJudgeThatGoesWrongLosesItsLabels(t *testing.T) {
 
 func TestAJudgeThatWasRightBeforeTheClassifierIsTrustedAgain(t *testing.T) {
 	crawl := copyOfCrawl(t)
-	pages := must(crawl.ScanPages(t.Context(), 0, 150, 0))
-	pages = slices.DeleteFunc(pages, func(r store.Record) bool { return r.Page.Verdict.Relevance < 0.8 })
+	model := must(learn.Load(t.Context(), crawl)) // a stored verdict may be an earlier model's
+	pages := must(crawl.ScanPages(t.Context(), 0, 150, store.WithLink|store.WithFeatures|store.WithResponse))
+	for i := range pages {
+		pages[i].Page.Verdict, _ = model.Label(&pages[i])
+	}
+	slices.SortFunc(pages, func(a, b store.Record) int { return cmp.Compare(b.Page.Verdict.Relevance, a.Page.Verdict.Relevance) })
 	l := must(ledger.Edit(t.Context(), crawl, func(l *ledger.Ledger) {
 		for _, r := range pages[:6] {
 			miss := ledger.Answer{URL: r.Page.URL, Model: "good", Check: true, Guess: learn.Other, Label: learn.Relevant, Wanted: true, Evidence: ledger.Strike}

@@ -17,7 +17,7 @@ type Rules struct {
 	Thesaurus Thesaurus
 
 	// Version3 reads words as the models of that rulesVersion were trained to: with stems and stop words in seven
-	// languages, and every spelling apart.
+	// languages, every spelling apart, and all of a long text.
 	Version3 bool
 }
 
@@ -46,13 +46,7 @@ func (r Rules) dropped() wordKind {
 	return 0
 }
 
-const (
-	leadWords = 60 // make the block of first words
-
-	// pairedWords is how far into a text word pairs are counted. Further on they would be most of a page's terms, and
-	// so of its cost, and tell nothing new.
-	pairedWords = 1000
-)
+const leadWords = 60 // make the block of first words
 
 // pageBlocks and inLinkBlocks are the recipe. Blocks must be begun in ascending order.
 func (r Rules) pageBlocks(c *collector, d *Doc) {
@@ -60,7 +54,7 @@ func (r Rules) pageBlocks(c *collector, d *Doc) {
 		paperBlocks(c, d)
 		return
 	}
-	wordBlocks(c, d)
+	r.wordBlocks(c, d)
 	if d.URL != "" {
 		_, target := splitURL(withoutFolders(d.URL))
 		c.begin(BlockPath).phrases(unescape(target))
@@ -72,10 +66,8 @@ func (r Rules) pageBlocks(c *collector, d *Doc) {
 	}
 }
 
-func wordBlocks(c *collector, d *Doc) {
-	paired := firstOf(d.Text, pairedWords)
-	c.begin(BlockText).phrases(paired)
-	c.words(d.Text[len(paired):])
+func (r Rules) wordBlocks(c *collector, d *Doc) {
+	r.text(c.begin(BlockText), d.Text)
 	c.begin(BlockLead).phrases(firstWords(d, leadWords))
 	c.begin(BlockTitle).phrases(d.Title)
 	c.phrases(d.Headings)

@@ -83,7 +83,7 @@ func (db *DB) syncLogs() error {
 	return errors.Join(err, db.badger.Sync())
 }
 
-// Torn gives the keys of the new responses that a power cut took, after their rows had reached the disk. The caller
+// Torn gives the keys of the new pages' parts that a power cut took, after their rows had reached the disk. The caller
 // must remove those before it writes anything else.
 func (db *DB) Torn() (keys [][]byte, err error) {
 	if db.synced.Format == 0 {

@@ -21,7 +21,7 @@ import (
 
 // packedTables have large values that are read whole and seldom replaced. Those go to packs, and Badger keeps only
 // where they are, so that its compactions never copy them.
-var packedTables = []kv.Table{kv.Examples, kv.Responses, kv.Model}
+var packedTables = []kv.Table{kv.Examples, kv.Features, kv.Responses, kv.Model}
 
 func isPacked(table kv.Table) bool { return slices.Contains(packedTables, table) }
 

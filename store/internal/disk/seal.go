@@ -161,7 +161,7 @@ func (db *DB) encode(rows []kv.Row) (sealed []kv.Row, replaced int64, err error)
 			k := packed
 			if old.size > 0 {
 				at.replacedAt = txn.ReadTs() + 1
-			} else if table == kv.Responses && !db.upgrading {
+			} else if (table == kv.Features || table == kv.Responses) && !db.upgrading {
 				k = hasty
 			}
 			sealed = append(sealed, seal(row.Key, at.encode(), k))

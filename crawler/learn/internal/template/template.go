@@ -71,14 +71,14 @@ func (t *Set) Strip(doc *extract.Doc, segments []uint32) *extract.Doc {
 			content += s.End - s.Start
 		}
 	}
-	if content >= len(doc.Text)/20 { // or else the markup is wrong, as when a header is never closed
-		doc = doc.Without(func(s extract.Segment) bool { return !s.Region.IsContent() })
-	}
-	// Where the pages are one form filled in with numbers, that form is all that there is to go by.
-	if own := doc.Without(repeated); strings.ContainsFunc(own.Text, unicode.IsLetter) {
+	marked := content >= len(doc.Text)/20 // or else the markup is wrong, as when a header is never closed
+	furniture := func(s extract.Segment) bool { return marked && !s.Region.IsContent() }
+	own := doc.Without(func(s extract.Segment) bool { return furniture(s) || repeated(s) })
+	if strings.ContainsFunc(own.Text, unicode.IsLetter) {
 		return own
 	}
-	return doc
+	// Where the pages are one form filled in with numbers, that form is all that there is to go by.
+	return doc.Without(furniture)
 }
 
 // Next learns the templates of the hosts in a sample. Copies of one page count once.

@@ -17,6 +17,7 @@ type Weighting struct {
 	flat, authority bool
 	absolute        bool                       // Bayes and the tree need weights that are not negative
 	lengths         [extract.NumBlocks]float64 // squared
+	known           [extract.NumBlocks]bool    // the vocabulary has terms of the block
 	logs            [256]float32
 }
 
@@ -50,6 +51,11 @@ func newWeighting(terms []extract.Term, rarity []float32, o Options) *Weighting 
 		words: vocabularyOf(terms), rarity: rarity,
 		flat: o.Space == SpaceFlat, authority: o.Weight == WeightAuthority, lengths: o.blockWeights(),
 		absolute: o.Method == MethodBayes || o.Method == MethodTree,
+	}
+	for _, term := range terms {
+		if b := int(term.Block()); b < len(w.known) {
+			w.known[b] = true
+		}
 	}
 	growth := 1.0
 	if o.isDefaultLearner() {
@@ -142,6 +148,9 @@ func (w *Weighting) vectorIn(v Vector, page extract.Terms) Vector {
 		v = newVector(len(page.IDs))
 	}
 	for id, part := range blocksOf(page) {
+		if !w.known[id] {
+			continue
+		}
 		start := len(v.Columns)
 		for _, term := range part.IDs {
 			v.Columns = append(v.Columns, w.words.column(term))

@@ -41,8 +41,10 @@ var (
 
 // charsetOf returns a name from the WHATWG Encoding Standard.
 func charsetOf(header http.Header, body []byte) string {
-	if _, name, marked := charset.DetermineEncoding(body[:min(len(body), 3)], ""); marked {
-		return name
+	if len(body) > 0 && body[0] >= utf8.RuneSelf { // as every byte-order mark begins
+		if _, name, marked := charset.DetermineEncoding(body[:min(len(body), 3)], ""); marked {
+			return name
+		}
 	}
 	for _, contentType := range slices.Backward(header.Values("Content-Type")) {
 		if name := charsetIn(contentType); name != "" {

@@ -14,7 +14,7 @@ type slot struct {
 	count uint32
 }
 
-const minSlots = 1 << 14
+const minSlots = 1 << 13
 
 func (c *counter) reset() {
 	if len(c.slots) == 0 || len(c.slots) > 4*minSlots {

@@ -88,7 +88,7 @@ func readReferrals(r *wire.Reader) []Referral {
 
 func readReferral(r *wire.Reader) Referral {
 	ref := Referral{
-		From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: wire.Hashes[uint32](r),
+		From: ID(r.Uint64()), Source: readInLink(r), Relevance: r.Float(), Context: r.FewHashes(),
 		Path: r.Uint32(), Segment: r.Uint32(),
 		Region: extract.Region(r.Byte()), Siblings: uint16(r.Int()),
 	}

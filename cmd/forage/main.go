@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,8 @@ import (
 )
 
 func main() {
-	log.SetOutput(io.Discard) // net/http would print there what a server sends past the end of its answer.
+	log.SetOutput(io.Discard)  // net/http would print there what a server sends past the end of its answer.
+	runtime.MemProfileRate = 0 // A dependency links the profiler in, which would sample allocations for nobody.
 	os.Exit(execute(signalContext(), rootCommand()))
 }
 

@@ -24,7 +24,7 @@ func (v *View) explainLink(ctx context.Context, l *store.Link) (Explanation, err
 	if l.State != store.Queued {
 		return e, nil
 	}
-	for _, part := range v.Model.ExplainLink(l) {
+	for _, part := range v.LinkModel().ExplainLink(l) {
 		e.Evidence = append(e.Evidence, Evidence{part.Name, float64(part.Weight)})
 	}
 	paces, err := v.Records.Paces(ctx, []string{extract.Host(l.URL)})

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
@@ -31,9 +32,11 @@ func (s *Service) Records() store.Records { return s.records }
 // Goal is the crawl's, with its word vectors if this machine has them.
 func (s *Service) Goal(ctx context.Context) (learn.Goal, error) {
 	goal, err := learn.LoadGoal(ctx, s.records)
-	if err == nil {
-		goal.Vectors, err = s.vectors.Table(ctx, s.records)
+	if err != nil {
+		return goal, err
 	}
+	record, err := embedding.LoadRecord(ctx, s.records)
+	goal.Vectors = s.vectors.Table(ctx, record)
 	return goal, err
 }
 
@@ -50,15 +53,19 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 	}
 	first := last.Model == nil
 	if first || next.Counts.Noted != last.Counts.Noted {
-		if next.Goal, err = s.Goal(ctx); err != nil {
+		if next.Goal, err = learn.LoadGoal(ctx, s.records); err != nil {
 			return nil, err
 		}
+		record, err := embedding.LoadRecord(ctx, s.records)
+		if err != nil {
+			return nil, err
+		}
+		next.vectors = func() *vectors.Table { return s.vectors.Table(context.WithoutCancel(ctx), record) }
 	}
 	if first || next.Counts.Model > last.Model.Version() || !reflect.DeepEqual(next.Goal, last.Goal) {
 		if next.Model, err = learn.Load(ctx, s.records); err != nil {
 			return nil, err
 		}
-		next.Model = next.Model.WithVectors(next.Goal.Vectors)
 		next.Classifier = next.Model.Classifier()
 		next.Targets = next.Model.Targets()
 	}

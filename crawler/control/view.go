@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -23,8 +24,12 @@ type View struct {
 	Classifier *classify.Model // the model's, or nil
 	Targets    []string
 
+	vectors func() *vectors.Table
 	guesses *sync.Map // of a pinned view, by page
 }
+
+// LinkModel is the Model with its word vectors, which only links need and which take a moment to open.
+func (v *View) LinkModel() *learn.Model { return v.Model.WithVectors(v.vectors()) }
 
 // Learned reports whether the model was trained after the last change to the labels.
 func (v *View) Learned() bool { return v.Model.Labelled() >= v.Counts.Labelled }
@@ -99,5 +104,5 @@ func (v *View) linkScore(l *store.Link) float64 {
 	case l.State == store.Queued && l.Score > 1:
 		return 1
 	}
-	return float64(v.Model.ScoreLink(l))
+	return float64(v.LinkModel().ScoreLink(l))
 }

@@ -325,11 +325,13 @@ func TestACrawlKeepsItsRevision(t *testing.T) {
 		must(t, record.Check(again))
 	}
 	var recorded Recorded
-	if table, err := recorded.Table(t.Context(), crawl); err != nil || table.Fingerprint() != first.Fingerprint() {
-		t.Errorf("a reader of the crawl got other vectors: %v", err)
+	if recorded.Table(t.Context(), record).Fingerprint() != first.Fingerprint() {
+		t.Error("a reader of the crawl got other vectors")
 	}
 	must(t, SaveRecord(t.Context(), crawl, nil))
-	if table, _ := recorded.Table(t.Context(), crawl); table != nil {
+	record, err = LoadRecord(t.Context(), crawl)
+	must(t, err)
+	if recorded.Table(t.Context(), record) != nil {
 		t.Error("a reader uses vectors that the last run did without")
 	}
 }

@@ -116,11 +116,10 @@ type Recorded struct {
 	table  *vectors.Table
 }
 
-// Table gives the vectors that the crawl uses. It is nil if there are none, or this machine does not have them.
-func (c *Recorded) Table(ctx context.Context, records store.Records) (*vectors.Table, error) {
-	r, err := LoadRecord(ctx, records)
-	if err != nil || r.Name == "" || r.Idle {
-		return nil, err
+// Table gives the vectors of a crawl's record. It is nil if there are none, or this machine does not have them.
+func (c *Recorded) Table(ctx context.Context, r Record) *vectors.Table {
+	if r.Name == "" || r.Idle {
+		return nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -130,5 +129,5 @@ func (c *Recorded) Table(ctx context.Context, records store.Records) (*vectors.T
 			c.table = table
 		}
 	}
-	return c.table, nil
+	return c.table
 }

@@ -2,7 +2,10 @@ package learn
 
 import (
 	"context"
+	"runtime"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/learn/internal/sample"
@@ -133,17 +136,19 @@ func (m *Model) pageOfExample(e *store.Example) *sample.Page {
 
 // refreshFeatures extracts again the pages whose features m would make differently.
 func (l *Learner) refreshFeatures(ctx context.Context, m *Model) (changed int, err error) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range l.sample.Crawled() {
-		r := store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}
-		if m.Stale(&r) {
-			if err := m.reread(ctx, l.records, &r); err != nil {
-				return changed, err
-			}
-			p.SetFeatures(r.Features)
+		if r := (store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}); m.Stale(&r) {
 			changed++
+			group.Go(func() error {
+				err := m.reread(ctx, l.records, &r)
+				p.SetFeatures(r.Features)
+				return err
+			})
 		}
 	}
-	return changed, nil
+	return changed, group.Wait()
 }
 
 func (m *Model) record(t Training) {

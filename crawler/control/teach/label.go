@@ -99,7 +99,7 @@ func (t *Teacher) Label(ctx context.Context, labels []Label) (Labelled, error) {
 				judges = append(judges, held.URL)
 			}
 			if links[i].Example {
-				withdrawn = append(withdrawn, store.Addition{URL: links[i].URL, Score: v.Model.ScoreLink(&links[i]), Withdraw: true})
+				withdrawn = append(withdrawn, store.Addition{URL: links[i].URL, Score: v.LinkModel().ScoreLink(&links[i]), Withdraw: true})
 			}
 			continue
 		}

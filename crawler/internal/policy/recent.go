@@ -10,11 +10,11 @@ type Recent [1 << 15]struct {
 	score   float32
 }
 
-// Reuse gives a link its last score, if the same model gave that and the link has not gained half as many in-links
-// again since. On a site whose pages all link to each other, most of a commit's links have gained only one.
+// Reuse gives a link its last score, if the same model gave that and the link has not doubled its in-links
+// since. On a site whose pages all link to each other, most of a commit's links have gained only one.
 func (r *Recent) Reuse(link *store.Link, p *Policy) bool {
 	last := &r[uint64(link.ID)%uint64(len(r))]
-	if last.id != link.ID || int(last.model) != p.Model.Version() || 2*link.InLinks >= 3*int(last.inLinks) || link.Given > 0 {
+	if last.id != link.ID || int(last.model) != p.Model.Version() || link.InLinks >= 2*int(last.inLinks) || link.Given > 0 {
 		return false
 	}
 	p.scoreBy(link, func(*store.Link) float32 { return last.score })

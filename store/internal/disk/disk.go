@@ -48,6 +48,7 @@ type DB struct {
 
 	// Only the writer uses these.
 	recent    recent
+	written   *written
 	spareRoom [kv.LastTable + 1]int // the bytes by which each spare file may yet grow
 
 	// The locks are taken in the order of their fields.
@@ -70,6 +71,9 @@ type DB struct {
 // Start ends the opening. From here on a folder that may not be written refuses writes, which its copy took until now.
 func (db *DB) Start() {
 	db.started = true
+	if db.badger.MaxVersion() == 0 {
+		db.written = new(written)
+	}
 	db.repeat(shedEvery, func() { db.shedMapped(maxMapped) })
 	if db.refusal == nil {
 		db.repeat(syncEvery, func() { _ = db.sync() })    // A failure reaches the next call.
@@ -148,6 +152,7 @@ func (db *DB) write(rows []kv.Row) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	sealed, replaced, err := db.encode(rows)
+	db.written.add(rows)
 	if err == nil {
 		err = db.commit(sealed, rows)
 	}

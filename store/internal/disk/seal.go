@@ -144,7 +144,7 @@ func (db *DB) encode(rows []kv.Row) (sealed []kv.Row, replaced int64, err error)
 	for _, row := range rows {
 		table := kv.Table(row.Key[0])
 		var old place
-		if isPacked(table) {
+		if isPacked(table) && !db.written.lacks(row.Key) {
 			if item, err := txn.Get(row.Key); err == nil {
 				old, _, _ = placeOf(item)
 				replaced += old.size

@@ -38,6 +38,9 @@ func (s snapshot) Get(keys [][]byte) (values [][]byte, err error) {
 
 func (s snapshot) get(key []byte) (value []byte, err error) {
 	if s.recent != nil {
+		if s.db.written.lacks(key) {
+			return nil, nil
+		}
 		if value := s.recent.get(key); value != nil {
 			return value, nil
 		}

@@ -78,6 +78,7 @@ func PutHashes[T ~uint32](w *Writer, hashes []T) {
 type Reader struct {
 	rest    []byte
 	shared  string // a copy of the input's end, after Share
+	room    []uint32
 	damaged bool
 }
 
@@ -179,12 +180,24 @@ func (r *Reader) Time() time.Time { return time.Unix(int64(r.uvarint()), int64(r
 func (r *Reader) Duration() time.Duration { return time.Duration(r.uvarint()) }
 
 // Hashes reads a list of 32-bit hashes.
-func Hashes[T ~uint32](r *Reader) []T {
+func Hashes[T ~uint32](r *Reader) []T { return fill(r, make([]T, r.Count(4))) }
+
+// FewHashes is Hashes for one of many short lists, which it cuts from one allocation.
+func (r *Reader) FewHashes() []uint32 {
 	n := r.Count(4)
-	if n == 0 {
+	if n > len(r.room) {
+		r.room = make([]uint32, max(n, min(len(r.rest)/8, 256)))
+	}
+	hashes := r.room[:n:n]
+	r.room = r.room[n:]
+	return fill(r, hashes)
+}
+
+func fill[T ~uint32](r *Reader, hashes []T) []T {
+	if len(hashes) == 0 {
 		return nil
 	}
-	hashes, b := make([]T, n), r.take(4*n)
+	b := r.take(4 * len(hashes))
 	for i := range hashes {
 		hashes[i] = T(binary.LittleEndian.Uint32(b[4*i:]))
 	}

@@ -29,11 +29,23 @@ type Set struct {
 // Has reports whether a host, by its sample.HostKey, repeats a segment.
 func (t *Set) Has(host, segment uint32) bool { return t.Index.Find(table.Mix(host, segment)) >= 0 }
 
-// Segments lists the hashes of a page's segments, sorted and each once.
+// furnitureOf tells the segments that a page's markup calls a menu, banner, footer or sidebar.
+func furnitureOf(doc *extract.Doc) func(extract.Segment) bool {
+	var content int
+	for _, s := range doc.Segments {
+		if s.Region.IsContent() {
+			content += s.End - s.Start
+		}
+	}
+	marked := content >= len(doc.Text)/20 // or else the markup is wrong, as when a header is never closed
+	return func(s extract.Segment) bool { return marked && !s.Region.IsContent() }
+}
+
+// Segments lists the hashes of a page's segments, sorted and each once. Its furniture goes in any case, and is left out.
 func Segments(doc *extract.Doc) []uint32 {
-	hashes := make([]uint32, 0, min(len(doc.Segments), 2*edgeSegments))
+	hashes, furniture := make([]uint32, 0, min(len(doc.Segments), 2*edgeSegments)), furnitureOf(doc)
 	for i, s := range doc.Segments {
-		if i < edgeSegments || i >= len(doc.Segments)-edgeSegments {
+		if (i < edgeSegments || i >= len(doc.Segments)-edgeSegments) && !furniture(s) {
 			hashes = append(hashes, s.Hash)
 		}
 	}
@@ -55,7 +67,7 @@ func (t *Set) Stamp(url string, segments []uint32) (stamp uint64) {
 	return stamp
 }
 
-// Strip takes out of a page its host's template, and what its markup calls a menu, banner, footer or sidebar.
+// Strip takes out of a page its host's template and its furniture.
 func (t *Set) Strip(doc *extract.Doc, segments []uint32) *extract.Doc {
 	host := sample.HostKey(doc.URL)
 	repeated := func(s extract.Segment) bool {
@@ -65,14 +77,7 @@ func (t *Set) Strip(doc *extract.Doc, segments []uint32) *extract.Doc {
 		_, listed := slices.BinarySearch(segments, s.Hash)
 		return listed
 	}
-	var content int
-	for _, s := range doc.Segments {
-		if s.Region.IsContent() {
-			content += s.End - s.Start
-		}
-	}
-	marked := content >= len(doc.Text)/20 // or else the markup is wrong, as when a header is never closed
-	furniture := func(s extract.Segment) bool { return marked && !s.Region.IsContent() }
+	furniture := furnitureOf(doc)
 	own := doc.Without(func(s extract.Segment) bool { return furniture(s) || repeated(s) })
 	if strings.ContainsFunc(own.Text, unicode.IsLetter) {
 		return own

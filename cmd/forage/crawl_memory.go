@@ -10,7 +10,7 @@ import (
 // buffers, which hold no pointers and cost little to collect, so leanSpare percent is room enough.
 const (
 	leanFrom  = 128 << 20
-	leanSpare = 33
+	leanSpare = 25
 )
 
 // leanHeap returns a function to call now and then. It has the collector keep less spare memory once the heap is large,

@@ -25,8 +25,8 @@ const syncEvery = time.Second
 // So much of Badger's files may be resident in this process before they are shed. Each read maps the pages around it
 // too, so a busy crawl gets there several times a second.
 const (
-	maxMapped = 224 << 20
-	shedEvery = 100 * time.Millisecond
+	maxMapped = 144 << 20
+	shedEvery = 40 * time.Millisecond
 )
 
 // DB is an open folder. It implements local.Rows.

@@ -138,7 +138,9 @@ func (db *DB) release() (err error) {
 }
 
 func tuned(dir string) badger.Options {
-	return badger.DefaultOptions(dir).
+	settings := badger.DefaultOptions(dir)
+	settings.TableSizeMultiplier = 1
+	return settings.
 		WithLogger(nil).
 		WithMetricsEnabled(false).
 		WithBypassLockGuard(true).  // The folder is locked already, in a way that needs no write.
@@ -147,7 +149,8 @@ func tuned(dir string) badger.Options {
 		WithNumMemtables(2).
 		WithNumCompactors(2).
 		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.
-		WithBaseLevelSize(64 << 20).
+		WithBaseLevelSize(48 << 20).
+		WithNumLevelZeroTables(3). // With four that wait, Badger merges them among themselves, in a buffer of 256 MB.
 		// What is not in packs is mostly hashes. Plain blocks are read in place, and need no cache.
 		WithCompression(options.None).
 		WithBlockCacheSize(0).

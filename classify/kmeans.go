@@ -15,7 +15,7 @@ import (
 
 const (
 	kmeansStarts    = 5
-	kmeansSample    = 10_000
+	kmeansSample    = 2500 // pages, or a hundred for each cluster
 	kmeansMaxRounds = 50
 	clusterTerms    = 50
 )
@@ -39,7 +39,7 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 	if err != nil {
 		return nil, err
 	}
-	best, err := bestClustering(ctx, w, vectors, k, kmeansSample)
+	best, err := bestClustering(ctx, w, vectors, k, max(kmeansSample, 100*k))
 	if err != nil {
 		return nil, err
 	}

@@ -34,8 +34,25 @@ func (t *Teacher) fromOthers(subject *Subject, chances []float32) features {
 	t.addLikeness(&f, subject, told)
 	if subject.Words == nil {
 		f.add("ranked among the examples", standing(chances, subject.anchors()))
+		f.addToAll("the harvest holds up", t.holdingUp(chances, subject))
 	}
 	return f
+}
+
+// holdingUp is 1 if the crawl's newest pages are nearly as often on the subject as its first, and 0 if they are far less
+// often. A crawl takes its best links first. Until it runs dry, the rest of a sample is mostly the subject's own
+// outskirts, and a line between the better half and the worse cuts the subject in two.
+func (t *Teacher) holdingUp(chances []float32, subject *Subject) float32 {
+	const dry, steady, few = 0.3, 0.8, 20
+	var found []float32
+	for i, p := range t.sample.Pages {
+		if p.Seq != 0 && subject.Given[i].Trust == 0 {
+			found = append(found, chances[i])
+		}
+	}
+	quarter := len(found) / 4
+	first, last := num.Sum(found[:quarter]), num.Sum(found[len(found)-quarter:])
+	return num.Clamp((last/(first+1)-dry)/(steady-dry), 0, 1) * (1 - num.Fade(len(found), few))
 }
 
 func (t *Teacher) addNeighbours(f *features, told, own []float32) {

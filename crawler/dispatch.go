@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"

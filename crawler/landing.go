@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/forage/forage/crawler/frontier"
 	"github.com/forage/forage/crawler/internal/failure"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/store"

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/store"
 )

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/frontier"
 	"github.com/forage/forage/crawler/internal/failure"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/robots"
+	"github.com/forage/forage/crawler/internal/robots"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/feed"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/store"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/robots"
+	"github.com/forage/forage/crawler/internal/robots"
 	"github.com/forage/forage/extract"
 )
 

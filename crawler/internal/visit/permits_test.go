@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forage/forage/crawler/robots"
+	"github.com/forage/forage/crawler/internal/robots"
 )
 
 func TestRobotsCacheExpiresAndIsBounded(t *testing.T) {

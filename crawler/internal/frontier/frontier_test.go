@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )

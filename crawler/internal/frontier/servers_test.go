@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forage/forage/crawler/frontier"
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/store"
 )
 

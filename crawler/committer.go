@@ -39,18 +39,11 @@ type committer struct {
 
 	waiting []*flight
 	paces   []store.Pace
-	backlog load         // of the waiting flights, and those of the trip under way
-	scope   *scope.Scope // of the trip under way
-	reading bool         // it will bring queues
-}
 
-type load struct{ visits, requests int }
-
-func (l *load) add(f *flight, n int) {
-	l.visits += n
-	if f.outcome != nil {
-		l.requests += n
-	}
+	// Of the trip under way:
+	visits  int
+	scope   *scope.Scope
+	reading bool // it will bring queues
 }
 
 // trip is one commit and one read, either of which may be empty.
@@ -67,14 +60,10 @@ type trip struct {
 	widened bool // a seed's redirect has changed the policy's scope
 }
 
-func (c *committer) add(f *flight) {
-	c.waiting = append(c.waiting, f)
-	c.backlog.add(f, 1)
-}
-
-func (c *committer) hasRoom() bool {
-	requests := max(backlogPerWorker*c.options.Workers, backlogLeast)
-	return c.backlog.requests < requests && c.backlog.visits < max(backlogVisits, requests)
+// hasRoom reports whether the backlog, of which so many visits took a request, is within its limits.
+func (c *committer) hasRoom(requests int) bool {
+	most := max(backlogPerWorker*c.options.Workers, backlogLeast)
+	return requests < most && len(c.waiting)+c.visits < max(backlogVisits, most)
 }
 
 func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
@@ -95,21 +84,15 @@ func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.W
 	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes, maxPages: maxPages}
 	c.waiting = slices.Clone(c.waiting[n:])
 	c.paces = nil
+	c.visits = n
 	c.scope = p.Scope
 	c.reading = len(want.Hosts) > 0
-	c.start(func() (*trip, error) {
+	c.start(ctx, func(ctx context.Context) (*trip, error) {
 		if err := c.write(ctx, t); err != nil {
 			return nil, err
 		}
 		return t, c.read(ctx, t)
 	})
-}
-
-func (c *committer) ended(t *trip) {
-	c.reading = false
-	for _, f := range t.flights {
-		c.backlog.add(f, -1)
-	}
 }
 
 func (c *committer) write(ctx context.Context, t *trip) (err error) {

@@ -17,7 +17,7 @@ func (s *scheduler) dispatch() {
 	if s.meter.paused() || s.careful() && s.hungry() {
 		return
 	}
-	for s.workers.hasRoom() && s.committer.hasRoom() {
+	for s.workers.hasRoom() && s.committer.hasRoom(len(s.open)-s.workers.busy) {
 		now := time.Now()
 		if !s.leaser.valid(now) {
 			return
@@ -102,7 +102,7 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 		s.launch(f)
 		return
 	}
-	permit := s.workers.visitor.Permits.Get(visit.Origin(link.URL), now)
+	permit := s.workers.visitor.Permit(visit.Origin(link.URL))
 	if permit.Rules == nil {
 		if !s.frontier.Borrow(task, permit.URL, now) {
 			s.frontier.PutBack(task)
@@ -136,7 +136,7 @@ func (s *scheduler) turnDown(f *flight, state store.State, reason store.Reason) 
 	f.landed = true
 	f.visit = store.Visit{ID: f.task.Link.ID, URL: f.task.Link.URL, State: state, Reason: reason, Sitemaps: f.job.Sitemaps}
 	f.visit.Gone, f.visit.At = reason.Kind == visit.KindRobots, f.began
-	s.committer.add(f)
+	s.committer.waiting = append(s.committer.waiting, f)
 }
 
 // admit looks at a link once more, by the settings and the knowledge of this moment.

@@ -35,7 +35,7 @@ func (s *scheduler) land(f *flight) {
 	}
 
 	ruling := failure.Weigh(failure.Case{
-		Job: &f.job, Outcome: outcome, Host: hostOf(task), Network: s.network, Pages: s.totals.Pages, LoggedIn: s.options.Scope.LoggedIn,
+		Job: &f.job, Outcome: outcome, Host: task.Record(), Network: s.network, Pages: s.totals.Pages, LoggedIn: s.options.Scope.LoggedIn,
 	})
 	s.network = ruling.Network
 	if !s.stuck.IsZero() || s.network.Down {
@@ -48,7 +48,7 @@ func (s *scheduler) land(f *flight) {
 	}
 	if ruling.Untouched {
 		if len(f.job.Sitemaps) > 0 { // the origin's next visit must take them along
-			s.workers.visitor.Permits.Get(visit.Origin(task.Link.URL), outcome.EndedAt).Mapped = false
+			s.workers.visitor.Permit(visit.Origin(task.Link.URL)).Mapped = false
 		}
 		s.forget(f)
 		s.frontier.PutBack(task)
@@ -64,7 +64,7 @@ func (s *scheduler) land(f *flight) {
 	if s.steersItsHost(f) {
 		s.frontier.HoldHost(task)
 	}
-	s.committer.add(f)
+	s.committer.waiting = append(s.committer.waiting, f)
 }
 
 // forget ends a flight.
@@ -72,18 +72,6 @@ func (s *scheduler) forget(f *flight) {
 	delete(s.open, f)
 	if f.outcome != nil {
 		s.workers.visitor.Release(f.outcome)
-	}
-}
-
-func hostOf(task *frontier.Task) failure.Host {
-	return failure.Host{
-		Name:         task.Host,
-		Failures:     task.Failures(),
-		Refusal:      task.Refusal(),
-		ShutOut:      task.ShutOut(task.Refusal()),
-		Answered:     task.Answered(),
-		AnsweredOnce: task.HostAnswered(),
-		SilentSince:  task.SilentSince(),
 	}
 }
 
@@ -108,17 +96,16 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 
 // committed brings the frontier in line with what the store holds after a trip.
 func (s *scheduler) committed(t *trip) {
-	s.committer.ended(t)
+	s.committer.visits, s.committer.reading = 0, false
 	if t.wrote {
 		s.totals = t.receipt.Totals
-		s.leaser.overtake()
+		s.leaser.overtaken = true
 	}
 	if t.policy.Model != s.policy.Model || t.policy.Flooded != s.policy.Flooded || len(t.policy.Sated) != len(s.policy.Sated) {
 		t.rescore(s.policy)
 	}
 	if t.widened {
 		s.revise(func(p *policy.Policy) { p.Scope = t.policy.Scope })
-		s.watcher.unjudged = true
 	}
 	for _, f := range t.flights {
 		s.forget(f)

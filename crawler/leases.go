@@ -79,7 +79,8 @@ func (l *leaser) beat(ctx context.Context, hosts *frontier.Frontier, now time.Ti
 		l.told = now
 		request.Servers = hosts.Servers()
 	}
-	l.start(func() (b beat, err error) {
+	// It keeps to the outer context: a heartbeat that was abandoned might take hosts after the worker has left.
+	l.start(ctx, func(context.Context) (b beat, err error) {
 		b.at = now
 		b.Grant, err = l.store.Heartbeat(ctx, request)
 		b.took = time.Since(now)
@@ -144,9 +145,6 @@ func (l *leaser) granted(b beat, hosts *frontier.Frontier) (fresh bool) {
 	}
 	return !l.overtaken
 }
-
-// overtake notes that a commit has brought totals.
-func (l *leaser) overtake() { l.overtaken = true }
 
 // outdate notes that the store has just changed in a way that only a new heartbeat will show.
 func (l *leaser) outdate() {

@@ -26,9 +26,8 @@ type meter struct {
 	began    time.Time // moved on by each pause
 	pausedAt time.Time // zero while the crawl is not paused
 
-	recent       [recentPages]bool // whether each of the last labelled pages was wanted, as a ring
-	labelled     int
-	recentWanted int
+	labelled int
+	recent   []bool // whether each of the last labelled pages was wanted; at most recentPages
 
 	samples []rateSample // of the crawl's page count, over the rate's window
 }
@@ -106,30 +105,21 @@ func (m *meter) note(page *store.Page) {
 	if page.Verdict.Label == "" {
 		return
 	}
-	slot := &m.recent[m.labelled%recentPages]
-	if *slot {
-		m.recentWanted--
-	}
-	if *slot = page.Verdict.Wanted && page.Repeat != store.ExactDuplicate; *slot {
-		m.recentWanted++
-	}
 	m.labelled++
+	m.recent = append(m.last(recentPages-1), page.Verdict.Wanted && page.Repeat != store.ExactDuplicate)
 }
 
-// recentShare is the share of wanted pages among the last ones, and whether there have been enough to go by.
-func (m *meter) recentShare() (share float64, full bool) {
-	return float64(m.recentWanted) / float64(min(max(m.labelled, 1), recentPages)), m.labelled >= recentPages
-}
+func (m *meter) last(n int) []bool { return m.recent[max(len(m.recent)-n, 0):] }
 
-// shareOfLast is the share of wanted pages among the last n, of which there must be as many, and at most recentPages.
+// shareOfLast is the share of wanted pages among the last n, or among all if there are fewer.
 func (m *meter) shareOfLast(n int) float64 {
-	wanted := 0
-	for i := m.labelled - n; i < m.labelled; i++ {
-		if m.recent[i%recentPages] {
+	pages, wanted := m.last(n), 0
+	for _, isWanted := range pages {
+		if isWanted {
 			wanted++
 		}
 	}
-	return float64(wanted) / float64(n)
+	return float64(wanted) / float64(max(len(pages), 1))
 }
 
 func (m *meter) rate(now time.Time, pages int) float64 {
@@ -151,7 +141,7 @@ func (s *scheduler) report(now time.Time) {
 		return
 	}
 	progress := Progress{Totals: s.totals, Rate: s.meter.rate(now, s.totals.Pages), Elapsed: s.meter.elapsed()}
-	progress.Recent, _ = s.meter.recentShare()
+	progress.Recent = s.meter.shareOfLast(recentPages)
 	switch {
 	case s.meter.paused():
 		progress.Waiting = "paused"

@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/internal/visit"
@@ -32,26 +31,19 @@ func (s *scheduler) reopen(ctx context.Context, crawl store.Store, counts store.
 		if links, scan.After, err = crawl.ScanLinks(ctx, scan); err != nil {
 			return err
 		}
-		links = slices.DeleteFunc(links, func(l store.Link) bool {
-			mayHaveOpened := robots && l.Reason.Kind == visit.KindRobots || login && visit.WantedLogin(&l) || lists && l.State == store.Read
-			return !mayHaveOpened
-		})
-		if err := s.queueAgain(ctx, crawl, links); err != nil {
+		var additions []store.Addition
+		for _, link := range each(links) {
+			if robots && link.Reason.Kind == visit.KindRobots || login && visit.WantedLogin(link) || lists && link.State == store.Read {
+				s.policy.Score(link)
+				additions = append(additions, store.Addition{URL: link.URL, Score: link.Score, Again: true})
+			}
+		}
+		if _, err := crawl.Add(ctx, additions); err != nil {
 			return err
 		}
 	}
 	if robotsDue {
 		_, err = store.EditNote(ctx, crawl, noteReopened, func(at *time.Time) { *at = time.Now() })
 	}
-	return err
-}
-
-func (s *scheduler) queueAgain(ctx context.Context, crawl store.Store, links []store.Link) error {
-	additions := make([]store.Addition, len(links))
-	for i := range links {
-		s.policy.Score(&links[i])
-		additions[i] = store.Addition{URL: links[i].URL, Score: links[i].Score, Again: true}
-	}
-	_, err := crawl.Add(ctx, additions)
 	return err
 }

@@ -61,6 +61,7 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 		meter:        meter{began: began},
 		leaser:       newLeaser(crawl),
 		watcher:      &watcher{store: crawl, client: client, options: options},
+		trainer:      &trainer{options: options},
 		sweeper:      &sweeper{store: crawl, again: true},
 		frontier:     frontier.New(limits),
 		maze:         scope.NewMaze(),
@@ -71,7 +72,6 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 	s.workers = startWorkers(ctx, client, crawl, options)
 	s.committer = &committer{store: crawl, worker: s.leaser.name, options: options, reporter: s.reporter}
 	s.searcher = &searcher{store: crawl, options: options, reporter: s.reporter}
-	s.trainer = &trainer{store: crawl, options: options}
 
 	var stop ending
 	err := s.start(ctx, crawl, client)
@@ -113,8 +113,7 @@ func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
 		if stop := s.searchOr(ctx, s.nothingLeft()); !stop.goesOn() {
 			return stop, nil
 		}
-		ready, _ := s.frontier.NextReady()
-		if err := s.await(ctx, interrupt.Done(), ready); err != nil {
+		if err := s.await(ctx, interrupt.Done(), s.frontier.NextReady()); err != nil {
 			return ending{}, err
 		}
 	}
@@ -173,7 +172,6 @@ func (s *scheduler) granted(b beat) {
 
 // follow takes up what the user or another worker has changed.
 func (s *scheduler) follow(n news) {
-	s.watcher.heard(n)
 	s.leaser.outdate()
 	if n.scope != nil {
 		s.meter.pause(n.paused)
@@ -183,6 +181,9 @@ func (s *scheduler) follow(n news) {
 	}
 	if n.model != nil {
 		s.adopt(n.model)
+	}
+	if n.walk.scope != nil {
+		s.watcher.walk = n.walk
 	}
 	if n.readmitted {
 		s.sweeper.again = true
@@ -287,7 +288,8 @@ func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
 				return nil
 			}
 			first = false
-			s.trainer.beginLast(ctx, s.totals)
+			s.trainer.learner.Settle()
+			s.trainer.begin(ctx, s.totals)
 		}
 		if err := s.await(ctx, patience.Done(), time.Time{}); err != nil {
 			return err
@@ -299,7 +301,7 @@ func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
 func (s *scheduler) close(ctx context.Context, stop ending, err error) (Result, error) {
 	s.workers.close()
 	s.searcher.close()
-	s.trainer.stop()
+	s.trainer.abandon()
 	s.watcher.abandon()
 	s.sweeper.abandon()
 	s.committer.abandon()

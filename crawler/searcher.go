@@ -35,9 +35,8 @@ type searcher struct {
 	options  *Options
 	reporter *reporter
 
-	eager     bool               // the next query need not wait for a poor queue: it is the crawl's first, or the last one failed
-	over      bool               // the server is not to be asked again in this run
-	cancel    context.CancelFunc // gives up the query under way
+	eager     bool // the next query need not wait for a poor queue: it is the crawl's first, or the last one failed
+	over      bool // the server is not to be asked again in this run
 	notBefore time.Time
 	labelled  int // the meter's count at the last query
 	spent     int // one more than the version of the model that had no query left to offer
@@ -67,10 +66,7 @@ func (s *searcher) open(ctx context.Context) error {
 }
 
 func (s *searcher) close() {
-	if s.busy() {
-		s.cancel()
-		s.abandon()
-	}
+	s.abandon()
 	if s.server != nil {
 		s.server.Close()
 	}
@@ -89,11 +85,7 @@ func (s *searcher) step(ctx context.Context, p *policy.Policy, m *meter, starved
 	poor := m.labelled >= s.labelled+poorPages && m.shareOfLast(poorPages) < poorShare
 	if s.eager || starved || poor {
 		s.labelled = m.labelled
-		ctx, s.cancel = context.WithCancel(ctx)
-		s.start(func() (searched, error) {
-			defer s.cancel()
-			return s.ask(ctx, p)
-		})
+		s.start(ctx, func(ctx context.Context) (searched, error) { return s.ask(ctx, p) })
 	}
 }
 

@@ -31,6 +31,7 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	if err != nil {
 		return err
 	}
+	s.trainer.learner = learn.NewLearner(crawl, s.options.Goal)
 	s.trainer.adopt(model)
 	s.policy = &policy.Policy{Model: model, Refuses: client.Refuses, Breadth: s.options.Breadth, Steer: s.options.Steer}
 	notes, err := s.watcher.readNotes(ctx, nil)
@@ -41,8 +42,8 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	if s.meter.paused() {
 		s.reporter.notice("This crawl is paused. Resume it in the dashboard.")
 	}
-	for s.watcher.unjudged { // what wider settings admit may be the best link of all
-		step, err := s.watcher.readmit(ctx, s.policy, s.watcher.position)
+	for s.watcher.owesWalk(s.policy) { // what wider settings admit may be the best link of all
+		step, err := s.watcher.readmit(ctx, s.policy, s.watcher.walk)
 		if err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func (e ending) personal() bool {
 
 // working reports whether anything is under way that may yet queue a link or store a page.
 func (s *scheduler) working() bool {
-	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.hasWork() || s.leaser.outdated()
+	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.busy() || s.watcher.owesWalk(s.policy) || s.leaser.outdated()
 }
 
 // maxPages is the budget of pages, or 0. One that is gone leaves its room to another, such as the one it moved to.
@@ -78,7 +78,8 @@ func (s *scheduler) budgetSpent() ending {
 	if o.MaxTime > 0 && s.meter.elapsed() >= o.MaxTime {
 		return ending{StopMaxTime, fmt.Sprintf("it ran for --max-time %s", o.MaxTime)}
 	}
-	if share, full := s.meter.recentShare(); full && share < o.StopBelow {
+	if o.StopBelow > 0 && s.meter.labelled >= recentPages && s.meter.shareOfLast(recentPages) < o.StopBelow {
+		share := s.meter.shareOfLast(recentPages)
 		return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under --stop-below %g", 100*share, recentPages, o.StopBelow)}
 	}
 	// Examples and revisits add no page, so they go on past a page budget.

@@ -62,7 +62,7 @@ func (s *sweeper) step(ctx context.Context, p *policy.Policy) {
 		return
 	}
 	from := s.position
-	s.start(func() (sweepStep, error) {
+	s.start(ctx, func(ctx context.Context) (sweepStep, error) {
 		to, err := s.advance(ctx, from, p, began.Add(tick/restAfterSweeping))
 		return sweepStep{to, time.Since(began)}, err
 	})

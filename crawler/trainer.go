@@ -25,10 +25,8 @@ const (
 // trainer decides when a model is due, and runs the learner for it. Only the worker that leads trains.
 type trainer struct {
 	background[training]
-	store   store.Store
 	options *Options
 	learner *learn.Learner
-	cancel  context.CancelFunc
 
 	tried    bool      // to train, or there is a model already
 	pages    int       // stored when the newest model was begun
@@ -63,13 +61,7 @@ func (t *trainer) settled(model *learn.Model, totals store.Totals) bool {
 }
 
 func (t *trainer) begin(ctx context.Context, totals store.Totals) {
-	if t.learner == nil {
-		t.learner = learn.NewLearner(t.store, t.options.Goal)
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	t.cancel = cancel
-	t.start(func() (training, error) {
-		defer cancel()
+	t.start(ctx, func(ctx context.Context) (training, error) {
 		began := time.Now()
 		model, err := t.learner.Train(ctx)
 		if errors.Is(err, store.ErrStaleModel) { // another worker's newer model arrives by the watcher
@@ -77,14 +69,6 @@ func (t *trainer) begin(ctx context.Context, totals store.Totals) {
 		}
 		return training{model, totals, time.Since(began)}, err
 	})
-}
-
-// beginLast begins the training that a run ends on.
-func (t *trainer) beginLast(ctx context.Context, totals store.Totals) {
-	if t.learner != nil {
-		t.learner.Settle()
-	}
-	t.begin(ctx, totals)
 }
 
 func (t *trainer) ended(result training) {
@@ -99,11 +83,7 @@ func (t *trainer) ended(result training) {
 func (t *trainer) adopt(model *learn.Model) {
 	t.waiting = time.Time{}
 	t.pages = max(t.pages, model.TrainedOn())
-	if t.tried {
-		t.labelled = max(t.labelled, model.Labelled())
-	} else {
-		t.labelled = model.Labelled()
-	}
+	t.labelled = max(t.labelled, model.Labelled())
 	t.tried = t.tried || model.Version() > 0 && !model.Outdated()
 }
 
@@ -124,11 +104,4 @@ func (t *trainer) holdsBack(pages int, arriving bool, now time.Time) bool {
 		return false
 	}
 	return ahead
-}
-
-func (t *trainer) stop() {
-	if t.busy() {
-		t.cancel()
-		t.abandon()
-	}
 }

@@ -24,16 +24,14 @@ type watcher struct {
 	client  *fetch.Client
 	options *Options
 
-	noted, labelled int // the totals that it has followed
-
-	unjudged bool // the scope has been read, and the Outside links have not been gone through since
-	position readmission
+	noted, labelled int         // the totals that it has followed
+	walk            readmission // the last
 }
 
 // readmission is a walk over the Outside links, to queue those that qualify under new settings.
 type readmission struct {
-	settings string
-	after    store.ID
+	scope *scope.Scope
+	after store.ID // 0 once it is over
 }
 
 // news is what the watcher found. Each part may be missing.
@@ -43,9 +41,8 @@ type news struct {
 	paused   bool
 	model    *learn.Model
 
-	walked     bool // a step of a readmission was taken
-	position   readmission
-	readmitted bool // the step changed links
+	walk       readmission // after a step of it
+	readmitted bool        // the step changed links
 }
 
 // watch starts on what has changed, the user's word first. A model is left to a trainer that is at work, and the links
@@ -55,32 +52,25 @@ func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Poli
 	case w.busy():
 	case totals.Noted > w.noted:
 		w.noted = totals.Noted
-		w.start(func() (news, error) { return w.readNotes(ctx, p.Scope) })
+		w.start(ctx, func(ctx context.Context) (news, error) { return w.readNotes(ctx, p.Scope) })
 	case totals.Labelled > w.labelled:
 		w.labelled = totals.Labelled
-		w.start(func() (news, error) { return news{}, w.queueExamples(ctx, false) })
+		w.start(ctx, func(ctx context.Context) (news, error) { return news{}, w.queueExamples(ctx, false) })
 	case totals.Model > p.Model.Version() && !training:
-		w.start(func() (news, error) {
+		w.start(ctx, func(ctx context.Context) (news, error) {
 			model, err := w.loadModel(ctx)
 			return news{model: model}, err
 		})
-	case w.unjudged && !lags:
-		position := w.position
-		w.start(func() (news, error) { return w.readmit(ctx, p, position) })
+	case w.owesWalk(p) && !lags:
+		from := w.walk
+		w.start(ctx, func(ctx context.Context) (news, error) { return w.readmit(ctx, p, from) })
 	}
 }
 
-func (w *watcher) heard(n news) {
-	if n.rescoped {
-		w.unjudged = true
-	}
-	if n.walked {
-		w.position = n.position
-		w.unjudged = n.position.after != 0
-	}
+// owesWalk reports whether the Outside links have yet to be gone through under a policy's scope.
+func (w *watcher) owesWalk(p *policy.Policy) bool {
+	return w.walk.scope != p.Scope || w.walk.after != 0
 }
-
-func (w *watcher) hasWork() bool { return w.busy() || w.unjudged }
 
 func (w *watcher) loadModel(ctx context.Context) (*learn.Model, error) {
 	model, err := learn.Load(ctx, w.store)
@@ -118,14 +108,12 @@ func (w *watcher) trust(urls []string) {
 
 // readmit takes one step, so that a pause or a block is heard between any two.
 func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmission) (news, error) {
-	n := news{walked: true}
-	n.position.settings = fmt.Sprint(p.Scope.Digest(), w.options.Fetch.AllowPrivate)
-	if from.settings != n.position.settings {
+	n := news{walk: readmission{scope: p.Scope}}
+	settings := fmt.Sprint(p.Scope.Digest(), w.options.Fetch.AllowPrivate)
+	if from.scope != p.Scope {
 		from.after = 0
-	}
-	if from.after == 0 {
 		last, err := w.store.Note(ctx, noteAdmitted)
-		if err != nil || string(last) == n.position.settings {
+		if err != nil || string(last) == settings {
 			return n, err
 		}
 	}
@@ -137,11 +125,11 @@ func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmissio
 	}
 	var err error
 	scan := store.LinkScan{States: []store.State{store.Outside, store.File}, After: from.after, Limit: sweepLinks}
-	if n.position.after, err = w.store.Sweep(ctx, scan, judge); err != nil || n.position.after != 0 {
+	if n.walk.after, err = w.store.Sweep(ctx, scan, judge); err != nil || n.walk.after != 0 {
 		return n, err
 	}
 	n.readmitted = true
-	return n, w.store.PutNote(ctx, noteAdmitted, []byte(n.position.settings))
+	return n, w.store.PutNote(ctx, noteAdmitted, []byte(settings))
 }
 
 // queueExamples queues the URLs that the user has labelled, and that have neither a page nor an example yet.

@@ -163,7 +163,7 @@ func TestEndlessBodiesAreReadOnlyAsFarAsNeeded(t *testing.T) {
 	}{
 		{200, Page, "video/mp4", 1024, 0},
 		{404, Page, "text/html", maxErrorBytes + 1, maxErrorBytes},
-		{200, Robots, "image/png", MaxRobotsBytes + 1, MaxRobotsBytes / len(line) * len(line)},
+		{200, Robots, "image/png", maxRobotsBytes + 1, maxRobotsBytes / len(line) * len(line)},
 	} {
 		taken := 0
 		c := answering(t, tc.status, endless(line, &taken), "Content-Type", tc.contentType)

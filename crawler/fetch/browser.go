@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/forage/forage/crawler/internal/cache"
 )
 
 // The browser is one headless Chromium, started on demand and again after it dies.
@@ -22,7 +24,7 @@ import (
 type browser struct {
 	options []chromedp.ExecAllocatorOption
 	tabs    chan struct{}
-	scripts *scriptCache
+	scripts *cache.Cache[scriptKey, Response]
 	timeout time.Duration // for one page
 
 	mu      sync.Mutex
@@ -51,7 +53,8 @@ func newBrowser(o Options) *browser {
 			options = append(options, chromedp.Flag(name, true))
 		}
 	}
-	return &browser{options: append(options, deadEnd()...), tabs: make(chan struct{}, maxTabs), scripts: newScriptCache(), timeout: renderTimeout}
+	scripts := cache.New[scriptKey, Response](maxScriptBytes)
+	return &browser{options: append(options, deadEnd()...), tabs: make(chan struct{}, maxTabs), scripts: scripts, timeout: renderTimeout}
 }
 
 // browserFlags keep Chromium quiet and small. They leave the sandbox on: chromedp

@@ -61,13 +61,20 @@ const (
 	Data // anything, as an API or a rendered page's script gives it
 )
 
-// A Request asks for one normalised URL. With a validator, the answer may be 304.
+// A Request asks for one normalised URL.
 type Request struct {
-	URL                string
-	Kind               Kind
-	ETag, LastModified string
+	URL  string
+	Kind Kind
+	// Before is the header of an earlier answer. If that has a validator, this one may be 304.
+	Before http.Header
 	// Reads says which documents a Page may be; any other is a file. Nil means HTML and plain text.
 	Reads func(*readers.Reader) bool
+
+	// A rendered page's own requests also have these.
+	method    string
+	header    http.Header
+	body      []byte
+	anonymous bool // keeps back cookies and the user's headers
 }
 
 // A Response is a server's answer, whatever its status.
@@ -161,54 +168,38 @@ func (c *Client) Trust(url string) {
 
 // Refuses reports whether a URL is private by its spelling alone, and not
 // trusted. It looks nothing up.
-func (c *Client) Refuses(url string) bool {
-	scheme, host, _ := splitURL(url)
-	return c.guard.refuses(scheme, host)
-}
+func (c *Client) Refuses(url string) bool { return c.guard.refuses(endpointOfURL(url)) }
 
 // IsPrivate reports whether a URL's host is this machine or a private address, by its spelling alone.
-func IsPrivate(url string) bool {
-	scheme, host, _ := splitURL(url)
-	return isPrivateName(endpointOf(scheme, host).name)
-}
+func IsPrivate(url string) bool { return isPrivateName(endpointOfURL(url).name) }
 
 // Get makes one request and follows no redirect. Any HTTP status is a Response.
 // The error is ctx's own if ctx ended, and otherwise an *Error.
 func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
-	header := make(http.Header, 4)
+	r.method = http.MethodGet
+	r.header = make(http.Header, 4)
 	if r.Kind == Page {
-		header.Set("Accept", "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.5")
+		r.header.Set("Accept", "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.5")
 	}
-	if r.ETag != "" {
-		header.Set("If-None-Match", r.ETag)
+	if tag := r.Before.Get("ETag"); tag != "" {
+		r.header.Set("If-None-Match", tag)
 	}
-	if r.LastModified != "" {
-		header.Set("If-Modified-Since", r.LastModified)
+	if date := r.Before.Get("Last-Modified"); date != "" {
+		r.header.Set("If-Modified-Since", date)
 	}
 	if r.Reads == nil {
 		r.Reads = func(reader *readers.Reader) bool { return !reader.Converts() && !reader.IsList() }
 	}
-	return c.do(ctx, call{method: http.MethodGet, url: r.URL, kind: r.Kind, header: header, reads: r.Reads})
+	return c.do(ctx, r)
 }
 
-// A call is a request of the crawl's or of the browser's.
-type call struct {
-	method, url string
-	kind        Kind
-	header      http.Header
-	body        []byte
-	reads       func(*readers.Reader) bool
-	// anonymous keeps back cookies and the user's headers.
-	anonymous bool
-}
-
-func (c *Client) do(ctx context.Context, call call) (Response, error) {
-	u, err := parseAsWritten(call.url)
+func (c *Client) do(ctx context.Context, call Request) (Response, error) {
+	u, err := parseAsWritten(call.URL)
 	if err != nil {
 		return Response{}, &Error{Kind: KindBadURL, Err: err}
 	}
-	if c.guard.refuses(u.Scheme, u.Host) {
-		return Response{}, describe(&privateError{u.Host})
+	if c.guard.refuses(endpointOf(u.Scheme, u.Host)) {
+		return Response{}, privateError(u.Host)
 	}
 	var collector *collector
 	select {
@@ -226,11 +217,11 @@ func (c *Client) do(ctx context.Context, call call) (Response, error) {
 	}
 	if err != nil {
 		failure := c.secrets.redact(describe(err))
-		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.url), "error", failure.Error(), "took", response.Elapsed)
+		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.URL), "error", failure.Error(), "took", response.Elapsed)
 		return Response{}, failure
 	}
 	if c.log.Enabled(ctx, slog.LevelDebug) {
-		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.url), "status", response.Status, "bytes", len(response.Body), "took", response.Elapsed)
+		c.log.DebugContext(ctx, "request", "url", c.secrets.hide(call.URL), "status", response.Status, "bytes", len(response.Body), "took", response.Elapsed)
 	}
 	return response, nil
 }

@@ -183,7 +183,7 @@ func TestValidatorsAreSent(t *testing.T) {
 			w.WriteHeader(http.StatusNotModified)
 		}
 	})})
-	r, err := c.Get(t.Context(), Request{URL: "http://a.test/", ETag: `"v1"`, LastModified: date})
+	r, err := c.Get(t.Context(), Request{URL: "http://a.test/", Before: http.Header{"Etag": {`"v1"`}, "Last-Modified": {date}}})
 	if err != nil || r.Status != http.StatusNotModified {
 		t.Errorf("got %d, %v", r.Status, err)
 	}

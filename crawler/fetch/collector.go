@@ -32,7 +32,7 @@ type collector struct {
 
 // An exchange is the call in progress.
 type exchange struct {
-	call     call
+	call     Request
 	url      *url.URL
 	deadline *time.Timer
 	location string
@@ -54,10 +54,10 @@ func newCollector(client *Client, userAgent string) *collector {
 	return c
 }
 
-func (c *collector) visit(ctx context.Context, call call, u *url.URL) (Response, error) {
+func (c *collector) visit(ctx context.Context, call Request, u *url.URL) (Response, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	deadline := time.AfterFunc(call.kind.timeLimit(), func() { end(context.DeadlineExceeded) })
+	deadline := time.AfterFunc(call.Kind.timeLimit(), func() { end(context.DeadlineExceeded) })
 	defer deadline.Stop()
 	c.colly.Context = ctx
 	c.exchange = exchange{call: call, url: u, deadline: deadline}
@@ -67,7 +67,7 @@ func (c *collector) visit(ctx context.Context, call call, u *url.URL) (Response,
 	if len(call.body) > 0 {
 		body = bytes.NewReader(call.body)
 	}
-	err := c.colly.Request(call.method, extract.WithoutRoute(call.url), body, nil, call.header)
+	err := c.colly.Request(call.method, extract.WithoutRoute(call.URL), body, nil, call.header)
 	if errors.Is(err, colly.ErrAbortedAfterHeaders) {
 		err = nil // It is a file.
 	}
@@ -105,22 +105,22 @@ func (c *collector) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (c *collector) onResponseHeaders(r *colly.Response) {
 	header, succeeded := *r.Headers, r.StatusCode/100 == 2
-	limit := c.call.kind.byteLimit()
+	limit := c.call.Kind.byteLimit()
 	if !succeeded {
 		limit = maxErrorBytes
 	}
 	c.body.forgives = func(err error) bool {
-		return !succeeded || c.call.kind == Robots && errors.Is(err, coding.ErrTooLarge) // The status is an answer in itself.
+		return !succeeded || c.call.Kind == Robots && errors.Is(err, coding.ErrTooLarge) // The status is an answer in itself.
 	}
 	head := c.body.open(header, limit)
 	c.response = c.client.readHeader(c.call, c.url, r.StatusCode, header, c.location)
 	header.Del("Content-Type") // Colly would transcode by it, and ignore the page's own declaration.
-	if !succeeded || c.call.kind != Page {
+	if !succeeded || c.call.Kind != Page {
 		return
 	}
 
 	mediaType, reader := readers.Identify(c.response.Header.Get("Content-Type"), head)
-	if reader == nil || !c.call.reads(reader) {
+	if reader == nil || !c.call.Reads(reader) {
 		c.response.FileType = mediaType
 		r.Request.Abort()
 		return
@@ -134,7 +134,7 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 
 func (c *collector) onResponse(r *colly.Response) {
 	c.response.Body = r.Body
-	if c.body.cut && c.call.kind == Robots { // Half a rule would be another rule.
+	if c.body.cut && c.call.Kind == Robots { // Half a rule would be another rule.
 		c.response.Body = r.Body[:bytes.LastIndexAny(r.Body, "\r\n")+1]
 	}
 }

@@ -8,30 +8,24 @@ import (
 	"slices"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/forage/forage/crawler/internal/cache"
 )
 
 // A dialer connects to hosts under the guard, and remembers their addresses.
 type dialer struct {
 	guard  *guard
 	lookUp func(ctx context.Context, network, name string) ([]netip.Addr, error)
-	names  *lru.Cache[string, addresses]
-}
-
-type addresses struct {
-	list    []netip.Addr // in the resolver's order of preference
-	expires time.Time
+	names  *cache.Cache[string, []netip.Addr] // in the resolver's order of preference
 }
 
 func newDialer(g *guard) *dialer {
-	names, _ := lru.New[string, addresses](maxNames) // It fails only for a size below one.
-	return &dialer{guard: g, lookUp: net.DefaultResolver.LookupNetIP, names: names}
+	return &dialer{guard: g, lookUp: net.DefaultResolver.LookupNetIP, names: cache.New[string, []netip.Addr](maxNames)}
 }
 
 // resolve gives a name's addresses, which the caller must not change.
 func (d *dialer) resolve(ctx context.Context, name string) ([]netip.Addr, error) {
-	if known, ok := d.names.Get(name); ok && time.Now().Before(known.expires) {
-		return known.list, nil
+	if list, known := d.names.Get(name); known {
+		return list, nil
 	}
 	list, err := d.lookUp(ctx, "ip", name)
 	if err != nil {
@@ -40,7 +34,7 @@ func (d *dialer) resolve(ctx context.Context, name string) ([]netip.Addr, error)
 	for i := range list {
 		list[i] = list[i].Unmap()
 	}
-	d.names.Add(name, addresses{list, time.Now().Add(nameLifetime)})
+	d.names.Put(name, list, 1, time.Now().Add(nameLifetime))
 	return list, nil
 }
 
@@ -62,7 +56,7 @@ func (d *dialer) dial(ctx context.Context, _, address string) (net.Conn, error) 
 		return socket.DialContext(ctx, "tcp", net.JoinHostPort(addr.String(), to.port))
 	})
 	if err != nil {
-		d.names.Remove(to.name) // The host may have moved.
+		d.names.Forget(to.name) // The host may have moved.
 	}
 	return conn, err
 }

@@ -52,12 +52,7 @@ type Error struct {
 	Err     error
 }
 
-func (e *Error) Error() string {
-	if e.Err == nil {
-		return e.Kind
-	}
-	return e.Kind + ": " + e.Err.Error()
-}
+func (e *Error) Error() string { return e.Kind + ": " + e.Err.Error() }
 
 func (e *Error) Unwrap() error { return e.Err }
 
@@ -71,9 +66,6 @@ func describe(err error) *Error {
 			return &Error{Kind: KindBadURL, Err: e.Err}
 		}
 		err = e.Err // The caller knows the URL.
-	}
-	if e, ok := errors.AsType[*privateError](err); ok {
-		return &Error{Kind: KindPrivate, Blame: BlameHost, Err: e}
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		switch op.Op {

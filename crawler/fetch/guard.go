@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"errors"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"syscall"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"github.com/forage/forage/extract"
 )
 
 // The guard keeps requests from private addresses, but for those the user named.
@@ -33,7 +36,7 @@ func (g *guard) trust(u *url.URL, mayBePrivate bool) {
 	defer g.mu.Unlock()
 	g.trusted[e] = mayBePrivate
 	if u.Scheme == "https" {
-		g.secure[siteOf(e.name)] = true
+		g.secure[extract.Site(e.name)] = true
 	} else {
 		g.cleartext[e] = true
 	}
@@ -53,26 +56,23 @@ func (g *guard) downgraded(u *url.URL) bool {
 	e := endpointOf(u.Scheme, u.Host)
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return !g.cleartext[e] && g.secure[siteOf(e.name)]
+	return !g.cleartext[e] && g.secure[extract.Site(e.name)]
 }
 
 // refuses judges a host by its spelling, which is all there is behind a proxy.
-func (g *guard) refuses(scheme, host string) bool {
-	e := endpointOf(scheme, host)
+func (g *guard) refuses(e endpoint) bool {
 	return !g.off && isPrivateName(e.name) && !g.trusts(e)
 }
 
 func refusePrivate(_, address string, _ syscall.RawConn) error {
 	if to, err := netip.ParseAddrPort(address); err != nil || isPrivate(to.Addr()) {
-		return &privateError{address}
+		return privateError(address)
 	}
 	return nil
 }
 
-type privateError struct{ address string }
-
-func (e *privateError) Error() string {
-	return e.address + " is on this machine or a private network, and no seed of yours names it"
+func privateError(address string) *Error {
+	return &Error{Kind: KindPrivate, Blame: BlameHost, Err: errors.New(address + " is on this machine or a private network, and no seed of yours names it")}
 }
 
 // isPrivateName reports whether a lower-case host names this machine, or spells

@@ -113,8 +113,8 @@ func FuzzURL(f *testing.F) {
 		if err != nil {
 			return
 		}
-		scheme, host, target := splitURL(raw)
-		if g.refuses(u.Scheme, u.Host) != g.refuses(scheme, host) {
+		_, _, target := splitURL(raw)
+		if g.refuses(endpointOf(u.Scheme, u.Host)) != g.refuses(endpointOfURL(raw)) {
 			t.Fatal("Refuses and Get disagree")
 		}
 		if sent := originForm(u).RequestURI(); !strings.HasSuffix(sent, target) || strings.ContainsAny(sent[len(sent)-len(target):], " \r\n") {

@@ -90,12 +90,8 @@ func (t *tab) document(ctx context.Context, request *cdpnetwork.Request) (Respon
 
 // asHTML has the browser show a page that was sniffed as HTML, whatever it was sent as.
 func asHTML(r Response) Response {
-	header := http.Header{}
-	for name, values := range r.Header {
-		if name != "Content-Disposition" {
-			header[name] = values
-		}
-	}
+	header := r.Header.Clone()
+	header.Del("Content-Disposition")
 	if contentType := header.Get("Content-Type"); readers.MediaType(contentType) != "application/xhtml+xml" {
 		_, parameters, _ := strings.Cut(contentType, ";")
 		header.Set("Content-Type", "text/html;"+parameters)
@@ -118,27 +114,48 @@ func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Res
 		t.requests++
 		ok = t.requests <= maxPageRequests && t.bytes < maxPageTotalBytes
 	})
-	if url, err := extract.Normalize(call.url); !ok || err != nil || !t.allows(ctx, url) {
+	if url, err := extract.Normalize(call.URL); !ok || err != nil || !t.allows(ctx, url) {
 		return Response{}, false
 	}
 	// Or any site's script could act in the user's name on another.
-	call.anonymous = siteOfURL(call.url) != siteOfURL(t.url)
-	fetch := func() (Response, error) { return t.client.do(ctx, call) }
-	var r Response
-	var err error
+	call.anonymous = extract.Site(endpointOfURL(call.URL).name) != extract.Site(t.page.Hostname())
+	fetch := t.client.do
 	if e.ResourceType == cdpnetwork.ResourceTypeScript || e.ResourceType == cdpnetwork.ResourceTypeStylesheet {
-		r, err = t.client.browser.scripts.get(scriptKey{call.url, call.header.Get("Origin"), call.anonymous}, fetch)
-	} else {
-		r, err = fetch()
+		fetch = t.client.script
 	}
+	r, err := fetch(ctx, call)
 	t.update(func() { t.bytes += len(r.Body) })
 	return r, err == nil
 }
 
+type scriptKey struct {
+	url, origin string
+	anonymous   bool
+}
+
+// script is do with a cache, which spares a site from sending the same scripts and styles for each of its pages. Tabs
+// share no cache of the browser's. The caller must not change the response.
+func (c *Client) script(ctx context.Context, call Request) (Response, error) {
+	key := scriptKey{call.URL, call.header.Get("Origin"), call.anonymous}
+	if r, cached := c.browser.scripts.Get(key); cached {
+		return r, nil
+	}
+	r, err := c.do(ctx, call)
+	if err != nil || r.Status != http.StatusOK || strings.Contains(r.Header.Get("Cache-Control"), "no-store") {
+		return r, err
+	}
+	size := scriptOverhead + len(key.url) + len(r.Body)
+	for name, values := range r.Header {
+		size += len(name) + len(strings.Join(values, ""))
+	}
+	c.browser.scripts.Put(key, Response{Status: r.Status, Header: r.Header, Body: r.Body}, size, time.Now().Add(scriptLifetime))
+	return r, nil
+}
+
 // callOf turns down icons, prefetches, and the methods that exist to change things.
 // POST stays, because many applications read their content with it.
-func callOf(request *cdpnetwork.Request) (call, bool) {
-	c := call{method: request.Method, url: request.URL, kind: Data, header: http.Header{}}
+func callOf(request *cdpnetwork.Request) (Request, bool) {
+	c := Request{URL: request.URL, Kind: Data, method: request.Method, header: http.Header{}}
 	for name, value := range request.Headers {
 		if text, ok := value.(string); ok {
 			c.header.Set(name, text)
@@ -154,9 +171,4 @@ func callOf(request *cdpnetwork.Request) (call, bool) {
 	default:
 		return c, false
 	}
-}
-
-func siteOfURL(url string) string {
-	scheme, host, _ := splitURL(url)
-	return siteOf(endpointOf(scheme, host).name)
 }

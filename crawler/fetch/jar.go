@@ -13,6 +13,9 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/forage/forage/crawler/internal/cache"
+	"github.com/forage/forage/extract"
 )
 
 // A jar holds cookies in bounded memory: a standard jar for each of the sites
@@ -44,10 +47,9 @@ type heldCookie struct {
 }
 
 func newJar(given []Cookie) *jar {
-	j := &jar{given: map[string][]Cookie{}, kept: map[string]*siteJar{}}
-	j.sites, _ = simplelru.NewLRU[string, *siteJar](maxCookieSites, nil) // It fails only for a size below one.
+	j := &jar{given: map[string][]Cookie{}, sites: cache.LRU[string, *siteJar](maxCookieSites), kept: map[string]*siteJar{}}
 	for _, c := range given {
-		site := siteOf(c.Domain)
+		site := extract.Site(c.Domain)
 		j.given[site] = append(j.given[site], c)
 	}
 	return j
@@ -55,7 +57,7 @@ func newJar(given []Cookie) *jar {
 
 // logsIn reports whether the user gave cookies for a URL's site.
 func (j *jar) logsIn(u *url.URL) bool {
-	return len(j.given) > 0 && j.given[siteOf(u.Hostname())] != nil
+	return len(j.given) > 0 && j.given[extract.Site(u.Hostname())] != nil
 }
 
 // get returns the cookies to send to a URL.
@@ -65,7 +67,7 @@ func (j *jar) get(u *url.URL) []*http.Cookie {
 	if j.sites.Len() == 0 && len(j.given) == 0 {
 		return nil
 	}
-	if s := j.find(siteOf(u.Hostname())); s != nil {
+	if s := j.find(extract.Site(u.Hostname())); s != nil {
 		return s.Cookies(u)
 	}
 	return nil
@@ -76,7 +78,7 @@ func (j *jar) readable(u *url.URL) []Cookie {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var cookies []Cookie
-	if s := j.find(siteOf(u.Hostname())); s != nil {
+	if s := j.find(extract.Site(u.Hostname())); s != nil {
 		for _, c := range s.held {
 			if !c.HTTPOnly && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
 				cookies = append(cookies, c.Cookie)
@@ -95,7 +97,7 @@ func (j *jar) set(cookies ...Cookie) (took bool) {
 		if size > maxCookieBytes {
 			continue
 		}
-		site := siteOf(c.Domain)
+		site := extract.Site(c.Domain)
 		s := j.find(site)
 		if s == nil || !s.hasRoom(c.id(), size) {
 			s = j.renew(site)
@@ -178,7 +180,7 @@ func parseSetCookie(line string, from *url.URL, now time.Time) (Cookie, bool) {
 	c.Secure, c.HTTPOnly = parsed.Secure, parsed.HttpOnly
 
 	if domain := strings.ToLower(strings.TrimPrefix(parsed.Domain, ".")); domain != "" {
-		if domain != c.Domain && (!strings.HasSuffix(c.Domain, "."+domain) || siteOf(domain) != siteOf(c.Domain)) {
+		if domain != c.Domain && (!strings.HasSuffix(c.Domain, "."+domain) || extract.Site(domain) != extract.Site(c.Domain)) {
 			return Cookie{}, false
 		}
 		c.Domain, c.Subdomains = domain, true

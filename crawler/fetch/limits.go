@@ -10,10 +10,10 @@ import (
 const (
 	// MaxPageBytes bounds a page's body, both as sent and decompressed.
 	MaxPageBytes = readers.MaxPageBytes
-	// MaxRobotsBytes is how much of a robots.txt is read. RFC 9309 asks for 500 KiB.
-	MaxRobotsBytes = 512 << 10
-	// MaxSitemapBytes is the sitemap protocol's own limit. No other document may be larger.
-	MaxSitemapBytes = 50 << 20
+	// maxRobotsBytes is how much of a robots.txt is read. RFC 9309 asks for 500 KiB.
+	maxRobotsBytes = 512 << 10
+	// maxSitemapBytes is the sitemap protocol's own limit. No other document may be larger.
+	maxSitemapBytes = 50 << 20
 
 	maxErrorBytes  = 64 << 10
 	maxHeaderBytes = 256 << 10
@@ -65,8 +65,8 @@ const (
 	maxPageTotalBytes = 64 << 20
 	maxPostBytes      = 1 << 20
 
-	maxScripts     = 2048
 	maxScriptBytes = 64 << 20
+	scriptOverhead = 1 << 10 // of a cached script, beside its URL, header and body
 	scriptLifetime = 10 * time.Minute
 )
 
@@ -80,9 +80,9 @@ func (k Kind) timeLimit() time.Duration {
 func (k Kind) byteLimit() int64 {
 	switch k {
 	case Robots:
-		return MaxRobotsBytes
+		return maxRobotsBytes
 	case Sitemap, Page: // A page's is lowered once its type is known.
-		return MaxSitemapBytes
+		return maxSitemapBytes
 	default:
 		return MaxPageBytes
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -192,7 +191,8 @@ func TestProxyVariables(t *testing.T) {
 	for _, value := range []string{"http://kim:hunter2%@p.test", "socks4://p.test:1080"} {
 		t.Setenv("HTTPS_PROXY", value)
 		_, err := New(Options{})
-		if e, ok := errors.AsType[*ProxyError](err); !ok || e.Variable != "HTTPS_PROXY" || strings.Contains(e.Error(), "hunter2") {
+		wantAll(t, fmt.Sprint(err), "HTTPS_PROXY")
+		if strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("%s: %v", value, err)
 		}
 	}

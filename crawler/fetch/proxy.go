@@ -14,24 +14,11 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// A ProxyError says why a proxy's address cannot be used. It never quotes the address, which may hold a password.
-type ProxyError struct {
-	Variable string // of the environment; empty for Options.Proxy
-	Err      error
-}
-
-func (e *ProxyError) Error() string {
-	if e.Variable == "" {
-		return "the proxy " + e.Err.Error()
-	}
-	return "the proxy in " + e.Variable + " " + e.Err.Error()
-}
-
 // ChooseProxy returns what gives a URL its proxy, or nil for none. A variable that cannot be used is an error: net/http
 // would pass over it, and send directly what the user meant to go through a proxy.
 func ChooseProxy(given string) (func(*url.URL) *url.URL, error) {
 	if given != "" {
-		proxy, err := parseProxy("", given)
+		proxy, err := parseProxy("the proxy", given)
 		return func(*url.URL) *url.URL { return proxy }, err
 	}
 	plain, plainErr := proxyInEnvironment("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
@@ -50,14 +37,15 @@ func proxyInEnvironment(variables ...string) (string, error) {
 	if i < 0 {
 		return "", nil
 	}
-	proxy, err := parseProxy(variables[i], os.Getenv(variables[i]))
+	proxy, err := parseProxy("the proxy in "+variables[i], os.Getenv(variables[i]))
 	if err != nil {
 		return "", err
 	}
 	return proxy.String(), nil
 }
 
-func parseProxy(variable, raw string) (*url.URL, error) {
+// parseProxy calls the address by a name in its errors, and never quotes it: it may hold a password.
+func parseProxy(name, raw string) (*url.URL, error) {
 	raw = strings.TrimSpace(raw)
 	if !strings.Contains(raw, "://") {
 		raw = "http://" + raw
@@ -65,10 +53,10 @@ func parseProxy(variable, raw string) (*url.URL, error) {
 	u, err := url.Parse(raw)
 	// A stray "@" means that a password with a "/", "?" or "#" was read as the host.
 	if err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-		return nil, &ProxyError{variable, errors.New("is not a URL: write it as http://HOST:PORT, and percent-encode any user name and password")}
+		return nil, errors.New(name + " is not a URL: write it as http://HOST:PORT, and percent-encode any user name and password")
 	}
 	if !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
-		return nil, &ProxyError{variable, errors.New("has a scheme that is not supported: use http, https or socks5")}
+		return nil, errors.New(name + " has a scheme that is not supported: use http, https or socks5")
 	}
 	return u, nil
 }

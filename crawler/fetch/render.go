@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -19,7 +20,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/extract/readers"
 )
 
 //go:embed snapshot.js
@@ -27,7 +27,6 @@ var snapshotScript string
 
 // A Rendering is a page once its scripts have run: its HTML, in UTF-8, or else the URL that they sent the browser to,
 // which is its own if they set a cookie and reloaded it.
-// For plain text, which has nothing to run, it is empty.
 type Rendering struct {
 	HTML    []byte
 	MovedTo string
@@ -38,11 +37,12 @@ type movedError struct{ to string }
 
 func (e *movedError) Error() string { return "the page moved to " + e.to }
 
-// Render runs a page that Get has fetched, until its scripts have settled. Before each request that they make, allows is
-// asked about its normalised URL, from another goroutine. Errors are as Get's.
+// Render runs an HTML page that Get has fetched, until its scripts have settled. Before each request that they make,
+// allows is asked about its normalised URL, from another goroutine. Errors are as Get's.
 func (c *Client) Render(ctx context.Context, url string, served Response, allows func(ctx context.Context, url string) bool) (Rendering, error) {
-	if !isHTML(served) {
-		return Rendering{}, nil
+	u, err := parseAsWritten(url)
+	if err != nil {
+		return Rendering{}, &Error{Kind: KindBadURL, Err: err}
 	}
 	select {
 	case c.browser.tabs <- struct{}{}:
@@ -52,7 +52,7 @@ func (c *Client) Render(ctx context.Context, url string, served Response, allows
 	}
 	p, err := c.browser.start(ctx)
 	if err == nil {
-		t := &tab{client: c, url: url, served: served, allows: allows, slots: make(chan struct{}, maxTabRequests)}
+		t := &tab{client: c, url: url, page: u, served: served, allows: allows, slots: make(chan struct{}, maxTabRequests)}
 		var html []byte
 		if html, err = t.run(ctx, p); err == nil {
 			return Rendering{HTML: html}, nil
@@ -70,15 +70,11 @@ func (c *Client) Render(ctx context.Context, url string, served Response, allows
 	return Rendering{}, c.secrets.redact(&Error{Kind: KindRender, Passing: true, Err: err})
 }
 
-func isHTML(r Response) bool {
-	_, reader := readers.Identify(r.Header.Get("Content-Type"), r.Body)
-	return reader == readers.For(readers.HTML)
-}
-
 // A tab renders one page, in a browser context that shares nothing with any other.
 type tab struct {
 	client   *Client
 	url      string
+	page     *url.URL // the same, parsed
 	served   Response
 	allows   func(context.Context, string) bool
 	lent     []Cookie // as they were before the page ran
@@ -163,9 +159,7 @@ func (t *tab) load(ctx context.Context) ([]byte, error) {
 	if _, err := chromedp.Call(ctx, cdpfetch.Enable, cdpfetch.EnableParams{}); err != nil {
 		return nil, err
 	}
-	if u, err := parseAsWritten(t.url); err == nil {
-		t.lendCookies(ctx, u)
-	}
+	t.lendCookies(ctx)
 	result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: t.url})
 	if err != nil {
 		return nil, err

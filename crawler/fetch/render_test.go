@@ -98,7 +98,7 @@ func render(t *testing.T, c *Client, url string) (doc *extract.Doc, html, movedT
 
 func renderError(t *testing.T, c *Client, script string) *Error {
 	t.Helper()
-	_, err := c.Render(t.Context(), "http://a.test/", Response{Body: []byte("<html><body><script>" + script + "</script>")}, allowAll)
+	_, err := c.Render(t.Context(), "http://a.test/", Response{Header: http.Header{}, Body: []byte("<html><body><script>" + script + "</script>")}, allowAll)
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
 		t.Fatalf("error = %v, want an *Error", err)
@@ -341,12 +341,8 @@ func TestScriptsCannotReachAServerThatIsNotTrusted(t *testing.T) {
 	}
 }
 
-func TestPlainTextNeedsNoBrowserAndAMissingOneIsExplained(t *testing.T) {
+func TestAMissingBrowserIsExplained(t *testing.T) {
 	c := newClient(t, Options{Browser: "forage-no-such-browser"})
-	text := Response{Header: http.Header{"Content-Type": {"text/plain"}}, Body: []byte("<b> is bold")}
-	if r, err := c.Render(t.Context(), "http://a.test/", text, allowAll); r.HTML != nil || err != nil {
-		t.Errorf("got %q, %v", r, err)
-	}
 	if err := c.StartBrowser(t.Context()); !errors.Is(err, ErrNoBrowser) {
 		t.Errorf("error = %v", err)
 	}

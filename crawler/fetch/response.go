@@ -16,7 +16,7 @@ import (
 )
 
 // readHeader makes a Response, but for its body, and gives its cookies to the jar.
-func (c *Client) readHeader(call call, u *url.URL, status int, served http.Header, location string) Response {
+func (c *Client) readHeader(call Request, u *url.URL, status int, served http.Header, location string) Response {
 	now := time.Now()
 	r := Response{Status: status, Header: maps.Clone(served), RetryAfter: retryAfter(served, now)}
 	if !call.anonymous && !c.withholdsCookies(u) {
@@ -31,7 +31,7 @@ func (c *Client) readHeader(call call, u *url.URL, status int, served http.Heade
 		r.Header.Set("Location", location)
 	}
 	if location != "" && status/100 == 3 {
-		r.Location, _ = extract.Resolve(call.url, escapeBytes(location)) // Empty says that it leads nowhere.
+		r.Location, _ = extract.Resolve(call.URL, escapeBytes(location)) // Empty says that it leads nowhere.
 	}
 	if types := served["Content-Type"]; len(types) > 1 {
 		r.Header.Set("Content-Type", lastContentType(types))

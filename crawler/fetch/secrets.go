@@ -168,9 +168,6 @@ const maxErrorLength = 300
 
 // redact makes an error fit to store and show.
 func (s secrets) redact(e *Error) *Error {
-	if e.Err == nil {
-		return e
-	}
 	text := e.Err.Error()
 	if len(text) <= maxErrorLength && !s.within(text) {
 		return e

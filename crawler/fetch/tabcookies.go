@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -11,15 +10,17 @@ import (
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
+
+	"github.com/forage/forage/extract"
 )
 
 // lendCookies gives a tab those of its own site's cookies that scripts may read. The rest stay in the jar, and are
 // added to its requests there.
-func (t *tab) lendCookies(ctx context.Context, page *url.URL) {
-	if t.client.withholdsCookies(page) {
+func (t *tab) lendCookies(ctx context.Context) {
+	if t.client.withholdsCookies(t.page) {
 		return
 	}
-	for _, c := range t.client.jar.readable(page) {
+	for _, c := range t.client.jar.readable(t.page) {
 		param := &cdpnetwork.CookieParam{Name: c.Name, Value: c.Value, URL: c.origin().String(), Path: c.Path, Secure: c.Secure}
 		if c.Subdomains {
 			param.Domain = "." + c.Domain
@@ -38,9 +39,8 @@ func (t *tab) lendCookies(ctx context.Context, page *url.URL) {
 // keepCookies puts in the jar the cookies that the tab's scripts have set for their own site. It reports whether there
 // were any, and whether one of them is new rather than changed.
 func (t *tab) keepCookies(ctx context.Context) (changed, fresh bool) {
-	page, parseErr := parseAsWritten(t.url)
 	all, err := chromedp.CallBrowser(ctx, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: chromedp.FromContext(ctx).BrowserContextID})
-	if parseErr != nil || err != nil || t.client.withholdsCookies(page) {
+	if err != nil || t.client.withholdsCookies(t.page) {
 		return false, false
 	}
 	for _, b := range all.Cookies {
@@ -50,7 +50,7 @@ func (t *tab) keepCookies(ctx context.Context) (changed, fresh bool) {
 			c.Expires = time.Unix(int64(b.Expires), 0)
 		}
 		i := slices.IndexFunc(t.lent, func(lent Cookie) bool { return lent.id() == c.id() })
-		if b.HTTPOnly || c.Name == "" || siteOf(c.Domain) != siteOf(page.Hostname()) || i >= 0 && t.lent[i].Value == c.Value {
+		if b.HTTPOnly || c.Name == "" || extract.Site(c.Domain) != extract.Site(t.page.Hostname()) || i >= 0 && t.lent[i].Value == c.Value {
 			continue
 		}
 		if t.client.jar.set(c) {

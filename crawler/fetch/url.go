@@ -2,11 +2,8 @@ package fetch
 
 import (
 	"errors"
-	"net"
 	"net/url"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 )
 
 // splitURL cuts an absolute URL into scheme, host with port, and path with query.
@@ -49,23 +46,17 @@ type endpoint struct{ name, port string }
 func endpointOf(scheme, host string) endpoint {
 	u := url.URL{Host: host}
 	e := endpoint{strings.ToLower(u.Hostname()), u.Port()}
-	if e.port == "" {
-		e.port = defaultPort(scheme)
+	switch {
+	case e.port != "":
+	case scheme == "https":
+		e.port = "443"
+	default:
+		e.port = "80"
 	}
 	return e
 }
 
-func defaultPort(scheme string) string {
-	if scheme == "https" {
-		return "443"
-	}
-	return "80"
-}
-
-// siteOf returns the widest domain that a host can share a cookie with.
-func siteOf(name string) string {
-	if site, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil && net.ParseIP(name) == nil {
-		return site
-	}
-	return name
+func endpointOfURL(url string) endpoint {
+	scheme, host, _ := splitURL(url)
+	return endpointOf(scheme, host)
 }

@@ -149,9 +149,6 @@ func meritOf(c corpus.Capture) merit {
 	}
 }
 
-// Len returns the number of URLs that the archive can answer.
-func (a *Archive) Len() int { return len(a.index) }
-
 // Notices says which responses could not be read, in words for the user.
 func (a *Archive) Notices() []string { return a.notices }
 

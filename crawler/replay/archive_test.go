@@ -116,7 +116,7 @@ func TestArchiveHoldsNoBodiesInMemory(t *testing.T) {
 	if grown := heap() - before; grown > pages*size/10 {
 		t.Errorf("the heap grew by %d bytes", grown)
 	}
-	if body := ask(t, a, "http://a.test/42"); len(body) != size || a.Len() != pages {
-		t.Errorf("%d pages; one has %d bytes", a.Len(), len(body))
+	if body := ask(t, a, "http://a.test/42"); len(body) != size || len(a.index) != pages {
+		t.Errorf("%d pages; one has %d bytes", len(a.index), len(body))
 	}
 }

@@ -36,6 +36,7 @@ type WebOptions struct {
 type Web struct {
 	options  WebOptions
 	subjects []*subject
+	byName   map[string]*subject
 	sites    []*site
 	byHost   map[string]*site
 	sections map[*subject][]*section
@@ -48,7 +49,10 @@ func Generate(o WebOptions) *Web {
 	o.Pages = cmp.Or(max(o.Pages, 0), 1500)
 	o.Sites = cmp.Or(max(o.Sites, 0), max(min(o.Pages/50, 24), o.Pages/500, 4))
 	o.Words = cmp.Or(max(o.Words, 0), 250)
-	w := &Web{options: o, subjects: newSubjects(), byHost: map[string]*site{}, sections: map[*subject][]*section{}}
+	w := &Web{options: o, subjects: newSubjects(), byName: map[string]*subject{}, byHost: map[string]*site{}, sections: map[*subject][]*section{}}
+	for _, s := range w.subjects {
+		w.byName[s.name] = s
+	}
 	for i, pages := range w.siteSizes() {
 		s := w.newSite(i, pages)
 		w.sites = append(w.sites, s)
@@ -69,18 +73,9 @@ func (w *Web) Subjects() []string {
 	return names
 }
 
-func (w *Web) subject(name string) *subject {
-	for _, s := range w.subjects {
-		if s.name == name {
-			return s
-		}
-	}
-	return nil
-}
-
 // Topic returns the few words that a user might type to ask for a subject.
 func (w *Web) Topic(subject string) string {
-	if s := w.subject(subject); s != nil {
+	if s := w.byName[subject]; s != nil {
 		return s.topic
 	}
 	return ""
@@ -90,7 +85,7 @@ func (w *Web) Topic(subject string) string {
 func (w *Web) Seeds(subject string, n int) []string {
 	var urls []string
 	var last *site
-	for _, section := range w.sections[w.subject(subject)] {
+	for _, section := range w.sections[w.byName[subject]] {
 		if len(urls) >= n {
 			break
 		}
@@ -107,7 +102,7 @@ func (w *Web) Examples(subject string, n int) []string {
 	var urls []string
 	for number, more := 1, true; more && len(urls) < n; number++ {
 		more = false
-		for _, section := range w.sections[w.subject(subject)] {
+		for _, section := range w.sections[w.byName[subject]] {
 			if number <= section.articles && len(urls) < n {
 				more = true
 				if p := section.article(number); p.label() == subject {

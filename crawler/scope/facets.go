@@ -25,11 +25,6 @@ type facets struct {
 	offers, shown memory
 }
 
-func newFacets(shown memory) *facets {
-	spent, _ := simplelru.NewLRU[string, int](filteredPages, nil) // fails only for a size under 1
-	return &facets{spent: spent, offers: newMemory(), shown: shown}
-}
-
 func (f *facets) saw(link *store.Link, a address, doc *extract.Doc) {
 	host, page := extract.Host(link.URL), strings.TrimSuffix(a.page, "/")
 	spent, faceted := f.spent.Get(host)

@@ -30,11 +30,6 @@ type filteredPage struct {
 	stale int
 }
 
-func newFilters(shown memory) *filters {
-	pages, _ := simplelru.NewLRU[string, *filteredPage](filteredPages, nil) // fails only for a size under 1
-	return &filters{pages: pages, shown: shown}
-}
-
 func (f *filters) saw(a address, text string) news {
 	page, ok := f.pages.Get(a.page)
 	if !ok {

@@ -1,14 +1,15 @@
 package scope
 
 import (
-	"hash/fnv"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -34,18 +35,21 @@ type Maze struct {
 	wording *simplelru.LRU[uint64, struct{}] // of calendar pages, and the hashes given to Repeats
 	wasted  *simplelru.LRU[string, int]      // by host
 	shown   memory
-	filters *filters
-	facets  *facets
+	filters filters
+	facets  facets
 }
 
 // NewMaze returns a Maze that has seen nothing.
 func NewMaze() *Maze {
-	// NewLRU fails only for a size under 1.
-	tolls, _ := simplelru.NewLRU[store.ID, int](mazeMemory, nil)
-	wording, _ := simplelru.NewLRU[uint64, struct{}](mazeMemory, nil)
-	wasted, _ := simplelru.NewLRU[string, int](mazeMemory, nil)
 	shown := newMemory()
-	return &Maze{tolls: tolls, wording: wording, wasted: wasted, shown: shown, filters: newFilters(shown), facets: newFacets(shown)}
+	return &Maze{
+		tolls:   cache.LRU[store.ID, int](mazeMemory),
+		wording: cache.LRU[uint64, struct{}](mazeMemory),
+		wasted:  cache.LRU[string, int](mazeMemory),
+		shown:   shown,
+		filters: filters{pages: cache.LRU[string, *filteredPage](filteredPages), shown: shown},
+		facets:  facets{spent: cache.LRU[string, int](filteredPages), offers: newMemory(), shown: shown},
+	}
 }
 
 // Saw records how the page behind a link turned out.
@@ -108,14 +112,8 @@ func (m *Maze) paid(link *store.Link) int {
 
 // sameWording reports whether an earlier page had the same letters. Empty months differ in their numbers alone.
 func (m *Maze) sameWording(text string) bool {
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return r
-		}
-		return -1
-	}, text)))
-	return m.Repeats(hash.Sum64())
+	letters := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	return m.Repeats(xxhash.Sum64String(strings.Join(letters, "")))
 }
 
 var figure = regexp.MustCompile(`\d+([.,]\d+)?`)

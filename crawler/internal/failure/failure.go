@@ -26,22 +26,10 @@ const (
 type Case struct {
 	Job      *visit.Job
 	Outcome  *visit.Outcome
-	Host     Host
+	Host     frontier.Record // before the request
 	Network  Network
 	Pages    int // stored in the crawl
 	LoggedIn bool
-}
-
-// Host is the record of a request's host, before that request.
-type Host struct {
-	Name     string
-	Failures int    // in a row
-	Refusal  string // how it turned its last page away, if it did
-	ShutOut  bool   // it has done so with so many in a row that it would with all
-
-	Answered     bool      // on the link's scheme, since it was leased
-	AnsweredOnce bool      // on either scheme
-	SilentSince  time.Time // when it began to fail to connect on the link's scheme
 }
 
 // Network tells a dead host from a dead network, to which every host looks dead.

@@ -33,7 +33,7 @@ func TestWeigh(t *testing.T) {
 		robots  bool
 		tries   int
 		outcome visit.Outcome
-		host    Host
+		host    frontier.Record
 		network Network
 		pages   int
 
@@ -46,22 +46,22 @@ func TestWeigh(t *testing.T) {
 		{name: "a first 500", outcome: answer(500, store.Queued), state: store.Queued, health: frontier.Failing},
 		{name: "a second 500", tries: 1, outcome: answer(500, store.Queued), state: store.Queued, health: frontier.PageAgain},
 		{name: "a last 500", tries: 3, outcome: answer(500, store.Queued), state: store.Failed},
-		{name: "a last 500 on a failing host", tries: 3, outcome: answer(500, store.Queued), host: Host{Failures: 3}, state: store.Queued, health: frontier.Failing},
+		{name: "a last 500 on a failing host", tries: 3, outcome: answer(500, store.Queued), host: frontier.Record{Failures: 3}, state: store.Queued, health: frontier.Failing},
 		{name: "a rate limit", tries: 9, outcome: answer(429, store.Queued), state: store.Queued, health: frontier.Busy},
-		{name: "a page that alone is always busy", tries: 4, outcome: answer(503, store.Queued), host: Host{Failures: 1}, state: store.Failed, health: frontier.PageBusy},
+		{name: "a page that alone is always busy", tries: 4, outcome: answer(503, store.Queued), host: frontier.Record{Failures: 1}, state: store.Failed, health: frontier.PageBusy},
 		{name: "robots.txt fails", robots: true, tries: 3, outcome: answer(500, store.Queued), state: untouched, health: frontier.Failing},
 		{name: "one refusal", outcome: forbidden, state: store.Failed},
-		{name: "a host that refuses all", outcome: forbidden, host: Host{Refusal: "shut out", ShutOut: true}, state: store.Queued, health: frontier.Failing},
+		{name: "a host that refuses all", outcome: forbidden, host: frontier.Record{Refusal: "shut out", ShutOut: true}, state: store.Queued, health: frontier.Failing},
 		{name: "given up at a stop", outcome: visit.Outcome{Err: context.Canceled}, state: untouched, health: frontier.Unknown},
 		{name: "a private address", outcome: fail(fetch.Error{Kind: fetch.KindPrivate}), state: store.Outside, health: frontier.Gone},
 		{name: "a bad page", outcome: fail(fetch.Error{Blame: fetch.BlamePage}), state: store.Failed},
 		{name: "a mistyped seed", outcome: noSuchHost, state: store.Failed, health: frontier.Gone},
 		{name: "resumed offline", outcome: noSuchHost, pages: 10, state: untouched, health: frontier.Silent},
 		{name: "no such host, the first time", outcome: noSuchHost, network: up, state: untouched, health: frontier.Silent},
-		{name: "no such host, while others answer", outcome: noSuchHost, host: Host{SilentSince: earlier}, network: up, state: store.Failed, health: frontier.Gone},
-		{name: "one host stops connecting", outcome: refused, host: Host{Name: "a", Answered: true}, network: up, state: untouched, health: frontier.Silent},
-		{name: "a second host does", outcome: refused, host: Host{Name: "b", Answered: true}, network: Network{LastAnswer: later, Lost: "a"}, state: untouched, health: frontier.Silent, down: true},
-		{name: "the proxy is lost", outcome: fail(fetch.Error{Blame: fetch.BlameNetwork}), host: Host{Answered: true}, network: up, state: untouched, health: frontier.Silent, down: true},
+		{name: "no such host, while others answer", outcome: noSuchHost, host: frontier.Record{SilentSince: earlier}, network: up, state: store.Failed, health: frontier.Gone},
+		{name: "one host stops connecting", outcome: refused, host: frontier.Record{Name: "a", Answered: true}, network: up, state: untouched, health: frontier.Silent},
+		{name: "a second host does", outcome: refused, host: frontier.Record{Name: "b", Answered: true}, network: Network{LastAnswer: later, Lost: "a"}, state: untouched, health: frontier.Silent, down: true},
+		{name: "the proxy is lost", outcome: fail(fetch.Error{Blame: fetch.BlameNetwork}), host: frontier.Record{Answered: true}, network: up, state: untouched, health: frontier.Silent, down: true},
 	} {
 		job := &visit.Job{Kind: visit.Page, Link: &store.Link{Tries: tc.tries}}
 		if tc.robots {

@@ -293,12 +293,12 @@ func (f *Frontier) Best() float32 {
 	return 0
 }
 
-// NextReady is when the next host that was waiting at the last Wake may be asked.
-func (f *Frontier) NextReady() (at time.Time, ok bool) {
+// NextReady is when the next host that was waiting at the last Wake may be asked, or zero if none was.
+func (f *Frontier) NextReady() time.Time {
 	if h, ok := f.waiting.first(); ok {
-		return h.ReadyAt, true
+		return h.ReadyAt
 	}
-	return at, false
+	return time.Time{}
 }
 
 // Wake readies the hosts whose time has come. Next does so too.

@@ -236,7 +236,7 @@ func TestAnAbandonedHostIsGivenItsDelay(t *testing.T) {
 	w := newWorld(frontier.Options{Delay: time.Second, PerHost: 1, Window: 100})
 	w.Hold(store.Host{Pace: store.Pace{Host: "a.test", Delay: 3 * time.Second}, Abandoned: true}, w.now)
 	w.add("a.test", 0.5)
-	if at, _ := w.NextReady(); at.Sub(w.now) != 3*time.Second {
+	if at := w.NextReady(); at.Sub(w.now) != 3*time.Second {
 		t.Errorf("it is asked after %s", at.Sub(w.now))
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// MaxCrawlDelay is the longest Crawl-delay that a crawl stays running for. A host that asks for more is set aside:
+// maxCrawlDelay is the longest Crawl-delay that a crawl stays running for. A host that asks for more is set aside:
 // it is asked when its time comes, if the crawl still runs then.
-const MaxCrawlDelay = 5 * time.Minute
+const maxCrawlDelay = 5 * time.Minute
 
 const (
 	firstBackoff = time.Second
@@ -130,7 +130,7 @@ func (h *host) learn(url string, answer Answer) {
 	} else if c.silentSince.IsZero() {
 		c.silentSince = answer.At
 	}
-	if h.Failures == 0 && h.Delay > MaxCrawlDelay {
+	if h.Failures == 0 && h.Delay > maxCrawlDelay {
 		h.Failures = 1
 		h.Trouble = store.Reason{Kind: "Crawl-delay", Detail: fmt.Sprintf("its robots.txt asks for %s between requests", h.Delay)}
 	}
@@ -168,26 +168,29 @@ func (h *host) backoff(answer Answer, tries int) time.Duration {
 // SetDelay gives a task's host the Crawl-delay that its robots.txt asks for.
 func (*Frontier) SetDelay(task *Task, delay time.Duration) { task.entry.host.Delay = delay }
 
-// Failures is how many requests to a task's host have failed in a row.
-func (t *Task) Failures() int { return t.entry.host.Failures }
+// Record is what is known of a host, for weighing the answer to a request.
+type Record struct {
+	Name     string
+	Failures int    // in a row
+	Refusal  string // how it turned its last page away, if it did
+	// ShutOut says that it has done so with so many pages in a row that it would with all. That is remembered across
+	// leases if the host's Trouble has the refusal for its Kind.
+	ShutOut bool
 
-// Refusal is how a task's host turned its last page away, if it did.
-func (t *Task) Refusal() string { return t.entry.host.refusal }
-
-// ShutOut reports whether a task's host has turned so many pages in a row away, in this manner, that it would do so with all.
-// It is remembered across leases if the host's Trouble has the refusal for its Kind.
-func (t *Task) ShutOut(refusal string) bool {
-	return refusal != "" && refusal == t.entry.host.refusal && t.entry.host.refusals >= shutOutAfter
+	Answered     bool      // on the link's scheme, since it was leased
+	AnsweredOnce bool      // on either scheme
+	SilentSince  time.Time // when it began to fail to connect on the link's scheme
 }
 
-// SilentSince is when a task's host began to fail to connect on the link's scheme, or zero if it has not.
-func (t *Task) SilentSince() time.Time { return t.entry.host.contactFor(t.Link.URL).silentSince }
-
-// Answered reports whether a task's host has answered on the link's scheme, since it was leased.
-func (t *Task) Answered() bool { return t.entry.host.contactFor(t.Link.URL).answered }
-
-// HostAnswered is like Answered, for either scheme.
-func (t *Task) HostAnswered() bool { return t.entry.host.answered() }
+// Record is that of a task's host.
+func (t *Task) Record() Record {
+	h := t.entry.host
+	contact := h.contactFor(t.Link.URL)
+	return Record{
+		Name: h.Host, Failures: h.Failures, Refusal: h.refusal, ShutOut: h.refusal != "" && h.refusals >= shutOutAfter,
+		Answered: contact.answered, AnsweredOnce: h.answered(), SilentSince: contact.silentSince,
+	}
+}
 
 // StopWaiting lets poorer links on other hosts go first, until a task's request has ended.
 func (f *Frontier) StopWaiting(task *Task) {

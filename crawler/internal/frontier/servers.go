@@ -130,7 +130,7 @@ func (f *Frontier) vacate(h *host, ids serverIDs, now time.Time, pause time.Dura
 // rest leaves a server alone for a pause, and for as long again for each other worker that asks it.
 func (f *Frontier) rest(id serverID, now time.Time, pause time.Duration) {
 	s := f.servers[id]
-	s.readyAt = later(s.readyAt, now.Add(pause+min(pause, MaxCrawlDelay)*time.Duration(f.rivals[id])))
+	s.readyAt = later(s.readyAt, now.Add(pause+min(pause, maxCrawlDelay)*time.Duration(f.rivals[id])))
 }
 
 func (f *Frontier) placeTwin(h *host) {

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -179,12 +180,7 @@ func (f *Frontier) trim() {
 	f.hungry.reorder()
 }
 
+// byRank is better, for sorting.
 func byRank(a, b *entry) int {
-	switch {
-	case better(a, b):
-		return -1
-	case better(b, a):
-		return 1
-	}
-	return 0
+	return cmp.Or(cmp.Compare(b.link.Score, a.link.Score), cmp.Compare(a.arrival, b.arrival))
 }

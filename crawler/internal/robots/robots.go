@@ -1,24 +1,21 @@
-// Package robots reads what a site tells crawlers: robots.txt as RFC 9309 has it,
-// and sitemaps. It fetches nothing, and any bytes at all are a valid robots.txt.
+// Package robots reads a robots.txt as RFC 9309 has it. Any bytes at all are a valid one. Package fetch gets them, and
+// holds them to a size.
 package robots
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// Token is the name that Forage answers to in a robots.txt.
-const Token = "Forage"
+// token is the name that Forage answers to in a robots.txt.
+const token = "Forage"
 
 const (
-	// MaxBytes is how much of a robots.txt counts.
-	MaxBytes = 512 << 10
-
 	maxSitemaps = 1000
 	// maxDelay only keeps the arithmetic from overflowing.
 	maxDelay = 365 * 24 * time.Hour
@@ -45,9 +42,6 @@ type group struct {
 
 // Parse reads a robots.txt, passing over the lines that it does not understand.
 func Parse(body []byte) *Rules {
-	if len(body) > MaxBytes {
-		body = body[:bytes.LastIndexAny(body[:MaxBytes], "\r\n")+1]
-	}
 	var p parser
 	text := strings.TrimPrefix(string(body), "\ufeff")
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -106,7 +100,7 @@ func (p *parser) readAgent(value string) {
 	switch {
 	case value == "*" || strings.HasPrefix(value, "* "):
 		p.anyone.named, p.anyone.open, p.delayIsAnyones = true, true, true
-	case strings.EqualFold(productToken(value), Token):
+	case strings.EqualFold(productToken.FindString(value), token):
 		p.ours.named, p.ours.open, p.delayIsOurs = true, true, true
 	}
 }
@@ -139,16 +133,8 @@ func splitLine(line string) (key, value string) {
 	return strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 }
 
-// productToken returns the name at the start of "Forage/1.0".
-func productToken(agent string) string {
-	end := strings.IndexFunc(agent, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '-' && r != '_'
-	})
-	if end < 0 {
-		return agent
-	}
-	return agent[:end]
-}
+// productToken finds the name at the start of "Forage/1.0".
+var productToken = regexp.MustCompile(`^[A-Za-z_-]*`)
 
 // parseDelay reads seconds, also as "5s", "5 seconds" or "0,5".
 func parseDelay(value string) time.Duration {
@@ -163,7 +149,7 @@ func parseDelay(value string) time.Duration {
 // Allows reports whether a URL, or a path with its query, may be fetched. If a
 // rule decided, it is returned as the file has it: "Disallow: /private".
 func (r *Rules) Allows(url string) (ok bool, rule string) {
-	if r == nil || len(r.rules) == 0 {
+	if len(r.rules) == 0 {
 		return true, ""
 	}
 	path := anchor + canonical(pathOf(url))
@@ -180,12 +166,13 @@ func (r *Rules) Allows(url string) (ok bool, rule string) {
 
 // Size estimates the bytes of memory that the rules hold, for a cache to weigh them.
 func (r *Rules) Size() int {
+	const overhead = 200 // of a rule
 	size := 0
 	for _, s := range r.Sitemaps {
 		size += 16 + len(s)
 	}
-	for i := range r.rules {
-		size += r.rules[i].size()
+	for _, rule := range r.rules {
+		size += overhead + len(rule.line) + len(rule.pattern)
 	}
 	return size
 }

@@ -115,17 +115,6 @@ func TestSitemapLinesBelongToNoGroup(t *testing.T) {
 	}
 }
 
-func TestOnlyWholeLinesWithinTheLimitCount(t *testing.T) {
-	const last, cut = "\nDisallow: /last\n", "Disallow: /"
-	file := anyone + strings.Repeat("#", MaxBytes-len(anyone+last+cut)) + last + cut + "beyond\n"
-	rules := Parse([]byte(file))
-	lastOpen, _ := rules.Allows("/last")
-	beyondOpen, _ := rules.Allows("/beyond")
-	if lastOpen || !beyondOpen {
-		t.Errorf("last allowed = %v, beyond allowed = %v", lastOpen, beyondOpen)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add("Disallow: /a*b$\nAllow: /%7e\xff\nCrawl-delay: 1e999\nSitemap: x", "/a%b^")
 	f.Add("Disallow: *$*$\nUser-agent: Forage\nAllow: http://", "")

@@ -96,11 +96,6 @@ func (r *rule) matches(path string) bool {
 	return !group.Test(path)
 }
 
-func (r *rule) size() int {
-	const overhead = 200
-	return overhead + len(r.line) + len(r.pattern)
-}
-
 // canonical gives every spelling of a path the same one (RFC 9309 section 2.2.2).
 // Unreserved characters are decoded; delimiters stay as they were, encoded or not;
 // all else is encoded, and with it the signs that mean something in a pattern.

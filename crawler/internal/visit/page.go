@@ -32,13 +32,11 @@ func (a *attempt) readPage(ctx context.Context) {
 			return
 		}
 		before = records[0]
-		request.ETag = before.Response.Header.Get("ETag")
-		request.LastModified = before.Response.Header.Get("Last-Modified")
+		request.Before = before.Response.Header
 	}
 	if !a.get(ctx, request) {
 		return
 	}
-	a.out.Visit.At = a.out.EndedAt
 	switch {
 	case a.out.Response.Status == http.StatusNotModified && link.Seq != 0:
 		a.out.Visit.State = store.Stored
@@ -120,7 +118,7 @@ func (a *attempt) read(ctx context.Context, before *store.Page) {
 		a.out.Visit.Reason = CookieReason
 		return
 	}
-	if response.Rendered == nil && a.renders(doc, response.Header) {
+	if a.renders(doc) {
 		if doc = a.render(ctx, &response); doc == nil {
 			return
 		}

@@ -2,12 +2,8 @@ package visit
 
 import (
 	"context"
-	"math"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/internal/robots"
@@ -36,11 +32,13 @@ type Permit struct {
 	Mapped  bool // its sitemaps have been queued; only the scheduler touches this
 }
 
-func (p *Permit) size() int {
-	if p.Rules == nil {
-		return len(p.URL) + robotsOverhead
+// keep caches a permit until it expires.
+func (v *Visitor) keep(p *Permit) {
+	size := robotsOverhead + len(p.URL)
+	if p.Rules != nil {
+		size += p.Rules.Size()
 	}
-	return p.Rules.Size() + robotsOverhead
+	v.permits.Put(p.origin, p, size, p.expires)
 }
 
 // readRobots makes the next request for a permit, and caches what that shows. It returns nil if the origin is closed for now.
@@ -49,7 +47,7 @@ func (v *Visitor) readRobots(ctx context.Context, p *Permit) (*Permit, fetch.Res
 	next := &Permit{origin: p.origin, URL: p.URL, expires: time.Now().Add(RobotsLife)}
 	switch status := response.Status; {
 	case err != nil, Passing(&response), status/100 == 5:
-		v.Permits.forget(p.origin)
+		v.permits.Forget(p.origin)
 		return nil, response, err
 	case status/100 == 2:
 		next.Rules = robots.Parse(response.Body)
@@ -58,9 +56,9 @@ func (v *Visitor) readRobots(ctx context.Context, p *Permit) (*Permit, fetch.Res
 	default:
 		next.URL, next.hops = response.Location, p.hops+1
 	}
-	v.Permits.add(next)
+	v.keep(next)
 	if owner, ok := ownerOf(p.URL); ok && owner != p.origin && next.Rules != nil && response.Status/100 != 3 {
-		v.Permits.add(&Permit{origin: owner, Rules: next.Rules, URL: p.URL, expires: next.expires})
+		v.keep(&Permit{origin: owner, Rules: next.Rules, URL: p.URL, expires: next.expires})
 	}
 	return next, response, nil
 }
@@ -77,61 +75,23 @@ func ownerOf(url string) (origin string, ok bool) {
 	return origin, url[len(origin):] == robotsPath
 }
 
-// Permits keeps the most recently used permits, up to a size. It is safe for concurrent use.
-type Permits struct {
-	mu      sync.Mutex
-	permits *simplelru.LRU[string, *Permit]
-	size    int
-}
-
-// NewPermits returns an empty cache.
-func NewPermits() *Permits {
-	c := &Permits{}
-	c.permits, _ = simplelru.NewLRU(math.MaxInt, func(_ string, p *Permit) { c.size -= p.size() }) // fails only for a size under 1
-	return c
-}
-
-// Get gives an origin's permit. Where its robots.txt redirects to one that has been read, that is not asked for again.
-func (c *Permits) Get(origin string, now time.Time) *Permit {
-	p := c.find(origin, now)
-	if p == nil {
+// Permit gives what is known of an origin. Where its robots.txt redirects to one that has been read, that is not asked
+// for again.
+func (v *Visitor) Permit(origin string) *Permit {
+	p, known := v.permits.Get(origin)
+	if !known {
 		return &Permit{origin: origin, URL: origin + robotsPath}
 	}
 	if p.Rules != nil {
 		return p
 	}
 	if owner, ok := ownerOf(p.URL); ok {
-		if shared := c.find(owner, now); shared != nil && shared.Rules != nil {
+		if shared, known := v.permits.Get(owner); known && shared.Rules != nil {
 			p = &Permit{origin: origin, Rules: shared.Rules, URL: shared.URL, expires: shared.expires}
-			c.add(p)
+			v.keep(p)
 		}
 	}
 	return p
-}
-
-func (c *Permits) find(origin string, now time.Time) *Permit {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if p, ok := c.permits.Get(origin); ok && now.Before(p.expires) {
-		return p
-	}
-	return nil
-}
-
-func (c *Permits) add(p *Permit) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.permits.Remove(p.origin)
-	c.permits.Add(p.origin, p)
-	for c.size += p.size(); c.size > robotsMemory; {
-		c.permits.RemoveOldest()
-	}
-}
-
-func (c *Permits) forget(origin string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.permits.Remove(origin)
 }
 
 // Origin is the scheme, host and port of a normalised URL: all that one robots.txt speaks for.

@@ -2,20 +2,18 @@ package visit
 
 import (
 	"context"
-	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
-func (a *attempt) renders(doc *extract.Doc, header http.Header) bool {
-	if a.options.RenderAll {
-		return !strings.HasPrefix(header.Get("Content-Type"), "text/plain")
-	}
-	return a.options.RenderShells && doc.IsShell()
+func (a *attempt) renders(doc *extract.Doc) bool {
+	wanted := a.options.RenderAll || a.options.RenderShells && doc.IsShell()
+	return wanted && a.out.Response.Reader == readers.For(readers.HTML)
 }
 
 // render runs a page's scripts, as far as robots.txt allows, and returns nil if that settles the job. Where they send the
@@ -61,7 +59,7 @@ func (a *attempt) render(ctx context.Context, response *store.Response) *extract
 func (v *Visitor) permitNow(ctx, tab context.Context, origin string) *Permit {
 	read := v.reading.DoChan(origin, func() (any, error) {
 		for {
-			p := v.Permits.Get(origin, time.Now())
+			p := v.Permit(origin)
 			if p.Rules != nil {
 				return p, nil
 			}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -71,19 +72,18 @@ type Options struct {
 
 // Visitor makes visits. It is safe for concurrent use.
 type Visitor struct {
-	Permits *Permits
-
 	options Options
 	client  *fetch.Client
 	records store.Records
-	reading singleflight.Group // robots.txt for rendered pages, by origin
+	permits *cache.Cache[string, *Permit] // by origin
+	reading singleflight.Group            // robots.txt for rendered pages, by origin
 	scored  policy.Scored
 	room    room
 }
 
 // New returns a Visitor. It reads records for the validators of a revisit, and to look up a rel=canonical.
 func New(client *fetch.Client, records store.Records, options Options) *Visitor {
-	return &Visitor{Permits: NewPermits(), options: options, client: client, records: records, room: newRoom()}
+	return &Visitor{options: options, client: client, records: records, permits: cache.New[string, *Permit](robotsMemory), room: newRoom()}
 }
 
 // attempt is an Outcome in the making.

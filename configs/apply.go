@@ -7,18 +7,20 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/forage/forage/crawler/session"
 )
 
 // Apply lays the seeds and the settings that were given over a Spec. It is a session.Describe.
 func (c *Crawl) Apply(spec *session.Spec) error {
-	merged := settingsOf(*spec)
+	given, merged := c.Flags(), settingsOf(*spec)
 	var faults []error
-	for i, s := range merged.settings {
-		if given := c.settings[i]; given.Changed {
-			faults = append(faults, s.replace(given.values()))
+	merged.Flags().VisitAll(func(flag *pflag.Flag) {
+		if given.Changed(flag.Name) {
+			faults = append(faults, replace(flag, valuesOf(given.Lookup(flag.Name))))
 		}
-	}
+	})
 	merged.Seeds = c.Seeds
 	if c.Given("header") && len(c.Headers) == 0 {
 		merged.Logins = nil
@@ -29,22 +31,22 @@ func (c *Crawl) Apply(spec *session.Spec) error {
 
 // Changes describes the settings that differ between two Specs. It shows no secret.
 func Changes(before, after session.Spec) (changes []string) {
-	was := settingsOf(before.Stored()).settings
-	for i, s := range settingsOf(after.Stored()).settings {
-		if now, before := s.shown(), was[i].shown(); now != before {
-			changes = append(changes, fmt.Sprintf("--%s is now %s (was %s)", s.Name, now, before))
+	was := settingsOf(before.Stored()).Flags()
+	settingsOf(after.Stored()).Flags().VisitAll(func(flag *pflag.Flag) {
+		if now, before := shown(flag), shown(was.Lookup(flag.Name)); now != before {
+			changes = append(changes, fmt.Sprintf("--%s is now %s (was %s)", flag.Name, now, before))
 		}
-	}
+	})
 	return changes
 }
 
 // Kept lists the settings of a saved Spec that were not given now, and differ from the defaults.
 func (c *Crawl) Kept(saved session.Spec) (kept []string) {
-	for i, s := range settingsOf(saved.Stored()).settings {
-		if !c.settings[i].Changed && s.Value.String() != s.DefValue {
-			kept = append(kept, "--"+s.Name+"="+s.shown())
+	settingsOf(saved.Stored()).Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.String() != flag.DefValue && !c.Given(flag.Name) {
+			kept = append(kept, "--"+flag.Name+"="+shown(flag))
 		}
-	}
+	})
 	return kept
 }
 
@@ -55,38 +57,38 @@ func settingsOf(spec session.Spec) *Crawl {
 	return c
 }
 
-// values gives what the user would type to have a setting as it is.
-func (s setting) values() []string {
-	if r, ok := s.Value.(*repeated); ok {
+// valuesOf gives what the user would type to have a setting as it is.
+func valuesOf(flag *pflag.Flag) []string {
+	if r, ok := flag.Value.(*repeated); ok {
 		return *r.values
 	}
-	return []string{s.Value.String()}
+	return []string{flag.Value.String()}
 }
 
-func (s setting) replace(values []string) error {
-	switch list := s.Value.(type) {
+func replace(flag *pflag.Flag, values []string) error {
+	switch list := flag.Value.(type) {
 	case *repeated:
 		*list.values = nil
 	case *subset:
 		*list.values = nil
 	}
 	for _, value := range values {
-		if err := s.Value.Set(value); err != nil {
-			return fmt.Errorf("--%s: %w", s.Name, err)
+		if err := flag.Value.Set(value); err != nil {
+			return fmt.Errorf("--%s: %w", flag.Name, err)
 		}
 	}
 	return nil
 }
 
-func (s setting) shown() string {
-	if s.Value.String() == "" {
+func shown(flag *pflag.Flag) string {
+	if flag.Value.String() == "" {
 		return "not set"
 	}
-	shown := slices.Clone(s.values())
-	for i, value := range shown {
+	values := slices.Clone(valuesOf(flag))
+	for i, value := range values {
 		if strings.Contains(value, " ") {
-			shown[i] = strconv.Quote(value)
+			values[i] = strconv.Quote(value)
 		}
 	}
-	return strings.Join(shown, ", ")
+	return strings.Join(values, ", ")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/session"
@@ -19,7 +20,7 @@ import (
 // Crawl is the settings of forage crawl: those of a session, and those that only the command has.
 type Crawl struct {
 	session.Spec
-	Location
+	control.Location
 	Config    string
 	UI        string // the dashboard's address, or empty
 	SeedsFile string
@@ -27,7 +28,8 @@ type Crawl struct {
 	Progress       string // text or json
 	Quiet, Verbose bool
 
-	settings []setting
+	// Sections hold the flags that set all these. A command may add one, for help to list and the YAML file to set.
+	Sections []Section
 }
 
 // Section is the flags that help shows under one title.
@@ -36,64 +38,58 @@ type Section struct {
 	Flags *pflag.FlagSet
 }
 
-// setting is a flag, under its title.
-type setting struct {
-	*pflag.Flag
-	section string
-}
-
 // NewCrawl returns the default settings. A new setting is a field of session.Spec, or of a part of it, and one line
 // here. It is then a flag and a YAML key, and is saved and resumed unless its field is tagged json:"-".
 func NewCrawl() *Crawl {
 	c := &Crawl{Spec: session.Spec{}.WithDefaults()}
-	var section string
-	add := func(name string, value pflag.Value, help string) {
-		flag := &pflag.Flag{Name: name, Value: value, DefValue: value.String(), Usage: help}
-		flag.NoOptDefVal = map[string]string{"bool": "true", "address": DefaultUI}[value.Type()]
-		c.settings = append(c.settings, setting{flag, section})
+	var section *pflag.FlagSet
+	begin := func(title string) {
+		section = newFlagSet()
+		c.Sections = append(c.Sections, Section{title, section})
 	}
-	addAll := func(flags *pflag.FlagSet) {
-		flags.VisitAll(func(flag *pflag.Flag) { add(flag.Name, flag.Value, flag.Usage) })
+	add := func(name string, value pflag.Value, help string) {
+		flag := section.VarPF(value, name, "", help)
+		flag.NoOptDefVal = map[string]string{"bool": "true", "address": DefaultUI}[value.Type()]
 	}
 
-	section = "What to look for"
+	begin("What to look for")
 	add("seeds", path(&c.SeedsFile), "start from the URLs in `FILE`, one a line; - is standard input")
 	add("topic", words(&c.Goal.Topic), "look for pages about these `WORDS`; the seeds are then only where to start")
 	add("not", list(&c.Goal.Not, parseText), "rule out pages about these `WORDS`, in any language (repeatable)")
 	add("describe", list(&c.Goal.Describe, parseDescription), "a label and what it means, as `LABEL=TEXT`, so that it needs no examples (repeatable)")
-	add("all", toggle(&c.Goal.All), "keep every page, breadth first, and learn nothing")
+	add("all", Toggle(&c.Goal.All), "keep every page, breadth first, and learn nothing")
 	add("search", text(&c.Search), "find pages by asking the SearXNG server at `URL`; --topic then needs no seeds")
 	add("labels", path(&c.Labels), "learn from a CSV or TSV `FILE` with url and label columns")
 	add("examples", paths(&c.Examples), "take the labelled pages from `INPUT` instead of fetching them (repeatable)")
 	add("model", path(&c.Model), "label pages with the model in `FILE`, from forage train")
 	add("target", list(&c.Goal.Targets, parseText), "steer toward `LABEL` (repeatable; default all but other)")
 
-	section = "Where to go"
+	begin("Where to go")
 	add("scope", firstOf(&c.Scope.Mode, "web", "domain", "host", "path"), "anywhere, or the seeds' domains, hosts or folders")
 	add("allow", list(&c.Scope.Allow, parseRegexp), "follow only URLs that match `REGEX` (repeatable)")
 	add("deny", list(&c.Scope.Deny, parseRegexp), "never follow URLs that match `REGEX` (repeatable)")
 	add("also-host", list(&c.Scope.AlsoHosts, parseText), "widen the scope to hosts that match `PATTERN`, such as *.example.org (repeatable)")
-	add("sitemaps", toggle(&c.Sitemaps), "also queue what the sites' sitemaps list")
-	add("no-pdf", toggle(&c.Scope.NoPDF), "list PDFs as files, and do not read them")
+	add("sitemaps", Toggle(&c.Sitemaps), "also queue what the sites' sitemaps list")
+	add("no-pdf", Toggle(&c.Scope.NoPDF), "list PDFs as files, and do not read them")
 	add("order", enum(&c.Breadth, []string{"best", "breadth"}, false, true), "breadth is the same crawl with no steering")
 	add("revisit", age(&c.Revisit), "fetch stored pages again that are older than `AGE`, such as 7d")
 
-	section = "When to stop"
+	begin("When to stop")
 	add("max-pages", pageBudget(&c.MaxPages), "at `N` stored pages, over all runs; 0 is no limit, as is the default with --max-relevant or --max-time")
-	add("max-relevant", count(&c.MaxRelevant, 0, unbounded), "at `N` wanted pages")
+	add("max-relevant", Count(&c.MaxRelevant, 0, unbounded), "at `N` wanted pages")
 	add("max-time", duration(&c.MaxTime), "when a run has lasted `TIME`, such as 30m")
-	add("max-depth", optional(&c.Scope.MaxDepth, "none", parseDepth, formatCount), "go no more than `N` links from a seed")
-	add("max-pages-per-site", count(&c.Scope.MaxSitePages, 0, unbounded), "store no more than `N` pages of one site")
-	add("min-link-score", fraction(&c.MinLinkScore), "when no queued link has this `SCORE`, from 0 to 1")
-	add("stop-below", fraction(&c.StopBelow), "when the recent share of wanted pages falls under `RATE`, such as 0.05")
+	add("max-depth", depth(&c.Scope.MaxDepth), "go no more than `N` links from a seed")
+	add("max-pages-per-site", Count(&c.Scope.MaxSitePages, 0, unbounded), "store no more than `N` pages of one site")
+	add("min-link-score", Fraction(&c.MinLinkScore), "when no queued link has this `SCORE`, from 0 to 1")
+	add("stop-below", Fraction(&c.StopBelow), "when the recent share of wanted pages falls under `RATE`, such as 0.05")
 
-	section = "How to fetch"
+	begin("How to fetch")
 	add("delay", pause(&c.Delay), "the least `PAUSE` between requests to a host; 0 by default with --replay")
-	add("workers", count(&c.Workers, 1, maxWorkers), "`N` requests in flight in this process")
-	add("per-host", count(&c.PerHost, 1, maxWorkers), "`N` requests in flight to one host")
+	add("workers", Count(&c.Workers, 1, maxWorkers), "`N` requests in flight in this process")
+	add("per-host", Count(&c.PerHost, 1, maxWorkers), "`N` requests in flight to one host")
 	add("proxy", text(&c.Fetch.Proxy), "send all requests through `URL` (default from the environment)")
 	add("replay", paths(&c.Replay), "answer every request from the archive `WARC`, with no network (repeatable)")
-	add("allow-private", toggle(&c.Fetch.AllowPrivate), "follow links to loopback, private and link-local addresses")
+	add("allow-private", Toggle(&c.Fetch.AllowPrivate), "follow links to loopback, private and link-local addresses")
 	add("user-agent", text(&c.Fetch.UserAgent), "the User-Agent `TEXT` (default Forage, its version and its address)")
 	add("contact", text(&c.Fetch.Contact), "add your email address or URL to the User-Agent as `TEXT`, so that sites can reach you")
 	add("header", list(&c.Headers, parseText), "send `HEADER` to one host: \"Name: value\" for the seeds', else \"HOST=Name: value\" (repeatable)")
@@ -101,29 +97,24 @@ func NewCrawl() *Crawl {
 	add("render", enum(&c.Render, []string{"never", "auto", "always"}, crawler.RenderNever, crawler.RenderAuto, crawler.RenderAlways), "run pages in headless Chromium; auto runs only empty shells")
 	add("browser", text(&c.Fetch.Browser), "the Chromium or Chrome `PROGRAM` (default found on PATH)")
 
-	section = "How to learn"
+	begin("How to learn")
 	add("embedding", vectorsName(&c.Embedding), "word vectors: a `MODEL` on the Hugging Face hub, a folder, or none (default "+embedding.Default+")")
 	add("judge", text(&c.Judge.Model), "have the language `MODEL` label the pages that teach the most; \"\" goes on without it")
 	add("judge-url", text(&c.Judge.URL), "the judge's OpenAI-compatible API, as a `URL` (default OPENAI_BASE_URL; the key is OPENAI_API_KEY)")
-	add("judge-budget", count(&c.Judge.Budget, 1, judge.MaxBudget), "the judge reads at most `N` pages, over all runs")
-	addAll(MethodFlags(&c.Goal.Method))
+	add("judge-budget", Count(&c.Judge.Budget, 1, judge.MaxBudget), "the judge reads at most `N` pages, over all runs")
+	section.AddFlagSet(MethodFlags(&c.Goal.Method))
 
-	section = "Where the crawl lives"
-	addAll(c.Location.Flags())
+	begin("Where the crawl lives")
+	section.AddFlagSet(LocationFlags(&c.Location))
 	add("config", path(&c.Config), "read settings from a YAML `FILE` with the flags' names as keys; flags win")
 	add("ui", address(&c.UI), "serve the dashboard until Ctrl-C, on "+DefaultUI+" unless `ADDR` says otherwise")
 
-	section = "What to report"
+	begin("What to report")
 	add("progress", firstOf(&c.Progress, "text", "json"), "json puts one JSON event a line on standard error, and nothing else")
-	add("quiet", toggle(&c.Quiet), "report only errors")
-	add("verbose", toggle(&c.Verbose), "log each request and decision")
-	c.flags().Lookup("verbose").Shorthand = "v"
+	add("quiet", Toggle(&c.Quiet), "report only errors")
+	add("verbose", Toggle(&c.Verbose), "log each request and decision")
+	section.Lookup("verbose").Shorthand = "v"
 	return c
-}
-
-// Adopt takes in flags that a command declares, so that help lists them and the YAML file may set them. They are not saved.
-func (c *Crawl) Adopt(title string, flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) { c.settings = append(c.settings, setting{flag, title}) })
 }
 
 // DefaultUI is where the dashboard is served unless the user says otherwise.
@@ -132,35 +123,17 @@ const DefaultUI = "127.0.0.1:7330"
 // maxWorkers is far above what one process can keep busy, and under what would run it out of memory.
 const maxWorkers = 10_000
 
-// Sections returns the flags that set c.
-func (c *Crawl) Sections() []Section {
-	var sections []Section
-	for i, s := range c.settings {
-		if i == 0 || s.section != c.settings[i-1].section {
-			sections = append(sections, Section{s.section, newFlagSet()})
-		}
-		sections[len(sections)-1].Flags.AddFlag(s.Flag)
-	}
-	return sections
-}
-
-func (c *Crawl) flags() *pflag.FlagSet {
+// Flags gives those of every section.
+func (c *Crawl) Flags() *pflag.FlagSet {
 	flags := newFlagSet()
-	for _, s := range c.settings {
-		flags.AddFlag(s.Flag)
+	for _, section := range c.Sections {
+		flags.AddFlagSet(section.Flags)
 	}
 	return flags
 }
 
 // Given tells whether the user set a flag in this run.
-func (c *Crawl) Given(name string) bool {
-	for _, s := range c.settings {
-		if s.Name == name {
-			return s.Changed
-		}
-	}
-	return false
-}
+func (c *Crawl) Given(name string) bool { return c.Flags().Changed(name) }
 
 // Validate checks the settings against each other. Each alone was checked when it was set.
 func (c *Crawl) Validate() error {

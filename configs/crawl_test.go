@@ -11,13 +11,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
 )
 
 func given(t *testing.T, args ...string) *Crawl {
 	t.Helper()
 	c := NewCrawl()
-	if err := c.flags().Parse(args); err != nil {
+	if err := c.Flags().Parse(args); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -50,7 +51,7 @@ func TestValuesAsTyped(t *testing.T) {
 		{"deny", "(", "no regular expression"},
 		{"dir", "", "empty"},
 	} {
-		value := NewCrawl().flags().Lookup(tc.flag).Value
+		value := NewCrawl().Flags().Lookup(tc.flag).Value
 		if err := value.Set(tc.typed); err != nil {
 			if !strings.Contains(tc.want, " ") && tc.want != "empty" || !strings.Contains(err.Error(), tc.want) {
 				t.Errorf("--%s %q: %v, want %s", tc.flag, tc.typed, err, tc.want)
@@ -63,7 +64,7 @@ func TestValuesAsTyped(t *testing.T) {
 
 func TestDurationSurvivesSaving(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		unit := rapid.SampledFrom([]time.Duration{1, time.Millisecond, time.Second, time.Minute, time.Hour, day}).Draw(t, "unit")
+		unit := rapid.SampledFrom([]time.Duration{time.Microsecond, time.Millisecond, time.Second, time.Minute, time.Hour, day}).Draw(t, "unit")
 		want := unit * time.Duration(rapid.IntRange(0, 50_000).Draw(t, "n"))
 		if got, err := ParseDuration(formatDuration(want)); err != nil || got != want {
 			t.Fatalf("%v came back as %v, %v", want, got, err)
@@ -162,7 +163,7 @@ func TestFlagsWinOverTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := []any{c.MaxPages, c.Workers, c.Scope.Deny, c.Location, c.Labels}
-	want := []any{9, 2, []string{"b"}, Location{Dir: "here"}, filepath.Join(filepath.Dir(c.Config), "l.csv")}
+	want := []any{9, 2, []string{"b"}, control.Location{Dir: "here"}, filepath.Join(filepath.Dir(c.Config), "l.csv")}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/forage/forage/crawler/session"
 )
 
 // maxFileSize leaves room for a hundred thousand seeds.
@@ -25,24 +26,17 @@ func (c *Crawl) Load() error {
 	}
 	file, err := os.Open(c.Config)
 	if err != nil {
-		return fmt.Errorf("--config %s: %w", c.Config, cause(err))
+		return session.FileError("config", c.Config, err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return fmt.Errorf("--config %s: %w", c.Config, cause(err))
-	}
 	if len(data) > maxFileSize {
-		return fmt.Errorf("--config %s: larger than %d MiB; put seeds in a file of their own", c.Config, maxFileSize>>20)
+		err = fmt.Errorf("larger than %d MiB; put seeds in a file of their own", maxFileSize>>20)
+	}
+	if err != nil {
+		return session.FileError("config", c.Config, err)
 	}
 	return c.load(data)
-}
-
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 func (c *Crawl) load(data []byte) error {
@@ -54,9 +48,7 @@ func (c *Crawl) load(data []byte) error {
 	overridden := NewCrawl()
 	overridden.Config = c.Config
 	byFlag := map[string]bool{}
-	for _, s := range c.settings {
-		byFlag[s.Name] = s.Changed
-	}
+	c.Flags().VisitAll(func(flag *pflag.Flag) { byFlag[flag.Name] = flag.Changed })
 	byFlag["seeds"] = byFlag["seeds"] || len(c.Seeds) > 0
 	byFlag["dir"] = byFlag["dir"] || byFlag["store"]
 	byFlag["store"] = byFlag["dir"]
@@ -66,19 +58,16 @@ func (c *Crawl) load(data []byte) error {
 	for i := 0; i < len(entries); i += 2 {
 		key, value := entries[i], entries[i+1]
 		name := flagName(key.Value)
-		into := c
-		if byFlag[name] {
-			into = overridden
+		var err error
+		switch {
+		case seen[name] > 0:
+			err = fmt.Errorf("%s is also set on line %d; keep one, with a list if it has several values", name, seen[name])
+		case !byFlag[name]:
+			err = c.set(name, value)
+		case overridden.Flags().Lookup(name) != nil: // it lacks the sections that a command added
+			err = overridden.set(name, value)
 		}
-		if first, repeated := seen[name]; repeated {
-			err = fmt.Errorf("%s is also set on line %d; keep one, with a list if it has several values", name, first)
-		} else {
-			seen[name] = key.Line
-			err = nil
-			if adopted := byFlag[name] && overridden.flags().Lookup(name) == nil; !adopted {
-				err = into.set(name, value)
-			}
-		}
+		seen[name] = key.Line
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s, line %d: %w", c.Config, key.Line, err))
 		}
@@ -124,7 +113,7 @@ func flagName(key string) string {
 }
 
 func (c *Crawl) set(name string, node *yaml.Node) error {
-	flags := c.flags()
+	flags := c.Flags()
 	flag := flags.Lookup(name)
 	if name == "config" {
 		return errors.New("one config file cannot name another")

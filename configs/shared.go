@@ -7,17 +7,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/crawler/control"
 )
-
-// Location is where a crawl lives: in PostgreSQL if URL is set, else in the folder Dir.
-type Location struct{ Dir, URL string }
 
 // DefaultDir is where a crawl lives unless the user says otherwise.
 const DefaultDir = "crawl"
 
-// Flags sets l to its defaults and returns the flags that change it.
-func (l *Location) Flags() *pflag.FlagSet {
-	*l = Location{Dir: DefaultDir}
+// LocationFlags sets l to its defaults and returns the flags that change it.
+func LocationFlags(l *control.Location) *pflag.FlagSet {
+	*l = control.Location{Dir: DefaultDir}
 	f := newFlagSet()
 	f.Var(&scalar[string]{&l.Dir, pathType, parseDir, verbatim}, "dir", "the folder `DIR` where the crawl lives")
 	f.Var(&scalar[string]{&l.URL, "text", filled, verbatim}, "store", "a PostgreSQL `URL`, in place of --dir")
@@ -53,7 +51,7 @@ func MethodFlags(m *classify.Options) *pflag.FlagSet {
 	*m = classify.Options{}.WithDefaults()
 	f := newFlagSet()
 	f.Var(firstOf(&m.Method, "svm", "knn", "bayes", "tree"), "method", "the learner")
-	f.Var(count(&m.Neighbors, 1, unbounded), "neighbors", "with --method knn, the `N` nearest pages vote")
+	f.Var(Count(&m.Neighbors, 1, unbounded), "neighbors", "with --method knn, the `N` nearest pages vote")
 	f.Var(firstOf(&m.Space, "tensor", "flat"), "space", "keep a page's components apart, or pool them")
 	f.Var(firstOf(&m.Features, "rich", "paper"), "features", "Forage's terms, or the paper's")
 	f.Var(firstOf(&m.Weight, "tfidf", "authority"), "weight", "how terms are weighted")

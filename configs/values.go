@@ -111,7 +111,8 @@ func parseRegexp(typed string) (string, error) {
 	return typed, nil
 }
 
-func toggle(value *bool) pflag.Value {
+// Toggle is a flag that is on or off, in any of the usual words.
+func Toggle(value *bool) pflag.Value {
 	return &scalar[bool]{value, "bool", parseToggle, strconv.FormatBool}
 }
 
@@ -138,8 +139,9 @@ func address(value *string) pflag.Value {
 	}, verbatim}
 }
 
-func count(value *int, least, most int) pflag.Value {
-	return &scalar[int]{value, "number", func(typed string) (int, error) { return parseCount(typed, least, most) }, formatCount}
+// Count is a flag that takes a whole number, with or without marks between its thousands.
+func Count(value *int, least, most int) pflag.Value {
+	return &scalar[int]{value, "number", func(typed string) (int, error) { return parseCount(typed, least, most) }, strconv.Itoa}
 }
 
 // thousands matches a number as Forage itself prints it, or with the other marks that cannot be a decimal point.
@@ -162,9 +164,6 @@ func parseCount(typed string, least, most int) (int, error) {
 	return n, nil
 }
 
-func parseDepth(typed string) (int, error) { return parseCount(typed, 0, unbounded) }
-func formatCount(n int) string             { return strconv.Itoa(n) }
-
 func number(value *float64) pflag.Value {
 	return &scalar[float64]{value, "number", func(typed string) (float64, error) {
 		x, err := strconv.ParseFloat(strings.TrimSpace(typed), 64)
@@ -175,7 +174,8 @@ func number(value *float64) pflag.Value {
 	}, formatNumber}
 }
 
-func fraction(value *float64) pflag.Value {
+// Fraction is a flag that takes a number from 0 to 1, or a percentage.
+func Fraction(value *float64) pflag.Value {
 	return &scalar[float64]{value, "number", parseFraction, formatNumber}
 }
 
@@ -221,7 +221,7 @@ func ParseDuration(typed string) (time.Duration, error) {
 
 func formatDuration(d time.Duration) string {
 	switch {
-	case d == 0:
+	case d <= crawler.RevisitAll: // a nanosecond, which stands for an age of 0
 		return "0"
 	case d%day == 0:
 		return fmt.Sprintf("%dd", d/day)
@@ -233,23 +233,31 @@ func formatDuration(d time.Duration) string {
 	return d.String()
 }
 
-// optional is a flag for which 0 is a real value, so that it takes a word to turn it off.
-func optional[T any](value **T, off string, parse func(string) (T, error), format func(T) string) pflag.Value {
-	return &scalar[*T]{value, "number", func(typed string) (*T, error) {
+// optional is a flag for which 0 is a real value, so that it takes a word to turn it off. The zero T is off.
+func optional[T comparable](value *T, kind, off string, parse func(string) (T, error), format func(T) string) pflag.Value {
+	var none T
+	return &scalar[T]{value, kind, func(typed string) (T, error) {
 		if typed == "" || strings.EqualFold(typed, off) {
-			return nil, nil
+			return none, nil
 		}
 		parsed, err := parse(typed)
 		if err != nil {
-			return nil, fmt.Errorf("%w; %q turns it off", err, off)
+			return none, fmt.Errorf("%w; %q turns it off", err, off)
 		}
-		return &parsed, nil
-	}, func(value *T) string {
-		if value == nil {
+		return parsed, nil
+	}, func(value T) string {
+		if value == none {
 			return off
 		}
-		return format(*value)
+		return format(value)
 	}}
+}
+
+func depth(value **int) pflag.Value {
+	return optional(value, "number", "none", func(typed string) (*int, error) {
+		n, err := parseCount(typed, 0, unbounded)
+		return &n, err
+	}, func(n *int) string { return strconv.Itoa(*n) })
 }
 
 // pageBudget, pause and age are flags whose 0 is a real value, in fields whose zero is the default.
@@ -257,7 +265,7 @@ func pageBudget(value *int) pflag.Value {
 	return &scalar[int]{value, "number", func(typed string) (int, error) {
 		n, err := parseCount(typed, 0, unbounded)
 		return cmp.Or(n, session.NoLimit), err
-	}, func(n int) string { return formatCount(max(cmp.Or(n, session.DefaultMaxPages), 0)) }}
+	}, func(n int) string { return strconv.Itoa(max(cmp.Or(n, session.DefaultMaxPages), 0)) }}
 }
 
 func pause(value *time.Duration) pflag.Value {
@@ -268,23 +276,8 @@ func pause(value *time.Duration) pflag.Value {
 }
 
 func age(value *time.Duration) pflag.Value {
-	const off = "never"
-	return &scalar[time.Duration]{value, "duration", func(typed string) (time.Duration, error) {
-		if typed == "" || strings.EqualFold(typed, off) {
-			return 0, nil
-		}
+	return optional(value, "duration", "never", func(typed string) (time.Duration, error) {
 		d, err := ParseDuration(typed)
-		if err != nil {
-			return 0, fmt.Errorf("%w; %q turns it off", err, off)
-		}
-		return max(d, crawler.RevisitAll), nil
-	}, func(d time.Duration) string {
-		switch d {
-		case 0:
-			return off
-		case crawler.RevisitAll:
-			return "0"
-		}
-		return formatDuration(d)
-	}}
+		return max(d, crawler.RevisitAll), err
+	}, formatDuration)
 }

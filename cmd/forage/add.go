@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +36,7 @@ as its seeds, unless it is given others.`,
   forage classify old.warc.gz --model bees.model | forage add --file - --label relevant
   forage export --dir first --what queue | forage add --dir second --file - --min-score 0.8`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			additions, err := gatherAdditions(cmd, args, file, filter)
+			additions, err := gatherAdditions(args, file, filter)
 			if err != nil {
 				return usage(err)
 			}
@@ -45,27 +44,27 @@ as its seeds, unless it is given others.`,
 				return err
 			}
 			return q.run(cmd, func(s *control.Service) (steer.Added, error) {
-				return steer.New(s.Records()).Add(cmd.Context(), additions)
+				return steer.Add(cmd.Context(), s.Records(), additions)
 			}, writeAdded)
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a list of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input (`FILE`)")
 	cmd.Flags().StringArrayVar(&filter.Labels, "label", nil, "only rows with this `LABEL` (repeatable)")
-	cmd.Flags().Float64Var(&filter.MinScore, "min-score", 0, "only rows whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
+	cmd.Flags().Var(configs.Fraction(&filter.MinScore), "min-score", "only rows whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
 	q.register(cmd)
 	return cmd
 }
 
 // createIfMissing makes an empty crawl, whose goal and scope are left to its first run.
-func createIfMissing(cmd *cobra.Command, at configs.Location) error {
-	records, err := control.Open(cmd.Context(), control.Location(at))
+func createIfMissing(cmd *cobra.Command, at control.Location) error {
+	records, err := control.Open(cmd.Context(), at)
 	if errors.Is(err, store.ErrNoCrawl) {
-		records, err = control.Own(cmd.Context(), control.Location(at), true)
+		records, err = control.Own(cmd.Context(), at, true)
 		if errors.Is(err, store.ErrInUse) {
 			return nil // another process has just created it
 		}
 		if err == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), terminal.Clean(fmt.Sprintf("Created a crawl %s. forage crawl%s starts it.", describePlace(at), locationArgument(at))))
+			console.Say(fmt.Sprintf("Created a crawl %s. forage crawl%s starts it.", describePlace(at), locationArgument(at)))
 		}
 	}
 	if err != nil {
@@ -75,7 +74,7 @@ func createIfMissing(cmd *cobra.Command, at configs.Location) error {
 }
 
 // gatherAdditions gives the arguments, and the file's rows that pass the filter.
-func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
+func gatherAdditions(args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
 	switch {
 	case file == "" && len(args) == 0:
 		return nil, errors.New("give URLs, or --file FILE (see forage add --help)")
@@ -84,10 +83,10 @@ func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corp
 	case file == "" && filter.MinScore != 0:
 		return nil, errors.New("--min-score chooses among the rows of --file")
 	}
-	if err := errors.Join(checkMinScore(filter.MinScore), refuseSlips(args...)); err != nil {
+	if err := refuseSlips(args...); err != nil {
 		return nil, err
 	}
-	rows, err := readAdditions(file, cmd.InOrStdin())
+	rows, err := readList("file", file, corpus.ReadAdditions)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +95,7 @@ func gatherAdditions(cmd *cobra.Command, args []string, file string, filter corp
 		return nil, err
 	}
 	if len(additions) < len(rows) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "The filters left out %s of %s.\n", terminal.Number(len(rows)-len(additions)), terminal.Count(len(rows), "row"))
+		console.Say(fmt.Sprintf("The filters left out %s of %s.", terminal.Number(len(rows)-len(additions)), terminal.Count(len(rows), "row")))
 	}
 	return append(asAdditions(args), additions...), nil
 }
@@ -106,21 +105,6 @@ func asAdditions(urls []string) (additions []corpus.Addition) {
 		additions = append(additions, corpus.Addition{URL: url})
 	}
 	return additions
-}
-
-func readAdditions(file string, stdin io.Reader) ([]corpus.Addition, error) {
-	switch file {
-	case "":
-		return nil, nil
-	case "-":
-		return corpus.ReadAdditions(stdin, "standard input")
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, fmt.Errorf("--file: %w", err)
-	}
-	defer f.Close()
-	return corpus.ReadAdditions(f, file)
 }
 
 // refuseSlips catches the arguments that would otherwise have a file's name, or a stray word, fetched as a host.
@@ -173,7 +157,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 	return slices.DeleteFunc(additions, func(a corpus.Addition) bool { return !filter.Keep(a.Verdict, time.Time{}) }), nil
 }
 
-func writeAdded(out sheet, added steer.Added) {
+func writeAdded(out *sheet, added steer.Added) {
 	line := fmt.Sprintf("%s queued, %s known, %s out of scope", terminal.Number(added.Queued), terminal.Number(added.Known), terminal.Number(added.OutOfScope))
 	if added.OutOfScope > 0 {
 		line += " (" + largestFirst(added.Reasons) + ")"

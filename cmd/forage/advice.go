@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/scope"
@@ -13,7 +14,7 @@ import (
 )
 
 // advise words the library's errors for the command line: it names the flag at fault, and says what to type next.
-func advise(err error, at configs.Location) error {
+func advise(err error, at control.Location) error {
 	switch e := err.(type) { //nolint:errorlint // it walks the tree itself, to reword each branch
 	case interface{ Unwrap() []error }:
 		if errors.Join(e.Unwrap()...).Error() != err.Error() {
@@ -57,4 +58,15 @@ func advise(err error, at configs.Location) error {
 		return fmt.Errorf(`%w; send one cookie with --header "Cookie: name=value"`, err)
 	}
 	return adviseDownload(err)
+}
+
+func adviseDownload(err error) error {
+	if missing, ok := errors.AsType[*embedding.NotCachedError](err); ok {
+		command := "forage download"
+		if missing.Name != embedding.Default {
+			command += " " + missing.Name
+		}
+		return fmt.Errorf("%w; %s fetches it", err, command)
+	}
+	return err
 }

@@ -8,14 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store"
 )
 
 type checkFlags struct {
-	at             *configs.Location
+	at             *control.Location
 	repair, asJSON bool
 }
 
@@ -47,11 +46,7 @@ and trains a lost model again. It exits with status 0 once the crawl is whole.`,
 }
 
 func runCheck(cmd *cobra.Command, flags *checkFlags) error {
-	check := control.Check
-	if flags.repair {
-		check = control.Repair
-	}
-	damage, err := check(cmd.Context(), control.Location(*flags.at))
+	damage, err := control.Check(cmd.Context(), *flags.at, flags.repair)
 	if errors.Is(err, store.ErrInUse) {
 		return fmt.Errorf("%w; stop the crawl first", err)
 	} else if err != nil {
@@ -74,11 +69,11 @@ func runCheck(cmd *cobra.Command, flags *checkFlags) error {
 	if len(damage.Pages) > 0 {
 		said += fmt.Sprintf(" Queued %s for forage crawl%s.", terminal.Count(len(damage.Pages), "lost page"), locationArgument(*flags.at))
 	}
-	terminal.NewProgress(cmd.ErrOrStderr()).Say(said)
+	console.Say(said)
 	return nil
 }
 
-func trainAgain(cmd *cobra.Command, at *configs.Location) (said string, err error) {
+func trainAgain(cmd *cobra.Command, at *control.Location) (said string, err error) {
 	said = "Repaired. The next crawl trains a new model."
 	err = withService(cmd, at, func(s *control.Service) error {
 		version, err := teach.New(s).Train(cmd.Context())
@@ -90,7 +85,7 @@ func trainAgain(cmd *cobra.Command, at *configs.Location) (said string, err erro
 	return said, err
 }
 
-func writeDamage(out sheet, report checkReport) {
+func writeDamage(out *sheet, report checkReport) {
 	if !report.Damaged {
 		out.row("Nothing is damaged.")
 	}
@@ -114,8 +109,8 @@ func damageLines(damage store.Damage) (lines []string) {
 
 // withSurvivors is withService for a command that only reads. Of a damaged crawl it gets all that can be read, and
 // then fails, having named the rest.
-func withSurvivors(cmd *cobra.Command, at *configs.Location, run func(*control.Service) error) error {
-	survivors, err := control.OpenSurvivors(cmd.Context(), control.Location(*at))
+func withSurvivors(cmd *cobra.Command, at *control.Location, run func(*control.Service) error) error {
+	survivors, err := control.OpenSurvivors(cmd.Context(), *at)
 	if err != nil {
 		return err
 	}
@@ -125,10 +120,10 @@ func withSurvivors(cmd *cobra.Command, at *configs.Location, run func(*control.S
 		return err
 	}
 	for _, line := range damageLines(damage) {
-		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Clean(line))
+		console.Say(line)
 	}
 	if err != nil { // It may be a result of the damage, so it is not wrong usage.
-		report(cmd.ErrOrStderr(), err.Error())
+		report(err.Error())
 	}
 	return fmt.Errorf("the crawl %w, and what is named above is left out", store.ErrDamaged)
 }

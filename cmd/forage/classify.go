@@ -11,19 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/classify"
-	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/store"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
 
 type classifyFlags struct {
-	model   string
-	goal    learn.Goal // the words, where there is no model
-	targets []string
-	output  outputFlags
-	fetch   *configs.Crawl
+	rowJob
+	model, topic string
+	targets      []string
 }
 
 func classifyCommand() *cobra.Command {
@@ -45,47 +42,36 @@ and pacing included. If it fails, the other pages are still written and the exit
 		RunE: func(cmd *cobra.Command, paths []string) error { return runClassify(cmd, paths, &flags) },
 	}
 	cmd.Flags().StringVar(&flags.model, "model", "", "the `FILE` that forage train or export --what model wrote")
-	cmd.Flags().StringVar(&flags.goal.Topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
+	cmd.Flags().StringVar(&flags.topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
-	flags.output.register(cmd, corpus.ClassifyFields())
-	flags.fetch = addFetchFlags(cmd)
-	addWordFlags(cmd, flags.fetch)
-	addJudgeFlags(cmd, flags.fetch)
+	flags.register(cmd, corpus.ClassifyFields(), "not", "describe", "embedding", "judge", "judge-url", "judge-budget")
 	return cmd
 }
 
 func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err error) {
-	out, err := flags.output.parse(cmd, corpus.JSONL)
+	if err := flags.parse(cmd, corpus.JSONL); err != nil {
+		return err
+	}
+	if err := refuseToReplace(flags.path, flags.model); err != nil {
+		return err
+	}
+	goal := learn.Goal{Topic: flags.topic, Not: flags.settings.Goal.Not, Describe: flags.settings.Goal.Describe}
+	model, err := loadModel(flags.model, goal)
 	if err != nil {
 		return err
 	}
-	if err := refuseToReplace(out.path, append([]string{flags.model, flags.fetch.Cookies}, flags.fetch.Replay...)...); err != nil {
+	if goal.Targets, err = flags.checkLabels(model, goal); err != nil {
 		return err
 	}
-	model, err := flags.loadModel()
+	teacher, err := openJudge(cmd.Context(), flags.settings)
 	if err != nil {
 		return err
 	}
-	targets, err := flags.checkLabels(model, &out.Filter)
-	if err != nil {
-		return err
-	}
-
-	progress := terminal.NewProgress(cmd.ErrOrStderr())
-	teacher, err := openJudge(cmd.Context(), flags.fetch, progress)
-	if err != nil {
-		return err
-	}
-	fetch := func(ctx context.Context, urls []string) (store.Records, error) {
-		return fetchURLs(ctx, flags.fetch, urls, progress)
-	}
-	job, err := startRows(cmd, paths, out, corpus.Options{InLinks: true, Fetch: fetch}, progress)
-	if err != nil {
+	job := &flags.rowJob
+	if err := job.start(cmd, paths, true); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()
-	goal := flags.goal
-	goal.Targets = targets
 	switch {
 	case teacher != nil && model != nil:
 		if goal.Fixed, err = model.MarshalBinary(); err != nil {
@@ -95,29 +81,28 @@ func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err 
 	case teacher != nil:
 		return writeJudged(cmd, job, teacher, goal)
 	case model == nil:
-		return writeByWords(cmd, job, flags.fetch, goal)
+		return writeByWords(cmd, job, goal)
 	}
 	analyzer, labels := model.Analyzer(), model.Labels()
 	return job.write(cmd, analyzer, func(page *corpus.Page) corpus.Verdict {
-		return corpus.NewVerdict(labels, model.Predict(page.Terms(analyzer)), targets)
+		return corpus.NewVerdict(labels, model.Predict(page.Terms(analyzer)), goal.Targets)
 	})
 }
 
 // loadModel gives nil for a topic, whose model must wait for the pages.
-func (f *classifyFlags) loadModel() (*classify.Model, error) {
-	f.goal.Not, f.goal.Describe = f.fetch.Goal.Not, f.fetch.Goal.Describe
+func loadModel(path string, goal learn.Goal) (*classify.Model, error) {
 	switch {
-	case f.model != "" && len(f.goal.Not) > 0:
+	case path != "" && len(goal.Not) > 0:
 		return nil, usagef("--not goes with --topic or --describe, and not with --model")
-	case f.model != "" && f.goal.Topic != "":
+	case path != "" && goal.Topic != "":
 		return nil, usagef("--model and --topic both say what to label by; give one")
-	case f.model == "" && (f.goal.Topic != "" || f.goal.NamesSubject()):
-		_, err := learn.Initial(f.goal)
+	case path == "" && (goal.Topic != "" || goal.NamesSubject()):
+		_, err := learn.Initial(goal)
 		return nil, usage(err)
-	case f.model == "":
+	case path == "":
 		return nil, usagef(`say what to label by: --model FILE from forage train, or --topic "a few words"`)
 	}
-	model, err := classify.Load(f.model)
+	model, err := classify.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, usage(err)
 	}
@@ -126,8 +111,8 @@ func (f *classifyFlags) loadModel() (*classify.Model, error) {
 
 // checkLabels spells the filter's labels as the model does, and gives the targets: the user's, else the model's,
 // else all but other. With no label other, none are known.
-func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter) ([]string, error) {
-	labels := f.goal.NamedLabels()
+func (f *classifyFlags) checkLabels(model *classify.Model, goal learn.Goal) ([]string, error) {
+	labels := goal.NamedLabels()
 	if model != nil {
 		labels = model.Labels()
 	}
@@ -141,13 +126,35 @@ func (f *classifyFlags) checkLabels(model *classify.Model, filter *corpus.Filter
 	if other := slices.Index(labels, learn.Other); len(targets) == 0 && other >= 0 {
 		targets = slices.Concat(labels[:other], labels[other+1:])
 	}
-	if *filter, err = filter.Resolve(labels); err != nil {
+	if f.Filter, err = f.Filter.Resolve(labels); err != nil {
 		return nil, usagef("--label: %w", err)
 	}
-	if filter.MinScore > 0 && len(filter.Labels) == 0 && len(targets) == 0 {
+	if f.Filter.MinScore > 0 && len(f.Filter.Labels) == 0 && len(targets) == 0 {
 		return nil, usagef("--min-score needs a --label or a --target to score; the labels are %s", strings.Join(labels, ", "))
 	}
 	return targets, nil
+}
+
+// writeByWords learns a goal's words from a sample of the input, and then labels all of it. Word vectors add little to
+// whole pages, so the default ones are used only if they are at hand.
+func writeByWords(cmd *cobra.Command, job *rowJob, goal learn.Goal) (err error) {
+	named, spec := job.settings.Embedding != "", job.settings.Spec
+	spec.Download, spec.OnNotice, spec.OnDownload = named, console.Say, showDownload(console.Update)
+	if goal.Vectors, err = embedding.Open(cmd.Context(), spec.Embedding, spec.DownloadOptions()); err != nil && named {
+		return usagef("--embedding: %w", adviseDownload(err))
+	}
+	docs, err := samplePages(cmd.Context(), job.in, func(page *corpus.Page) *extract.Doc { return page.Doc })
+	if err != nil {
+		return err
+	}
+	model, err := learn.FromPages(cmd.Context(), goal, docs)
+	if err != nil {
+		return err
+	}
+	labels := model.Classifier().Labels()
+	return job.write(cmd, model.Analyzer(), func(page *corpus.Page) corpus.Verdict {
+		return corpus.NewVerdict(labels, model.Predict(page.Doc), goal.Targets)
+	})
 }
 
 // samplePages draws an even sample of the input, the same way each time, and keeps what read makes of each page.

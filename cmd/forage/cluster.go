@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
@@ -43,7 +45,7 @@ type clusterMember struct {
 }
 
 func clusterCommand() *cobra.Command {
-	var flags clusterFlags
+	flags := clusterFlags{limit: 5}
 	cmd := &cobra.Command{
 		Use:   "cluster INPUT... -k N",
 		Short: "Group similar pages, with no labels needed",
@@ -57,34 +59,25 @@ Rich features group pages by their own words. --features paper adds their URLs a
 		Example: `  forage cluster crawl -k 8
   forage cluster site.warc.gz -k 7 --labels labels.csv --features paper --json`,
 		Args: needsInput,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			err := runCluster(cmd, paths, &flags)
-			return errors.Join(flags.missing, err)
-		},
+		RunE: flags.runs(flags.run),
 	}
-	cmd.Flags().IntVarP(&flags.k, "clusters", "k", 0, "make `N` clusters")
-	cmd.Flags().IntVarP(&flags.limit, "limit", "n", 5, "list `N` members of each, or all with 0; --json lists all")
+	cmd.Flags().VarP(configs.Count(&flags.k, 1, classify.MaxLabels), "clusters", "k", "make `N` clusters")
+	cmd.Flags().VarP(configs.Count(&flags.limit, 0, math.MaxInt), "limit", "n", "list `N` members of each, or all with 0; --json lists all")
 	flags.register(cmd)
 	flags.method = addMethodFlags(cmd, "space", "features", "weight", "semantic")
 	return cmd
 }
 
-func runCluster(cmd *cobra.Command, paths []string, flags *clusterFlags) (err error) {
-	switch {
-	case flags.k < 1 || flags.k > classify.MaxLabels:
-		return usagef("say how many clusters to make, from 1 to %d, such as -k 8", classify.MaxLabels)
-	case flags.limit < 0:
-		return usagef("--limit is %d: give 0 or more", flags.limit)
+func (f *clusterFlags) run(cmd *cobra.Command, paths []string) (err error) {
+	if f.k == 0 {
+		return usagef("say how many clusters to make, such as -k 8")
 	}
-	if err := flags.begin(cmd); err != nil {
-		return err
-	}
-	in, err := flags.open(cmd, paths, flags.labels, false)
+	in, err := f.open(cmd, paths, f.labels, false)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, in.Close()) }()
-	set, err := flags.read(cmd, in)
+	set, err := f.read(cmd, in)
 	if err != nil {
 		return err
 	}
@@ -92,25 +85,24 @@ func runCluster(cmd *cobra.Command, paths []string, flags *clusterFlags) (err er
 	for i, e := range set.examples {
 		pages[i] = e.Terms
 	}
-	stop := flags.during("clustering " + terminal.Count(len(pages), "page"))
-	clusters, err := classify.KMeans(cmd.Context(), pages, flags.k, *flags.method)
+	stop := during("clustering " + terminal.Count(len(pages), "page"))
+	clusters, err := classify.KMeans(cmd.Context(), pages, f.k, *f.method)
 	stop()
 	if err != nil {
 		return err
 	}
-	if len(clusters) < flags.k {
-		flags.progress.Say(fmt.Sprintf("The pages differ enough for only %s.", terminal.Count(len(clusters), "cluster")))
+	if len(clusters) < f.k {
+		console.Say(fmt.Sprintf("The pages differ enough for only %s.", terminal.Count(len(clusters), "cluster")))
 	}
-	spellings, err := flags.spell(cmd, in, pages, clusters)
+	spellings, err := f.spell(cmd, in, pages, clusters)
 	if err != nil {
 		return err
 	}
-	return present(cmd, flags.describe(set, clusters, spellings), flags.asJSON, flags.write)
+	return present(cmd, f.describe(set, clusters, spellings), f.asJSON, f.write)
 }
 
 // spell reads the input again, as far as it takes to learn how the clusters' terms are spelled.
 func (f *clusterFlags) spell(cmd *cobra.Command, in *corpus.Input, pages []extract.Terms, clusters []classify.Cluster) (map[extract.Term]string, error) {
-	defer f.progress.Clear()
 	spellings, wanted := map[extract.Term]string{}, map[extract.Term]bool{}
 	for _, cluster := range clusters {
 		for _, c := range cluster.Terms {
@@ -163,7 +155,7 @@ func (f *clusterFlags) describe(set pageSet, clusters []classify.Cluster, spelli
 	return result
 }
 
-func (f *clusterFlags) write(out sheet, result clusterResult) {
+func (f *clusterFlags) write(out *sheet, result clusterResult) {
 	for i, cluster := range result.Clusters {
 		heading := fmt.Sprintf("Cluster %d: %s", i+1, terminal.Count(len(cluster.Members), "page"))
 		if cluster.Label != "" {

@@ -28,9 +28,7 @@ FROM is left as it is. A crawl in a folder must be stopped first.`,
 			if filepath.Clean(args[0]) == filepath.Clean(args[1]) {
 				return usagef("FROM and TO are the same place")
 			}
-			progress := terminal.NewProgress(cmd.ErrOrStderr())
-			defer progress.Clear()
-			return copyCrawl(cmd.Context(), locate(args[0]), locate(args[1]), progress)
+			return copyCrawl(cmd.Context(), locate(args[0]), locate(args[1]))
 		},
 	}
 }
@@ -42,7 +40,7 @@ func locate(place string) control.Location {
 	return control.Location{Dir: place}
 }
 
-func copyCrawl(ctx context.Context, from, to control.Location, progress *terminal.Progress) (err error) {
+func copyCrawl(ctx context.Context, from, to control.Location) (err error) {
 	source, err := control.Own(ctx, from, false)
 	if err != nil {
 		return err
@@ -54,7 +52,7 @@ func copyCrawl(ctx context.Context, from, to control.Location, progress *termina
 	}
 	defer func() { err = errors.Join(err, destination.Close()) }()
 
-	err = store.Copy(ctx, source, destination, func(share float64) { progress.Update(fmt.Sprintf("copying: %.0f%%", 100*share)) })
+	err = store.Copy(ctx, source, destination, func(share float64) { console.Update(fmt.Sprintf("copying: %.0f%%", 100*share)) })
 	if errors.Is(err, store.ErrOccupied) {
 		return fmt.Errorf("TO %w; name a new folder or an empty database", err)
 	} else if err != nil {
@@ -62,7 +60,7 @@ func copyCrawl(ctx context.Context, from, to control.Location, progress *termina
 	}
 	counts, err := destination.Counts(ctx)
 	if err == nil {
-		progress.Say(fmt.Sprintf("Copied %s and %s.", terminal.Count(counts.Pages, "page"), terminal.Count(counts.Queued, "queued link")))
+		console.Say(fmt.Sprintf("Copied %s and %s.", terminal.Count(counts.Pages, "page"), terminal.Count(counts.Queued, "queued link")))
 	}
 	return err
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,15 +10,14 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store/corpus"
 )
 
 func crawlCommand() *cobra.Command {
 	settings := configs.NewCrawl()
-	var output outputFlags
-	settings.Adopt("What to write", output.crawlFlags())
+	var out output
+	settings.Sections = append(settings.Sections, configs.Section{Title: "What to write", Flags: out.crawlFlags()})
 	cmd := &cobra.Command{
 		Use:   "crawl [URL...]",
 		Short: "Crawl from seeds toward the pages you want, or resume a crawl",
@@ -41,28 +38,30 @@ saved, so give them each time.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings.Seeds = args
-			err := readSettings(settings, cmd.InOrStdin())
-			run := crawlRun{cmd: cmd, settings: settings, narrator: newNarrator(cmd.ErrOrStderr(), settings)}
+			err := readSettings(settings)
+			run := crawlRun{cmd: cmd, settings: settings, narrator: newNarrator(settings)}
 			if err == nil {
-				err = run.crawl(&output)
+				err = run.crawl(&out)
 			}
 			return run.end(run.result, advise(err, settings.Location))
 		},
 	}
-	addSections(cmd, settings.Sections())
+	addSections(cmd, settings)
 	return cmd
 }
 
 // crawlRun is one run of the crawl command.
 type crawlRun struct {
 	*narrator
+	*session.Session // once it is open
+
 	cmd      *cobra.Command
 	settings *configs.Crawl
 	output   *crawlOutput // nil without -o
 	result   crawler.Result
 }
 
-func (r *crawlRun) crawl(flags *outputFlags) (err error) {
+func (r *crawlRun) crawl(flags *output) (err error) {
 	ctx, stop := context.WithCancel(r.cmd.Context())
 	defer stop()
 	var ui *dashboard.Server
@@ -78,25 +77,28 @@ func (r *crawlRun) crawl(flags *outputFlags) (err error) {
 	if r.output != nil {
 		defer func() { err = errors.Join(err, r.output.Close()) }()
 	}
-	crawl, err := session.Open(ctx, control.Location(r.settings.Location), r.describe)
-	if err != nil {
+	if r.Session, err = session.Open(ctx, r.settings.Location, r.describe); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, crawl.Close()) }()
+	defer func() { err = errors.Join(err, r.Close()) }()
 	if r.output != nil {
-		if err := r.output.attach(ctx, crawl, stop); err != nil {
+		if err := r.output.attach(ctx, r.Session, stop); err != nil {
 			return err
 		}
 	}
 
-	for _, line := range (crawlReport{crawl, r.settings}).opening() {
-		r.Say(line)
-	}
+	r.announce()
 	if ui != nil {
 		r.Say("Dashboard: " + ui.URL())
-		return r.host(ctx, crawl, ui)
+		return r.host(ctx, ui)
 	}
-	return r.run(ctx, crawl)
+	if r.result, err = r.Run(ctx); err != nil {
+		return err
+	}
+	if err := r.finishOutput(ctx); err != nil {
+		return err
+	}
+	return r.report(ctx)
 }
 
 // describe is the command's session.Describe.
@@ -123,22 +125,11 @@ func (r *crawlRun) describe(spec *session.Spec) error {
 	return completeJudge(&spec.Judge, r.settings)
 }
 
-// run crawls until a stop, completes the output, and reports.
-func (r *crawlRun) run(ctx context.Context, crawl *session.Session) (err error) {
-	if r.result, err = crawl.Run(ctx); err != nil {
-		return err
-	}
-	if err := r.finishOutput(ctx, crawl); err != nil {
-		return err
-	}
-	return r.report(ctx, crawl)
-}
-
-// host is run with a dashboard, which stays until Ctrl-C. The output is completed then, with all that the user taught.
-func (r *crawlRun) host(ctx context.Context, crawl *session.Session, ui *dashboard.Server) error {
-	err := ui.Host(ctx, crawl, func(result crawler.Result) error {
+// host runs the crawl with a dashboard, which stays until Ctrl-C. The output is completed then, with all that the user taught.
+func (r *crawlRun) host(ctx context.Context, ui *dashboard.Server) error {
+	err := ui.Host(ctx, r.Session, func(result crawler.Result) error {
 		r.result = result
-		err := r.report(ctx, crawl)
+		err := r.report(ctx)
 		if err == nil && ctx.Err() == nil {
 			r.Say("The dashboard stays up until Ctrl-C. Teach there, or raise the budget and go on: " + ui.URL())
 		}
@@ -147,30 +138,16 @@ func (r *crawlRun) host(ctx context.Context, crawl *session.Session, ui *dashboa
 	if err != nil {
 		return err
 	}
-	return r.finishOutput(ctx, crawl)
+	return r.finishOutput(ctx)
 }
 
-func (r *crawlRun) finishOutput(ctx context.Context, crawl *session.Session) error {
+func (r *crawlRun) finishOutput(ctx context.Context) error {
 	if r.output == nil {
 		return nil
 	}
-	wrote, err := r.output.finish(context.WithoutCancel(ctx), crawl.Store, r.Progress)
+	wrote, err := r.output.finish(context.WithoutCancel(ctx), r.Store, r.Progress)
 	if err == nil && wrote != "" {
 		r.Say(wrote)
 	}
-	return err
-}
-
-func (r *crawlRun) report(ctx context.Context, crawl *session.Session) error {
-	r.Clear()
-	if ctx.Err() != nil {
-		// The report is due after Ctrl-C too, but is not worth waiting for a database that is down.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-	}
-	var report bytes.Buffer
-	err := crawlReport{crawl, r.settings}.closing(ctx, &report, r.result)
-	_, _ = report.WriteTo(lineWriter(r.Say)) // a lineWriter never fails
 	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/forage/forage/cmd/internal/terminal"
@@ -13,15 +12,15 @@ import (
 )
 
 // reportChanges counts what a run that revisited pages has found, as an export of changes would list it.
-func (r crawlReport) reportChanges(ctx context.Context, w io.Writer, result crawler.Result) error {
-	if r.Options.Revisit == 0 || r.PagesBefore == 0 || result.Stop == crawler.StopInterrupted {
+func (r *crawlRun) reportChanges(ctx context.Context) error {
+	if r.Options.Revisit == 0 || r.PagesBefore == 0 || r.result.Stop == crawler.StopInterrupted {
 		return nil
 	}
 	view, err := control.New(r.Store).View(ctx)
 	if err != nil {
 		return err
 	}
-	changes, err := view.Changes(ctx, control.Selection{Filter: corpus.Filter{Since: result.Began}})
+	changes, err := view.Changes(ctx, control.Selection{Filter: corpus.Filter{Since: r.result.Began}})
 	if err != nil {
 		return err
 	}
@@ -34,11 +33,11 @@ func (r crawlReport) reportChanges(ctx context.Context, w io.Writer, result craw
 			counts[row.Change]++
 		}
 	}
-	fmt.Fprintf(w, "This run found %s new, %s changed, %s moved and %s gone.", terminal.Number(counts[corpus.New]),
+	said := fmt.Sprintf("This run found %s new, %s changed, %s moved and %s gone.", terminal.Number(counts[corpus.New]),
 		terminal.Number(counts[corpus.Changed]), terminal.Number(counts[corpus.Moved]), terminal.Number(counts[corpus.Gone]))
 	if len(counts) > 0 {
-		fmt.Fprintf(w, " To list them: forage export%s --what changes --since %s", locationArgument(r.settings.Location), result.Began.UTC().Format(time.RFC3339Nano))
+		said += fmt.Sprintf(" To list them: forage export%s --what changes --since %s", locationArgument(r.settings.Location), r.result.Began.UTC().Format(time.RFC3339Nano))
 	}
-	fmt.Fprintln(w)
+	r.Say(said)
 	return nil
 }

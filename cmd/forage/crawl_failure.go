@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
 // explainNoPages says what became of each seed.
-func (r crawlReport) explainNoPages(ctx context.Context, result crawler.Result) error {
+func (r *crawlRun) explainNoPages(ctx context.Context) error {
 	const most = 10
 	seeds := r.Spec.Seeds
 	lines := []string{"no page was stored"}
@@ -24,13 +23,13 @@ func (r crawlReport) explainNoPages(ctx context.Context, result crawler.Result) 
 		if err != nil {
 			return err
 		}
-		lines = append(lines, terminal.Clean(seed+": "+cmp.Or(fate, "not fetched: "+result.Reason)))
+		lines = append(lines, terminal.Clean(seed+": "+cmp.Or(fate, "not fetched: "+r.result.Reason)))
 	}
 	if len(seeds) > most {
 		lines = append(lines, fmt.Sprintf("and %s; forage export --what failures lists those that failed", terminal.Count(len(seeds)-most, "more seed")))
 	}
 	if len(seeds) == 0 {
-		lines = append(lines, terminal.Clean(result.Reason))
+		lines = append(lines, terminal.Clean(r.result.Reason))
 	}
 	if len(seeds) <= 1 {
 		lines = []string{strings.Join(lines, ": ")}

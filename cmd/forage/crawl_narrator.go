@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -29,20 +30,20 @@ type narrator struct {
 	told   time.Time // of the last progress event
 }
 
-func newNarrator(stderr io.Writer, settings *configs.Crawl) *narrator {
+func newNarrator(settings *configs.Crawl) *narrator {
 	n := &narrator{}
 	switch {
 	case settings.Progress == "json":
-		n.events = stderr
+		n.events = os.Stderr
 		n.Progress = terminal.NewProgress(lineWriter(func(line string) { n.emit(textEvent{"message", line}) }))
 	case settings.Quiet:
 		n.Progress = terminal.NewProgress(io.Discard)
 	default:
-		n.Progress = terminal.NewProgress(stderr)
+		n.Progress = console
 	}
 	options := &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: n.logAttribute}
 	if settings.Verbose && n.events != nil {
-		n.log = slog.New(slog.NewJSONHandler(lineWriter(func(line string) { n.emit(rawEvent(line)) }), options))
+		n.log = slog.New(slog.NewJSONHandler(lineWriter(func(line string) { n.emit(json.RawMessage(line)) }), options))
 	} else if settings.Verbose {
 		n.log = slog.New(slog.NewTextHandler(lineWriter(n.Say), options))
 	}
@@ -76,7 +77,6 @@ func (w lineWriter) Write(text []byte) (int, error) {
 
 // The events of --progress json. docs/formats.md lists them.
 type (
-	rawEvent  = json.RawMessage
 	textEvent struct {
 		Event string `json:"event"`
 		Text  string `json:"text"`

@@ -21,7 +21,7 @@ import (
 )
 
 // crawlFlags gives the output flags of export, as crawl has them.
-func (o *outputFlags) crawlFlags() *pflag.FlagSet {
+func (o *output) crawlFlags() *pflag.FlagSet {
 	var all cobra.Command
 	o.register(&all, corpus.ExportFields())
 	flags := all.Flags()
@@ -48,29 +48,28 @@ type crawlOutput struct {
 }
 
 // openCrawlOutput gives nil if the flags ask for no output.
-func openCrawlOutput(cmd *cobra.Command, flags *outputFlags, settings *configs.Crawl) (*crawlOutput, error) {
+func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl) (*crawlOutput, error) {
 	if flags.path == "" {
 		var unused error
-		new(outputFlags).crawlFlags().VisitAll(func(flag *pflag.Flag) {
+		new(output).crawlFlags().VisitAll(func(flag *pflag.Flag) {
 			if settings.Given(flag.Name) {
 				unused = usagef("--%s says how to write pages; name where with -o FILE, or -o - for standard output", flag.Name)
 			}
 		})
 		return nil, unused
 	}
-	out, err := flags.parse(cmd, corpus.JSONL)
-	if err != nil {
+	if err := flags.parse(cmd, corpus.JSONL); err != nil {
 		return nil, err
 	}
 	inputs := []string{settings.SeedsFile, settings.Labels, settings.Model, settings.Cookies, settings.Config}
-	if err := refuseToReplace(out.path, slices.Concat(inputs, settings.Examples, settings.Replay)...); err != nil {
+	if err := refuseToReplace(flags.path, slices.Concat(inputs, settings.Examples, settings.Replay)...); err != nil {
 		return nil, err
 	}
-	file, err := out.create(cmd)
+	file, err := flags.create(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return &crawlOutput{output: out, file: file}, nil
+	return &crawlOutput{output: *flags, file: file}, nil
 }
 
 // attach checks the output against the crawl, before it runs.
@@ -172,7 +171,7 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 	if err != nil {
 		return "", err
 	}
-	said := describeExport(export.Pages, o.output, done)
+	said := describeExport(export.Pages, &o.output, done)
 	if o.Filter.Since.IsZero() {
 		removed, err := o.file.Prune(func(url string) (bool, error) {
 			links, err := records.Links(ctx, []store.ID{store.IDOf(url)})

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,14 +19,8 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// crawlReport words what a session is about to do, and what it did.
-type crawlReport struct {
-	*session.Session
-	settings *configs.Crawl
-}
-
-// opening says what the run is about to do, and what differs from the last.
-func (r crawlReport) opening() []string {
+// announce says what the run is about to do, and what differs from the last.
+func (r *crawlRun) announce() {
 	place := describePlace(r.settings.Location)
 	line := fmt.Sprintf("Starting a crawl %s from %s.", place, terminal.Count(len(r.Spec.Seeds), "seed"))
 	if len(r.Spec.Seeds) == 0 {
@@ -45,28 +37,28 @@ func (r crawlReport) opening() []string {
 		}
 		news = append(news, configs.Changes(r.Before, r.Spec)...)
 	}
-	lines := []string{line, "It looks for " + session.DescribeGoal(r.Options.Goal) + "."}
+	r.Say(line)
+	r.Say("It looks for " + session.DescribeGoal(r.Options.Goal) + ".")
 	if r.Spec.Judge.Model != "" {
-		lines = append(lines, announceJudge(r.Spec.Judge))
+		r.Say(announceJudge(r.Spec.Judge))
 	}
 	if rules, err := scope.New(r.Options.Scope); err == nil && r.Options.Scope.Mode == scope.Path && !r.Resumed {
 		folders := rules.Folders()
 		if len(folders) > 3 {
 			folders = append(folders[:3], "and "+terminal.Count(len(folders)-3, "more folder"))
 		}
-		lines = append(lines, "It stays under "+strings.Join(folders, ", ")+".")
+		r.Say("It stays under " + strings.Join(folders, ", ") + ".")
 	}
 	for _, change := range slices.Concat(r.Options.Goal.Understood(), news, r.Notices) {
-		lines = append(lines, "  "+change)
+		r.Say("  " + change)
 	}
 	if r.NoVectors != nil {
-		lines = append(lines, describeNoVectors(r.NoVectors))
+		r.Say(fmt.Sprintf("Going on without word vectors: %v.", adviseDownload(r.NoVectors)))
 	}
-	return lines
 }
 
 // describePlace never shows a database's URL, which may hold a password in several places.
-func describePlace(at configs.Location) string {
+func describePlace(at control.Location) string {
 	if at.URL != "" {
 		return "in the database"
 	}
@@ -98,47 +90,49 @@ func percent(part, whole int) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
 }
 
-// closing says why the crawl stopped, what it found and what to type next. Its error is the crawl's failure.
-func (r crawlReport) closing(ctx context.Context, w io.Writer, result crawler.Result) error {
+// report says why the crawl stopped, what it found and what to type next. Its error is the crawl's failure.
+func (r *crawlRun) report(ctx context.Context) error {
+	r.Clear()
+	if ctx.Err() != nil {
+		// The report is due after Ctrl-C too, but is not worth waiting for a database that is down.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+	}
+	result := r.result
 	counts, err := r.Store.Counts(ctx)
 	if err != nil {
 		return err
 	}
 	if counts.Pages == 0 && result.Stop != crawler.StopInterrupted && result.Stop != crawler.StopDiskFull {
-		return r.explainNoPages(ctx, result)
+		return r.explainNoPages(ctx)
 	}
 	if result.Stop != crawler.StopDiskFull {
-		fmt.Fprintln(w, "Stopped:", terminal.Clean(strings.TrimSuffix(result.Reason, "."))+".")
+		r.Say("Stopped: " + strings.TrimSuffix(result.Reason, ".") + ".")
 	}
-	fmt.Fprintln(w, terminal.Clean(describeFindings(counts, r.PagesBefore)))
-	if err := r.reportChanges(ctx, w, result); err != nil {
+	r.Say(describeFindings(counts, r.PagesBefore))
+	if err := r.reportChanges(ctx); err != nil {
 		return err
 	}
 	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
-		fmt.Fprintln(w, terminal.Clean(line))
+		r.Say(line)
 	}
 	if result.Shells*2 > result.Fetched && r.Options.Render == crawler.RenderNever {
-		fmt.Fprintf(w, "Pages arrived as empty shells that scripts would fill: %s of %s. To run them in Chromium, crawl again in another --dir with --render auto.\n",
-			terminal.Number(result.Shells), terminal.Number(result.Fetched))
+		r.Say(fmt.Sprintf("Pages arrived as empty shells that scripts would fill: %s of %s. To run them in Chromium, crawl again in another --dir with --render auto.",
+			terminal.Number(result.Shells), terminal.Number(result.Fetched)))
 	}
 	if result.Stop == crawler.StopDiskFull {
 		return errors.New(result.Reason)
 	}
-	advice, err := r.languageAdvice(ctx, uint64(counts.LastPage))
-	if err != nil {
+	if err := r.adviseLanguage(ctx, uint64(counts.LastPage)); err != nil {
 		return err
-	}
-	if advice != "" {
-		fmt.Fprintln(w, terminal.Clean(advice))
 	}
 	status, err := control.New(r.Store).Status(ctx)
 	if err != nil {
 		return err
 	}
-	for _, line := range r.teachingLines(&status) {
-		fmt.Fprintln(w, terminal.Clean(line))
-	}
-	printSteps(w, r.nextSteps(result.Stop, counts))
+	r.reportTeaching(&status)
+	printSteps(r.Say, r.nextSteps(result.Stop, counts))
 	return nil
 }
 
@@ -187,14 +181,7 @@ func describeLeftOut(counts store.Counts) string {
 	return "Links were left out for: " + strings.Join(reasons, ", ") + ". forage explain URL gives the rule."
 }
 
-// byCount gives the names that have a count, the largest first.
-func byCount(counts map[string]int) []string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return counts[name] == 0 })
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
-	return names
-}
-
-func (r crawlReport) nextSteps(stop crawler.Stop, counts store.Counts) []step {
+func (r *crawlRun) nextSteps(stop crawler.Stop, counts store.Counts) []step {
 	at := locationArgument(r.settings.Location)
 	var steps []step
 	learns := !r.Options.Goal.All
@@ -225,7 +212,7 @@ func (r crawlReport) nextSteps(stop crawler.Stop, counts store.Counts) []step {
 	return append(steps, step{"forage crawl" + at + flags, purpose})
 }
 
-func (r crawlReport) wantedLabels(counts store.Counts) []string {
+func (r *crawlRun) wantedLabels(counts store.Counts) []string {
 	if targets := r.Options.Goal.Targets; len(targets) > 0 {
 		return targets
 	}
@@ -233,7 +220,7 @@ func (r crawlReport) wantedLabels(counts store.Counts) []string {
 }
 
 // goOn names the setting that ended the crawl, with a value that would let it continue.
-func (r crawlReport) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
+func (r *crawlRun) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
 	o, outside := r.Options, counts.Reasons[store.Outside]
 	switch {
 	case stop == crawler.StopInterrupted:

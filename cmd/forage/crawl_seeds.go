@@ -3,19 +3,17 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/forage/forage/configs"
-	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store/corpus"
 )
 
 // readSettings completes the flags from the YAML file and the file of seeds. The error names every mistake.
-func readSettings(settings *configs.Crawl, stdin io.Reader) error {
+func readSettings(settings *configs.Crawl) error {
 	if err := settings.Load(); err != nil {
 		return usage(err)
 	}
@@ -25,7 +23,10 @@ func readSettings(settings *configs.Crawl, stdin io.Reader) error {
 			faults = append(faults, fmt.Errorf("seed %q: %w", typed, err))
 		}
 	}
-	listed, err := readSeedsFile(settings.SeedsFile, stdin)
+	if strings.Contains(settings.SeedsFile, "://") {
+		return usage(errors.Join(append(faults, errors.New("--seeds takes a file of URLs; give a single URL with no flag before it"))...))
+	}
+	listed, err := readList("seeds", settings.SeedsFile, corpus.ReadSeeds)
 	settings.Seeds = slices.Concat(settings.Seeds, listed)
 	return usage(errors.Join(append(faults, err)...))
 }
@@ -45,21 +46,4 @@ func seedSlip(typed, ui string) error {
 		return errors.New(`not a URL such as https://example.org; a value of several words needs quotes, as in --topic "bees honey"`)
 	}
 	return nil
-}
-
-func readSeedsFile(path string, stdin io.Reader) ([]string, error) {
-	switch {
-	case path == "":
-		return nil, nil
-	case path == "-":
-		return corpus.ReadSeeds(stdin, "standard input")
-	case strings.Contains(path, "://"):
-		return nil, errors.New("--seeds takes a file of URLs; give a single URL with no flag before it")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, session.FileError("seeds", path, err)
-	}
-	defer file.Close()
-	return corpus.ReadSeeds(file, path)
 }

@@ -2,40 +2,23 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/extract"
 )
 
-// describeNoVectors words the reason why a run does without the word vectors that it would have used.
-func describeNoVectors(err error) string {
-	return fmt.Sprintf("Going on without word vectors: %v.", adviseDownload(err))
-}
-
-func adviseDownload(err error) error {
-	if missing, ok := errors.AsType[*embedding.NotCachedError](err); ok {
-		command := "forage download"
-		if missing.Name != embedding.Default {
-			command += " " + missing.Name
-		}
-		return fmt.Errorf("%w; %s fetches it", err, command)
-	}
-	return err
-}
-
-// languageAdvice names the model to use if the vectors know only English, and the topic or most of the latest pages
-// are in another language. Otherwise it is empty.
-func (r crawlReport) languageAdvice(ctx context.Context, lastPage uint64) (string, error) {
+// adviseLanguage names the model to use if the vectors know only English, and the topic or most of the latest pages
+// are in another language.
+func (r *crawlRun) adviseLanguage(ctx context.Context, lastPage uint64) error {
 	const sample = 500
 	goal := r.Options.Goal
 	if goal.Vectors == nil || !goal.Vectors.EnglishOnly() {
-		return "", nil
+		return nil
 	}
 	pages, err := r.Store.ScanPages(ctx, max(lastPage, sample)-sample, sample, 0)
 	if err != nil {
-		return "", err
+		return err
 	}
 	languages, foreign := map[string]int{}, 0
 	for i := range pages {
@@ -51,9 +34,10 @@ func (r crawlReport) languageAdvice(ctx context.Context, lastPage uint64) (strin
 	case isForeign(topic):
 		what = fmt.Sprintf("The topic is in another language (%s)", topic)
 	default:
-		return "", nil
+		return nil
 	}
-	return what + " than the word vectors, which know only English. For the next crawl, give --embedding " + embedding.Multilingual, nil
+	r.Say(what + " than the word vectors, which know only English. For the next crawl, give --embedding " + embedding.Multilingual)
+	return nil
 }
 
 func isForeign(language string) bool { return language != "" && language != "en" }

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/replay"
@@ -36,7 +35,7 @@ The steered crawl stays in a folder, to try the other commands on. The next demo
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return runDemo(cmd.Context(), dir, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return runDemo(cmd.Context(), dir, cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "demo-crawl", "the folder `DIR` for the demo's crawl")
@@ -45,15 +44,13 @@ The steered crawl stays in a folder, to try the other commands on. The next demo
 
 // demo is a subject to look for, on a web that knows the truth about its pages.
 type demo struct {
-	web      *replay.Web
-	subject  string
-	progress *terminal.Progress
+	web     *replay.Web
+	subject string
 }
 
-func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err error) {
+func runDemo(ctx context.Context, dir string, stdout io.Writer) (err error) {
 	web := session.DemoWeb()
-	d := demo{web, web.Subjects()[0], terminal.NewProgress(stderr)}
-	defer d.progress.Clear()
+	d := demo{web, web.Subjects()[0]}
 	if err := eraseEarlierDemo(ctx, dir); err != nil {
 		return err
 	}
@@ -76,13 +73,13 @@ func runDemo(ctx context.Context, dir string, stdout, stderr io.Writer) (err err
 	if err != nil {
 		return err
 	}
-	d.progress.Clear()
+	console.Clear()
 
 	fmt.Fprintf(stdout, "Pages about %s, of the %d that each crawl fetched:\n", d.subject, demoPages)
 	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
 	fmt.Fprintln(stdout, harvestBar("Forage", steered))
-	d.progress.Say("")
-	printSteps(stderr, demoSteps(configs.Location{Dir: dir}, steered))
+	console.Say("")
+	printSteps(console.Say, demoSteps(control.Location{Dir: dir}, steered))
 	return nil
 }
 
@@ -118,17 +115,17 @@ func (d demo) introduce(options crawler.Options) {
 	for _, n := range counts {
 		total += n
 	}
-	d.progress.Say(fmt.Sprintf("A generated web has %s on %s. %s (%s) are about %s.",
+	console.Say(fmt.Sprintf("A generated web has %s on %s. %s (%s) are about %s.",
 		terminal.Count(total, "page"), terminal.Count(len(d.web.Subjects()), "subject"),
 		terminal.Number(counts[d.subject]), percent(counts[d.subject], total), d.subject))
-	d.progress.Say("Forage is given only a home page and a few words, as if you had typed:")
-	d.progress.Say(fmt.Sprintf("  forage crawl %s --topic %q", options.Seeds[0], options.Goal.Topic))
-	d.progress.Say("")
+	console.Say("Forage is given only a home page and a few words, as if you had typed:")
+	console.Say(fmt.Sprintf("  forage crawl %s --topic %q", options.Seeds[0], options.Goal.Topic))
+	console.Say("")
 }
 
 // crawl gives the URLs that it fetched and that are truly on the subject.
 func (d demo) crawl(ctx context.Context, s store.Store, options crawler.Options, name string) (found []string, err error) {
-	options.OnProgress = func(p crawler.Progress) { d.progress.Update(name + progressLine(p)) }
+	options.OnProgress = func(p crawler.Progress) { console.Update(name + progressLine(p)) }
 	options.OnPage = func(page crawler.Page) {
 		if d.web.Label(page.URL) == d.subject {
 			found = append(found, page.URL)
@@ -147,7 +144,7 @@ func harvestBar(name string, found []string) string {
 	return fmt.Sprintf("  %-13s  %s%s  %3d (%s)", name, strings.Repeat("█", filled), strings.Repeat("·", width-filled), len(found), percent(len(found), demoPages))
 }
 
-func demoSteps(location configs.Location, found []string) []step {
+func demoSteps(location control.Location, found []string) []step {
 	at := locationArgument(location)
 	steps := []step{
 		{"forage status" + at, "what the crawl holds"},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/embedding"
 )
@@ -25,22 +24,18 @@ offline, or for --replay. HF_HOME, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN appl
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			progress := terminal.NewProgress(cmd.ErrOrStderr())
-			defer progress.Clear()
 			table, err := embedding.Download(cmd.Context(), append(args, embedding.Default)[0], embedding.Options{
-				Proxy: settings.Fetch.Proxy, OnNotice: progress.Say, OnProgress: showDownload(progress.Update),
+				Proxy: settings.Fetch.Proxy, OnNotice: console.Say, OnProgress: showDownload(console.Update),
 			})
 			if err != nil {
 				return err
 			}
-			progress.Clear()
+			console.Clear()
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), table.Dir())
 			return err
 		},
 	}
-	for _, section := range settings.Sections() {
-		addFlags(cmd, section.Flags, "proxy")
-	}
+	addFlags(cmd, settings.Flags(), "proxy")
 	return cmd
 }
 

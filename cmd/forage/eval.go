@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/extract"
 )
 
@@ -40,7 +41,7 @@ type splitResult struct {
 }
 
 func evalCommand() *cobra.Command {
-	var flags evalFlags
+	flags := evalFlags{folds: 5}
 	cmd := &cobra.Command{
 		Use:   "eval INPUT...",
 		Short: "Measure a method on labelled pages",
@@ -55,13 +56,10 @@ use --group-by site for that. Groups are packed into --folds splits if there are
   forage eval site.warc.gz --labels labels.csv --group-by site
   forage eval train.jsonl --test test.jsonl --method knn --features paper --json`,
 		Args: needsInput,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			err := runEval(cmd, paths, &flags)
-			return errors.Join(flags.missing, err)
-		},
+		RunE: flags.runs(flags.run),
 	}
 	flags.register(cmd)
-	cmd.Flags().IntVar(&flags.folds, "folds", 5, "cross-validate in `N` folds")
+	cmd.Flags().Var(configs.Count(&flags.folds, 2, math.MaxInt), "folds", "cross-validate in `N` folds")
 	cmd.Flags().StringVar(&flags.groupBy, "group-by", "", "hold out whole groups: by site, or by a `COLUMN` of the labels")
 	cmd.Flags().StringArrayVar(&flags.test, "test", nil, "train on all the INPUTs and test on this `INPUT` (repeatable)")
 	cmd.Flags().StringVar(&flags.testLabels, "test-labels", "", "the label `FILE` for --test (default --labels)")
@@ -71,29 +69,23 @@ use --group-by site for that. Groups are packed into --folds splits if there are
 	return cmd
 }
 
-func runEval(cmd *cobra.Command, paths []string, flags *evalFlags) error {
-	switch {
-	case flags.folds < 2:
-		return usagef("--folds is %d: give 2 or more", flags.folds)
-	case flags.testLabels != "" && flags.test == nil:
+func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
+	if f.testLabels != "" && f.test == nil {
 		return usagef("--test-labels needs --test, to name the pages that they are for")
 	}
-	if err := flags.begin(cmd); err != nil {
-		return err
-	}
-	set, err := flags.readLabelled(cmd, paths, flags.labels)
+	set, err := f.readLabelled(cmd, paths, f.labels)
 	if err != nil {
 		return err
 	}
-	splits, err := flags.split(cmd, &set)
+	splits, err := f.split(cmd, &set)
 	if err != nil {
 		return err
 	}
 	var result evaluation
 	var outcomes []classify.Outcome
 	for i, split := range splits {
-		stop := flags.during(fmt.Sprintf("training %d of %d", i+1, len(splits)))
-		trial, err := split.Try(cmd.Context(), set.examples, *flags.method)
+		stop := during(fmt.Sprintf("training %d of %d", i+1, len(splits)))
+		trial, err := split.Try(cmd.Context(), set.examples, *f.method)
 		stop()
 		if err != nil {
 			return fmt.Errorf("training without %s: %w", split.Name, err)
@@ -104,7 +96,7 @@ func runEval(cmd *cobra.Command, paths []string, flags *evalFlags) error {
 		result.Splits = append(result.Splits, splitResult{split.Name, len(split.Test), classify.Measure(trial.Outcomes).Accuracy, seconds, trial.Stats})
 	}
 	result.Report = classify.Measure(outcomes)
-	return present(cmd, result, flags.asJSON, writeEvaluation)
+	return present(cmd, result, f.asJSON, writeEvaluation)
 }
 
 // split chooses what to hold out. With --test it adds those pages to the set.
@@ -141,7 +133,7 @@ func (f *evalFlags) holdOut(set *pageSet, test pageSet) classify.Split {
 		}
 	}
 	if seen > 0 {
-		f.progress.Say(fmt.Sprintf("%d of %d test pages are also training pages, which flatters the figures.", seen, len(split.Test)))
+		console.Say(fmt.Sprintf("%d of %d test pages are also training pages, which flatters the figures.", seen, len(split.Test)))
 	}
 	set.add(test)
 	return split
@@ -170,7 +162,7 @@ func groupsOf(pages []pageNote, column string) ([]string, error) {
 // widestMatrix is the most labels whose confusion matrix fits a screen.
 const widestMatrix = 20
 
-func writeEvaluation(out sheet, e evaluation) {
+func writeEvaluation(out *sheet, e evaluation) {
 	out.row("Pages tested", terminal.Number(e.Pages))
 	out.row("Accuracy", percentage(e.Accuracy))
 	out.row("Micro-F1", percentage(e.MicroF1))
@@ -185,7 +177,8 @@ func writeEvaluation(out sheet, e evaluation) {
 	if len(e.Labels) <= widestMatrix {
 		writeConfusion(out, e.Report)
 	} else {
-		out.section("The confusion matrix is too wide to show; --json has it.")
+		out.row()
+		out.row("The confusion matrix is too wide to show; --json has it.")
 	}
 	out.section("HELD OUT", "PAGES", "ACCURACY", "PAGES KEPT", "FEATURES KEPT", "TRAINING")
 	for _, s := range e.Splits {
@@ -194,7 +187,7 @@ func writeEvaluation(out sheet, e evaluation) {
 	}
 }
 
-func writeConfusion(out sheet, r classify.Report) {
+func writeConfusion(out *sheet, r classify.Report) {
 	heading := []string{"TRUE \\ GUESSED"}
 	for _, l := range r.Labels {
 		heading = append(heading, l.Label)

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/classify"
-	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
@@ -26,7 +25,6 @@ type study struct {
 	asJSON bool
 
 	analyzer *extract.Analyzer
-	progress *terminal.Progress
 	missing  error // what could not be read; the command does its work on the rest, and then fails with this
 }
 
@@ -47,13 +45,18 @@ func (s *study) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "write JSON")
 }
 
-func (s *study) begin(cmd *cobra.Command) (err error) {
-	if err := s.method.Validate(); err != nil {
-		return usage(err)
+// runs makes a command's RunE of its work.
+func (s *study) runs(work func(cmd *cobra.Command, paths []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, paths []string) (err error) {
+		if err := s.method.Validate(); err != nil {
+			return usage(err)
+		}
+		if s.analyzer, err = s.method.Analyzer(); err != nil {
+			return err
+		}
+		err = work(cmd, paths)
+		return errors.Join(s.missing, err)
 	}
-	s.progress = terminal.NewProgress(cmd.ErrOrStderr())
-	s.analyzer, err = s.method.Analyzer()
-	return err
 }
 
 func (s *study) open(cmd *cobra.Command, paths []string, labels string, labelledOnly bool) (in *corpus.Input, err error) {
@@ -63,11 +66,10 @@ func (s *study) open(cmd *cobra.Command, paths []string, labels string, labelled
 			return nil, usage(err)
 		}
 	}
-	return openInput(cmd, paths, options, s.progress)
+	return openInput(cmd, paths, options)
 }
 
 func (s *study) read(cmd *cobra.Command, in *corpus.Input) (set pageSet, err error) {
-	defer s.progress.Clear()
 	analyze := func(p *corpus.Page) (pageSet, error) {
 		// The title is copied so that it does not hold on to the whole page.
 		note := pageNote{p.Doc.URL, strings.Clone(p.Doc.Title), p.Columns}
@@ -84,7 +86,7 @@ func (s *study) read(cmd *cobra.Command, in *corpus.Input) (set pageSet, err err
 		set.add(page)
 	}
 	for _, notice := range in.Notices() {
-		s.progress.Say(notice)
+		console.Say(notice)
 	}
 	return set, nil
 }
@@ -107,12 +109,12 @@ func (s *study) readLabelled(cmd *cobra.Command, paths []string, labels string) 
 }
 
 // during shows what is being done, and for how long, until the function that it returns is called.
-func (s *study) during(step string) (stop func()) {
+func during(step string) (stop func()) {
 	began, ticker, done := time.Now(), time.NewTicker(time.Second), make(chan struct{})
 	var clock sync.WaitGroup
 	clock.Go(func() {
 		for {
-			s.progress.Update(fmt.Sprintf("%s: %s", step, time.Since(began).Round(time.Second)))
+			console.Update(fmt.Sprintf("%s: %s", step, time.Since(began).Round(time.Second)))
 			select {
 			case <-ticker.C:
 			case <-done:
@@ -124,7 +126,6 @@ func (s *study) during(step string) (stop func()) {
 		ticker.Stop()
 		close(done)
 		clock.Wait()
-		s.progress.Clear()
 	}
 }
 

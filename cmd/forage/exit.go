@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/postgres"
@@ -66,23 +64,24 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	}
 
 	command, err := root.ExecuteContextC(ctx)
+	console.Clear()
 	switch {
 	case err == nil, isClosedPipe(err):
 		return exitOK
 	case !began:
 		// Whatever cobra refuses before the command begins is wrong usage.
-		report(root.ErrOrStderr(), fmt.Sprintf("%s (see %s --help)", reword(err), command.CommandPath()))
+		report(fmt.Sprintf("%s (see %s --help)", reword(err), command.CommandPath()))
 		return exitUsage
 	case errors.As(err, new(reportedError)):
 		return exitStatus(err)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
-		report(root.ErrOrStderr(), "interrupted")
+		report("interrupted")
 		return exitFailure
 	}
 	if errors.Is(err, store.ErrDamaged) {
 		err = fmt.Errorf("%w; forage check --repair mends it", err)
 	}
-	report(root.ErrOrStderr(), err.Error())
+	report(err.Error())
 	return exitStatus(err)
 }
 
@@ -139,9 +138,9 @@ func hideCredentials(message string) string {
 }
 
 // report prints an error. It has several lines when a file has several mistakes, and may quote what the user typed.
-func report(w io.Writer, message string) {
+func report(message string) {
 	for line := range strings.Lines(hideCredentials(message)) {
-		fmt.Fprintln(w, "forage:", terminal.Clean(strings.TrimSuffix(line, "\n")))
+		console.Say("forage: " + strings.TrimSuffix(line, "\n"))
 	}
 }
 

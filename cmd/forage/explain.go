@@ -30,7 +30,7 @@ For any other link, give the rule or the error that kept it from being stored.`,
 	return cmd
 }
 
-func writeExplanation(out sheet, e control.Explanation) {
+func writeExplanation(out *sheet, e control.Explanation) {
 	out.row(e.URL)
 	if e.Page != nil && e.Page.Title != "" {
 		out.row(terminal.Fit(e.Page.Title, 2*titleColumns))
@@ -40,15 +40,11 @@ func writeExplanation(out sheet, e control.Explanation) {
 		out.row("Its reason: " + e.JudgeReason)
 	}
 
-	if len(e.Scores) > 0 {
-		out.section("LABEL", "PROBABILITY")
-	}
+	out.section("LABEL", "PROBABILITY")
 	for _, label := range byValue(e.Scores) {
 		out.row(label, fmt.Sprintf("%.3f", e.Scores[label]))
 	}
-	if e.Against != "" {
-		out.section("COMPONENT", "WEIGHT", "STRONGEST TERMS FOR "+e.Guess+" (+) AND FOR "+e.Against+" (-)")
-	}
+	out.section("COMPONENT", "WEIGHT", "STRONGEST TERMS FOR "+e.Guess+" (+) AND FOR "+e.Against+" (-)")
 	for _, c := range e.Components {
 		terms := make([]string, len(c.Terms))
 		for i, t := range c.Terms {
@@ -63,15 +59,11 @@ func writeExplanation(out sheet, e control.Explanation) {
 		out.row("baseline", fmt.Sprintf("%+.3f", e.Baseline), "what any page of this crawl starts from")
 		out.row("total", fmt.Sprintf("%+.3f", e.Total), "the log-odds of "+e.Guess+" against "+e.Against)
 	}
-	if len(e.Evidence) > 0 {
-		out.section("EVIDENCE", "WEIGHT")
-	}
+	out.section("EVIDENCE", "WEIGHT")
 	for _, part := range e.Evidence {
 		out.row(part.Name, fmt.Sprintf("%+.3f", part.Weight))
 	}
-	if len(e.Referrals) > 0 {
-		out.section("LINKED FROM", "RELEVANCE", "ANCHOR")
-	}
+	out.section("LINKED FROM", "RELEVANCE", "ANCHOR")
 	for _, r := range e.Referrals {
 		out.row(r.URL, fmt.Sprintf("%.2f", r.Relevance), terminal.Fit(r.Anchor, titleColumns))
 	}

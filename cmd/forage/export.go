@@ -7,15 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/store/corpus"
 )
 
 type exportFlags struct {
-	outputFlags
-	at      *configs.Location
+	output
+	at      *control.Location
 	request export.Request
 }
 
@@ -62,11 +61,10 @@ So classify --model may label a close case otherwise than the crawl did.`,
 }
 
 func runExport(cmd *cobra.Command, flags *exportFlags) error {
-	out, err := flags.parseOutput(cmd)
-	if err != nil {
+	if err := flags.parseOutput(cmd); err != nil {
 		return err
 	}
-	request := flags.request
+	out, request := &flags.output, flags.request
 	request.Format, request.Fields, request.Filter = out.Format, out.Fields, out.Filter
 	file, err := out.create(cmd)
 	if err != nil {
@@ -74,10 +72,8 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 	}
 	defer file.Close()
 
-	progress, noun := terminal.NewProgress(cmd.ErrOrStderr()), exportNoun(request.What)
-	defer progress.Clear()
 	if out.path != "" || !isTerminal(cmd.OutOrStdout()) {
-		request.Progress = func(rows int) { progress.Update("exporting: " + terminal.Count(rows, noun)) }
+		request.Progress = func(rows int) { console.Update("exporting: " + terminal.Count(rows, exportNoun(request.What))) }
 	}
 	return withSurvivors(cmd, flags.at, func(s *control.Service) error {
 		view, err := s.View(cmd.Context())
@@ -92,35 +88,36 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 			err = file.Commit()
 		}
 		if err == nil {
-			progress.Say(describeExport(request.What, out, done))
+			console.Say(describeExport(request.What, out, done))
 		}
 		return err
 	})
 }
 
-func (f *exportFlags) parseOutput(cmd *cobra.Command) (output, error) {
+func (f *exportFlags) parseOutput(cmd *cobra.Command) error {
 	what := f.request.What
 	switch {
 	case what != export.Pages && cmd.Flags().Changed("fields"):
-		return output{}, usagef("--fields does not apply to --what %s", what)
-	case what != export.Pages && (cmd.Flags().Changed("chunk") || f.fields.NoLinks):
-		return output{}, usagef("--chunk and --no-links do not apply to --what %s", what)
+		return usagef("--fields does not apply to --what %s", what)
+	case what != export.Pages && (f.Fields.Chunk > 0 || f.Fields.NoLinks):
+		return usagef("--chunk and --no-links do not apply to --what %s", what)
 	case what == export.Model && cmd.Flags().Changed("format"):
-		return output{}, usagef("--format does not apply to --what model")
+		return usagef("--format does not apply to --what model")
 	case what == export.Labels:
 		return f.parse(cmd, corpus.CSV)
 	}
-	out, err := f.parse(cmd, corpus.JSONL)
-	switch {
-	case err == nil && what != export.Pages && out.Format == corpus.Files:
-		err = usagef("--format files holds pages, and not --what %s", what)
-	case err != nil || what != export.Model:
-	case out.path == "" && isTerminal(cmd.OutOrStdout()):
-		err = usagef("a model is not text for a terminal; name a file with -o")
-	case out.namesGzip():
-		err = usagef("-o %s: --model reads no gzipped file; leave out the .gz", out.path)
+	if err := f.parse(cmd, corpus.JSONL); err != nil {
+		return err
 	}
-	return out, err
+	switch {
+	case what != export.Pages && f.Format == corpus.Files:
+		return usagef("--format files holds pages, and not --what %s", what)
+	case what == export.Model && f.path == "" && isTerminal(cmd.OutOrStdout()):
+		return usagef("a model is not text for a terminal; name a file with -o")
+	case what == export.Model && f.namesGzip():
+		return usagef("-o %s: --model reads no gzipped file; leave out the .gz", f.path)
+	}
+	return nil
 }
 
 func describeUnused(e export.UnusedError) error {
@@ -137,7 +134,7 @@ func exportNoun(what string) string {
 	return strings.TrimSuffix(what, "s")
 }
 
-func describeExport(what string, out output, done export.Result) string {
+func describeExport(what string, out *output, done export.Result) string {
 	text := "Wrote " + terminal.Count(done.Rows, exportNoun(what))
 	if what == export.Model {
 		text = "Wrote the model"

@@ -1,21 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 func extractCommand() *cobra.Command {
-	var flags outputFlags
-	var network *configs.Crawl
+	var job rowJob
 	cmd := &cobra.Command{
 		Use:   "extract INPUT...",
 		Short: "Write the text, links and components of pages",
@@ -31,32 +26,22 @@ and pacing included. If it fails, the other pages are still written and the exit
   forage extract papers/ --format files -o markdown    # PDFs and HTML as Markdown files
   forage extract crawl --components -o pages.parquet   # links and terms too`,
 		Args: needsInput,
-		RunE: func(cmd *cobra.Command, paths []string) error { return runExtract(cmd, paths, &flags, network) },
+		RunE: func(cmd *cobra.Command, paths []string) error { return runExtract(cmd, paths, &job) },
 	}
-	flags.register(cmd, corpus.ExtractFields())
-	network = addFetchFlags(cmd)
+	job.register(cmd, corpus.ExtractFields())
 	return cmd
 }
 
-func runExtract(cmd *cobra.Command, paths []string, flags *outputFlags, network *configs.Crawl) (err error) {
-	out, err := flags.parse(cmd, corpus.JSONL)
-	if err != nil {
+func runExtract(cmd *cobra.Command, paths []string, job *rowJob) (err error) {
+	if err := job.parse(cmd, corpus.JSONL); err != nil {
 		return err
 	}
-	for _, name := range out.Fields.Names {
+	for _, name := range job.Fields.Names {
 		if corpus.ExportFields().Has(name) && !corpus.ExtractFields().Has(name) {
 			return usagef("--fields: %s comes from a model; use forage classify", name)
 		}
 	}
-	if err := refuseToReplace(out.path, append([]string{network.Cookies}, network.Replay...)...); err != nil {
-		return err
-	}
-	progress := terminal.NewProgress(cmd.ErrOrStderr())
-	fetch := func(ctx context.Context, urls []string) (store.Records, error) {
-		return fetchURLs(ctx, network, urls, progress)
-	}
-	job, err := startRows(cmd, paths, out, corpus.Options{Fetch: fetch}, progress)
-	if err != nil {
+	if err := job.start(cmd, paths, false); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, job.Close()) }()

@@ -11,12 +11,13 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
 )
 
 // addLocationFlags adds --dir and --store.
-func addLocationFlags(cmd *cobra.Command) *configs.Location {
-	location := new(configs.Location)
-	addFlags(cmd, location.Flags())
+func addLocationFlags(cmd *cobra.Command) *control.Location {
+	location := new(control.Location)
+	addFlags(cmd, configs.LocationFlags(location))
 	cmd.MarkFlagsMutuallyExclusive("dir", "store")
 	return location
 }
@@ -74,22 +75,10 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, explainValue(invalid.GetFlag(), invalid.Unwrap()))
+		if errors.Is(err, strconv.ErrSyntax) { // pflag itself parses only switches
+			return fmt.Errorf("--%s: %q is neither true nor false", invalid.GetFlag().Name, invalid.GetValue())
+		}
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
 	}
 	return err
-}
-
-func explainValue(flag *pflag.Flag, err error) error {
-	number, ok := errors.AsType[*strconv.NumError](err)
-	switch {
-	case !ok:
-		return err
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Errorf("%s is too large", number.Num)
-	case flag.Value.Type() == "bool":
-		return fmt.Errorf("%q is neither true nor false", number.Num)
-	case number.Func == "ParseFloat":
-		return fmt.Errorf("%q is not a number, such as 0.5", number.Num)
-	}
-	return fmt.Errorf("%q is not a whole number", number.Num)
 }

@@ -14,14 +14,12 @@ import (
 const helpWidth = 104
 
 // addSections adds flags that are too many for one list, and has help show them under their titles.
-func addSections(cmd *cobra.Command, sections []configs.Section) {
-	for _, section := range sections {
-		addFlags(cmd, section.Flags)
-	}
+func addSections(cmd *cobra.Command, settings *configs.Crawl) {
+	addFlags(cmd, settings.Flags())
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
 		var text strings.Builder
 		fmt.Fprintf(&text, "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
-		for _, section := range sections {
+		for _, section := range settings.Sections {
 			fmt.Fprintf(&text, "\n%s:\n%s", section.Title, flagUsages(section.Flags))
 		}
 		_, err := fmt.Fprint(cmd.OutOrStderr(), text.String())

@@ -2,16 +2,18 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 )
 
 func hubsCommand() *cobra.Command {
 	var q inquiry[control.Hubs]
-	var limit int
+	limit := 10
 	var onTopic bool
 	cmd := &cobra.Command{
 		Use:   "hubs",
@@ -23,19 +25,16 @@ over all pages.`,
   forage hubs --on-topic --limit 25`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := checkLimit(limit); err != nil {
-				return err
-			}
 			return q.run(cmd, func(s *control.Service) (control.Hubs, error) { return s.Hubs(cmd.Context(), limit, onTopic) }, writeHubs)
 		},
 	}
-	cmd.Flags().IntVarP(&limit, "limit", "n", 10, "list `N` of each")
+	cmd.Flags().VarP(configs.Count(&limit, 1, math.MaxInt), "limit", "n", "list `N` of each")
 	cmd.Flags().BoolVar(&onTopic, "on-topic", false, "weigh each link by the relevance of the page that it leads to")
 	q.register(cmd)
 	return cmd
 }
 
-func writeHubs(out sheet, top control.Hubs) {
+func writeHubs(out *sheet, top control.Hubs) {
 	list := func(kind string, pages []control.Ranked) {
 		out.row(kind, "LABEL", "URL", "TITLE")
 		for _, p := range pages {

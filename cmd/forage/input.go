@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -18,15 +21,15 @@ const inputHelp = `An INPUT is a WARC, WET or WACZ file, a crawl's folder or Pos
 folder of them, or JSON Lines or CSV records with text and optionally label, url and title. Files may be
 compressed with gzip or zstd; - is standard input.`
 
-// openInput opens the INPUTs, and shows on progress how far their reading has come.
-func openInput(cmd *cobra.Command, paths []string, options corpus.Options, progress *terminal.Progress) (*corpus.Input, error) {
+// openInput opens the INPUTs, and shows how far their reading has come.
+func openInput(cmd *cobra.Command, paths []string, options corpus.Options) (*corpus.Input, error) {
 	options.OpenCrawl, options.Stdin = openCrawlInput, cmd.InOrStdin()
 	options.Progress = func(pass corpus.Pass, pages int) {
 		step := "reading"
 		if pass == corpus.PassLinks {
 			step = "surveying"
 		}
-		progress.Update(fmt.Sprintf("%s: %s", step, terminal.Count(pages, "page")))
+		console.Update(fmt.Sprintf("%s: %s", step, terminal.Count(pages, "page")))
 	}
 	in, err := corpus.Open(cmd.Context(), paths, options)
 	if _, damaged := errors.AsType[*corpus.DamageError](err); damaged {
@@ -45,4 +48,20 @@ func needsInput(_ *cobra.Command, paths []string) error {
 		return errors.New("name an INPUT: a WARC file, a crawl's folder, HTML or PDF files, or JSON Lines or CSV records")
 	}
 	return nil
+}
+
+// readList reads the file that a flag names, if it names one. The file - is standard input.
+func readList[T any](flag, path string, read func(in io.Reader, name string) ([]T, error)) ([]T, error) {
+	switch path {
+	case "":
+		return nil, nil
+	case "-":
+		return read(os.Stdin, "standard input")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--%w", session.FileError(flag, path, err))
+	}
+	defer file.Close()
+	return read(file, path)
 }

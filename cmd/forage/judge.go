@@ -54,18 +54,21 @@ func sentence(message string) string {
 	return strings.ToUpper(message[:1]) + message[1:] + "."
 }
 
-// teachingLines say what the judge did, and whether the crawl needs teaching.
-func (r crawlReport) teachingLines(s *control.Status) (lines []string) {
+// reportTeaching says what the judge did, and whether the crawl needs teaching.
+func (r *crawlRun) reportTeaching(s *control.Status) {
 	if r.Spec.Judge.Model != "" && s.Judge != nil {
-		lines = append(lines, "The judge "+describeJudge(s.Judge)+".")
-		if s.Judge.Trouble != "" {
-			lines = append(lines, sentence(s.Judge.Trouble))
-		}
+		reportJudge(r.Say, s.Judge)
 	}
 	if s.Advice != nil {
-		lines = append(lines, s.Advice.Text+" "+howToTeach(s, locationArgument(r.settings.Location)))
+		r.Say(s.Advice.Text + " " + howToTeach(s, locationArgument(r.settings.Location)))
 	}
-	return lines
+}
+
+func reportJudge(say func(string), report *ledger.Report) {
+	say("The judge " + describeJudge(report) + ".")
+	if report.Trouble != "" {
+		say(sentence(report.Trouble))
+	}
 }
 
 func howToTeach(s *control.Status, at string) string {

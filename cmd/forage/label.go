@@ -9,14 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
 func labelCommand() *cobra.Command {
-	var at *configs.Location
+	var at *control.Location
 	var file string
 	var remove, dismiss bool
 	cmd := &cobra.Command{
@@ -31,27 +30,17 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
   forage label --file corrections.csv
   forage label --remove https://a.example/bees`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			teaching := (*teach.Teacher).Dismiss
 			if dismiss && (len(args) > 0 || file != "") {
 				return usagef("--remove-judged takes back all the judge's labels; for some of them, give --remove")
 			}
-			if !dismiss {
-				labels, err := readGivenLabels(cmd, args, file, remove)
-				if err != nil {
-					return usage(err)
-				}
-				teaching = func(t *teach.Teacher, ctx context.Context) (teach.Labelled, error) { return t.Label(ctx, labels) }
+			if dismiss {
+				return teachAndLearn(cmd, at, (*teach.Teacher).Dismiss)
 			}
-			progress := terminal.NewProgress(cmd.ErrOrStderr())
-			defer progress.Clear()
-			return withService(cmd, at, func(s *control.Service) error {
-				teacher := teach.New(s)
-				done, err := teaching(teacher, cmd.Context())
-				if err != nil {
-					return err
-				}
-				return learnLabels(cmd.Context(), teacher, done, progress)
-			})
+			labels, err := readGivenLabels(args, file, remove)
+			if err != nil {
+				return usage(err)
+			}
+			return teachAndLearn(cmd, at, func(t *teach.Teacher, ctx context.Context) (teach.Labelled, error) { return t.Label(ctx, labels) })
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
@@ -61,10 +50,21 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 	return cmd
 }
 
-func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool) (labels []teach.Label, err error) {
+func teachAndLearn(cmd *cobra.Command, at *control.Location, give func(*teach.Teacher, context.Context) (teach.Labelled, error)) error {
+	return withService(cmd, at, func(s *control.Service) error {
+		teacher := teach.New(s)
+		done, err := give(teacher, cmd.Context())
+		if err != nil {
+			return err
+		}
+		return learnLabels(cmd.Context(), teacher, done)
+	})
+}
+
+func readGivenLabels(args []string, file string, remove bool) (labels []teach.Label, err error) {
 	switch {
 	case remove && (file != "" || len(args) > 0):
-		rows, err := readAdditions(file, cmd.InOrStdin())
+		rows, err := readList("file", file, corpus.ReadAdditions)
 		for _, row := range append(asAdditions(args), rows...) {
 			labels = append(labels, teach.Label{URL: row.URL})
 		}
@@ -85,38 +85,38 @@ func readGivenLabels(cmd *cobra.Command, args []string, file string, remove bool
 }
 
 // learnLabels says what became of some labels, and sees to the retraining.
-func learnLabels(ctx context.Context, t *teach.Teacher, done teach.Labelled, progress *terminal.Progress) error {
+func learnLabels(ctx context.Context, t *teach.Teacher, done teach.Labelled) error {
 	switch {
 	case done.Labels > 0:
-		progress.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
+		console.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
 	case done.Removed > 0:
-		progress.Say("Took back " + terminal.Count(done.Removed, "label") + ".")
+		console.Say("Took back " + terminal.Count(done.Removed, "label") + ".")
 	default:
-		progress.Say("There is no label to take back.")
+		console.Say("There is no label to take back.")
 		return nil
 	}
 	if len(done.New) > 0 {
-		progress.Say("New to this crawl: " + strings.Join(done.New, ", ") + ".")
+		console.Say("New to this crawl: " + strings.Join(done.New, ", ") + ".")
 	}
 	if done.Waiting > 0 {
-		progress.Say("The crawl has yet to fetch " + terminal.Count(done.Waiting, "page") + " of these, and learns from them once it has.")
+		console.Say("The crawl has yet to fetch " + terminal.Count(done.Waiting, "page") + " of these, and learns from them once it has.")
 	}
 	if len(done.Lost) > 0 {
-		progress.Say(fmt.Sprintf("Nothing can be learned from %s, such as %s; forage explain says why.", terminal.Count(len(done.Lost), "URL"), done.Lost[0]))
+		console.Say(fmt.Sprintf("Nothing can be learned from %s, such as %s; forage explain says why.", terminal.Count(len(done.Lost), "URL"), done.Lost[0]))
 	}
 
-	progress.Update("retraining")
+	console.Update("retraining")
 	model, err := t.Retrain(ctx)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)
 	case done.Removed == 0 && done.Labels == done.Waiting+len(done.Lost): // it had no page to learn from
 	case model.Pending:
-		progress.Say("The running crawl is retraining.")
+		console.Say("The running crawl is retraining.")
 	case model.Version == 0:
-		progress.Say("There are too few pages to train a model on yet.")
+		console.Say("There are too few pages to train a model on yet.")
 	default:
-		progress.Say(fmt.Sprintf("Model %d has learned from your labels.", model.Version))
+		console.Say(fmt.Sprintf("Model %d has learned from your labels.", model.Version))
 	}
 	return nil
 }

@@ -12,8 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/fetch"
 )
+
+// console takes the messages and the live line of every command.
+var console = terminal.NewProgress(os.Stderr)
 
 func main() {
 	log.SetOutput(io.Discard)  // net/http would print there what a server sends past the end of its answer.
@@ -33,31 +37,16 @@ it learns what you are looking for while it crawls, and steers toward it.`,
   forage crawl a.example --topic "bees honey"     # pages about this
   forage export --label relevant -o pages.jsonl   # take what it found`,
 	}
-	addGroup(root, "Crawl:", []*cobra.Command{
-		crawlCommand(), demoCommand(), downloadCommand(), mcpCommand(),
-	})
-
-	addGroup(root, "Work with a crawl, while it runs or after:", []*cobra.Command{
-		statusCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand(),
-	})
-
-	addGroup(root, "Watch, move or mend a crawl:", []*cobra.Command{
-		uiCommand(),
-		copyCommand(),
-		checkCommand(),
-	})
-
-	addGroup(root, "Learn from pages at rest:", []*cobra.Command{
-		trainCommand(), evalCommand(), clusterCommand(),
-	})
-
-	addGroup(root, "Read pages at rest:", []*cobra.Command{
-		classifyCommand(), extractCommand(),
-	})
+	addGroup(root, "Crawl:", crawlCommand(), demoCommand(), downloadCommand(), mcpCommand())
+	addGroup(root, "Work with a crawl, while it runs or after:",
+		statusCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand())
+	addGroup(root, "Watch, move or mend a crawl:", uiCommand(), copyCommand(), checkCommand())
+	addGroup(root, "Learn from pages at rest:", trainCommand(), evalCommand(), clusterCommand())
+	addGroup(root, "Read pages at rest:", classifyCommand(), extractCommand())
 	return root
 }
 
-func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, command := range commands {
 		command.GroupID = title

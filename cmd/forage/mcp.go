@@ -36,9 +36,7 @@ never reach this machine or a private network, unless you give --allow-private.`
 	}
 	cmd.Flags().StringVar(&root, "root", "crawls", "keep the crawls in `DIR`")
 	// Not --header or --cookies: they go to the seeds' hosts, and the agent chooses those.
-	for _, section := range settings.Sections() {
-		addFlags(cmd, section.Flags, "delay", "workers", "per-host", "proxy", "replay", "allow-private",
-			"user-agent", "contact", "render", "browser", "embedding", "search")
-	}
+	addFlags(cmd, settings.Flags(), "delay", "workers", "per-host", "proxy", "replay", "allow-private",
+		"user-agent", "contact", "render", "browser", "embedding", "search")
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,92 +18,80 @@ import (
 	"github.com/forage/forage/store/corpus"
 )
 
-// outputFlags are the flags of the commands that write pages: where, in which format, which pages and which fields.
-type outputFlags struct {
-	path, format string
-	fields       corpus.Fields
-	filter       corpus.Filter
-	since        string
-	languages    []string
-	bom          bool
-}
-
-// output is what outputFlags ask for.
+// output is the flags of the commands that write pages: where, in which format, which pages and which fields.
 type output struct {
 	path   string // empty for standard output
 	bom    bool
 	Format corpus.Format
 	Fields corpus.Fields
 	Filter corpus.Filter
+
+	// As they were typed, for parse to read.
+	format, since string
+	languages     []string
 }
 
 // register adds the flags. Those that filter by label come only where the default fields have one.
-func (o *outputFlags) register(cmd *cobra.Command, defaults corpus.Fields) {
+func (o *output) register(cmd *cobra.Command, defaults corpus.Fields) {
 	flags := cmd.Flags()
 	flags.StringVarP(&o.path, "output", "o", "", "write to this `FILE`, not to standard output; gzipped if its name ends in .gz; a folder for --format files")
 	addChoiceFlag(cmd, &o.format, "format", "the format; by default it follows the name after -o, else it is jsonl", corpus.FormatNames()...)
 	if slices.Contains(defaults.Names, "label") {
-		flags.StringArrayVar(&o.filter.Labels, "label", nil, "only pages with this `LABEL` (repeatable)")
-		flags.Float64Var(&o.filter.MinScore, "min-score", 0, "only pages whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
+		flags.StringArrayVar(&o.Filter.Labels, "label", nil, "only pages with this `LABEL` (repeatable)")
+		flags.Var(configs.Fraction(&o.Filter.MinScore), "min-score", "only pages whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
 	}
 	flags.StringVar(&o.since, "since", "", "only pages new or changed since `WHEN`: 2026-03-01, 2026-03-01T12:00:00Z, or an age such as 36h or 7d")
 	flags.StringSliceVar(&o.languages, "language", nil, "only pages in the language with this `CODE`, such as en (repeatable)")
-	flags.StringSliceVar(&o.fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, media_type and html")
-	flags.BoolVar(&o.fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
-	addChoiceFlag(cmd, &o.fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
-	flags.BoolVar(&o.fields.NoLinks, "no-links", false, "add content as Markdown without link targets and images")
-	flags.IntVar(&o.fields.Chunk, "chunk", 0, "write one row for each piece of content, of at most `N` characters, cut at headings and then at paragraphs")
+	flags.StringSliceVar(&o.Fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, media_type and html")
+	flags.BoolVar(&o.Fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
+	addChoiceFlag(cmd, &o.Fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
+	flags.BoolVar(&o.Fields.NoLinks, "no-links", false, "add content as Markdown without link targets and images")
+	flags.Var(configs.Count(&o.Fields.Chunk, 1, math.MaxInt), "chunk", "write one row for each piece of content, of at most `N` characters, cut at headings and then at paragraphs")
 	flags.BoolVar(&o.bom, "bom", false, "start CSV with a byte-order mark, by which a spreadsheet knows it as UTF-8")
 }
 
-// parse checks the flags. The format is the usual one unless they name another. Its errors are wrong usage.
-func (o *outputFlags) parse(cmd *cobra.Command, usual corpus.Format) (output, error) {
-	format, err := corpus.ChooseFormat(o.format, o.path, usual)
+// parse checks and completes the flags. The format is the usual one unless they name another. Its errors are wrong usage.
+func (o *output) parse(cmd *cobra.Command, usual corpus.Format) (err error) {
+	o.Format, err = corpus.ChooseFormat(o.format, o.path, usual)
 	if errors.Is(err, corpus.ErrMarkdownFile) {
-		return output{}, usagef("-o %s: %w; use --format files -o DIR for one file a page, or --content markdown -o pages.jsonl", o.path, err)
+		return usagef("-o %s: %w; use --format files -o DIR for one file a page, or --content markdown -o pages.jsonl", o.path, err)
 	}
 	if err != nil {
-		return output{}, usagef("-o %s: %w", o.path, err)
+		return usagef("-o %s: %w", o.path, err)
 	}
-	out := output{bom: o.bom, Format: format, Fields: o.fields, Filter: o.filter}
-	if o.path != "-" {
-		out.path = o.path
+	if o.path == "-" {
+		o.path = ""
 	}
-	if err := out.settleContent(cmd); err != nil {
-		return output{}, err
+	if err := o.settleContent(cmd); err != nil {
+		return err
 	}
-	if len(out.Fields.Names) == 0 && !out.Fields.Components && out.Fields.Content == "" {
-		return output{}, usagef("--fields is empty; name some, such as url,title")
+	if len(o.Fields.Names) == 0 && !o.Fields.Components && o.Fields.Content == "" {
+		return usagef("--fields is empty; name some, such as url,title")
 	}
-	for i, name := range out.Fields.Names {
-		out.Fields.Names[i] = strings.ToLower(strings.TrimSpace(name))
+	for i, name := range o.Fields.Names {
+		o.Fields.Names[i] = strings.ToLower(strings.TrimSpace(name))
 	}
-	if err := out.Fields.Validate(); err != nil {
-		return output{}, usagef("--fields: %w", err)
+	if err := o.Fields.Validate(); err != nil {
+		return usagef("--fields: %w", err)
 	}
-	if format == corpus.WARC && (out.Fields.Components || out.Fields.Content != "" || cmd.Flags().Changed("fields")) {
-		return output{}, usagef("a WARC file holds whole pages, with no place for --fields, --components or --content; choose jsonl, csv or parquet")
+	if o.Format == corpus.WARC && (o.Fields.Components || o.Fields.Content != "" || cmd.Flags().Changed("fields")) {
+		return usagef("a WARC file holds whole pages, with no place for --fields, --components or --content; choose jsonl, csv or parquet")
 	}
-	if err := checkMinScore(out.Filter.MinScore); err != nil {
-		return output{}, err
-	}
-	if out.Filter.Languages, err = parseLanguages(o.languages); err != nil {
-		return output{}, err
+	if o.Filter.Languages, err = parseLanguages(o.languages); err != nil {
+		return err
 	}
 	if o.since != "" {
-		if out.Filter.Since, err = parseSince(o.since, time.Now()); err != nil {
-			return output{}, usagef("--since: %w", err)
+		if o.Filter.Since, err = parseSince(o.since, time.Now()); err != nil {
+			return usagef("--since: %w", err)
 		}
 	}
-	return out, nil
+	return nil
 }
 
 // settleContent checks the flags that shape the content, and has each of them imply --content markdown.
 func (o *output) settleContent(cmd *cobra.Command) error {
 	fields, isFiles := &o.Fields, o.Format == corpus.Files
 	switch {
-	case cmd.Flags().Changed("chunk") && fields.Chunk < 1:
-		return usagef("--chunk is the most characters in a piece, such as 2000, and not %d", fields.Chunk)
 	case o.bom && o.Format != corpus.CSV:
 		return usagef("--bom goes with CSV, and not with %s; add --format csv", o.Format)
 	case fields.Chunk > 0 && (isFiles || o.Format == corpus.WARC):
@@ -140,15 +129,8 @@ func parseLanguages(typed []string) (codes []string, err error) {
 	return codes, nil
 }
 
-func checkMinScore(score float64) error {
-	if score >= 0 && score <= 1 {
-		return nil
-	}
-	return usagef("--min-score is a probability, from 0 to 1, and not %v", score)
-}
-
 // create opens the output. Commit it when it is whole, and always Close it.
-func (o output) create(cmd *cobra.Command) (*corpus.File, error) {
+func (o *output) create(cmd *cobra.Command) (*corpus.File, error) {
 	file, err := o.open(cmd)
 	if err == nil {
 		o.encode(file)
@@ -156,7 +138,7 @@ func (o output) create(cmd *cobra.Command) (*corpus.File, error) {
 	return file, err
 }
 
-func (o output) encode(file *corpus.File) {
+func (o *output) encode(file *corpus.File) {
 	if o.namesGzip() && o.Format != corpus.WARC { // WARC has a gzip member for each record already
 		file.Gzip()
 	}
@@ -165,7 +147,7 @@ func (o output) encode(file *corpus.File) {
 	}
 }
 
-func (o output) open(cmd *cobra.Command) (*corpus.File, error) {
+func (o *output) open(cmd *cobra.Command) (*corpus.File, error) {
 	if o.Format == corpus.Files {
 		folder, err := corpus.CreateFolder(o.path)
 		return folder, usage(err)
@@ -180,7 +162,7 @@ func (o output) open(cmd *cobra.Command) (*corpus.File, error) {
 	return file, usage(err)
 }
 
-func (o output) namesGzip() bool { return strings.HasSuffix(strings.ToLower(o.path), ".gz") }
+func (o *output) namesGzip() bool { return strings.HasSuffix(strings.ToLower(o.path), ".gz") }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

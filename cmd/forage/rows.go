@@ -1,48 +1,67 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 // rowJob is the work that classify and extract share: pages in, one row each out.
 type rowJob struct {
 	output
+	settings *configs.Crawl // those of a crawl's flags that apply
 	in       *corpus.Input
 	file     *corpus.File
-	progress *terminal.Progress
 }
 
-// startRows opens the output and then the input, which may take long. Close the job.
-func startRows(cmd *cobra.Command, paths []string, out output, options corpus.Options, progress *terminal.Progress) (*rowJob, error) {
-	if err := refuseToReplace(out.path, paths...); err != nil {
-		return nil, err
-	}
-	file, err := out.create(cmd)
-	if err != nil {
-		return nil, err
-	}
-	options.ForWARC = out.Format == corpus.WARC
-	options.InLinks = options.InLinks || out.Fields.Components || options.ForWARC
-	options.Templates = out.Fields.Content != ""
-	in, err := openInput(cmd, paths, options, progress)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return &rowJob{out, in, file, progress}, nil
+// register adds the flags of the output, those that say how to fetch, and any more of a crawl's.
+func (j *rowJob) register(cmd *cobra.Command, defaults corpus.Fields, more ...string) {
+	j.output.register(cmd, defaults)
+	j.settings = configs.NewCrawl()
+	addFlags(cmd, j.settings.Flags(), append(more, "delay", "workers", "per-host", "proxy", "replay", "allow-private",
+		"user-agent", "contact", "also-host", "header", "cookies", "render", "browser")...)
 }
 
-func (j *rowJob) Close() error {
-	j.progress.Clear()
-	return errors.Join(j.in.Close(), j.file.Close())
+// start opens the output and then the input, which may take long. If it succeeds, Close the job.
+func (j *rowJob) start(cmd *cobra.Command, paths []string, inLinks bool) (err error) {
+	if err := refuseToReplace(j.path, slices.Concat(paths, j.settings.Replay, []string{j.settings.Cookies})...); err != nil {
+		return err
+	}
+	if j.file, err = j.create(cmd); err != nil {
+		return err
+	}
+	options := corpus.Options{Fetch: j.fetch, ForWARC: j.Format == corpus.WARC, Templates: j.Fields.Content != ""}
+	options.InLinks = inLinks || j.Fields.Components || options.ForWARC
+	if j.in, err = openInput(cmd, paths, options); err != nil {
+		return errors.Join(err, j.file.Close())
+	}
+	return nil
 }
+
+// fetch gets the INPUTs that are URLs.
+func (j *rowJob) fetch(ctx context.Context, urls []string) (store.Records, error) {
+	spec := j.settings.Spec
+	spec.Seeds = urls
+	spec.OnProgress = func(p crawler.Progress) {
+		console.Update(fmt.Sprintf("fetching: %s, %s to go", terminal.Count(p.Pages, "page"), terminal.Number(p.Queued)))
+	}
+	pages, err := session.Fetch(ctx, spec)
+	return pages, advise(err, j.settings.Location)
+}
+
+func (j *rowJob) Close() error { return errors.Join(j.in.Close(), j.file.Close()) }
 
 // refuseToReplace keeps an output from taking the place of a file that it is made from.
 func refuseToReplace(output string, inputs ...string) error {
@@ -74,20 +93,26 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 		}
 		return nil, nil
 	}
-	var tally rowTally
+	var tally corpus.Tally
+	var written, filtered int
 	var missing error
 	for row, err := range corpus.Each(cmd.Context(), j.in, makeRow) {
 		if _, partial := errors.AsType[*corpus.PartialError](err); partial {
 			missing = err
 			break
 		}
-		if err == nil && row != nil {
-			err = w.Write(row)
-		}
 		if err != nil {
 			return err
 		}
-		tally.add(row, j.Fields)
+		if row == nil {
+			filtered++
+			continue
+		}
+		if err := w.Write(row); err != nil {
+			return err
+		}
+		written++
+		tally.Add(row, j.Fields)
 	}
 	if err := w.Close(); err != nil {
 		return err
@@ -95,38 +120,18 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 	if err := j.file.Commit(); err != nil {
 		return err
 	}
-	j.progress.Clear()
-	for _, line := range append(j.in.Notices(), tally.String()+j.describe(tally.Tally)) {
-		j.progress.Say(line)
+	said := "Wrote " + terminal.Count(written, "page")
+	if filtered > 0 {
+		said += "; the filters left out " + terminal.Number(filtered)
+	}
+	for _, line := range append(j.in.Notices(), said+"."+j.describe(tally)) {
+		console.Say(line)
 	}
 	return missing
 }
 
-// rowTally is what the closing message counts.
-type rowTally struct {
-	corpus.Tally
-	written, filtered int
-}
-
-func (t *rowTally) add(row *corpus.Row, fields corpus.Fields) {
-	if row == nil {
-		t.filtered++
-		return
-	}
-	t.written++
-	t.Add(row, fields)
-}
-
-func (t *rowTally) String() string {
-	line := "Wrote " + terminal.Count(t.written, "page")
-	if t.filtered > 0 {
-		line += fmt.Sprintf("; the filters left out %s", terminal.Number(t.filtered))
-	}
-	return line + "."
-}
-
 // describe gives the sentences that follow the count of pages in a closing message, each after a space.
-func (o output) describe(t corpus.Tally) (text string) {
+func (o *output) describe(t corpus.Tally) (text string) {
 	if o.Fields.Chunk > 0 {
 		text += fmt.Sprintf(" They made %s.", terminal.Count(t.Chunks, "chunk"))
 	}

@@ -15,15 +15,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 // withService opens a crawl for the length of one call. A request that the service refuses is wrong usage.
-func withService(cmd *cobra.Command, at *configs.Location, run func(*control.Service) error) error {
-	records, err := control.Open(cmd.Context(), control.Location(*at))
+func withService(cmd *cobra.Command, at *control.Location, run func(*control.Service) error) error {
+	records, err := control.Open(cmd.Context(), *at)
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func serveFrom(records store.Records, run func(*control.Service) error) error {
 
 // inquiry is the whole of a command that asks a crawl one thing, and prints the result as text or as JSON.
 type inquiry[T any] struct {
-	at     *configs.Location
+	at     *control.Location
 	asJSON bool
 }
 
@@ -54,7 +53,7 @@ func (q *inquiry[T]) register(cmd *cobra.Command) {
 	q.at = addLocationFlags(cmd)
 }
 
-func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, error), write func(sheet, T)) error {
+func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, error), write func(*sheet, T)) error {
 	return withSurvivors(cmd, q.at, func(s *control.Service) error {
 		result, err := ask(s)
 		if err != nil {
@@ -65,11 +64,12 @@ func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, erro
 }
 
 // present writes a result to standard output, as JSON or for people.
-func present[T any](cmd *cobra.Command, result T, asJSON bool, write func(sheet, T)) error {
+func present[T any](cmd *cobra.Command, result T, asJSON bool, write func(*sheet, T)) error {
+	console.Clear()
 	if asJSON {
 		return writeIndented(cmd.OutOrStdout(), result)
 	}
-	out := sheet{tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)}
+	out := &sheet{Writer: tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)}
 	write(out, result)
 	return out.Flush()
 }
@@ -88,44 +88,49 @@ func writeIndented(w io.Writer, value any) error {
 }
 
 // sheet writes aligned columns for people. Every cell is cleaned, since most come from pages.
-type sheet struct{ *tabwriter.Writer }
+type sheet struct {
+	*tabwriter.Writer
+	heading []string // of a section that has no row yet
+}
 
 // row writes one line. Columns line up until a row with no cells.
-func (s sheet) row(cells ...string) {
+func (s *sheet) row(cells ...string) {
+	if heading := s.heading; heading != nil {
+		s.heading = nil
+		s.row()
+		s.row(heading...)
+	}
 	for i, cell := range cells {
 		cells[i] = terminal.Clean(cell)
 	}
 	fmt.Fprintln(s, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 }
 
-// section begins a block of rows under a heading.
-func (s sheet) section(heading ...string) {
-	s.row()
-	s.row(heading...)
-}
+// section begins a block of rows under a heading, which is left out if no row follows.
+func (s *sheet) section(heading ...string) { s.heading = heading }
 
 // titleColumns is the most room that a page's title takes in a row.
 const titleColumns = 60
 
-// largestFirst writes counts as "3 noindex, 1 trap", leaving out zeros.
+// largestFirst writes counts as "3 noindex, 1 trap".
 func largestFirst(counts map[string]int) string {
+	return listCounts(counts, func(n int, name string) string { return terminal.Number(n) + " " + name })
+}
+
+func listCounts(counts map[string]int, word func(n int, name string) string) string {
 	var parts []string
-	for _, name := range byValue(counts) {
-		if counts[name] > 0 {
-			parts = append(parts, terminal.Number(counts[name])+" "+name)
-		}
+	for _, name := range byCount(counts) {
+		parts = append(parts, word(counts[name], name))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// byCount is byValue without the zeros.
+func byCount(counts map[string]int) []string {
+	return slices.DeleteFunc(byValue(counts), func(name string) bool { return counts[name] == 0 })
 }
 
 // byValue gives the names from the largest value down.
 func byValue[V cmp.Ordered](values map[string]V) []string {
 	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(a, b)) })
-}
-
-func checkLimit(limit int) error {
-	if limit < 1 {
-		return usagef("--limit must be 1 or more, and not %d", limit)
-	}
-	return nil
 }

@@ -2,16 +2,18 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/terminal"
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 )
 
 func similarCommand() *cobra.Command {
 	var q inquiry[control.Similar]
-	var limit int
+	limit := 10
 	cmd := &cobra.Command{
 		Use:   "similar URL",
 		Short: "List the pages that are nearest to a stored one",
@@ -22,18 +24,15 @@ cosines of their components, scaled so that the page's similarity to itself is 1
 		Args:              needsURL,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkLimit(limit); err != nil {
-				return err
-			}
 			return q.run(cmd, func(s *control.Service) (control.Similar, error) { return s.Similar(cmd.Context(), args[0], limit, 0) }, writeSimilar)
 		},
 	}
-	cmd.Flags().IntVarP(&limit, "limit", "n", 10, "list `N` pages")
+	cmd.Flags().VarP(configs.Count(&limit, 1, math.MaxInt), "limit", "n", "list `N` pages")
 	q.register(cmd)
 	return cmd
 }
 
-func writeSimilar(out sheet, found control.Similar) {
+func writeSimilar(out *sheet, found control.Similar) {
 	out.row("SIMILARITY", "LABEL", "URL", "TITLE")
 	for _, n := range found.Neighbors {
 		out.row(fmt.Sprintf("%.3f", n.Similarity), n.Label, n.URL, terminal.Fit(n.Title, titleColumns))

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,7 +10,6 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
-	"github.com/forage/forage/crawler/search"
 )
 
 // failingHostsShown is how many the text names; the JSON has them all.
@@ -37,9 +35,9 @@ On a running crawl it answers at once at any size.`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return q.run(cmd, func(s *control.Service) (report statusReport, err error) {
-				finishing := func() { fmt.Fprintln(cmd.ErrOrStderr(), "Finishing a retraining that was cut short.") }
+				finishing := func() { console.Say("Finishing a retraining that was cut short.") }
 				if err := teach.New(s).Recover(cmd.Context(), finishing); err != nil {
-					fmt.Fprintln(cmd.ErrOrStderr(), "The counts by label may be an earlier model's:", terminal.Clean(err.Error()))
+					console.Say("The counts by label may be an earlier model's: " + err.Error())
 				}
 				if report.Status, err = s.Status(cmd.Context()); err == nil && bySite {
 					report.Sites, err = s.Sites(cmd.Context(), 0)
@@ -53,14 +51,14 @@ On a running crawl it answers at once at any size.`,
 	return cmd
 }
 
-func writeStatus(out sheet, s statusReport) {
+func writeStatus(out *sheet, s statusReport) {
 	optional := func(name, value string) {
 		if value != "" {
 			out.row(name, value)
 		}
 	}
 	out.row("State", describeState(s.Status))
-	out.row("Pages", fmt.Sprintf("%s, of which %s wanted (%.0f%%)", terminal.Number(s.Pages), terminal.Number(s.Wanted), 100*float64(s.Wanted)/float64(max(s.Pages, 1))))
+	out.row("Pages", fmt.Sprintf("%s, of which %s wanted (%s)", terminal.Number(s.Pages), terminal.Number(s.Wanted), percent(s.Wanted, s.Pages)))
 	out.row("Queued", fmt.Sprintf("%s on %s", terminal.Count(s.Queued, "link"), terminal.Count(s.Hosts, "host")))
 	out.row("Model", describeModel(s.Status))
 	if s.Judge != nil {
@@ -70,19 +68,17 @@ func writeStatus(out sheet, s statusReport) {
 	if s.Advice != nil {
 		out.row("Advice", s.Advice.Text)
 	}
-	optional("Gone", countAll(map[string]int{"page": s.Gone}))
+	optional("Gone", listCounts(map[string]int{"page": s.Gone}, terminal.Count))
 	optional("Failed", largestFirst(s.Failures))
 	optional("Withheld", largestFirst(s.Withheld))
 	optional("Traps", largestFirst(s.Traps))
 	optional("Out of scope", largestFirst(s.OutOfScope))
-	optional("Also seen", countAll(map[string]int{"near-duplicate page": s.NearDuplicates, "file": s.Files, "redirect": s.Redirects}))
+	optional("Also seen", listCounts(map[string]int{"near-duplicate page": s.NearDuplicates, "file": s.Files, "redirect": s.Redirects}, terminal.Count))
 	for _, site := range s.Blocked {
 		out.row("Blocked", site)
 	}
 
-	if len(s.Labels) > 0 {
-		out.section("LABEL", "PAGES")
-	}
+	out.section("LABEL", "PAGES")
 	for _, label := range byValue(s.Labels) {
 		mark := ""
 		if slices.Contains(s.Targets, label) {
@@ -90,26 +86,23 @@ func writeStatus(out sheet, s statusReport) {
 		}
 		out.row(label, terminal.Number(s.Labels[label]), mark)
 	}
-	writeSearches(out, s.Searches)
-	writeFailingHosts(out, s.FailingHosts)
-	writeWorkers(out, s.Workers)
-	if s.Sites != nil {
-		out.section("SITE", "PAGES", "WANTED", "QUEUED", "FAILED")
+	out.section("SEARCH", "PAGE", "RESULTS", "QUEUED")
+	for _, q := range s.Searches {
+		out.row(q.Text, terminal.Number(q.Page), terminal.Number(q.Results), terminal.Number(q.Queued), q.Error)
 	}
+	writeFailingHosts(out, s.FailingHosts)
+	out.section("WORKER", "SINCE", "HOSTS")
+	for _, worker := range s.Workers {
+		role := ""
+		if worker.Leader {
+			role = "trains the models"
+		}
+		out.row(worker.Name, worker.Since.Local().Format(time.DateTime), terminal.Number(worker.Hosts), role)
+	}
+	out.section("SITE", "PAGES", "WANTED", "QUEUED", "FAILED")
 	for _, site := range s.Sites {
 		out.row(site.Name, terminal.Number(site.Pages), terminal.Number(site.Wanted), terminal.Number(site.Queued), terminal.Number(site.Failed))
 	}
-}
-
-// countAll is largestFirst for nouns that take a plural.
-func countAll(counts map[string]int) string {
-	var parts []string
-	for _, noun := range byValue(counts) {
-		if counts[noun] > 0 {
-			parts = append(parts, terminal.Count(counts[noun], noun))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 func describeState(s control.Status) string {
@@ -140,37 +133,13 @@ func describeModel(s control.Status) string {
 	return text
 }
 
-func writeFailingHosts(out sheet, hosts []control.FailingHost) {
-	if len(hosts) > 0 {
-		out.section("FAILING HOST", "IN A ROW", "REASON")
-	}
+func writeFailingHosts(out *sheet, hosts []control.FailingHost) {
+	out.section("FAILING HOST", "IN A ROW", "REASON")
 	for i, host := range hosts {
 		if i == failingHostsShown {
 			out.row(fmt.Sprintf("and %s more; --json lists them", terminal.Number(len(hosts)-i)))
 			break
 		}
 		out.row(host.Host, terminal.Number(host.Failures), host.Reason, terminal.Fit(host.Detail, 100))
-	}
-}
-
-func writeWorkers(out sheet, workers []control.Worker) {
-	if len(workers) > 0 {
-		out.section("WORKER", "SINCE", "HOSTS")
-	}
-	for _, worker := range workers {
-		role := ""
-		if worker.Leader {
-			role = "trains the models"
-		}
-		out.row(worker.Name, worker.Since.Local().Format(time.DateTime), terminal.Number(worker.Hosts), role)
-	}
-}
-
-func writeSearches(out sheet, log search.Log) {
-	if len(log) > 0 {
-		out.section("SEARCH", "PAGE", "RESULTS", "QUEUED")
-	}
-	for _, q := range log {
-		out.row(q.Text, terminal.Number(q.Page), terminal.Number(q.Results), terminal.Number(q.Queued), q.Error)
 	}
 }

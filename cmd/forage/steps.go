@@ -2,35 +2,35 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
-	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
+	"github.com/forage/forage/crawler/control"
 )
 
 // step is a command to type next, and what it is for.
 type step struct{ command, purpose string }
 
 // printSteps puts each purpose beside its command, or above it where 80 columns are too few.
-func printSteps(w io.Writer, steps []step) {
+func printSteps(say func(string), steps []step) {
 	var commands, purposes int
 	for _, step := range steps {
 		commands, purposes = max(commands, len(step.command)), max(purposes, len(step.purpose))
 	}
-	fmt.Fprintln(w, "Next:")
+	say("Next:")
 	for _, step := range steps {
-		if command := terminal.Clean(step.command); commands+purposes+len("    # ") <= 80 {
-			fmt.Fprintf(w, "  %-*s  # %s\n", commands, command, step.purpose)
+		if commands+purposes+len("    # ") <= 80 {
+			say(fmt.Sprintf("  %-*s  # %s", commands, step.command, step.purpose))
 		} else {
-			fmt.Fprintf(w, "  # %s\n  %s\n", step.purpose, command)
+			say("  # " + step.purpose)
+			say("  " + step.command)
 		}
 	}
 }
 
 // locationArgument is what a command needs to find this crawl, with a space before it.
-func locationArgument(at configs.Location) string {
+func locationArgument(at control.Location) string {
 	switch {
 	case at.URL != "":
 		return " --store URL"

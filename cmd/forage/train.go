@@ -39,10 +39,7 @@ all that the model needs, and the same input gives the same file.
   forage train crawl -o pages.model                # from the labels that you gave a crawl
   forage train texts.jsonl -o texts.model --features paper --reduce paper --weight authority`,
 		Args: needsInput,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			err := runTrain(cmd, paths, &flags)
-			return errors.Join(flags.missing, err)
-		},
+		RunE: flags.runs(flags.run),
 	}
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write the model to `FILE`")
 	flags.register(cmd)
@@ -51,33 +48,33 @@ all that the model needs, and the same input gives the same file.
 	return cmd
 }
 
-func runTrain(cmd *cobra.Command, paths []string, flags *trainFlags) (err error) {
-	if flags.output == "" || flags.output == "-" {
+func (f *trainFlags) run(cmd *cobra.Command, paths []string) (err error) {
+	if f.output == "" || f.output == "-" {
 		return usagef("name a file for the model with -o, such as -o pages.model")
 	}
-	if err := refuseToReplace(flags.output, append([]string{flags.labels}, paths...)...); err != nil {
+	if err := refuseToReplace(f.output, append([]string{f.labels}, paths...)...); err != nil {
 		return err
 	}
-	if err := flags.begin(cmd); err != nil {
-		return err
-	}
-	file, err := corpus.CreateAtomic(flags.output)
+	file, err := corpus.CreateAtomic(f.output)
 	if err != nil {
 		return usage(err)
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	set, err := flags.readLabelled(cmd, paths, flags.labels)
+	set, err := f.readLabelled(cmd, paths, f.labels)
 	if err != nil {
 		return err
 	}
-	model, summary, err := flags.train(cmd, set.examples)
+	model, summary, err := f.train(cmd, set.examples)
 	if err != nil {
 		return err
 	}
-	if summary.ModelBytes, err = writeModel(file, model); err != nil {
+	if summary.ModelBytes, err = file.Write(model); err != nil {
 		return err
 	}
-	return present(cmd, summary, flags.asJSON, func(out sheet, s trainSummary) {
+	if err := file.Commit(); err != nil {
+		return err
+	}
+	return present(cmd, summary, f.asJSON, func(out *sheet, s trainSummary) {
 		out.row("Labels", largestFirst(s.Labels))
 		out.row("Pages kept", keptOf(s.PagesKept, s.PagesTotal))
 		out.row("Features kept", keptOf(s.FeaturesKept, s.FeaturesTotal))
@@ -85,11 +82,12 @@ func runTrain(cmd *cobra.Command, paths []string, flags *trainFlags) (err error)
 			out.row("Support vectors", terminal.Number(s.SupportVectors))
 		}
 		out.row("Training time", fmt.Sprintf("%.3f s", s.TrainingSeconds))
-		out.row("Model", fmt.Sprintf("%s, %s", flags.output, terminal.Count(s.ModelBytes, "byte")))
+		out.row("Model", fmt.Sprintf("%s, %s", f.output, terminal.Count(s.ModelBytes, "byte")))
 	})
 }
 
-func (f *trainFlags) train(cmd *cobra.Command, examples []classify.Example) (*classify.Model, trainSummary, error) {
+// train gives the model as its file holds it.
+func (f *trainFlags) train(cmd *cobra.Command, examples []classify.Example) ([]byte, trainSummary, error) {
 	summary := trainSummary{Labels: map[string]int{}}
 	for _, e := range examples {
 		summary.Labels[e.Label]++
@@ -98,25 +96,15 @@ func (f *trainFlags) train(cmd *cobra.Command, examples []classify.Example) (*cl
 	if err != nil {
 		return nil, summary, usagef("--target: %w", err)
 	}
-	defer f.during("training on " + terminal.Count(len(examples), "page"))()
+	defer during("training on " + terminal.Count(len(examples), "page"))()
 	began := time.Now()
 	model, err := classify.Train(cmd.Context(), examples, *f.method)
 	if err != nil {
 		return nil, summary, err
 	}
 	summary.Stats, summary.TrainingSeconds = model.Stats(), time.Since(began).Seconds()
-	return model.WithTargets(targets), summary, nil
-}
-
-func writeModel(file *corpus.File, model *classify.Model) (size int, err error) {
-	bytes, err := model.MarshalBinary()
-	if err != nil {
-		return 0, err
-	}
-	if _, err := file.Write(bytes); err != nil {
-		return 0, err
-	}
-	return len(bytes), file.Commit()
+	data, err := model.WithTargets(targets).MarshalBinary()
+	return data, summary, err
 }
 
 func keptOf(part, whole int) string {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,7 @@ import (
 const tokenVariable = "FORAGE_UI_TOKEN"
 
 func uiCommand() *cobra.Command {
-	var at *configs.Location
+	var at *control.Location
 	cmd := &cobra.Command{
 		Use:   "ui [ADDR]",
 		Short: "Watch, teach and browse a crawl in a browser, without crawling",
@@ -35,7 +34,7 @@ to keep one token across runs.`,
 			}
 			defer server.Close()
 			return withService(cmd, at, func(s *control.Service) error {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Dashboard:", server.URL())
+				console.Say("Dashboard: " + server.URL())
 				return server.Serve(cmd.Context(), s)
 			})
 		},
@@ -44,7 +43,7 @@ to keep one token across runs.`,
 	return cmd
 }
 
-func listenUI(typed string, at configs.Location) (*dashboard.Server, error) {
+func listenUI(typed string, at control.Location) (*dashboard.Server, error) {
 	options, err := dashboard.ParseOptions(typed, os.Getenv(tokenVariable))
 	if err != nil {
 		return nil, usage(err)

@@ -3,8 +3,6 @@ package control
 import (
 	"context"
 	"fmt"
-
-	"github.com/forage/forage/store"
 )
 
 const (
@@ -58,7 +56,7 @@ func (v *View) unsure(ctx context.Context) (*Advice, error) {
 	unsure, wanted := 0, 0
 	for i := range sample {
 		p := &sample[i].Page
-		if p.Repeat == store.ExactDuplicate || p.IsGone() {
+		if !p.Counted() {
 			continue
 		}
 		if p.Verdict.Wanted {

@@ -37,7 +37,7 @@ type TermCount struct {
 
 // Detail is Explain with the page's text, components and links.
 func (s *Service) Detail(ctx context.Context, typed string) (Detail, error) {
-	v, link, err := s.LookUp(ctx, typed)
+	v, link, err := s.lookUp(ctx, typed)
 	if err != nil {
 		return Detail{}, err
 	}
@@ -80,9 +80,12 @@ func commonest(counts map[string]int) []TermCount {
 }
 
 // Excerpt is as much of a text as the dashboard shows.
-func Excerpt(text string) string {
-	if len(text) <= shownBytes {
+func Excerpt(text string) string { return Clip(text, shownBytes) }
+
+// Clip cuts a text to so many bytes, and marks the cut.
+func Clip(text string, bytes int) string {
+	if len(text) <= bytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:shownBytes], "") + "…"
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }

@@ -64,7 +64,7 @@ type Evidence struct {
 
 // Explain says why a page got its label, why a link has its place in the queue, or why it was not fetched.
 func (s *Service) Explain(ctx context.Context, typed string) (Explanation, error) {
-	v, link, err := s.LookUp(ctx, typed)
+	v, link, err := s.lookUp(ctx, typed)
 	if err != nil {
 		return Explanation{}, err
 	}

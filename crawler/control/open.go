@@ -7,6 +7,7 @@ package control
 
 import (
 	"context"
+	"errors"
 
 	"github.com/forage/forage/crawler/control/internal/remote"
 	"github.com/forage/forage/store"
@@ -34,4 +35,38 @@ func Open(ctx context.Context, at Location) (store.Records, error) {
 		return postgres.Open(ctx, at.URL, false)
 	}
 	return remote.Open(ctx, at.Dir)
+}
+
+// OpenSurvivors is Open for a caller that only reads, and wants what can be read of a crawl that is damaged.
+func OpenSurvivors(ctx context.Context, at Location) (*store.Survivors, error) {
+	records, err := Open(ctx, at)
+	if at.URL == "" && errors.Is(err, store.ErrDamaged) {
+		return store.Salvage(ctx, at.Dir)
+	} else if err != nil {
+		return nil, err
+	}
+	return &store.Survivors{Records: records}, nil
+}
+
+// Check is store.Check, or store.Repair, for a crawl that is not open, however damaged its files are.
+func Check(ctx context.Context, at Location, repair bool) (store.Damage, error) {
+	crawl, err := Own(ctx, at, false)
+	switch unopenable := at.URL == "" && errors.Is(err, store.ErrDamaged); {
+	case unopenable && repair:
+		return store.Rebuild(ctx, at.Dir)
+	case unopenable:
+		survivors, err := store.Salvage(ctx, at.Dir)
+		if err != nil {
+			return store.Damage{}, err
+		}
+		return survivors.Damage(), survivors.Close()
+	case err != nil:
+		return store.Damage{}, err
+	}
+	examine := store.Check
+	if repair {
+		examine = store.Repair
+	}
+	damage, err := examine(ctx, crawl)
+	return damage, errors.Join(err, crawl.Close())
 }

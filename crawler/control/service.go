@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
@@ -15,7 +14,6 @@ import (
 // safe for concurrent use.
 type Service struct {
 	records store.Records
-	vectors embedding.Recorded
 
 	mu     sync.Mutex
 	latest *View
@@ -28,17 +26,6 @@ func New(records store.Records) *Service {
 
 // Records are the crawl's.
 func (s *Service) Records() store.Records { return s.records }
-
-// Goal is the crawl's, with its word vectors if this machine has them.
-func (s *Service) Goal(ctx context.Context) (learn.Goal, error) {
-	goal, err := learn.LoadGoal(ctx, s.records)
-	if err != nil {
-		return goal, err
-	}
-	record, err := embedding.LoadRecord(ctx, s.records)
-	goal.Vectors = s.vectors.Table(ctx, record)
-	return goal, err
-}
 
 // View gives the crawl as it is now. It reads the goal, the model and the labels only if they have changed.
 func (s *Service) View(ctx context.Context) (*View, error) {
@@ -60,7 +47,10 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 		if err != nil {
 			return nil, err
 		}
-		next.vectors = func() *vectors.Table { return s.vectors.Table(context.WithoutCancel(ctx), record) }
+		if first || record != last.embedding {
+			next.embedding = record
+			next.Vectors = sync.OnceValue(record.Table)
+		}
 	}
 	if first || next.Counts.Model > last.Model.Version() || !reflect.DeepEqual(next.Goal, last.Goal) {
 		if next.Model, err = learn.Load(ctx, s.records); err != nil {
@@ -80,8 +70,8 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 	return &next, nil
 }
 
-// LookUp gives a view, and the link that a URL leads to as the user typed it.
-func (s *Service) LookUp(ctx context.Context, typed string) (*View, store.Link, error) {
+// lookUp gives a view, and the link that a URL leads to as the user typed it.
+func (s *Service) lookUp(ctx context.Context, typed string) (*View, store.Link, error) {
 	links, err := Find(ctx, s.records, typed)
 	if err != nil {
 		return nil, store.Link{}, err
@@ -90,9 +80,9 @@ func (s *Service) LookUp(ctx context.Context, typed string) (*View, store.Link, 
 	return v, links[0], err
 }
 
-// LookUpPage is LookUp for a URL that must lead to a stored page.
+// LookUpPage is lookUp for a URL that must lead to a stored page.
 func (s *Service) LookUpPage(ctx context.Context, typed string) (*View, store.Link, error) {
-	v, link, err := s.LookUp(ctx, typed)
+	v, link, err := s.lookUp(ctx, typed)
 	if err == nil && link.Seq == 0 {
 		err = Missingf("%s %w", link.URL, ErrNotStored)
 	}

@@ -105,9 +105,16 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	if status.Advice, err = v.Advice(ctx); err != nil {
 		return Status{}, err
 	}
-	if err := s.addSettings(ctx, &status); err != nil {
+	edits, err := scope.LoadEdits(ctx, s.records)
+	if err != nil {
 		return Status{}, err
 	}
+	searches, err := websearch.Load(ctx, s.records)
+	if err != nil {
+		return Status{}, err
+	}
+	status.Blocked = append([]string{}, edits.Blocked...)
+	status.Searches = append(websearch.Log{}, searches...)
 	return status, s.addActivity(ctx, &status)
 }
 
@@ -131,17 +138,6 @@ func tally(counts map[string]int) map[string]int {
 		}
 	}
 	return kept
-}
-
-func (s *Service) addSettings(ctx context.Context, status *Status) error {
-	edits, err := scope.LoadEdits(ctx, s.records)
-	if err != nil {
-		return err
-	}
-	status.Blocked = append([]string{}, edits.Blocked...)
-	searches, err := websearch.Load(ctx, s.records)
-	status.Searches = append(websearch.Log{}, searches...)
-	return err
 }
 
 func (s *Service) addActivity(ctx context.Context, status *Status) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -23,13 +24,14 @@ type View struct {
 	Model      *learn.Model
 	Classifier *classify.Model // the model's, or nil
 	Targets    []string
+	Vectors    func() *vectors.Table // opens the crawl's, if this machine has them
 
-	vectors func() *vectors.Table
-	guesses *sync.Map // of a pinned view, by page
+	embedding embedding.Record
+	guesses   *sync.Map // of a pinned view, by page
 }
 
 // LinkModel is the Model with its word vectors, which only links need and which take a moment to open.
-func (v *View) LinkModel() *learn.Model { return v.Model.WithVectors(v.vectors()) }
+func (v *View) LinkModel() *learn.Model { return v.Model.WithVectors(v.Vectors()) }
 
 // Learned reports whether the model was trained after the last change to the labels.
 func (v *View) Learned() bool { return v.Model.Labelled() >= v.Counts.Labelled }

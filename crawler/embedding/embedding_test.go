@@ -151,7 +151,7 @@ func TestAModelIsDownloadedOnceAndAnnounced(t *testing.T) {
 	for _, name := range []string{repo, repo + "@" + h.commit, defaultEndpoint + "/" + repo + "/tree/main", filepath.Join(table.Dir(), vectors.WeightsFile)} {
 		again, err := Open(t.Context(), name, online)
 		must(t, err)
-		if got := RecordOf(again).Name; got != repo+"@"+h.commit || h.requests.Load() > 0 {
+		if got := recordOf(again).Name; got != repo+"@"+h.commit || h.requests.Load() > 0 {
 			t.Errorf("%s gave %s after %d requests", name, got, h.requests.Load())
 		}
 	}
@@ -313,7 +313,7 @@ func TestACrawlKeepsItsRevision(t *testing.T) {
 	h.publish(t, "b", "coffee tea")
 	newer, err := Download(t.Context(), repo, Options{})
 	must(t, err)
-	if err := SaveRecord(t.Context(), crawl, newer); !errors.As(err, new(*OtherModelError)) {
+	if err := SaveRecord(t.Context(), crawl, newer); err == nil || !strings.Contains(err.Error(), "cannot go on with") {
 		t.Errorf("another revision gave %v", err)
 	}
 
@@ -324,14 +324,13 @@ func TestACrawlKeepsItsRevision(t *testing.T) {
 		must(t, err)
 		must(t, record.Check(again))
 	}
-	var recorded Recorded
-	if recorded.Table(t.Context(), record).Fingerprint() != first.Fingerprint() {
+	if record.Table().Fingerprint() != first.Fingerprint() {
 		t.Error("a reader of the crawl got other vectors")
 	}
 	must(t, SaveRecord(t.Context(), crawl, nil))
 	record, err = LoadRecord(t.Context(), crawl)
 	must(t, err)
-	if recorded.Table(t.Context(), record) != nil {
+	if record.Table() != nil {
 		t.Error("a reader uses vectors that the last run did without")
 	}
 }

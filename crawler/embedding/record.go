@@ -2,10 +2,8 @@ package embedding
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/store"
@@ -20,8 +18,8 @@ type Record struct {
 	Idle        bool   `json:"idle,omitempty"` // the last run did without them
 }
 
-// RecordOf describes an open model.
-func RecordOf(table *vectors.Table) Record {
+// recordOf describes an open model.
+func recordOf(table *vectors.Table) Record {
 	r := Record{Name: table.Dir(), Fingerprint: table.Fingerprint()}
 	if cache, err := findCache(); err == nil {
 		if s := cache.sourceOf(table.Dir()); s.repo != "" {
@@ -53,35 +51,21 @@ func (r Record) Resolve(name string) string {
 	return name
 }
 
-// OtherModelError says that a crawl has learned with other vectors than those given, so the two do not compare.
-type OtherModelError struct{ Recorded, Given Record }
-
-func (e *OtherModelError) Error() string {
-	if e.Recorded.Name == e.Given.Name {
-		return fmt.Sprintf("began with the word vectors in %s, which have changed since", e.Recorded)
-	}
-	return fmt.Sprintf("began with the word vectors %s, and cannot go on with %s", e.Recorded, e.Given)
-}
-
-// Check gives an *OtherModelError unless the crawl can go on with a table, which may be nil.
+// Check makes sure that the crawl can go on with a table, which may be nil: what it learned with one does not compare
+// with another. The error completes "the crawl".
 func (r Record) Check(table *vectors.Table) error {
 	if table == nil || r.Fingerprint == "" || r.Fingerprint == table.Fingerprint() {
 		return nil
 	}
-	return &OtherModelError{r, RecordOf(table)}
+	if given := recordOf(table); given.Name != r.Name {
+		return fmt.Errorf("began with the word vectors %s, and cannot go on with %s", r, given)
+	}
+	return fmt.Errorf("began with the word vectors in %s, which have changed since", r)
 }
 
 // LoadRecord gives a crawl's Record.
 func LoadRecord(ctx context.Context, records store.Records) (Record, error) {
-	var r Record
-	note, err := records.Note(ctx, noteRecord)
-	if err == nil && len(note) > 0 {
-		err = json.Unmarshal(note, &r)
-	}
-	if err != nil {
-		return r, fmt.Errorf("reading which word vectors the crawl uses: %w", err)
-	}
-	return r, nil
+	return store.ReadNote[Record](ctx, records, noteRecord)
 }
 
 // SaveRecord notes the table that a run uses, which may be nil. It refuses another than the crawl began with.
@@ -93,41 +77,24 @@ func SaveRecord(ctx context.Context, records store.Records, table *vectors.Table
 	if err := saved.Check(table); err != nil {
 		return fmt.Errorf("the crawl %w", err)
 	}
-	next := saved
-	next.Idle = saved.Name != ""
-	if table != nil {
-		next = RecordOf(table)
-	}
-	if next == saved {
-		return nil
-	}
-	note, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	return records.PutNote(ctx, noteRecord, note)
+	_, err = store.EditNote(ctx, records, noteRecord, func(r *Record) {
+		r.Idle = r.Name != ""
+		if table != nil {
+			*r = recordOf(table)
+		}
+	})
+	return err
 }
 
-// Recorded opens a crawl's vectors for those who read the crawl, once and with no download. The zero value is ready,
-// and safe for concurrent use.
-type Recorded struct {
-	mu     sync.Mutex
-	record Record
-	table  *vectors.Table
-}
-
-// Table gives the vectors of a crawl's record. It is nil if there are none, or this machine does not have them.
-func (c *Recorded) Table(ctx context.Context, r Record) *vectors.Table {
+// Table opens the vectors for those who read the crawl, with no download. It is nil if the last run had none, or this
+// machine does not have them.
+func (r Record) Table() *vectors.Table {
 	if r.Name == "" || r.Idle {
 		return nil
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.record != r {
-		c.record, c.table = r, nil
-		if table, err := Open(ctx, r.Name, Options{}); err == nil && r.Check(table) == nil {
-			c.table = table
-		}
+	table, err := Open(context.Background(), r.Name, Options{})
+	if err != nil || r.Check(table) != nil {
+		return nil
 	}
-	return c.table
+	return table
 }

@@ -74,7 +74,7 @@ func newBrief(ctx context.Context, v *control.View, examples []example) (brief, 
 		}
 		if url != "" {
 			title, content := read(url, response)
-			fmt.Fprintf(&text, "%s- %q: %q, %q\n", heading, e.label, clip(title, titleBytes), clip(oneLine(content), openingBytes))
+			fmt.Fprintf(&text, "%s- %q: %q, %q\n", heading, e.label, control.Clip(title, titleBytes), control.Clip(oneLine(content), openingBytes))
 			heading = ""
 		}
 	}
@@ -129,7 +129,7 @@ func read(url string, response store.Response) (title, content string) {
 
 func (b brief) about(url string, response store.Response) chat.Request {
 	title, content := read(url, response)
-	page := clip(url, urlBytes) + "\nTitle: " + clip(title, titleBytes) + "\n\n" + clip(content, pageBytes)
+	page := control.Clip(url, urlBytes) + "\nTitle: " + control.Clip(title, titleBytes) + "\n\n" + control.Clip(content, pageBytes)
 	return chat.Request{System: b.text, User: page, Schema: schemaOf(b.labels)}
 }
 
@@ -155,14 +155,7 @@ func (b brief) parse(reply string) (label, reason string) {
 	if err != nil {
 		return "", ""
 	}
-	return label, clip(oneLine(answer.Reason), reasonBytes)
+	return label, control.Clip(oneLine(answer.Reason), reasonBytes)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
-}

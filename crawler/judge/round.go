@@ -67,7 +67,7 @@ func (r *Run) round(ctx context.Context, v *control.View, n, limit int) ([]excha
 func (r *Run) enter(ctx context.Context, questions []question, limit int) (entered []exchange, err error) {
 	var exchanges []exchange
 	for _, q := range questions {
-		url, response, err := responseOf(ctx, r.records, q.page)
+		url, response, err := responseOf(ctx, r.crawl.Records, q.page)
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +76,7 @@ func (r *Run) enter(ctx context.Context, questions []question, limit int) (enter
 			exchanges = append(exchanges, exchange{question: q, response: response, entry: entry})
 		}
 	}
-	r.ledger, err = ledger.Edit(ctx, r.records, func(l *ledger.Ledger) {
+	r.ledger, err = ledger.Edit(ctx, r.crawl.Records, func(l *ledger.Ledger) {
 		entered = nil
 		sent := sentPages(l)
 		for _, e := range exchanges {
@@ -149,7 +149,7 @@ func failureOf(exchanges []exchange) *chat.Error {
 		case e.entry.Label != "":
 			labelled = true
 		case e.sent && e.err == nil:
-			unusable = &chat.Error{Cause: nonsense, Detail: fmt.Sprintf("it replied %q", clip(oneLine(e.reply.Text), 80))}
+			unusable = &chat.Error{Cause: nonsense, Detail: fmt.Sprintf("it replied %q", control.Clip(oneLine(e.reply.Text), 80))}
 		}
 	}
 	if labelled {

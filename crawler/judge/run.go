@@ -41,7 +41,6 @@ type Crawl struct {
 type Run struct {
 	judge   *Judge
 	crawl   Crawl
-	records store.Records
 	service *control.Service
 
 	wake, finish chan struct{}
@@ -63,7 +62,7 @@ type Run struct {
 // Start sets the judge to work beside a crawl, until Finish or Stop.
 func (j *Judge) Start(ctx context.Context, crawl Crawl) *Run {
 	r := &Run{
-		judge: j, crawl: crawl, records: crawl.Records, service: control.New(crawl.Records),
+		judge: j, crawl: crawl, service: control.New(crawl.Records),
 		wake: make(chan struct{}, 1), finish: make(chan struct{}), done: make(chan error, 1),
 	}
 	ctx, r.cancel = context.WithCancel(ctx)
@@ -134,7 +133,7 @@ func (r *Run) besideCrawl(ctx context.Context) error {
 	if r.crawl.Progress == nil || time.Now().Before(r.restEnds) {
 		return nil
 	}
-	counts, err := r.records.Counts(ctx)
+	counts, err := r.crawl.Records.Counts(ctx)
 	if err == nil && counts.Pages > r.regraded+r.regraded/4 {
 		r.regraded = counts.Pages
 		err = r.regrade(ctx)
@@ -235,13 +234,13 @@ func (r *Run) heed(exchanges []exchange) {
 
 // edit changes the ledger, makes the judge's labels agree with it, and reports any new trouble.
 func (r *Run) edit(ctx context.Context, change func(*ledger.Ledger)) error {
-	l, err := ledger.Edit(ctx, r.records, change)
+	l, err := ledger.Edit(ctx, r.crawl.Records, change)
 	if err != nil {
 		return fmt.Errorf("recording the judge's answers: %w", err)
 	}
 	r.ledger = l
 	r.report(l.Report().Trouble)
-	return l.Publish(ctx, r.records)
+	return l.Publish(ctx, r.crawl.Records)
 }
 
 func (r *Run) report(trouble string) {

@@ -60,6 +60,9 @@ func (p *plan) decideGoal(context.Context) (err error) {
 		return err
 	}
 	p.Spec.Goal.Targets = goal.Targets
+	// Every command reads the goal. The learner starts from the first few seeds, and knows the rest by their links.
+	const mostSeeds = 2000
+	goal.Seeds = goal.Seeds[:min(len(goal.Seeds), mostSeeds)]
 	_, err = learn.Initial(*goal)
 	return err
 }
@@ -67,8 +70,7 @@ func (p *plan) decideGoal(context.Context) (err error) {
 // targets checks the goal's targets against the labels that the crawl can give. None means all but other.
 func (p *plan) targets(goal learn.Goal, labels []string) ([]string, error) {
 	typed := goal.Targets
-	switch {
-	case goal.Fixed != nil:
+	if goal.Fixed != nil {
 		model, err := classify.Unmarshal(goal.Fixed)
 		if err != nil {
 			return nil, err
@@ -77,7 +79,7 @@ func (p *plan) targets(goal learn.Goal, labels []string) ([]string, error) {
 		if len(typed) == 0 {
 			typed = model.Targets()
 		}
-	default:
+	} else {
 		labels = append(labels, goal.NamedLabels()...)
 	}
 	slices.Sort(labels)

@@ -11,6 +11,7 @@ import (
 	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -44,7 +45,7 @@ type plan struct {
 // newPlan lays a description over a crawl's history, and checks it.
 func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	p := &plan{history: h, imported: h.Imported}
-	p.Resumed = h.begun()
+	p.Resumed = h.Begun()
 	p.Before = h.Spec.WithDefaults().Stored()
 	p.PagesBefore = h.pages
 	p.Spec = h.Spec.WithDefaults()
@@ -55,7 +56,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	// The slow steps come last, so that a slip in a setting is reported at once.
 	steps := []func(context.Context) error{
 		p.readModel, p.checkGoal, p.readSeeds, p.checkSecrets, p.fillOptions, p.readHeaders, p.readCookies, p.checkNetwork, p.checkSearch,
-		p.readLabels, p.decideGoal, p.trimGoal, p.openArchive, p.openVectors, p.openJudge,
+		p.readLabels, p.decideGoal, p.openArchive, p.openVectors, p.openJudge,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -152,15 +153,6 @@ func (p *plan) fillOptions(context.Context) error {
 	return err
 }
 
-// trimGoal keeps a long list of seeds out of the goal, which every command reads. The learner starts from the first
-// few, and knows the rest by their links.
-func (p *plan) trimGoal(context.Context) error {
-	const most = 2000
-	goal := &p.Options.Goal
-	goal.Seeds = goal.Seeds[:min(len(goal.Seeds), most)]
-	return nil
-}
-
 // checkNetwork tries the proxy's address, the headers and the browser, with no request.
 func (p *plan) checkNetwork(ctx context.Context) error {
 	client, err := fetch.New(p.Options.Fetch)
@@ -170,6 +162,27 @@ func (p *plan) checkNetwork(ctx context.Context) error {
 	defer client.Close()
 	if p.Options.Render != crawler.RenderNever {
 		return client.StartBrowser(ctx)
+	}
+	return nil
+}
+
+// checkSearch tries the search server's address, with no request, and makes sure that a crawl with no seeds can begin.
+func (p *plan) checkSearch(context.Context) error {
+	o := &p.Options
+	if o.Search == "" {
+		return nil
+	}
+	server, err := search.New(o.Search, o.Fetch)
+	if err != nil {
+		return &SettingError{"search", err}
+	}
+	server.Close()
+	switch mode := o.Scope.Mode; {
+	case len(o.Seeds) > 0 || p.Resumed:
+	case o.Goal.Topic == "":
+		return &SettingError{"search", errors.New("there is nothing to search for; give a topic, or seeds")}
+	case mode != "" && mode != scope.Web && len(o.Scope.AlsoHosts) == 0:
+		return &SettingError{"scope " + mode, errors.New("with no seeds it admits nothing; name the hosts to keep to, or leave it out")}
 	}
 	return nil
 }

@@ -32,8 +32,6 @@ type history struct {
 	ledger        ledger.Ledger
 }
 
-func (h history) begun() bool { return h.Begun() }
-
 // barren tells whether the crawl holds no page, and nothing of the user's that is not also in their files.
 func (h history) barren() bool {
 	corrected := slices.ContainsFunc(h.labels, func(l store.Label) bool { return h.Imported.Labels[l.URL] != l.Label })
@@ -73,7 +71,7 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 	if h.record, err = loadRecord(ctx, records); err != nil {
 		return h, err
 	}
-	if !h.begun() {
+	if !h.Begun() {
 		queue, err := records.Queue(ctx, "", h.queued)
 		for i := range queue {
 			h.added = append(h.added, queue[i].URL)

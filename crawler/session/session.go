@@ -11,6 +11,7 @@ import (
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/embedding"
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
 
@@ -42,11 +43,11 @@ func Open(ctx context.Context, at control.Location, describe Describe) (*Session
 	return s, nil
 }
 
-func (s *Session) open(ctx context.Context, at control.Location) error {
-	err := s.own(ctx, at, false)
+func (s *Session) open(ctx context.Context, at control.Location) (err error) {
+	s.Store, err = control.Own(ctx, at, false)
 	if errors.Is(err, store.ErrNoCrawl) {
 		if s.plan, err = newPlan(ctx, history{}, s.describe); err == nil {
-			err = s.own(ctx, at, true)
+			s.Store, err = control.Own(ctx, at, true)
 		}
 	}
 	if err != nil {
@@ -54,7 +55,7 @@ func (s *Session) open(ctx context.Context, at control.Location) error {
 	}
 	// Even a crawl that was just created may have a history: another process may have got there first.
 	h, err := loadHistory(ctx, s.Store)
-	if err != nil || s.plan != nil && !h.begun() {
+	if err != nil || s.plan != nil && !h.Begun() {
 		return err
 	}
 	if err := s.plan.close(); err != nil {
@@ -63,14 +64,6 @@ func (s *Session) open(ctx context.Context, at control.Location) error {
 	s.plan, err = newPlan(ctx, h, s.describe)
 	if _, differs := errors.AsType[*MismatchError](err); differs && at.URL == "" && h.barren() {
 		return s.startOver(ctx, at)
-	}
-	return err
-}
-
-func (s *Session) own(ctx context.Context, at control.Location, create bool) error {
-	crawl, err := control.Own(ctx, at, create)
-	if err == nil {
-		s.Store = crawl
 	}
 	return err
 }
@@ -89,7 +82,8 @@ func (s *Session) startOver(ctx context.Context, at control.Location) (err error
 	if err := store.Erase(at.Dir); err != nil {
 		return err
 	}
-	return s.own(ctx, at, true)
+	s.Store, err = control.Own(ctx, at, true)
+	return err
 }
 
 // Change adds to the session's description between runs, as when the user raises a budget, and saves the result.
@@ -177,7 +171,8 @@ func (s *Session) Close() error {
 func Fetch(ctx context.Context, spec Spec) (store.Records, error) {
 	spec.Scope.MaxDepth = new(0)
 	spec.MaxPages = NoLimit
-	spec.Goal.All = true
+	spec.Goal = learn.Goal{All: true}
+	spec.Search = ""
 	spec.KeepNoIndex = true
 	spec.Embedding = embedding.None
 	spec.Judge.Model = ""

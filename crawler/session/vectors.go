@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 
 	"github.com/forage/forage/crawler/embedding"
 )
@@ -25,11 +24,10 @@ func (p *plan) openVectors(ctx context.Context) error {
 		p.NoVectors = err
 		goal.Vectors = table
 	}
-	err := recorded.Check(goal.Vectors)
-	if other, ok := errors.AsType[*embedding.OtherModelError](err); ok {
-		return &MismatchError{other.Error()}
+	if err := recorded.Check(goal.Vectors); err != nil {
+		return &MismatchError{err.Error()}
 	}
-	return err
+	return nil
 }
 
 // DownloadOptions say how word vectors are fetched for this Spec. A crawl that stays off the network fetches none.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -15,16 +16,19 @@ import (
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 // api serves a Service as JSON. A GET takes a query and changes nothing; a POST takes one JSON object.
 type api struct {
-	service   *control.Service
-	wheel     *steer.Wheel
-	teacher   *teach.Teacher
-	retrainer *retrainer
-	routes    map[string]route
+	service *control.Service
+	records store.Records
+	teacher *teach.Teacher
+	routes  map[string]route
+
+	due     chan struct{}          // wakes retrain
+	trouble atomic.Pointer[string] // why its last attempt gave no model, or nil
 
 	views    *lru.Cache[string, *control.View]
 	options  cached[crawler.Options]
@@ -76,27 +80,26 @@ type (
 )
 
 func newAPI(s *control.Service, where string) *api {
-	teacher := teach.New(s)
-	a := &api{service: s, wheel: steer.New(s.Records()), teacher: teacher, retrainer: newRetrainer(teacher), where: where}
+	a := &api{service: s, records: s.Records(), teacher: teach.New(s), due: make(chan struct{}, 1), where: where}
 	a.views, _ = lru.New[string, *control.View](pinnedViews) // fails only for a size under 1
 	a.routes = map[string]route{
-		"status":    get(plain(a.status)),
-		"harvest":   get(plain(s.Harvest)),
-		"sites":     get(limited(s.Sites)),
-		"queue":     get(limited(s.Queue)),
-		"question":  get(a.question),
-		"teaching":  get(plain(a.teaching)),
-		"pages":     get(a.pages),
-		"page":      get(byURL(s.Detail)),
-		"explain":   get(byURL(s.Explain)),
-		"similar":   get(a.similar),
-		"hubs":      get(a.hubs),
+		"status":    plain(a.status),
+		"harvest":   plain(s.Harvest),
+		"sites":     get(func(ctx context.Context, q query) ([]control.Site, error) { return s.Sites(ctx, cmp.Or(q.limit, 20)) }, "limit"),
+		"queue":     get(func(ctx context.Context, q query) ([]control.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),
+		"question":  get(a.question, "asker", "review"),
+		"teaching":  plain(a.teaching),
+		"pages":     get(a.pages, filtered("limit", "before", "view", "count")...),
+		"page":      get(func(ctx context.Context, q query) (control.Detail, error) { return s.Detail(ctx, q.url) }, "url"),
+		"explain":   get(func(ctx context.Context, q query) (control.Explanation, error) { return s.Explain(ctx, q.url) }, "url"),
+		"similar":   get(a.similar, "url", "limit", "among"),
+		"hubs":      get(a.hubs, "limit", "on_topic"),
 		"export":    {http.MethodGet, a.export},
 		"answer":    post(a.answer),
 		"label":     post(a.label),
-		"skip":      post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, teacher.Skip(ctx, r.URL) }),
+		"skip":      post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, a.teacher.Skip(ctx, r.URL) }),
 		"seeds":     post(a.addSeeds),
-		"seed-list": get(plain(a.listSeeds)),
+		"seed-list": plain(a.listSeeds),
 		"unseed":    post(a.removeSeed),
 		"dismiss":   post(a.dismiss),
 		"resume":    post(a.resume),
@@ -172,14 +175,11 @@ func (a *api) status(ctx context.Context) (response statusResponse, err error) {
 	return response, err
 }
 
-func (a *api) question(q *query) func(context.Context) (questionResponse, error) {
-	asker := teach.Asker{Name: q.text("asker"), Review: q.flag("review")}
-	return func(ctx context.Context) (response questionResponse, err error) {
-		if response.Question, err = a.teacher.Question(ctx, asker); err == nil {
-			response.Keys, err = a.teacher.Keys(ctx)
-		}
-		return response, err
+func (a *api) question(ctx context.Context, q query) (response questionResponse, err error) {
+	if response.Question, err = a.teacher.Question(ctx, teach.Asker{Name: q.asker, Review: q.review}); err == nil {
+		response.Keys, err = a.teacher.Keys(ctx)
 	}
+	return response, err
 }
 
 // teaching also picks up labels that an earlier process saved and did not get to learn from.
@@ -187,9 +187,9 @@ func (a *api) teaching(ctx context.Context) (teachingResponse, error) {
 	t, err := a.teacher.Teaching(ctx)
 	response := teachingResponse{Teaching: t}
 	if t.Behind {
-		response.Trouble = a.retrainer.lastTrouble()
-		if response.Trouble == "" {
-			a.retrainer.wake()
+		response.Trouble = a.trouble.Load()
+		if response.Trouble == nil {
+			a.wake()
 		}
 	}
 	return response, err
@@ -197,36 +197,32 @@ func (a *api) teaching(ctx context.Context) (teachingResponse, error) {
 
 type teachingResponse struct {
 	teach.Teaching
-	Trouble string `json:"trouble,omitempty"` // why the model stays behind
+	Trouble *string `json:"trouble,omitempty"` // why the model stays behind
 }
 
-func (a *api) pages(q *query) func(context.Context) (pagesResponse, error) {
-	selection, before, limit, name := q.selection(), q.count("before", 0, 0, mostPages), q.limit(50), q.text("view")
-	if q.flag("count") {
+func (a *api) pages(ctx context.Context, q query) (pagesResponse, error) {
+	limit := cmp.Or(q.limit, 50)
+	if q.count {
 		limit = 0
 	}
-	return func(ctx context.Context) (pagesResponse, error) {
-		view, name, err := a.pinned(ctx, name)
-		if err != nil {
-			return pagesResponse{}, err
-		}
-		listing, err := view.Browse(ctx, selection, before, limit)
-		return pagesResponse{listing, name}, err
+	view, name, err := a.pinned(ctx, q.view)
+	if err != nil {
+		return pagesResponse{}, err
 	}
+	listing, err := view.Browse(ctx, q.Selection, q.before, limit)
+	return pagesResponse{listing, name}, err
 }
 
-func (a *api) similar(q *query) func(context.Context) (control.Similar, error) {
-	url, limit, among := q.required("url"), q.limit(10), q.count("among", 0, 0, mostPages)
-	return func(ctx context.Context) (control.Similar, error) { return a.service.Similar(ctx, url, limit, among) }
+func (a *api) similar(ctx context.Context, q query) (control.Similar, error) {
+	return a.service.Similar(ctx, q.url, cmp.Or(q.limit, 10), q.among)
 }
 
-func (a *api) hubs(q *query) func(context.Context) (control.Hubs, error) {
-	limit, onTopic := q.limit(10), q.flag("on_topic")
-	return func(ctx context.Context) (control.Hubs, error) { return a.service.Hubs(ctx, limit, onTopic) }
+func (a *api) hubs(ctx context.Context, q query) (control.Hubs, error) {
+	return a.service.Hubs(ctx, cmp.Or(q.limit, 10), q.onTopic)
 }
 
 func (a *api) answer(ctx context.Context, answer teach.Answer) (teach.Labelled, error) {
-	defer a.retrainer.wake()
+	defer a.wake()
 	return a.teacher.Answer(ctx, answer)
 }
 
@@ -234,26 +230,26 @@ func (a *api) label(ctx context.Context, r labelRequest) (teach.Labelled, error)
 	if r.Label == nil {
 		return teach.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
 	}
-	defer a.retrainer.wake()
+	defer a.wake()
 	return a.teacher.Label(ctx, []teach.Label{{URL: r.URL, Label: *r.Label, Was: r.Was}})
 }
 
 func (a *api) dismiss(ctx context.Context, _ struct{}) (teach.Labelled, error) {
-	defer a.retrainer.wake()
+	defer a.wake()
 	return a.teacher.Dismiss(ctx)
 }
 
 func (a *api) listSeeds(ctx context.Context) (steer.Seeds, error) {
-	counts, err := a.service.Records().Counts(ctx)
+	counts, err := a.records.Counts(ctx)
 	if err != nil {
 		return steer.Seeds{}, err
 	}
-	return a.seeds.get(counts.Noted, func() (steer.Seeds, error) { return a.wheel.Seeds(ctx, mostSeeds) })
+	return a.seeds.get(counts.Noted, func() (steer.Seeds, error) { return steer.ListSeeds(ctx, a.records, mostSeeds) })
 }
 
 func (a *api) addSeeds(ctx context.Context, r urlsRequest) (steer.Added, error) {
-	defer a.retrainer.wake()
-	added, err := a.wheel.AddSeeds(ctx, r.URLs)
+	defer a.wake()
+	added, err := steer.AddSeeds(ctx, a.records, r.URLs)
 	if err == nil && added.Queued > 0 {
 		err = a.order(order{ifDry: true})
 	}
@@ -261,15 +257,15 @@ func (a *api) addSeeds(ctx context.Context, r urlsRequest) (steer.Added, error) 
 }
 
 func (a *api) removeSeed(ctx context.Context, r urlRequest) (urlRequest, error) {
-	defer a.retrainer.wake()
-	return r, a.wheel.RemoveSeed(ctx, r.URL)
+	defer a.wake()
+	return r, steer.RemoveSeed(ctx, a.records, r.URL)
 }
 
 func (a *api) block(ctx context.Context, r blockRequest) (steer.Blocked, error) {
 	if r.Blocked == nil {
 		return steer.Blocked{}, badRequestf(`the field "blocked" is missing; give true or false`)
 	}
-	done, err := a.wheel.Block(ctx, r.Site, *r.Blocked)
+	done, err := steer.Block(ctx, a.records, r.Site, *r.Blocked)
 	if err == nil && !done.Blocked {
 		err = a.order(order{ifDry: true})
 	}
@@ -280,5 +276,5 @@ func (a *api) pause(ctx context.Context, r pauseRequest) (pauseRequest, error) {
 	if r.Paused == nil {
 		return r, badRequestf(`the field "paused" is missing; give true or false`)
 	}
-	return r, a.wheel.Pause(ctx, *r.Paused)
+	return r, steer.Pause(ctx, a.records, *r.Paused)
 }

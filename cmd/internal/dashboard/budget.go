@@ -35,11 +35,11 @@ type order struct {
 }
 
 func (a *api) budget(ctx context.Context) (budget, error) {
-	counts, err := a.service.Records().Counts(ctx)
+	counts, err := a.records.Counts(ctx)
 	if err != nil {
 		return budget{}, err
 	}
-	o, err := a.options.get(counts.Noted, func() (crawler.Options, error) { return crawler.LoadOptions(ctx, a.service.Records()) })
+	o, err := a.options.get(counts.Noted, func() (crawler.Options, error) { return crawler.LoadOptions(ctx, a.records) })
 	b := budget{MaxPages: o.MaxPages, MaxRelevant: o.MaxRelevant, MaxSeconds: o.MaxTime.Seconds(), Hosted: a.orders != nil, Command: "forage crawl" + a.where}
 	if o.MaxPages > 0 && counts.Pages >= o.MaxPages {
 		b.Command += fmt.Sprint(" --max-pages ", 2*counts.Pages)

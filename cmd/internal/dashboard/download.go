@@ -10,21 +10,19 @@ import (
 )
 
 func (a *api) export(w http.ResponseWriter, r *http.Request) error {
-	q := parseQuery(r)
-	e := export.Request{What: cmp.Or(q.text("what"), export.Pages), Selection: q.selection(), Fields: corpus.ExportFields()}
-	e.Fields.Components, e.Fields.Content = q.flag("components"), q.text("content")
-	format, name := q.text("format"), q.text("view")
-	if err := q.finish(); err != nil {
+	q, err := parseQuery(r, filtered("what", "format", "components", "content", "view"))
+	if err != nil {
 		return err
 	}
-	if format == "" && e.What == export.Labels {
-		format = string(corpus.CSV)
+	e := export.Request{What: cmp.Or(q.what, export.Pages), Selection: q.Selection, Fields: corpus.ExportFields()}
+	e.Fields.Components, e.Fields.Content = q.components, q.content
+	if q.format == "" && e.What == export.Labels {
+		q.format = string(corpus.CSV)
 	}
-	var err error
-	if e.Format, err = corpus.ChooseFormat(format, "", corpus.JSONL); err != nil {
+	if e.Format, err = corpus.ChooseFormat(q.format, "", corpus.JSONL); err != nil {
 		return badRequestf("%w", err)
 	}
-	view, _, err := a.pinned(r.Context(), name)
+	view, _, err := a.pinned(r.Context(), q.view)
 	if err != nil {
 		return err
 	}

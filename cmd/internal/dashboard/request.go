@@ -10,9 +10,12 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"strconv"
+	"slices"
 	"time"
 
+	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 )
 
@@ -34,17 +37,14 @@ func badRequestf(format string, args ...any) error {
 	return requestError{error: fmt.Errorf(format, args...)}
 }
 
-// A reader takes what it needs from a query, and gives the call to make if the query proves sound.
-type reader[T any] = func(*query) func(context.Context) (T, error)
-
-func get[T any](read reader[T]) route {
+// get makes a route that takes the parameters named, and no others.
+func get[T any](call func(context.Context, query) (T, error), parameters ...string) route {
 	return route{http.MethodGet, func(w http.ResponseWriter, r *http.Request) error {
-		q := parseQuery(r)
-		call := read(q)
-		if err := q.finish(); err != nil {
+		q, err := parseQuery(r, parameters)
+		if err != nil {
 			return err
 		}
-		result, err := call(r.Context())
+		result, err := call(r.Context(), q)
 		if err != nil {
 			return err
 		}
@@ -52,22 +52,9 @@ func get[T any](read reader[T]) route {
 	}}
 }
 
-func plain[T any](call func(context.Context) (T, error)) reader[T] {
-	return func(*query) func(context.Context) (T, error) { return call }
-}
-
-func limited[T any](call func(context.Context, int) (T, error)) reader[T] {
-	return func(q *query) func(context.Context) (T, error) {
-		limit := q.limit(20)
-		return func(ctx context.Context) (T, error) { return call(ctx, limit) }
-	}
-}
-
-func byURL[T any](call func(context.Context, string) (T, error)) reader[T] {
-	return func(q *query) func(context.Context) (T, error) {
-		url := q.required("url")
-		return func(ctx context.Context) (T, error) { return call(ctx, url) }
-	}
+// plain is get with no parameters.
+func plain[T any](call func(context.Context) (T, error)) route {
+	return get(func(ctx context.Context, _ query) (T, error) { return call(ctx) })
 }
 
 // post finishes a change that it has begun, even if the browser's tab closes.
@@ -108,101 +95,78 @@ func decode(w http.ResponseWriter, r *http.Request, request any) error {
 	return nil
 }
 
-// query hands out each parameter once, and gathers the mistakes for finish.
+// query has the parameters of every route. One that was not given is zero.
 type query struct {
-	values url.Values
-	err    error
+	control.Selection
+	url, view, asker      string
+	what, format, content string
+	limit, before, among  int
+
+	count, review, onTopic, components bool
 }
 
-func parseQuery(r *http.Request) *query {
-	values, err := url.ParseQuery(r.URL.RawQuery)
-	return &query{values, err}
+// filtered adds the parameters of a Selection to a route's own.
+func filtered(own ...string) []string {
+	return append(own, "label", "min_score", "max_score", "site", "words", "since", "duplicates")
 }
 
-// finish reports the mistakes, and any parameter that nothing asked for.
-func (q *query) finish() error {
-	for name := range q.values {
-		q.failf("there is no parameter %q here", name)
+// parameters gives those that set q. They are read as the commands read their flags.
+func (q *query) parameters() *pflag.FlagSet {
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	for name, field := range map[string]*string{
+		"url": &q.url, "view": &q.view, "asker": &q.asker, "site": &q.Site, "words": &q.Words,
+		"what": &q.what, "format": &q.format, "content": &q.content,
+	} {
+		f.StringVar(field, name, "", "")
 	}
-	if q.err != nil {
-		return requestError{error: q.err}
+	for name, field := range map[string]*bool{
+		"count": &q.count, "review": &q.review, "on_topic": &q.onTopic, "components": &q.components, "duplicates": &q.Duplicates,
+	} {
+		f.Var(configs.Toggle(field), name, "")
 	}
-	return nil
-}
-
-func (q *query) failf(format string, args ...any) {
-	if q.err == nil {
-		q.err = fmt.Errorf(format, args...)
-	}
-}
-
-func (q *query) all(name string) []string {
-	defer delete(q.values, name)
-	return q.values[name]
-}
-
-func (q *query) text(name string) string {
-	values := q.all(name)
-	if len(values) > 1 {
-		q.failf("%s is given more than once", name)
-	}
-	return append(values, "")[0]
-}
-
-func (q *query) required(name string) string {
-	text := q.text(name)
-	if text == "" {
-		q.failf("%s is missing", name)
-	}
-	return text
-}
-
-func (q *query) flag(name string) bool {
-	text := q.text(name)
-	on, err := strconv.ParseBool(text)
-	if text != "" && err != nil {
-		q.failf("%s must be true or false, and not %q", name, text)
-	}
-	return on
-}
-
-func (q *query) count(name string, fallback, least, most int) int {
-	text := q.text(name)
-	if text == "" {
-		return fallback
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < least || n > most {
-		q.failf("%s must be a whole number from %d to %d, and not %q", name, least, most, text)
-	}
-	return n
-}
-
-func (q *query) limit(fallback int) int { return q.count("limit", fallback, 1, mostRows) }
-
-func (q *query) probability(name string) *float64 {
-	text := q.text(name)
-	if text == "" {
+	f.StringArrayVar(&q.Labels, "label", nil, "")
+	f.Var(configs.Count(&q.limit, 1, mostRows), "limit", "")
+	f.Var(configs.Count(&q.before, 0, mostPages), "before", "")
+	f.Var(configs.Count(&q.among, 0, mostPages), "among", "")
+	f.Var(configs.Fraction(&q.MinScore), "min_score", "")
+	f.Func("max_score", "", func(text string) error {
+		q.MaxScore = new(float64)
+		return configs.Fraction(q.MaxScore).Set(text)
+	})
+	f.Func("since", "", func(text string) (err error) {
+		if q.Since, err = time.Parse(time.RFC3339, text); err != nil {
+			return fmt.Errorf("%q is not a time such as 2026-03-01T12:00:00Z", text)
+		}
 		return nil
-	}
-	p, err := strconv.ParseFloat(text, 64)
-	if valid := err == nil && p >= 0 && p <= 1; !valid {
-		q.failf("%s must be a number from 0 to 1, and not %q", name, text)
-	}
-	return &p
+	})
+	return f
 }
 
-func (q *query) selection() control.Selection {
-	s := control.Selection{Site: q.text("site"), Words: q.text("words"), MaxScore: q.probability("max_score"), Duplicates: q.flag("duplicates")}
-	s.Labels = q.all("label")
-	if least := q.probability("min_score"); least != nil {
-		s.MinScore = *least
+// parseQuery reads the parameters that a route takes. Of those, only url must be given.
+func parseQuery(r *http.Request, takes []string) (q query, err error) {
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return q, badRequestf("%w", err)
 	}
-	if since := q.text("since"); since != "" {
-		var err error
-		if s.Since, err = time.Parse(time.RFC3339, since); err != nil {
-			q.failf("since must be a time such as 2026-03-01T12:00:00Z, and not %q", since)
+	parameters := q.parameters()
+	for name, given := range values {
+		switch {
+		case !slices.Contains(takes, name):
+			return q, badRequestf("there is no parameter %q here", name)
+		case len(given) > 1 && name != "label":
+			return q, badRequestf("%s is given more than once", name)
+		}
+		for _, text := range given {
+			if text == "" { // as a form sends a field that was left blank
+				continue
+			}
+			if err := parameters.Lookup(name).Value.Set(text); err != nil {
+				return q, badRequestf("%s: %w", name, err)
+			}
 		}
 	}
-	return s
+	if q.url == "" && slices.Contains(takes, "url") {
+		return q, badRequestf("url is missing")
+	}
+	return q, nil
 }

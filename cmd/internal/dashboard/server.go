@@ -106,7 +106,7 @@ func (s *Server) serve(ctx context.Context, api *api) error {
 		return nil
 	})
 	group.Go(func() error {
-		api.retrainer.run(ctx)
+		api.retrain(ctx)
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
 		defer cancel()
 		if server.Shutdown(grace) != nil { // a browser may hold a connection that it has not used yet

@@ -101,7 +101,6 @@ func (s *server) fetchText(ctx context.Context, url string) (text, error) {
 	}
 	input, err := corpus.Open(ctx, []string{url}, corpus.Options{Fetch: func(ctx context.Context, urls []string) (store.Records, error) {
 		spec.Seeds = urls
-		spec.Search = ""
 		return session.Fetch(ctx, spec)
 	}})
 	if err != nil {

@@ -81,7 +81,7 @@ func (s *server) addURLs(ctx context.Context, in addInput) (added, error) {
 		additions[i].URL = url
 	}
 	return query(ctx, s, in.Crawl, func(crawl *control.Service) (added, error) {
-		done, err := steer.New(crawl.Records()).Add(ctx, additions)
+		done, err := steer.Add(ctx, crawl.Records(), additions)
 		return added{done.Queued, done.Known, done.Reasons}, err
 	})
 }

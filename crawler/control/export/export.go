@@ -47,11 +47,12 @@ type Result struct {
 // Write writes what the crawl held when the view was taken, with that view's labels. It works on every core, and its
 // memory does not grow with the pages' text. If the request is wrong it writes nothing.
 func Write(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
+	e.What = cmp.Or(e.What, Pages)
 	if err := e.checkUsed(); err != nil {
 		return Result{}, err
 	}
 	switch e.What {
-	case "", Pages:
+	case Pages:
 		return writePages(ctx, v, w, e)
 	case Links:
 		return writeEdges(ctx, v, w, e)
@@ -64,7 +65,7 @@ func Write(ctx context.Context, v *control.View, w io.Writer, e Request) (Result
 	case Changes:
 		return writeChanges(ctx, v, w, e)
 	case Labels:
-		return writeLabels(v, w, e.Format)
+		return writeLabels(v, w, e)
 	case Model:
 		return writeModel(v, w)
 	}
@@ -84,7 +85,7 @@ func (e UnusedError) Error() string {
 
 // checkUsed refuses what would be ignored in silence.
 func (e Request) checkUsed() error {
-	pages := e.What == "" || e.What == Pages
+	pages := e.What == Pages
 	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == Links || e.What == Changes
 	for _, option := range []struct {
 		name        string
@@ -103,7 +104,7 @@ func (e Request) checkUsed() error {
 		{"min-score", e.MinScore > 0, e.What != Labels && e.What != Model},
 	} {
 		if option.given && !option.used {
-			return control.InputError{Err: UnusedError{Option: option.name, What: cmp.Or(e.What, Pages), Format: e.Format}}
+			return control.InputError{Err: UnusedError{Option: option.name, What: e.What, Format: e.Format}}
 		}
 	}
 	return nil
@@ -130,7 +131,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 			return Result{}, err
 		}
 	}
-	graph, done := control.NewGraph(v), Result{Unlabelled: v.Classifier == nil}
+	graph := control.NewGraph(v)
 	rows := control.OverPages(ctx, f, func(m control.Match, doc *extract.Doc) ([]*corpus.Row, error) {
 		p := &m.Page
 		page := corpus.Page{
@@ -144,10 +145,8 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		}
 		return []*corpus.Row{corpus.NewRow(&page, m.Verdict, e.Fields, v.Model.Analyzer())}, nil
 	})
-	done.Rows, err = writeAll(writer, rows, func(n int, row *corpus.Row) {
-		done.Add(row, e.Fields)
-		e.report(n)
-	})
+	done, err := writeAll(writer, rows, e)
+	done.Unlabelled = v.Classifier == nil
 	return done, err
 }
 
@@ -181,8 +180,7 @@ func writeChanges(ctx context.Context, v *control.View, w io.Writer, e Request) 
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
-	n, err := writeAll(writer, rows, func(n int, _ *corpus.ChangeRow) { e.report(n) })
-	return Result{Rows: n}, err
+	return writeAll(writer, rows, e)
 }
 
 func writeLinksIn(ctx context.Context, v *control.View, w io.Writer, e Request, state store.State) (Result, error) {
@@ -198,45 +196,42 @@ func (e Request) writeLinks(w io.Writer, withReason bool, rows iter.Seq2[[]*corp
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
-	n, err := writeAll(writer, rows, func(n int, _ *corpus.LinkRow) { e.report(n) })
-	return Result{Rows: n}, err
+	return writeAll(writer, rows, e)
 }
 
-func (e Request) report(rows int) {
-	if e.Progress != nil {
-		e.Progress(rows)
-	}
-}
-
-func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], wrote func(n int, row *R)) (n int, err error) {
+func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], e Request) (done Result, err error) {
 	for rows, err := range batches {
 		if err != nil {
-			return n, err
+			return done, err
 		}
 		for _, row := range rows {
 			if err := writer.Write(row); err != nil {
-				return n, err
+				return done, err
 			}
-			n++
-			wrote(n, row)
+			done.Rows++
+			if page, ok := any(row).(*corpus.Row); ok {
+				done.Add(page, e.Fields)
+			}
+		}
+		if e.Progress != nil {
+			e.Progress(done.Rows)
 		}
 	}
-	return n, writer.Close()
+	return done, writer.Close()
 }
 
-func writeLabels(v *control.View, w io.Writer, format corpus.Format) (Result, error) {
-	if format != corpus.CSV && format != corpus.JSONL {
-		return Result{}, control.InputErrorf("labels are written as csv or jsonl, and not as %s", format)
+func writeLabels(v *control.View, w io.Writer, e Request) (Result, error) {
+	if e.Format != corpus.CSV && e.Format != corpus.JSONL {
+		return Result{}, control.InputErrorf("labels are written as csv or jsonl, and not as %s", e.Format)
 	}
-	writer, err := corpus.NewWriter(format, w, corpus.Fields{Names: []string{"url", "label"}})
+	writer, err := corpus.NewWriter(e.Format, w, corpus.Fields{Names: []string{"url", "label"}})
 	if err != nil {
 		return Result{}, err
 	}
 	rows := list.Map(v.Labels.From(store.FromUser), func(l store.Label) *corpus.Row {
 		return &corpus.Row{URL: l.URL, Verdict: corpus.Verdict{Label: l.Label}}
 	})
-	n, err := writeAll(writer, list.Chunks(rows, 256), func(int, *corpus.Row) {})
-	return Result{Rows: n}, err
+	return writeAll(writer, list.Chunks(rows, 256), e)
 }
 
 func writeModel(v *control.View, w io.Writer) (Result, error) {

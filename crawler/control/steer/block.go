@@ -20,13 +20,13 @@ type Blocked struct {
 }
 
 // Block stops all fetches from a name and from every host under it, or allows them again.
-func (w *Wheel) Block(ctx context.Context, typed string, blocked bool) (Blocked, error) {
+func Block(ctx context.Context, records store.Records, typed string, blocked bool) (Blocked, error) {
 	site, err := control.ParseSite(typed)
 	if err != nil {
 		return Blocked{}, err
 	}
 	done := Blocked{Site: site, Blocked: blocked}
-	err = scope.Edit(ctx, w.records, func(edits *scope.Edits) {
+	err = scope.Edit(ctx, records, func(edits *scope.Edits) {
 		edits.Blocked = slices.DeleteFunc(edits.Blocked, func(name string) bool { return name == site })
 		if blocked {
 			edits.Blocked = append(edits.Blocked, site)
@@ -35,17 +35,17 @@ func (w *Wheel) Block(ctx context.Context, typed string, blocked bool) (Blocked,
 		}
 	})
 	if err == nil && blocked {
-		done.Unknown, err = w.isUnknown(ctx, site)
+		done.Unknown, err = isUnknown(ctx, records, site)
 	}
 	return done, err
 }
 
 // isUnknown looks through the links for a moment, and reports true only if it has seen them all.
-func (w *Wheel) isUnknown(ctx context.Context, name string) (bool, error) {
+func isUnknown(ctx context.Context, records store.Records, name string) (bool, error) {
 	const moment = 2 * time.Second
 	scan := store.LinkScan{Limit: 4096}
 	for began := time.Now(); time.Since(began) < moment; {
-		links, next, err := w.records.ScanLinks(ctx, scan)
+		links, next, err := records.ScanLinks(ctx, scan)
 		if err != nil || slices.ContainsFunc(links, func(l store.Link) bool { return scope.Covers(name, extract.Host(l.URL)) }) {
 			return false, err
 		}

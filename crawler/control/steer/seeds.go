@@ -16,9 +16,9 @@ type Seeds struct {
 	Total int      `json:"total"`
 }
 
-// Seeds lists up to limit seeds.
-func (w *Wheel) Seeds(ctx context.Context, limit int) (Seeds, error) {
-	rules, err := scope.Load(ctx, w.records)
+// ListSeeds lists up to limit seeds.
+func ListSeeds(ctx context.Context, records store.Records, limit int) (Seeds, error) {
+	rules, err := scope.Load(ctx, records)
 	if err != nil {
 		return Seeds{}, err
 	}
@@ -29,19 +29,19 @@ func (w *Wheel) Seeds(ctx context.Context, limit int) (Seeds, error) {
 
 // AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are. A
 // stored page that becomes a seed is a change of labels.
-func (w *Wheel) AddSeeds(ctx context.Context, typed []string) (Added, error) {
+func AddSeeds(ctx context.Context, records store.Records, typed []string) (Added, error) {
 	if len(typed) == 0 {
 		return Added{}, control.InputErrorf("give one or more URLs")
 	}
-	links, err := control.Find(ctx, w.records, typed...)
+	links, err := control.Find(ctx, records, typed...)
 	if err != nil {
 		return Added{}, err
 	}
-	rules, err := scope.Load(ctx, w.records)
+	rules, err := scope.Load(ctx, records)
 	if err != nil {
 		return Added{}, err
 	}
-	err = scope.Edit(ctx, w.records, func(edits *scope.Edits) {
+	err = scope.Edit(ctx, records, func(edits *scope.Edits) {
 		seeds := map[store.ID]bool{}
 		for _, url := range slices.Concat(rules.Rules().Seeds, edits.Seeds) {
 			seeds[store.IDOf(url)] = true
@@ -57,22 +57,22 @@ func (w *Wheel) AddSeeds(ctx context.Context, typed []string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	if rules, err = scope.Load(ctx, w.records); err != nil {
+	if rules, err = scope.Load(ctx, records); err != nil {
 		return Added{}, err
 	}
-	return w.addInScope(ctx, rules, list.Map(links, func(l store.Link) store.Addition {
+	return addInScope(ctx, records, rules, list.Map(links, func(l store.Link) store.Addition {
 		return store.Addition{URL: l.URL, Score: store.ScoreSeed, Seed: true}
 	}))
 }
 
 // RemoveSeed makes a seed a page or a link like any other. An added seed's host leaves the scope with it; that of one
 // which the crawl began with stays.
-func (w *Wheel) RemoveSeed(ctx context.Context, typed string) error {
+func RemoveSeed(ctx context.Context, records store.Records, typed string) error {
 	urls, err := control.ParseURLs([]string{typed})
 	if err != nil {
 		return err
 	}
-	rules, err := scope.Load(ctx, w.records)
+	rules, err := scope.Load(ctx, records)
 	if err != nil {
 		return err
 	}
@@ -83,10 +83,10 @@ func (w *Wheel) RemoveSeed(ctx context.Context, typed string) error {
 	case len(seeds) == 1:
 		return control.InputErrorf("%s is the only seed; add another first", url)
 	}
-	if _, err := w.records.Add(ctx, []store.Addition{{URL: url, Seed: true, Withdraw: true, Score: leastGiven}}); err != nil {
+	if _, err := records.Add(ctx, []store.Addition{{URL: url, Seed: true, Withdraw: true, Score: leastGiven}}); err != nil {
 		return err
 	}
-	return scope.Edit(ctx, w.records, func(edits *scope.Edits) {
+	return scope.Edit(ctx, records, func(edits *scope.Edits) {
 		edits.Seeds = slices.DeleteFunc(edits.Seeds, sameAs(url))
 		if i := slices.IndexFunc(rules.Rules().Seeds, sameAs(url)); i >= 0 {
 			edits.Removed = append(edits.Removed, rules.Rules().Seeds[i])

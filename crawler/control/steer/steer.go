@@ -14,14 +14,6 @@ import (
 	"github.com/forage/forage/store/corpus"
 )
 
-// Wheel steers one crawl. It is safe for concurrent use.
-type Wheel struct {
-	records store.Records
-}
-
-// New makes a Wheel. The caller closes the records.
-func New(records store.Records) *Wheel { return &Wheel{records: records} }
-
 // leastGiven stands for a relevance of 0, since a link with no Given counts as one that nobody asked for.
 const leastGiven = 1e-6
 
@@ -36,14 +28,14 @@ type Added struct {
 
 // Add queues the URLs that are in scope. An addition's relevance, or else 1, is its first priority. For a page that is
 // stored, it raises the unfetched links on it.
-func (w *Wheel) Add(ctx context.Context, additions []corpus.Addition) (Added, error) {
-	rules, err := scope.Load(ctx, w.records)
+func Add(ctx context.Context, records store.Records, additions []corpus.Addition) (Added, error) {
+	rules, err := scope.Load(ctx, records)
 	if err != nil {
 		return Added{}, err
 	}
 	var asked []store.Addition
 	for batch := range slices.Chunk(additions, addedAtOnce) {
-		links, err := control.Find(ctx, w.records, list.Map(batch, func(a corpus.Addition) string { return a.URL })...)
+		links, err := control.Find(ctx, records, list.Map(batch, func(a corpus.Addition) string { return a.URL })...)
 		if err != nil {
 			return Added{}, err
 		}
@@ -55,10 +47,10 @@ func (w *Wheel) Add(ctx context.Context, additions []corpus.Addition) (Added, er
 			asked = append(asked, store.Addition{URL: links[i].URL, Score: given, Given: given})
 		}
 	}
-	return w.addInScope(ctx, rules, asked)
+	return addInScope(ctx, records, rules, asked)
 }
 
-func (w *Wheel) addInScope(ctx context.Context, rules *scope.Scope, additions []store.Addition) (Added, error) {
+func addInScope(ctx context.Context, records store.Records, rules *scope.Scope, additions []store.Addition) (Added, error) {
 	slices.SortStableFunc(additions, func(a, b store.Addition) int { return cmp.Compare(b.Score, a.Score) })
 	done, seen := Added{Reasons: map[string]int{}}, make(map[store.ID]bool, len(additions))
 	additions = slices.DeleteFunc(additions, func(a store.Addition) bool {
@@ -74,7 +66,7 @@ func (w *Wheel) addInScope(ctx context.Context, rules *scope.Scope, additions []
 		}
 		return state != store.Queued
 	})
-	outcomes, err := Enqueue(ctx, w.records, additions)
+	outcomes, err := Enqueue(ctx, records, additions)
 	for _, added := range outcomes {
 		if added.Gone || slices.Contains([]store.State{store.Unknown, store.Outside, store.Trap, store.Failed, store.Withheld}, added.Before) {
 			done.Queued++
@@ -103,10 +95,10 @@ func Enqueue(ctx context.Context, records store.Records, additions []store.Addit
 }
 
 // Pause holds the crawl's fetches, or lets them go on.
-func (w *Wheel) Pause(ctx context.Context, paused bool) error {
+func Pause(ctx context.Context, records store.Records, paused bool) error {
 	var note []byte
 	if paused {
 		note = []byte("paused")
 	}
-	return w.records.PutNote(ctx, store.NotePaused, note)
+	return records.PutNote(ctx, store.NotePaused, note)
 }

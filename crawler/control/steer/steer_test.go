@@ -20,7 +20,7 @@ func TestAddCountsEachURLOnce(t *testing.T) {
 	scored := func(url string, relevance float64) corpus.Addition {
 		return corpus.Addition{URL: url, Verdict: corpus.Verdict{Relevance: &relevance}}
 	}
-	added := Must(s.Add(ctx, []corpus.Addition{
+	added := Must(steer.Add(ctx, s.Records(), []corpus.Addition{
 		scored(Home+"low", 0.1), scored(Home+"high", 0.2), scored(Home+"high", 0.9), scored(Home+"zero", 0),
 		{URL: "a.test/wax"}, {URL: Home + "closed"}, {URL: "http://b.test/x"},
 	}))
@@ -34,7 +34,7 @@ func TestAddingAStoredPageRaisesItsLinks(t *testing.T) {
 	s, _ := ServiceOn(t, WebCrawl())
 	queue := Rows(t, s, export.Request{What: export.Queue})
 	worst := queue[len(queue)-1]
-	if added := Must(s.Add(ctx, []corpus.Addition{{URL: worst.From}})); added.Known != 1 || added.Raised == 0 {
+	if added := Must(steer.Add(ctx, s.Records(), []corpus.Addition{{URL: worst.From}})); added.Known != 1 || added.Raised == 0 {
 		t.Errorf("outcome = %+v", added)
 	}
 	if now := ByURL(Rows(t, s, export.Request{What: export.Queue}))[worst.URL].Relevance; now < 0.9 {
@@ -46,17 +46,17 @@ func TestSeedsWidenTheScopeAndBlocksNarrowIt(t *testing.T) {
 	ctx := t.Context()
 	s, crawl := ServiceOn(t, OddCrawl())
 	for _, bad := range []string{"ftp://d.test", "honey"} {
-		if _, err := s.AddSeeds(ctx, []string{"c.test", bad}); !errors.As(err, new(control.InputError)) {
+		if _, err := steer.AddSeeds(ctx, s.Records(), []string{"c.test", bad}); !errors.As(err, new(control.InputError)) {
 			t.Errorf("the seed %s: %v", bad, err)
 		}
 	}
 	Want(t, "seeds after a refusal", Must(scope.Load(ctx, crawl)).Seeds(), []string{Home})
-	Want(t, "queued", Must(s.AddSeeds(ctx, []string{"http://b.test/"})).Queued, 1)
+	Want(t, "queued", Must(steer.AddSeeds(ctx, s.Records(), []string{"http://b.test/"})).Queued, 1)
 	Want(t, "head of the queue", len(Must(s.Queue(ctx, 5))), 1)
 
-	Want(t, "site", Must(s.Block(ctx, "https://WWW.B.test/any/page", true)).Site, "b.test")
+	Want(t, "site", Must(steer.Block(ctx, s.Records(), "https://WWW.B.test/any/page", true)).Site, "b.test")
 	Want(t, "blocked", Must(s.Status(ctx)).Blocked, []string{"b.test"})
 	Want(t, "head of the queue when blocked", len(Must(s.Queue(ctx, 5))), 0)
-	Must(s.Block(ctx, "b.test", false))
+	Must(steer.Block(ctx, s.Records(), "b.test", false))
 	Want(t, "head of the queue when unblocked", len(Must(s.Queue(ctx, 5))), 1)
 }

@@ -25,7 +25,7 @@ const sitePenalty = 0.05
 // Pool gives the pages from which questions are chosen, without their parts: a sample, exact duplicates apart.
 func Pool(ctx context.Context, v *control.View, dice *rand.Rand) ([]store.Record, error) {
 	pool, err := v.Sample(ctx, poolSize, dice.IntN(1<<20))
-	return slices.DeleteFunc(pool, func(r store.Record) bool { return r.Page.Repeat == store.ExactDuplicate || r.Page.IsGone() }), err
+	return slices.DeleteFunc(pool, func(r store.Record) bool { return !r.Page.Counted() }), err
 }
 
 // Doubt is a page with the model's guess for it.

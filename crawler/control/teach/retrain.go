@@ -80,6 +80,12 @@ func (t *Teacher) Recover(ctx context.Context, begin func()) error {
 	return err
 }
 
+// Train trains a model whether or not the labels have changed, as a crawl that has lost its own needs. The version is
+// 0 if there is nothing to learn from.
+func (t *Teacher) Train(ctx context.Context) (version int, err error) {
+	return t.trainAndRelabel(ctx, math.MaxInt)
+}
+
 func (t *Teacher) trainAndRelabel(ctx context.Context, mostRelabelled int) (version int, err error) {
 	if err := t.records.PutNote(ctx, noteRetraining, []byte("begun")); err != nil {
 		return 0, err
@@ -101,10 +107,12 @@ func (t *Teacher) trainAndRelabel(ctx context.Context, mostRelabelled int) (vers
 func (t *Teacher) train(ctx context.Context) (*learn.Model, error) {
 	t.training.Lock()
 	defer t.training.Unlock()
-	goal, err := t.service.Goal(ctx)
+	v, err := t.service.View(ctx)
 	if err != nil {
 		return nil, err
 	}
+	goal := v.Goal
+	goal.Vectors = v.Vectors()
 	if t.learner == nil || !reflect.DeepEqual(goal, t.goal) {
 		t.learner, t.goal = learn.NewLearner(t.records, goal), goal
 	}

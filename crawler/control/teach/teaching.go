@@ -54,17 +54,12 @@ func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
 	}
 	t.remember(link, false)
 	if a.Check {
-		err = t.addCheck(ctx, spotCheck{link.ID, guess})
+		_, err = store.EditNote(ctx, t.records, noteChecks, func(checks *[]spotCheck) {
+			earlier := slices.DeleteFunc(*checks, func(c spotCheck) bool { return c.Page == link.ID })
+			*checks = list.First(append([]spotCheck{{link.ID, guess}}, earlier...), keptChecks)
+		})
 	}
 	return done, err
-}
-
-func (t *Teacher) addCheck(ctx context.Context, check spotCheck) error {
-	_, err := store.EditNote(ctx, t.records, noteChecks, func(checks *[]spotCheck) {
-		earlier := slices.DeleteFunc(*checks, func(c spotCheck) bool { return c.Page == check.Page })
-		*checks = list.First(append([]spotCheck{check}, earlier...), keptChecks)
-	})
-	return err
 }
 
 // Teaching is what the user's labels have done.

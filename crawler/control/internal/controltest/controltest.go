@@ -17,7 +17,6 @@ import (
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/crawler/control/internal/list"
-	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/replay"
@@ -159,14 +158,13 @@ func Want[T any](t *testing.T, name string, got, want T) {
 // Service is all the packages at work on one crawl.
 type Service struct {
 	*control.Service
-	*steer.Wheel
 	*teach.Teacher
 }
 
 // New makes a Service.
 func New(records store.Records) *Service {
 	s := control.New(records)
-	return &Service{s, steer.New(records), teach.New(s)}
+	return &Service{s, teach.New(s)}
 }
 
 // Export writes the crawl as it is now.

@@ -58,12 +58,12 @@ func (a *Analyzer) Words(dst []Term, text, language string) []Term {
 
 // Components are a page's six components as people read them: how often each stem occurs. No map is nil.
 type Components struct {
-	URL      map[string]int `json:"url"`
-	Anchor   map[string]int `json:"anchor"`
-	Title    map[string]int `json:"title"`
-	Text     map[string]int `json:"text"`
-	InLinks  map[string]int `json:"in_links"`
-	OutLinks map[string]int `json:"out_links"`
+	URL      map[string]int `json:"url" parquet:"url"`
+	Anchor   map[string]int `json:"anchor" parquet:"anchor"`
+	Title    map[string]int `json:"title" parquet:"title"`
+	Text     map[string]int `json:"text" parquet:"text"`
+	InLinks  map[string]int `json:"in_links" parquet:"in_links"`
+	OutLinks map[string]int `json:"out_links" parquet:"out_links"`
 }
 
 // Components returns the six components, stemmed and without stop words. They are the same under any Rules.

@@ -3,6 +3,7 @@ package corpus
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -50,82 +51,76 @@ func (c Capture) Redirect() string {
 // ReadWARC yields the http and https responses in WARC, WET or WACZ files, plain or compressed, in order.
 // A file that is cut off or damaged yields its whole records and then a *DamageError, which is the end.
 func ReadWARC(paths ...string) iter.Seq2[Capture, error] {
-	return func(yield func(Capture, error) bool) {
+	read := func(ctx context.Context, emit func(Capture)) error {
 		var archives []archive
 		var repeats revisits
-		for _, path := range paths {
+		for i, path := range paths {
 			archives = append(archives, archive{path, path})
-			for c, err := range archives[len(archives)-1].captures() {
-				if !repeats.hold(c) && !yield(c, err) || err != nil {
-					return
+			err := archives[i].captures(ctx, func(c Capture) {
+				if c.lacksBody {
+					repeats.hold(c)
+				} else {
+					emit(c)
 				}
+			})
+			if err != nil {
+				return err
 			}
 		}
-		for c := range repeats.resolve(archives) {
-			if !yield(c, nil) {
-				return
-			}
-		}
+		repeats.resolve(ctx, archives, emit)
+		return nil
 	}
+	return source[Capture](read).all(context.Background())
 }
 
 // archive is a file of WARC records, which the user may know by another name than its path.
 type archive struct{ name, path string }
 
-func (a archive) captures() iter.Seq2[Capture, error] {
-	return func(yield func(Capture, error) bool) {
-		err := withContent(a.name, a.path, func(r *bufio.Reader) error {
-			readCaptures(r, a.name)(yield)
-			return nil
-		})
-		if err != nil {
-			yield(Capture{}, err)
-		}
-	}
+func (a archive) captures(ctx context.Context, emit func(Capture)) error {
+	return withContent(a.name, a.path, func(r *bufio.Reader) error { return readCaptures(ctx, r, a.name, emit) })
 }
 
 // readCaptures holds each capture back until the records that annotate it have passed.
-func readCaptures(r *bufio.Reader, name string) iter.Seq2[Capture, error] {
-	return func(yield func(Capture, error) bool) {
-		var held Capture
-		var heldID string
-		release := func() bool { return held.URL == "" || held.release(yield) }
-		for n := 1; ; n++ {
-			rec, err := readRecord(r)
-			if err != nil {
-				if release() && (n == 1 || !errors.Is(err, io.EOF)) {
-					yield(Capture{}, warcError(name, n, held.URL, err))
-				}
-				return
-			}
-			if heldID != "" && rec.header.Get("Warc-Refers-To") == heldID && rec.kind() != "revisit" {
-				rec.annotate(&held)
-			} else if capture, ok := rec.capture(); ok {
-				if !release() {
-					return
-				}
-				capture.File = name
-				held, heldID = capture, rec.header.Get("Warc-Record-Id")
-			}
+func readCaptures(ctx context.Context, r *bufio.Reader, name string, emit func(Capture)) error {
+	var held Capture
+	var heldID string
+	for n := 1; ctx.Err() == nil; n++ {
+		rec, err := readRecord(r)
+		if err != nil {
+			held.release(emit)
+			return warcError(name, n, held.URL, err)
+		}
+		if heldID != "" && rec.header.Get("Warc-Refers-To") == heldID && rec.kind() != "revisit" {
+			rec.annotate(&held)
+		} else if capture, ok := rec.capture(); ok {
+			held.release(emit)
+			capture.File = name
+			held, heldID = capture, rec.header.Get("Warc-Record-Id")
 		}
 	}
+	return ctx.Err()
 }
 
-// release yields a capture, after a redirect from each URL that its metadata says led to it.
-func (c Capture) release(yield func(Capture, error) bool) bool {
+// release emits a capture, if there is one, after a redirect from each URL that its metadata says led to it.
+func (c Capture) release(emit func(Capture)) {
 	for _, from := range c.redirectedFrom {
 		moved := store.Response{Status: http.StatusMovedPermanently, Header: http.Header{"Location": {c.URL}}}
-		if url, err := extract.Normalize(from); err == nil && !yield(Capture{URL: url, Date: c.Date, Response: moved, File: c.File}, nil) {
-			return false
+		if url, err := extract.Normalize(from); err == nil {
+			emit(Capture{URL: url, Date: c.Date, Response: moved, File: c.File})
 		}
 	}
-	return yield(c, nil)
+	if c.URL != "" {
+		emit(c)
+	}
 }
 
 var errNoRecord = errors.New("no WARC record starts here")
 
+// warcError is nil for the end of a whole file.
 func warcError(name string, record int, lastURL string, err error) error {
 	switch {
+	case errors.Is(err, io.EOF) && record > 1:
+		return nil
 	case errors.Is(err, io.EOF):
 		return fmt.Errorf("%s is empty: it holds no WARC record", name)
 	case record == 1 && errors.Is(err, errNoRecord):

@@ -57,18 +57,12 @@ func NewChangeWriter(format Format, w io.Writer) (Writer[ChangeRow], error) {
 	if row.changes == nil {
 		return nil, fmt.Errorf("the format %s holds pages, not changes; choose jsonl, csv or parquet", format)
 	}
-	known := func(text string) any {
-		if text == "" {
-			return nil
-		}
-		return text
-	}
 	return row.changes(w, []column[ChangeRow]{
 		{"url", kindText, func(r *ChangeRow) any { return r.URL }},
 		{"change", kindText, func(r *ChangeRow) any { return r.Change }},
 		{"changed_at", kindTime, func(r *ChangeRow) any { return r.At.UTC() }},
-		{"moved_to", kindText, func(r *ChangeRow) any { return known(r.MovedTo) }},
-		{"reason", kindText, func(r *ChangeRow) any { return known(r.Why.Kind) }},
-		{"detail", kindText, func(r *ChangeRow) any { return known(r.Why.Detail) }},
+		{"moved_to", kindText, func(r *ChangeRow) any { return ifKnown(r.MovedTo) }},
+		{"reason", kindText, func(r *ChangeRow) any { return ifKnown(r.Why.Kind) }},
+		{"detail", kindText, func(r *ChangeRow) any { return ifKnown(r.Why.Detail) }},
 	})
 }

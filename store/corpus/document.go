@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -78,15 +77,14 @@ func (d document) item(ctx context.Context, url string) item {
 	return it
 }
 
-// alone is the source of a document that came through a pipe, and so has no URL.
-func (d document) alone(name string) func(context.Context) iter.Seq2[item, error] {
-	return func(ctx context.Context) iter.Seq2[item, error] {
-		return func(yield func(item, error) bool) {
-			if it := d.item(ctx, ""); it.skip != nil {
-				yield(item{}, fmt.Errorf("cannot read %s: %w", name, it.skip))
-			} else {
-				yield(it, nil)
-			}
+// alone reads a document that came through a pipe, and so has no URL.
+func (d document) alone(name string) source[item] {
+	return func(ctx context.Context, emit func(item)) error {
+		it := d.item(ctx, "")
+		if it.skip != nil {
+			return fmt.Errorf("cannot read %s: %w", name, it.skip)
 		}
+		emit(it)
+		return nil
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/forage/forage/extract"
@@ -28,16 +27,17 @@ func (in *Input) addURL(typed string) error {
 		return fmt.Errorf("%s is a URL, and this command reads files; crawl it, and name the crawl's folder", url)
 	}
 	in.urls = append(in.urls, typed)
-	in.sources = append(in.sources, source{name: url, items: func(ctx context.Context) iter.Seq2[item, error] {
-		return func(yield func(item, error) bool) {
-			it, err := fetchedPage(ctx, in.fetched, url)
-			if err != nil {
-				yield(item{}, fmt.Errorf("%s: %w", url, err))
-			} else if it.url == url || yield(item{url: url, redirect: it.url}, nil) {
-				yield(it, nil)
-			}
+	in.addSource(url, func(ctx context.Context, emit func(item)) error {
+		it, err := fetchedPage(ctx, in.fetched, url)
+		if err != nil {
+			return fmt.Errorf("%s: %w", url, err)
 		}
-	}})
+		if it.url != url {
+			emit(item{url: url, redirect: it.url})
+		}
+		emit(it)
+		return nil
+	})
 	return nil
 }
 

@@ -49,7 +49,7 @@ func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
 
 func (w *filesWriter) Write(row *Row) error {
 	// JSON is YAML, but for two characters.
-	file, opening := []byte("---\n"), 0
+	file := []byte("---\n")
 	for _, c := range w.columns {
 		if value := c.value(row); value != nil {
 			var err error
@@ -57,18 +57,34 @@ func (w *filesWriter) Write(row *Row) error {
 				return fmt.Errorf("field %s: %w", c.name, err)
 			}
 			file = append(file, '\n')
-			opening = cmp.Or(opening, len(file))
 		}
 	}
 	file = bytes.ReplaceAll(bytes.ReplaceAll(file, []byte("\ufffe"), []byte("\ufffd")), []byte("\uffff"), []byte("\ufffd"))
-	name := w.freeName(row.URL, file[:opening])
+	name := w.freeName(row.URL, urlLine(bytes.NewReader(file)))
 	return w.out.failure(w.put(name, append(file, "---\n\n"+row.Content+"\n"...)))
 }
 
 func (w *filesWriter) Close() error { return nil }
 
-// freeName takes the opening of the file, up to the end of its URL, by which an earlier copy is known.
-func (w *filesWriter) freeName(url string, opening []byte) string {
+// urlLine gives the line of front matter by which a writer's file is known, or "" for a file that opens otherwise.
+func urlLine(file io.Reader) string {
+	lines := bufio.NewScanner(file)
+	if lines.Scan() && lines.Text() == "---" && lines.Scan() {
+		return lines.Text()
+	}
+	return ""
+}
+
+func urlLineIn(folder *os.Root, name string) string {
+	file, err := folder.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	return urlLine(file)
+}
+
+func (w *filesWriter) freeName(url, line string) string {
 	stem := stemOf(url)
 	for try := 0; ; try++ {
 		name := stem
@@ -78,7 +94,7 @@ func (w *filesWriter) freeName(url string, opening []byte) string {
 			name += fmt.Sprintf("-%d", len(w.out.written)+try)
 		}
 		key := nameKey(name)
-		if !w.out.written[key] && w.mayWrite(name+".md", opening) {
+		if !w.out.written[key] && w.mayWrite(name+".md", line) {
 			w.out.written[key] = true
 			return name + ".md"
 		}
@@ -90,20 +106,9 @@ func nameKey(name string) uint64 { return xxhash.Sum64String(cases.Fold().String
 func hashSuffix(url string) string { return fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(url))) }
 
 // mayWrite is also true of a name that cannot be looked at, so that writing it tells why.
-func (w *filesWriter) mayWrite(name string, opening []byte) bool {
+func (w *filesWriter) mayWrite(name, line string) bool {
 	info, err := w.out.folder.Lstat(name)
-	if err != nil {
-		return true
-	}
-	if !info.Mode().IsRegular() {
-		return false
-	}
-	old, err := w.out.folder.Open(name)
-	if err != nil {
-		return false
-	}
-	defer old.Close()
-	return startsWith(bufio.NewReaderSize(old, len(opening)), string(opening))
+	return err != nil || info.Mode().IsRegular() && line != "" && urlLineIn(w.out.folder, name) == line
 }
 
 // put gives a file its name only once it is whole.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"iter"
 	"net/url"
 	"os"
 	"path"
@@ -44,7 +43,7 @@ func (in *Input) addDocuments(name string) error {
 	if in.options.ForWARC {
 		return fmt.Errorf("%s: %w", name, errNoResponse)
 	}
-	in.sources = append(in.sources, source{name: name, items: f.items})
+	in.addSource(name, f.items)
 	return nil
 }
 
@@ -67,34 +66,24 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 	return nil
 }
 
-func (f *folder) items(ctx context.Context) iter.Seq2[item, error] {
+func (f *folder) items(ctx context.Context, emit func(item)) error {
+	for range f.others {
+		emit(item{skip: errNotAPage})
+	}
 	base := strings.TrimSuffix(fileURL(f.dir), "/") + "/"
-	files := func(yield func(document, error) bool) {
-		for i := 0; i < len(f.files) && yield(f.files[i], nil); {
-			i++
+	files := func(_ context.Context, emit func(document)) error {
+		for _, file := range f.files {
+			emit(file)
 		}
+		return nil
 	}
-	return func(yield func(item, error) bool) {
-		for range f.others {
-			if !yield(item{skip: errNotAPage}, nil) {
-				return
-			}
+	read := func(d document) (item, error) { return f.item(ctx, base, d) }
+	return mapFrom(ctx, files, read, func(it item) {
+		for _, alias := range f.aliases(base, strings.TrimPrefix(it.url, base)) {
+			emit(item{url: alias, redirect: it.url})
 		}
-		for it, err := range Map(ctx, files, func(d document) (item, error) { return f.item(ctx, base, d) }) {
-			if err != nil {
-				yield(item{}, err)
-				return
-			}
-			for _, alias := range f.aliases(base, strings.TrimPrefix(it.url, base)) {
-				if !yield(item{url: alias, redirect: it.url}, nil) {
-					return
-				}
-			}
-			if !yield(it, nil) {
-				return
-			}
-		}
-	}
+		emit(it)
+	})
 }
 
 func (f *folder) item(ctx context.Context, base string, d document) (item, error) {

@@ -83,7 +83,7 @@ func excerpt(text string) string {
 func (g *graph) finish() {
 	g.aliases = map[store.ID][]string{}
 	for from, r := range g.redirects {
-		if end := store.IDOf(g.resolve(r.from)); end != from {
+		if end, _ := g.follow(from); end != from {
 			g.aliases[end] = append(g.aliases[end], r.from)
 		}
 	}
@@ -94,7 +94,8 @@ func (g *graph) finish() {
 	g.in = make([][]origin, len(g.pages))
 	for i, chunk := range g.found {
 		for _, e := range chunk {
-			if to, ok := g.follow(e.to); ok && to != int(e.page) {
+			end, _ := g.follow(e.to)
+			if to, ok := g.index[end]; ok && to != int(e.page) {
 				g.in[to] = append(g.in[to], e.origin)
 			}
 		}
@@ -109,45 +110,34 @@ func (g *graph) finish() {
 	}
 }
 
-// follow gives the index of the page that an id leads to.
-func (g *graph) follow(id store.ID) (int, bool) {
+// follow goes along the known redirects as far as a page, or their end, and gives the last one's target if there was
+// one. A loop ends where it began.
+func (g *graph) follow(id store.ID) (end store.ID, target string) {
+	end = id
 	for range maxRedirects + 1 {
-		if page, ok := g.index[id]; ok {
-			return page, true
+		next, redirects := g.redirects[end]
+		if _, isPage := g.index[end]; isPage || !redirects {
+			return end, target
 		}
-		next, ok := g.redirects[id]
-		if !ok {
-			break
-		}
-		id = store.IDOf(next.to)
+		end, target = store.IDOf(next.to), next.to
 	}
-	return 0, false
+	return id, ""
 }
 
-// find gives the URL of the page that a URL leads to.
-func (g *graph) find(url string) (string, bool) {
-	page, ok := g.follow(store.IDOf(url))
-	if !ok {
-		return "", false
-	}
-	return g.pages[page].url, true
+// find gives the page that a URL leads to.
+func (g *graph) find(url string) (id store.ID, ok bool) {
+	id, _ = g.follow(store.IDOf(url))
+	_, ok = g.index[id]
+	return id, ok
 }
 
 // resolve gives the end of a URL's known redirects, whether or not a page is there.
 func (g *graph) resolve(url string) string {
-	end := url
-	for range maxRedirects + 1 {
-		id := store.IDOf(end)
-		if page, ok := g.index[id]; ok {
-			return g.pages[page].url
-		}
-		next, ok := g.redirects[id]
-		if !ok {
-			return end
-		}
-		end = next.to
+	end, target := g.follow(store.IDOf(url))
+	if page, ok := g.index[end]; ok {
+		return g.pages[page].url
 	}
-	return url
+	return cmp.Or(target, url)
 }
 
 func (g *graph) inLinks(url string) []extract.InLink {

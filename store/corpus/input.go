@@ -48,11 +48,14 @@ const (
 // Input is the pages of some WARC files, crawls, folders of documents and files of records, taken as one.
 // It is not safe for concurrent use.
 type Input struct {
-	options Options
-	sources []source
-	closers []func() error
-	urls    []string // as typed, until they are fetched
-	fetched store.Records
+	options     Options
+	sources     []source[item]
+	names       instances  // of the sources
+	archives    []archive  // among them
+	crawlLabels []Labelled // the user's, in the crawls among them
+	closers     []func() error
+	urls        []string // as typed, until they are fetched
+	fetched     store.Records
 
 	// What the first pass learned, if there was need of one.
 	surveyed  bool
@@ -102,7 +105,7 @@ func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) it
 			return
 		}
 		pages := 0
-		for result, err := range Map(ctx, in.chosen(ctx), func(it item) (T, error) { return work(in.page(it)) }) {
+		for result, err := range Map(ctx, source[item](in.chosen).all(ctx), func(it item) (T, error) { return work(in.page(it)) }) {
 			if !yield(result, err) || err != nil {
 				return
 			}
@@ -127,98 +130,60 @@ func (in *Input) progress(pass Pass, pages int) {
 	}
 }
 
-// chosen yields the pages that were asked for, with their labels.
-func (in *Input) chosen(ctx context.Context) iter.Seq2[item, error] {
-	items := in.read(ctx)
-	if in.kept != nil {
-		items = func(yield func(item, error) bool) {
-			for _, it := range in.kept {
-				if !yield(it, nil) {
-					return
-				}
-			}
+// chosen emits the pages that were asked for, with their labels.
+func (in *Input) chosen(ctx context.Context, emit func(item)) error {
+	choose := func(it item) {
+		in.label(&it)
+		if it.redirect == "" && (it.Label != "" || !in.options.LabelledOnly) {
+			emit(it)
 		}
 	}
-	return func(yield func(item, error) bool) {
-		for it, err := range items {
-			if it.redirect != "" {
-				continue
-			}
-			in.label(&it)
-			if err == nil && in.options.LabelledOnly && it.Label == "" {
-				continue
-			}
-			if !yield(it, err) {
-				return
-			}
-		}
+	if in.kept == nil {
+		return in.read(ctx, choose)
 	}
+	for _, it := range in.kept {
+		choose(it)
+	}
+	return nil
 }
 
-// read is one pass over the sources. A fault in one is kept for the end, so that the others are still read.
-func (in *Input) read(ctx context.Context) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		in.skipped, in.damage = skipped{}, nil
-		spellings := spellings{}
-		pages := 0
-		for it, err := range in.items(ctx) {
-			switch {
-			case ctx.Err() != nil:
-				yield(item{}, ctx.Err())
-				return
-			case err != nil:
-				in.damage = errors.Join(in.damage, err)
-				continue
-			case it.skip != nil:
-				in.skipped.add(it.url, it.skip)
-				continue
-			case it.redirect == "":
-				pages++
-				in.skipped.noteTruncated(it)
+// read is one pass over the sources, and then over the revisit records, whose bodies may be in any of the archives.
+// A fault in a source is kept for the end, so that the others are still read.
+func (in *Input) read(ctx context.Context, emit func(item)) error {
+	in.skipped, in.damage = skipped{}, nil
+	var repeats revisits
+	spellings := spellings{}
+	pages := 0
+	take := func(it item) {
+		switch {
+		case it.revisit != nil:
+			repeats.hold(*it.revisit)
+		case errors.Is(it.skip, errNotAPage):
+			in.skipped.others++
+		case it.skip != nil:
+			in.skipped.unreadable.add(fmt.Sprintf("%s (%v)", it.url, it.skip))
+		case it.redirect != "":
+			emit(it)
+		default:
+			pages++
+			if it.truncated {
+				in.skipped.truncated.add(it.url)
 			}
 			it.Label = spellings.first(it.Label)
-			if !yield(it, nil) {
-				return
-			}
-		}
-		if pages == 0 && len(in.sources) > 0 {
-			yield(item{}, cmp.Or(in.damage, in.noPages()))
+			emit(it)
 		}
 	}
-}
-
-// items yields those of each source in turn, and then the revisit records, whose bodies may be in any of the archives.
-func (in *Input) items(ctx context.Context) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		var archives []archive
-		var repeats revisits
-		for _, source := range in.sources {
-			if source.archive != nil {
-				archives = append(archives, *source.archive)
-			}
-			for it, err := range source.items(ctx) {
-				if it.revisit != nil {
-					repeats.hold(*it.revisit)
-				} else if !yield(it, err) {
-					return
-				}
-			}
-		}
-		for c := range repeats.resolve(archives) {
-			if !yield(c.item(ctx), nil) {
-				return
-			}
+	for i := 0; i < len(in.sources) && ctx.Err() == nil; i++ {
+		if err := in.sources[i](ctx, take); err != nil {
+			in.damage = errors.Join(in.damage, err)
 		}
 	}
-}
-
-func (in *Input) noPages() error {
-	var names []string
-	for _, source := range in.sources {
-		names = append(names, source.name)
+	repeats.resolve(ctx, in.archives, func(c Capture) { take(c.item(ctx)) })
+	if pages == 0 && len(in.sources) > 0 {
+		summary := "there are no pages in " + in.names.String()
+		return cmp.Or(ctx.Err(), in.damage, errors.New(strings.Join(append([]string{summary}, in.skipped.notices()...), "; ")))
 	}
-	summary := "there are no pages in " + some(names, len(names))
-	return errors.New(strings.Join(append([]string{summary}, in.skipped.notices()...), "; "))
+	return ctx.Err()
 }
 
 // page completes an item.
@@ -246,24 +211,34 @@ func (in *Input) Notices() []string {
 	return append(notices, in.skipped.notices()...)
 }
 
-// shown is how many things of a kind a message names.
-const shown = 5
+// instances counts the things of one kind, and keeps the first few for a message to name.
+type instances struct {
+	count int
+	first []string
+}
 
-// some lists the first few of total things.
-func some(things []string, total int) string {
-	list := strings.Join(things[:min(len(things), shown)], ", ")
-	if total > shown {
-		list += fmt.Sprintf(" and %d more", total-shown)
+func (s *instances) add(thing string) {
+	const shown = 5
+	s.count++
+	if s.count <= shown {
+		s.first = append(s.first, thing)
+	}
+}
+
+func (s *instances) String() string {
+	list := strings.Join(s.first, ", ")
+	if s.count > len(s.first) {
+		list += fmt.Sprintf(" and %d more", s.count-len(s.first))
 	}
 	return list
 }
 
 func someURLs(labels []Labelled) string {
-	var urls []string
-	for _, label := range labels[:min(len(labels), shown)] {
-		urls = append(urls, label.URL)
+	var urls instances
+	for _, label := range labels {
+		urls.add(label.URL)
 	}
-	return some(urls, len(labels))
+	return urls.String()
 }
 
 var errNotAPage = errors.New("not a page")
@@ -271,30 +246,8 @@ var errNotAPage = errors.New("not a page")
 // skipped counts what an input holds beside pages.
 type skipped struct {
 	others     int
-	unreadable int
-	examples   []string // of the unreadable
-
-	truncated     int // pages that were read as far as they go
-	truncatedURLs []string
-}
-
-func (s *skipped) add(url string, why error) {
-	if errors.Is(why, errNotAPage) {
-		s.others++
-		return
-	}
-	if s.unreadable++; s.unreadable <= shown {
-		s.examples = append(s.examples, fmt.Sprintf("%s (%v)", url, why))
-	}
-}
-
-func (s *skipped) noteTruncated(it item) {
-	if !it.truncated {
-		return
-	}
-	if s.truncated++; s.truncated <= shown {
-		s.truncatedURLs = append(s.truncatedURLs, it.url)
-	}
+	unreadable instances
+	truncated  instances // pages that were read as far as they go
 }
 
 func (s *skipped) notices() []string {
@@ -302,11 +255,11 @@ func (s *skipped) notices() []string {
 	if s.others > 0 {
 		notices = append(notices, fmt.Sprintf("Passed over as no pages (errors, images, scripts and the like): %d", s.others))
 	}
-	if s.unreadable > 0 {
-		notices = append(notices, fmt.Sprintf("Could not read %d: %s", s.unreadable, some(s.examples, s.unreadable)))
+	if s.unreadable.count > 0 {
+		notices = append(notices, fmt.Sprintf("Could not read %d: %s", s.unreadable.count, &s.unreadable))
 	}
-	if s.truncated > 0 {
-		notices = append(notices, fmt.Sprintf("The archive holds only the start of %d: %s", s.truncated, some(s.truncatedURLs, s.truncated)))
+	if s.truncated.count > 0 {
+		notices = append(notices, fmt.Sprintf("The archive holds only the start of %d: %s", s.truncated.count, &s.truncated))
 	}
 	return notices
 }

@@ -60,8 +60,6 @@ func readLabelFile(path string, several bool) ([]Labelled, error) {
 	return readRows(f, several)
 }
 
-func readLabels(f *textFile) ([]Labelled, error) { return readRows(f, false) }
-
 func readRows(f *textFile, several bool) ([]Labelled, error) {
 	entries, err := f.entries("url", "label")
 	if err != nil {

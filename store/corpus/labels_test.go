@@ -14,7 +14,7 @@ func labelsOf(content string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := readLabels(f)
+	rows, err := readRows(f, false)
 	var lines []string
 	for _, row := range rows {
 		lines = append(lines, row.URL+" "+row.Label)

@@ -1,10 +1,8 @@
 package corpus
 
 import (
-	"bufio"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"strings"
 )
 
@@ -44,7 +42,10 @@ func (f *File) Prune(owned func(url string) (bool, error)) (removed int, err err
 		if err != nil || !isPage || !entry.Type().IsRegular() || f.written[nameKey(stem)] {
 			return err
 		}
-		url := urlInFrontMatter(f.folder, name)
+		var url string
+		if quoted, ok := strings.CutPrefix(urlLineIn(f.folder, name), "url: "); ok {
+			_ = json.Unmarshal([]byte(quoted), &url) // It stays empty if this fails.
+		}
 		if url == "" || stem != stemOf(url) && stem != stemOf(url)+hashSuffix(url) {
 			return nil
 		}
@@ -55,22 +56,4 @@ func (f *File) Prune(owned func(url string) (bool, error)) (removed int, err err
 		return f.folder.Remove(name)
 	})
 	return removed, f.failure(err)
-}
-
-// urlInFrontMatter gives "" for a file that does not open as a writer's would.
-func urlInFrontMatter(folder *os.Root, name string) (url string) {
-	file, err := folder.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	lines := bufio.NewScanner(file)
-	if !lines.Scan() || lines.Text() != "---" || !lines.Scan() {
-		return ""
-	}
-	quoted, ok := strings.CutPrefix(lines.Text(), "url: ")
-	if !ok || json.Unmarshal([]byte(quoted), &url) != nil {
-		return ""
-	}
-	return url
 }

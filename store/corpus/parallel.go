@@ -41,6 +41,39 @@ func Map[A, B any](ctx context.Context, items iter.Seq2[A, error], work func(A) 
 	}
 }
 
+// A source gives each of its items to emit. It returns at its end, at an error, or soon after ctx is done.
+type source[T any] func(ctx context.Context, emit func(T)) error
+
+// all yields the items, and last the error if there is one. Leaving the loop cancels the reading.
+func (read source[T]) all(ctx context.Context) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		wanted := true
+		err := read(ctx, func(item T) {
+			if wanted && !yield(item, nil) {
+				wanted = false
+				cancel()
+			}
+		})
+		if wanted && err != nil {
+			var none T
+			yield(none, err)
+		}
+	}
+}
+
+// mapFrom is Map from a source to a function.
+func mapFrom[A, B any](ctx context.Context, read source[A], work func(A) (B, error), emit func(B)) error {
+	for result, err := range Map(ctx, read.all(ctx), work) {
+		if err != nil {
+			return err
+		}
+		emit(result)
+	}
+	return nil
+}
+
 // jobsPerWorker lets the others work on while one page takes long.
 const jobsPerWorker = 8
 

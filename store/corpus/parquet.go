@@ -58,19 +58,10 @@ func parquetType(k kind) (goType reflect.Type, annotation string) {
 	case kindScores:
 		return reflect.TypeFor[map[string]float64](), ""
 	case kindComponents:
-		return reflect.TypeFor[parquetComponents](), ""
+		return reflect.TypeFor[extract.Components](), ""
 	default:
 		return reflect.TypeFor[*string](), ""
 	}
-}
-
-type parquetComponents struct {
-	URL      map[string]int `parquet:"url"`
-	Anchor   map[string]int `parquet:"anchor"`
-	Title    map[string]int `parquet:"title"`
-	Text     map[string]int `parquet:"text"`
-	InLinks  map[string]int `parquet:"in_links"`
-	OutLinks map[string]int `parquet:"out_links"`
 }
 
 func (p *parquetWriter[R]) Write(row *R) error {
@@ -83,8 +74,6 @@ func (p *parquetWriter[R]) Write(row *R) error {
 		case string:
 			value = strings.ToValidUTF8(v, "\uFFFD") // readers refuse a whole file for one bad byte
 			p.text += len(v)
-		case extract.Components:
-			value = parquetComponents(v)
 		}
 		field := record.Elem().Field(i)
 		if field.Kind() == reflect.Pointer {

@@ -1,8 +1,8 @@
 package corpus
 
 import (
+	"context"
 	"errors"
-	"iter"
 	"net/http"
 	"strconv"
 
@@ -36,11 +36,8 @@ func namesOfOriginal(header http.Header, ownURL string) []string {
 	return []string{id, digest, url + " " + date}
 }
 
-// hold takes a capture that lacks its body, and reports whether it was one.
-func (r *revisits) hold(c Capture) bool {
-	if !c.lacksBody {
-		return false
-	}
+// hold takes a capture that lacks its body.
+func (r *revisits) hold(c Capture) {
 	if r.waiting == nil {
 		r.waiting = map[string][]*Capture{}
 	}
@@ -50,30 +47,28 @@ func (r *revisits) hold(c Capture) bool {
 			r.waiting[name] = append(r.waiting[name], &c)
 		}
 	}
-	return true
 }
 
-// resolve reads the archives again, and yields each held capture with its body, or else with an Err.
-func (r *revisits) resolve(archives []archive) iter.Seq[Capture] {
-	return func(yield func(Capture) bool) {
-		left := len(r.held)
-		for i := 0; i < len(archives) && left > 0; i++ {
-			for original, err := range archives[i].captures() {
-				if err != nil || left == 0 { // The first reading has reported it.
-					break
-				}
-				for _, c := range r.take(original) {
-					left--
-					if !yield(c.with(original)) {
-						return
-					}
-				}
+// resolve reads the archives again, and emits each held capture with its body, or else with an Err.
+func (r *revisits) resolve(ctx context.Context, archives []archive, emit func(Capture)) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	left := len(r.held)
+	for i := 0; i < len(archives) && left > 0; i++ {
+		_ = archives[i].captures(ctx, func(original Capture) { // The first reading has reported any error.
+			for _, c := range r.take(original) {
+				emit(c.with(original))
+				left--
 			}
-		}
-		for _, c := range r.held {
-			if c.Err = errNoOriginal; c.lacksBody && !yield(*c) {
-				return
+			if left == 0 {
+				stop()
 			}
+		})
+	}
+	for _, c := range r.held {
+		if c.lacksBody {
+			c.Err = errNoOriginal
+			emit(*c)
 		}
 	}
 }

@@ -19,12 +19,10 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// source is one INPUT. Its items can be read again and again; an error is the last of them.
-type source struct {
-	name    string
-	items   func(context.Context) iter.Seq2[item, error]
-	labels  []Labelled // a crawl's user labels
-	archive *archive   // if it is one
+// addSource adds one INPUT, whose items can be read again and again.
+func (in *Input) addSource(name string, read source[item]) {
+	in.names.add(name)
+	in.sources = append(in.sources, read)
 }
 
 // item is what a source holds: a page that may not be parsed yet, a redirect, or something to pass over.
@@ -125,35 +123,27 @@ func (in *Input) addPipe(name string, r io.Reader) error {
 
 // addFile adds an archive, records, or a document that came through a pipe.
 func (in *Input) addFile(name, path string) error {
-	added := source{name: name}
-	err := withContent(name, path, func(r *bufio.Reader) error {
-		if startsWith(r, warcMagic) {
-			added.archive = &archive{name, path}
-			added.items = added.archive.items
-			return nil
-		}
-		switch {
+	return withContent(name, path, func(r *bufio.Reader) (err error) {
+		switch mediaType := typeByContent(r, ""); {
+		case startsWith(r, warcMagic):
+			in.archives = append(in.archives, archive{name, path})
+			in.addSource(name, archive{name, path}.items)
 		case startsWith(r, "PAR1"):
-			return fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
+			err = fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
 		case in.options.ForWARC:
-			return fmt.Errorf("%s: %w", name, errNoResponse)
+			err = fmt.Errorf("%s: %w", name, errNoResponse)
+		case mediaType != "":
+			in.addSource(name, document{path, mediaType}.alone(name))
+		default:
+			in.addSource(name, recordsIn(name, path))
+			_, _, err = openRecords(r, name)
 		}
-		if mediaType := typeByContent(r, ""); mediaType != "" {
-			added.items = document{path, mediaType}.alone(name)
-			return nil
-		}
-		added.items = recordsIn(name, path)
-		_, err := readRecords(r, name)
 		return err
 	})
-	if err == nil {
-		in.sources = append(in.sources, added)
-	}
-	return err
 }
 
-func (a *archive) items(ctx context.Context) iter.Seq2[item, error] {
-	return Map(ctx, a.captures(), func(c Capture) (item, error) { return c.item(ctx), nil })
+func (a archive) items(ctx context.Context, emit func(item)) error {
+	return mapFrom(ctx, a.captures, func(c Capture) (item, error) { return c.item(ctx), nil }, emit)
 }
 
 func (c Capture) item(ctx context.Context) item {
@@ -188,55 +178,45 @@ func (it *item) convert(ctx context.Context, reader *readers.Reader) error {
 	return err
 }
 
-func recordsIn(name, path string) func(context.Context) iter.Seq2[item, error] {
-	return func(context.Context) iter.Seq2[item, error] {
-		return func(yield func(item, error) bool) {
-			err := withContent(name, path, func(r *bufio.Reader) error {
-				items, err := readRecords(r, name)
-				if err == nil {
-					items(yield)
-				}
-				return err
-			})
-			if err != nil {
-				yield(item{}, err)
-			}
-		}
+func recordsIn(name, path string) source[item] {
+	return func(ctx context.Context, emit func(item)) error {
+		return withContent(name, path, func(r *bufio.Reader) error { return readRecords(ctx, r, name, emit) })
 	}
 }
 
-func readRecords(r *bufio.Reader, name string) (iter.Seq2[item, error], error) {
-	text, err := openText(r, name)
+func openRecords(r *bufio.Reader, name string) (*textFile, iter.Seq2[int, entry], error) {
+	f, err := openText(r, name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	entries, err := text.entries("text")
+	entries, err := f.entries("text")
 	if err != nil {
-		return nil, fmt.Errorf("%w (an input is a WARC file, a crawl's folder, HTML or PDF files, or records with text)", err)
+		return nil, nil, fmt.Errorf("%w (an input is a WARC file, a crawl's folder, HTML or PDF files, or records with text)", err)
 	}
-	return recordItems(text, entries), nil
+	return f, entries, nil
 }
 
-func recordItems(f *textFile, entries iter.Seq2[int, entry]) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		for line, e := range entries {
-			it, err := parseRecord(e)
-			if err != nil {
-				f.fault(line, err)
-				continue
-			}
-			// A label file adds https:// to a URL that has no scheme, and must still find this record.
-			if typed, err := ParseURL(it.url); err == nil && typed != it.url && !yield(item{url: typed, redirect: it.url}, nil) {
-				return
-			}
-			if !yield(it, nil) {
-				return
-			}
-		}
-		if err := f.err(); err != nil {
-			yield(item{}, err)
-		}
+func readRecords(ctx context.Context, r *bufio.Reader, name string, emit func(item)) error {
+	f, entries, err := openRecords(r, name)
+	if err != nil {
+		return err
 	}
+	for line, e := range entries {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		it, err := parseRecord(e)
+		if err != nil {
+			f.fault(line, err)
+			continue
+		}
+		// A label file adds https:// to a URL that has no scheme, and must still find this record.
+		if typed, err := ParseURL(it.url); err == nil && typed != it.url {
+			emit(item{url: typed, redirect: it.url})
+		}
+		emit(it)
+	}
+	return f.err()
 }
 
 // parseRecord also reads back the fields of an export. They are extras, so one that is not Forage's is left alone.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/forage/forage/store"
@@ -17,9 +16,7 @@ const keepBytes = 192 << 20
 func (in *Input) survey(ctx context.Context) error {
 	labels := in.options.Labels
 	if len(labels) == 0 {
-		for _, source := range in.sources {
-			labels = append(slices.Clip(labels), source.labels...)
-		}
+		labels = in.crawlLabels
 	}
 	if in.surveyed || !in.options.InLinks && !in.options.Templates && len(labels) == 0 {
 		return nil
@@ -28,13 +25,10 @@ func (in *Input) survey(ctx context.Context) error {
 	in.graph = newGraph()
 	var kept []item
 	pages, size := 0, 0
-	for it, err := range Map(ctx, in.read(ctx), in.parseForSurvey) {
-		if err != nil {
-			return err
-		}
+	err := mapFrom(ctx, in.read, in.parseForSurvey, func(it item) {
 		if it.redirect != "" {
 			in.graph.addRedirect(it.url, it.redirect)
-			continue
+			return
 		}
 		in.learn(it)
 		if size += it.size(); size <= keepBytes {
@@ -44,6 +38,9 @@ func (in *Input) survey(ctx context.Context) error {
 		}
 		pages++
 		in.progress(PassLinks, pages)
+	})
+	if err != nil {
+		return err
 	}
 	in.graph.finish()
 	if err := in.matchLabels(labels); err != nil {
@@ -81,15 +78,14 @@ func (in *Input) matchLabels(labels []Labelled) error {
 	in.labels = make(map[store.ID]Labelled, len(labels))
 	var unmatched []Labelled
 	for _, label := range labels {
-		url, ok := in.graph.find(label.URL)
+		id, ok := in.graph.find(label.URL)
 		if rest, secure := strings.CutPrefix(label.URL, "https://"); !ok && secure && label.anyScheme {
-			url, ok = in.graph.find("http://" + rest)
+			id, ok = in.graph.find("http://" + rest)
 		}
 		if !ok {
 			unmatched = append(unmatched, label)
 			continue
 		}
-		id := store.IDOf(url)
 		if _, taken := in.labels[id]; !taken || id == store.IDOf(label.URL) {
 			in.labels[id] = label
 		}

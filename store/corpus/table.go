@@ -22,7 +22,7 @@ func (f *textFile) entries(required ...string) (iter.Seq2[int, entry], error) {
 		if bytes.HasPrefix(bytes.TrimSpace(f.head), []byte("[")) {
 			return nil, fmt.Errorf("%s is a JSON array; write one object a line, as `jq -c '.[]'` does", f.name)
 		}
-		return f.jsonEntries(), nil
+		return f.jsonEntries, nil
 	}
 	t, ok := findTable(f.head, required)
 	if !ok {
@@ -41,15 +41,13 @@ func (f *textFile) entries(required ...string) (iter.Seq2[int, entry], error) {
 	return f.tableEntries(t), nil
 }
 
-func (f *textFile) jsonEntries() iter.Seq2[int, entry] {
-	return func(yield func(int, entry) bool) {
-		for n, line := range f.lines() {
-			e, err := parseJSONEntry(line)
-			if err != nil {
-				f.fault(n, err)
-			} else if !yield(n, e) {
-				return
-			}
+func (f *textFile) jsonEntries(yield func(int, entry) bool) {
+	for n, line := range f.lines {
+		e, err := parseJSONEntry(line)
+		if err != nil {
+			f.fault(n, err)
+		} else if !yield(n, e) {
+			return
 		}
 	}
 }

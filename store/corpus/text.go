@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -73,24 +72,22 @@ func (f *textFile) isJSON() bool {
 }
 
 // lines yields each line that is neither blank nor a comment, trimmed, with its number.
-func (f *textFile) lines() iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for n := 1; ; n++ {
-			raw, err := readLine(f.r, maxBody)
-			if err != nil && !errors.Is(err, io.EOF) {
-				f.broke(n, err)
-				return
-			}
-			switch line := bytes.TrimSpace(raw); {
-			case len(line) == 0 || line[0] == '#':
-			case !utf8.Valid(line):
-				f.fault(n, errNotUTF8)
-			case !yield(n, string(line)):
-				return
-			}
-			if err != nil {
-				return
-			}
+func (f *textFile) lines(yield func(int, string) bool) {
+	for n := 1; ; n++ {
+		raw, err := readLine(f.r, maxBody)
+		if err != nil && !errors.Is(err, io.EOF) {
+			f.broke(n, err)
+			return
+		}
+		switch line := bytes.TrimSpace(raw); {
+		case len(line) == 0 || line[0] == '#':
+		case !utf8.Valid(line):
+			f.fault(n, errNotUTF8)
+		case !yield(n, string(line)):
+			return
+		}
+		if err != nil {
+			return
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +59,7 @@ func readURLs(r io.Reader, name string, take func(url string, e entry) error) er
 	if err != nil {
 		return err
 	}
-	entries := f.listEntries()
+	entries := f.listEntries
 	// Under a lone url header the rest is a list, where a comma belongs to the URL.
 	if t, ok := findTable(f.head, []string{"url"}); f.isJSON() || ok && len(t.columns) > 1 {
 		if entries, err = f.entries("url"); err != nil {
@@ -80,22 +79,20 @@ func readURLs(r io.Reader, name string, take func(url string, e entry) error) er
 }
 
 // listEntries reads one URL a line. A header, and a title above a header, are passed over.
-func (f *textFile) listEntries() iter.Seq2[int, entry] {
-	return func(yield func(int, entry) bool) {
-		t, _ := findTable(f.head, []string{"url"})
-		for n, line := range f.lines() {
-			words := strings.Fields(line)
-			if i := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); i >= 0 {
-				words = words[:i]
-			}
-			url := strings.Trim(strings.TrimRight(strings.Join(words, " "), ",; "), `"'<>`)
-			switch {
-			case url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://"):
-			case strings.Contains(url, " "):
-				f.fault(n, errors.New("this is not one URL; write one a line, with %20 for a space, and start a title with #"))
-			case !yield(n, entry{"url": url}):
-				return
-			}
+func (f *textFile) listEntries(yield func(int, entry) bool) {
+	t, _ := findTable(f.head, []string{"url"})
+	for n, line := range f.lines {
+		words := strings.Fields(line)
+		if i := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); i >= 0 {
+			words = words[:i]
+		}
+		url := strings.Trim(strings.TrimRight(strings.Join(words, " "), ",; "), `"'<>`)
+		switch {
+		case url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://"):
+		case strings.Contains(url, " "):
+			f.fault(n, errors.New("this is not one URL; write one a line, with %20 for a space, and start a title with #"))
+		case !yield(n, entry{"url": url}):
+			return
 		}
 	}
 }

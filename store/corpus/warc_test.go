@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/flate"
 	"compress/zlib"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,13 +22,8 @@ func captures(content string) (urls []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for c, err := range readCaptures(r, "a.warc") {
-		if err != nil {
-			return urls, err
-		}
-		urls = append(urls, c.URL)
-	}
-	return urls, nil
+	err = readCaptures(context.Background(), r, "a.warc", func(c Capture) { urls = append(urls, c.URL) })
+	return urls, err
 }
 
 func TestResponsesAreDecoded(t *testing.T) {
@@ -129,11 +125,11 @@ func FuzzReadWARC(f *testing.F) {
 	f.Add(record("response", "http://a.test/", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Encoding: br\r\n\r\n1\r\na\r\n0\r\n\r\n"))
 	f.Add("WARC/1.1\r\nContent-Length: 99999999999999\r\n\r\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		for c, err := range readCaptures(bufio.NewReader(strings.NewReader(content)), "a.warc") {
-			if err == nil && (!strings.HasPrefix(c.URL, "http") || (c.Err == nil) == (c.Response.Status == 0)) {
+		_ = readCaptures(t.Context(), bufio.NewReader(strings.NewReader(content)), "a.warc", func(c Capture) {
+			if !strings.HasPrefix(c.URL, "http") || (c.Err == nil) == (c.Response.Status == 0) {
 				t.Fatalf("capture %+v", c)
 			}
-		}
+		})
 	})
 }
 

@@ -93,7 +93,7 @@ func TestParquetHasTypedColumns(t *testing.T) {
 		Depth      *int64             `parquet:"depth"`
 		FetchedAt  *int64             `parquet:"fetched_at,timestamp(millisecond)"`
 		OutLinks   []string           `parquet:"out_links,list"`
-		Components parquetComponents  `parquet:"components"`
+		Components extract.Components `parquet:"components"`
 	}
 	fields := ExportFields()
 	fields.Components = true

@@ -8,14 +8,10 @@ const bayesSmoothing = 0.01
 
 // newBayes fits multinomial naive Bayes, whose log-probabilities are linear in a page's vector.
 func newBayes(d *dataset, pages []int) *linear {
-	l := &linear{weights: make([]Dense, d.labels), biases: make([]float32, d.labels)}
-	for class := range l.weights {
-		l.weights[class] = make(Dense, d.columns)
-	}
-	sizes := make([]float64, d.labels)
+	l := newLinear(d.labels, d.columns)
+	sizes, _ := d.classSizes(pages)
 	for _, page := range pages {
 		l.weights[d.classes[page]].Add(d.vectors[page], d.weights[page])
-		sizes[d.classes[page]] += d.weights[page]
 	}
 	for class, masses := range l.weights {
 		total := 0.0

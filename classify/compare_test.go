@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/forage/forage/extract"
 )
 
@@ -55,7 +57,7 @@ func BenchmarkBesideLIBLINEAR(b *testing.B) {
 	var accuracy float64
 	_, err = fmt.Sscanf(string(output), "Accuracy = %f", &accuracy)
 	check(b, err)
-	right := where(upTo(len(test)), func(i int) bool { return m.labels[argmax(m.Predict(test[i].Terms))] == test[i].Label })
+	right := where(upTo(len(test)), func(i int) bool { return m.labels[floats.MaxIdx(m.Predict(test[i].Terms))] == test[i].Label })
 	b.ReportMetric(ours.Seconds()*1000, "ours-ms")
 	b.ReportMetric((theirs-files).Seconds()*1000, "liblinear-ms")
 	b.ReportMetric(100*share(len(right), len(test)), "ours-%")

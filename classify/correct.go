@@ -92,14 +92,6 @@ func (m *Model) widened(labels []string) *Model {
 	return &next
 }
 
-func newLinear(labels, columns int) *linear {
-	l := &linear{weights: make([]Dense, labels), biases: make([]float32, labels)}
-	for class := range l.weights {
-		l.weights[class] = make(Dense, columns)
-	}
-	return l
-}
-
 // logits are the inputs of a corrected model's softmax.
 func (m *Model) logits(v Vector) []float64 {
 	logits, first := make([]float64, len(m.labels)), m.firstOpinion(v, len(m.correction.first))

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/forage/forage/extract"
 )
 
@@ -47,7 +49,7 @@ func TestEveryMethodLearnsANewLabelAndKeepsTheRest(t *testing.T) {
 		again, err := loaded.Correct(t.Context(), []Example{{Label: "0"}}, nil)
 		check(t, err)
 		page := test[0].Terms
-		if !slices.Equal(loaded.Predict(page), corrected.Predict(page)) || argmax(again.Predict(page)) != 1+argmax(loaded.Predict(page)) {
+		if !slices.Equal(loaded.Predict(page), corrected.Predict(page)) || floats.MaxIdx(again.Predict(page)) != 1+floats.MaxIdx(loaded.Predict(page)) {
 			t.Errorf("%s: %v became %v in a file, and then %v", method, corrected.Predict(page), loaded.Predict(page), again.Predict(page))
 		}
 		if terms := loaded.Explain(page, "a"); len(terms) == 0 || terms[0].Weight <= 0 {

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Split holds some examples out of training, to test on them.
@@ -111,7 +113,7 @@ func (s Split) Try(ctx context.Context, examples []Example, o Options) (Trial, e
 	return t, parallel(ctx, len(s.Test), func(i int) {
 		e := examples[s.Test[i]]
 		probabilities := m.Predict(e.Terms)
-		best := argmax(probabilities)
+		best := floats.MaxIdx(probabilities)
 		t.Outcomes[i] = Outcome{e.Label, m.labels[best], probabilities[best]}
 	})
 }

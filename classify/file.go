@@ -128,7 +128,7 @@ func Unmarshal(file []byte) (*Model, error) {
 	}
 	return &Model{
 		options: o, labels: h.Labels, targets: h.Targets, stats: h.Stats, calibration: h.Calibration, scorer: s, correction: c,
-		analyzer: extract.NewAnalyzer(rules), weighting: newWeighting(terms, rarity, o), scratch: newScratch(),
+		analyzer: extract.NewAnalyzer(rules), weighting: newWeighting(terms, rarity, o),
 	}, nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/forage/forage/extract"
 )
 
@@ -66,7 +68,7 @@ func measure(m *Model, examples []Example) Report {
 	var outcomes []Outcome
 	for _, e := range examples {
 		p := m.Predict(e.Terms)
-		outcomes = append(outcomes, Outcome{e.Label, m.Labels()[argmax(p)], slices.Max(p)})
+		outcomes = append(outcomes, Outcome{e.Label, m.Labels()[floats.MaxIdx(p)], slices.Max(p)})
 	}
 	return Measure(outcomes)
 }

@@ -6,6 +6,14 @@ type linear struct {
 	biases  []float32
 }
 
+func newLinear(labels, columns int) *linear {
+	l := &linear{weights: make([]Dense, labels), biases: make([]float32, labels)}
+	for class := range l.weights {
+		l.weights[class] = make(Dense, columns)
+	}
+	return l
+}
+
 func (l *linear) score(v Vector, scores []float64) {
 	for class, w := range l.weights {
 		scores[class] = w.Dot(v) + float64(l.biases[class])

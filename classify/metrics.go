@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // calibrationBins is the number of equal ranges of confidence that the calibration error is measured in.
@@ -121,7 +123,7 @@ func MeasureClusters(clusters []Cluster, labels []string) ClusterReport {
 			class, _ := slices.BinarySearch(names, labels[page])
 			table[c][class]++
 		}
-		commonest := argmax(table[c])
+		commonest := floats.MaxIdx(table[c])
 		for _, page := range members {
 			r.Labels[c] = names[commonest]
 			outcomes = append(outcomes, Outcome{Truth: labels[page], Guess: r.Labels[c]})

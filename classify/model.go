@@ -25,7 +25,6 @@ type Model struct {
 	scorer      scorer
 	calibration calibration
 	correction  *correction // nil unless Correct made the model
-	scratch     *sync.Pool  // of *Vector
 }
 
 // Stats are the sizes of a training set before and after reduction.
@@ -43,7 +42,7 @@ type Contribution struct {
 	Weight float64
 }
 
-func newScratch() *sync.Pool { return &sync.Pool{New: func() any { return new(Vector) }} }
+var spareVectors = sync.Pool{New: func() any { return new(Vector) }}
 
 // Labels are the labels that the model tells apart, sorted.
 func (m *Model) Labels() []string { return m.labels }
@@ -69,8 +68,8 @@ func (m *Model) Analyzer() *extract.Analyzer { return m.analyzer }
 
 // Predict gives the probability of each label, in the order of Labels. They sum to 1.
 func (m *Model) Predict(page extract.Terms) []float64 {
-	v := m.scratch.Get().(*Vector)
-	defer m.scratch.Put(v)
+	v := spareVectors.Get().(*Vector)
+	defer spareVectors.Put(v)
 	*v = m.weighting.vectorIn(*v, page)
 	if m.correction == nil {
 		return m.firstOpinion(*v, len(m.labels))

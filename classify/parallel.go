@@ -42,14 +42,3 @@ func where(all []int, pass func(int) bool) []int {
 	}
 	return some
 }
-
-// argmax is the place of the first of the greatest values.
-func argmax(values []float64) int {
-	best := 0
-	for i, v := range values {
-		if v > values[best] {
-			best = i
-		}
-	}
-	return best
-}

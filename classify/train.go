@@ -71,7 +71,7 @@ func Train(ctx context.Context, examples []Example, o Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{options: o, analyzer: analyzer, scratch: newScratch()}
+	m := &Model{options: o, analyzer: analyzer}
 	if m.labels, err = labelsOf(examples); err != nil {
 		return nil, err
 	}

@@ -7,19 +7,6 @@ type Vector struct {
 	Values  []float32
 }
 
-// Similarity is the tensor similarity of two pages. To compare one page with many, add it to a Dense.
-func Similarity(a, b Vector) float64 {
-	values := make(map[int32]float32, len(a.Columns))
-	for i, column := range a.Columns {
-		values[column] = a.Values[i]
-	}
-	sum := 0.0
-	for i, column := range b.Columns {
-		sum += float64(values[column]) * float64(b.Values[i])
-	}
-	return sum
-}
-
 func (v Vector) squaredLength() float64 {
 	sum := 0.0
 	for _, x := range v.Values {

@@ -9,6 +9,12 @@ import (
 	"github.com/forage/forage/extract"
 )
 
+func dot(w *Weighting, a, b Vector) float64 {
+	dense := make(Dense, w.Len())
+	dense.Add(a, 1)
+	return dense.Dot(b)
+}
+
 func TestSimilarityIsTheSumOfCosines(t *testing.T) {
 	o := Options{Features: FeaturesPaper}
 	analyzer, _ := o.Analyzer()
@@ -19,7 +25,7 @@ func TestSimilarityIsTheSumOfCosines(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return Similarity(w.Vector(a), w.Vector(b))
+		return dot(w, w.Vector(a), w.Vector(b))
 	}
 	rare := 1 + math.Log(1.5) // the IDF of a term on one page of the two; wax, on both, has 1
 	expectNear(t, "a page with itself", similarity(o, sample[0], sample[0]), 2)
@@ -45,7 +51,7 @@ func TestTrainingAndPredictingWeighAlike(t *testing.T) {
 		}
 		for page, trained := range d.vectors[:10] {
 			v := m.weighting.Vector(examples[page].Terms)
-			expectNear(t, name+": squared distance", v.squaredLength()+d.squares[page]-2*Similarity(v, trained), 0)
+			expectNear(t, name+": squared distance", v.squaredLength()+d.squares[page]-2*dot(m.weighting, v, trained), 0)
 		}
 	}
 }

@@ -49,27 +49,39 @@ func (b Block) Component() Component { return blocks[b].component }
 
 func (b Block) String() string { return blocks[b].name }
 
+// IsProse reports whether the block holds words that the page itself shows.
+func (b Block) IsProse() bool { return b <= BlockAnchors }
+
+// Weight is the squared length that the recipe gives a block: its share in the similarity of two pages.
+func (r Rules) Weight(b Block) float64 {
+	if r.Paper {
+		return 1
+	}
+	return blocks[b].weight
+}
+
 var blocks = [NumBlocks]struct {
 	name      string
 	component Component
+	weight    float64 // Models do not store it, so a change needs a new rulesVersion.
 }{
-	BlockText:       {"text", ComponentText},
-	BlockLead:       {"first words", ComponentText},
-	BlockTitle:      {"title", ComponentTitle},
-	BlockName:       {"title alone", ComponentTitle},
-	BlockAnchors:    {"anchors", ComponentAnchor},
-	BlockURL:        {"URL", ComponentURL},
-	BlockPath:       {"path", ComponentURL},
-	BlockShape:      {"path shape", ComponentURL},
-	BlockTagPairs:   {"tag pairs", ComponentText},
-	BlockClasses:    {"class names", ComponentText},
-	BlockTypes:      {"schema types", ComponentText},
-	BlockLayout:     {"layout", ComponentText},
-	BlockOutLinks:   {"out-link URLs", ComponentOutLinks},
-	BlockOutPlaces:  {"out-link places", ComponentOutLinks},
-	BlockInLinks:    {"in-link URLs", ComponentInLinks},
-	BlockInAnchors:  {"in-link anchors", ComponentInLinks},
-	BlockInTitles:   {"in-link titles", ComponentInLinks},
-	BlockInPlaces:   {"in-link places", ComponentInLinks},
-	BlockInContexts: {"in-link contexts", ComponentInLinks},
+	BlockText:       {"text", ComponentText, 2},
+	BlockLead:       {"first words", ComponentText, 1.3},
+	BlockTitle:      {"title", ComponentTitle, 0.5},
+	BlockName:       {"title alone", ComponentTitle, 0.7},
+	BlockAnchors:    {"anchors", ComponentAnchor, 0.5},
+	BlockURL:        {"URL", ComponentURL, 0},
+	BlockPath:       {"path", ComponentURL, 0.7},
+	BlockShape:      {"path shape", ComponentURL, 0.8},
+	BlockTagPairs:   {"tag pairs", ComponentText, 0.25},
+	BlockClasses:    {"class names", ComponentText, 0.3},
+	BlockTypes:      {"schema types", ComponentText, 0.25},
+	BlockLayout:     {"layout", ComponentText, 0.5},
+	BlockOutLinks:   {"out-link URLs", ComponentOutLinks, 0.5},
+	BlockOutPlaces:  {"out-link places", ComponentOutLinks, 0.25},
+	BlockInLinks:    {"in-link URLs", ComponentInLinks, 0.4},
+	BlockInAnchors:  {"in-link anchors", ComponentInLinks, 1},
+	BlockInTitles:   {"in-link titles", ComponentInLinks, 1},
+	BlockInPlaces:   {"in-link places", ComponentInLinks, 0.5},
+	BlockInContexts: {"in-link contexts", ComponentInLinks, 0.5},
 }

@@ -15,7 +15,6 @@ const maxRounds = 1000
 type Ranking struct {
 	Hubs        []float64 // by source
 	Authorities []float64 // by target
-	Rounds      int
 }
 
 // HITS finds the leading singular vectors of the graph's matrix A. From all ones it repeats h = Aa and a = Aᵀh until
@@ -26,22 +25,14 @@ func (g Graph) HITS(ctx context.Context, tolerance float64) (Ranking, error) {
 		r.Authorities[t] = 1
 	}
 	hubs, authorities := make([]float64, len(g.Links)), make([]float64, g.Targets)
-	weighted := make([]float64, len(g.TargetWeights))
-	for r.Rounds < maxRounds {
+	for range maxRounds {
 		if err := ctx.Err(); err != nil {
 			return Ranking{}, err
 		}
-		from := r.Authorities
-		if g.TargetWeights != nil {
-			copy(weighted, from)
-			from = multiply(weighted, g.TargetWeights)
-		}
-		g.pass(from, hubs, authorities)
-		multiply(authorities, g.TargetWeights)
+		g.pass(r.Authorities, hubs, authorities)
 		moved := max(normalize(hubs, r.Hubs), normalize(authorities, r.Authorities))
 		r.Hubs, hubs = hubs, r.Hubs
 		r.Authorities, authorities = authorities, r.Authorities
-		r.Rounds++
 		if moved < tolerance {
 			break
 		}
@@ -66,13 +57,6 @@ func (g Graph) pass(from, hubs, authorities []float64) {
 			authorities[t] += share
 		}
 	}
-}
-
-func multiply(values, weights []float64) []float64 {
-	for i, w := range weights {
-		values[i] *= w
-	}
-	return values
 }
 
 // normalize makes values sum to 1 and returns how far they then are from previous.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -19,7 +18,7 @@ func dense(g Graph) [][]float64 {
 		for _, t := range targets {
 			a[s][t] = 1
 			if g.SourceWeights != nil {
-				a[s][t] = g.SourceWeights[s] * g.TargetWeights[t]
+				a[s][t] = g.SourceWeights[s]
 			}
 		}
 	}
@@ -86,7 +85,6 @@ func TestHITSFindsTheLeadingEigenvectors(t *testing.T) {
 		g.Links = rapid.SliceOfN(row, 2, 8).Draw(t, "links")
 		if weight := rapid.Float64Range(0.1, 2); rapid.Bool().Draw(t, "weighted") {
 			g.SourceWeights = rapid.SliceOfN(weight, len(g.Links), len(g.Links)).Draw(t, "source weights")
-			g.TargetWeights = rapid.SliceOfN(weight, g.Targets, g.Targets).Draw(t, "target weights")
 		}
 		hubs, runnerUp := leadingEigenvector(dense(g))
 		authorities, _ := leadingEigenvector(transpose(dense(g)))
@@ -103,7 +101,7 @@ func TestHITSFindsTheLeadingEigenvectors(t *testing.T) {
 
 func TestHITSWithNoLinks(t *testing.T) {
 	for _, nodes := range []int{0, 3} {
-		r, err := FromEdges(nodes, nil).HITS(t.Context(), Tolerance)
+		r, err := Graph{Links: make([][]int32, nodes), Targets: nodes}.HITS(t.Context(), Tolerance)
 		if zeros := make([]float64, nodes); err != nil || !slices.Equal(r.Hubs, zeros) || !slices.Equal(r.Authorities, zeros) {
 			t.Errorf("%d nodes: got %v, %v", nodes, r, err)
 		}
@@ -113,14 +111,7 @@ func TestHITSWithNoLinks(t *testing.T) {
 func TestHITSStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := FromEdges(2, []Edge{{0, 1}}).HITS(ctx, Tolerance); !errors.Is(err, context.Canceled) {
+	if _, err := (Graph{Links: [][]int32{{1}, nil}, Targets: 2}).HITS(ctx, Tolerance); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestFromEdgesDropsRepeatsAndLoops(t *testing.T) {
-	g := FromEdges(3, []Edge{{0, 2}, {1, 1}, {0, 1}, {0, 2}, {2, 0}})
-	if want := [][]int32{{1, 2}, {}, {0}}; !reflect.DeepEqual(g.Links, want) || g.Targets != 3 {
-		t.Errorf("got %v, want %v", g, want)
 	}
 }

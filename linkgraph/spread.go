@@ -11,11 +11,6 @@ type Relation interface {
 // Mean is a weighted mean under way.
 type Mean struct{ Sum, Weight float32 }
 
-// Toward is the mean, as if it also held prior with some weight.
-func (m Mean) Toward(prior, weight float32) float32 {
-	return (m.Sum + prior*weight) / (m.Weight + weight)
-}
-
 // Around gives each node the mean value of its neighbours. Its own counts for ownWeight, which must be above 0, so a
 // node with no neighbours keeps its own.
 func Around(values, own []float32, ownWeight float32, relations ...Relation) []float32 {
@@ -25,7 +20,7 @@ func Around(values, own []float32, ownWeight float32, relations ...Relation) []f
 	}
 	around := make([]float32, len(values))
 	for i, mean := range means {
-		around[i] = mean.Toward(own[i], ownWeight)
+		around[i] = (mean.Sum + own[i]*ownWeight) / (mean.Weight + ownWeight)
 	}
 	return around
 }

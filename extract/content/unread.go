@@ -48,8 +48,7 @@ func isUnread(n *html.Node, c context) bool {
 }
 
 func isInSentence(n *html.Node) bool {
-	isText := func(n *html.Node) bool { return n != nil && n.Type == html.TextNode && sizeOf(n.Data) > 0 }
-	return isText(n.PrevSibling) && n.NextSibling != nil && n.NextSibling.Type == html.TextNode && strings.TrimSpace(n.NextSibling.Data) != ""
+	return showsText(n.PrevSibling) && n.NextSibling != nil && n.NextSibling.Type == html.TextNode && strings.TrimSpace(n.NextSibling.Data) != ""
 }
 
 // asksOrTitles tells the button that unfolds an answer or a section from one that acts.

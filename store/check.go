@@ -13,11 +13,7 @@ import (
 
 // Check reads every row of a crawl, and works out again all that derives from others. It changes nothing.
 func Check(ctx context.Context, s Store) (Damage, error) {
-	found, err := view(ctx, s.rules(), func(t *txn) *audit { return newAudit(ctx, t) })
-	if err != nil {
-		return Damage{}, err
-	}
-	return found.damage, nil
+	return view(ctx, s.rules(), func(t *txn) Damage { return newAudit(ctx, t).damage })
 }
 
 // audit is a pass over a whole crawl: what is wrong with it, and the rows that would set it right.
@@ -46,9 +42,13 @@ func newAudit(ctx context.Context, t *txn) *audit {
 		txn: t, ctx: ctx, unreadable: map[kv.Table]int{}, counted: noCounts(),
 		mended: map[ID]*Link{}, hostsBy: map[string]*hostRow{}, sitesBy: map[string]*Site{},
 	}
-	a.stored, _ = tryDecode(t.get([][]byte{nameKey(kv.Meta, metaCounts)})[0], readCounts)
+	a.stored, _ = tryDecode(t.getOne(nameKey(kv.Meta, metaCounts)), readCounts)
 	a.checkModel()
-	a.walk(kv.Pages, a.checkPages)
+	a.walk(kv.Pages, func(rows []kv.Row) {
+		for some := range slices.Chunk(rows, bulkyStep) { // Each is read with its bulky parts.
+			a.checkPages(some)
+		}
+	})
 	a.walk(kv.Links, a.checkLinks)
 	a.addMendedLinks()
 	a.walk(kv.Queue, a.checkQueue)
@@ -85,21 +85,12 @@ func tryDecode[V any](value []byte, read func(*wire.Reader) V) (v V, ok bool) {
 	return v, false
 }
 
-// walk reads a table a step at a time.
+// walk is steps that can be cancelled.
 func (a *audit) walk(table kv.Table, check func([]kv.Row)) {
-	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
-	if table.Bulky() || table == kv.Pages {
-		next.Limit = 64
-	}
-	for {
+	a.steps(table, func(rows []kv.Row) {
 		a.fail(a.ctx.Err())
-		rows := a.scan(next)[0]
-		if len(rows) == 0 {
-			return
-		}
 		check(rows)
-		next.From = kv.After(rows[len(rows)-1].Key)
-	}
+	})
 }
 
 // checkRows drops the rows of a table that cannot be read, and counts the others.
@@ -118,7 +109,7 @@ func checkRows[V any](a *audit, table kv.Table, read func(*wire.Reader) V) (kept
 }
 
 func (a *audit) checkModel() {
-	list := a.get([][]byte{nameKey(kv.Meta, metaModel)})[0]
+	list := a.getOne(nameKey(kv.Meta, metaModel))
 	if list == nil && a.stored.Model == 0 {
 		return
 	}

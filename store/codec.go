@@ -43,17 +43,17 @@ func putLink(w *wire.Writer, l *Link) {
 	w.Flags(l.Seed, l.Example, l.Sitemap)
 	w.Float(l.Given)
 	w.Float(l.Score)
-	w.Int(l.ScoredBy)
+	w.Int(0) // unused
 	w.Int(l.InLinks)
-	w.Float(l.RelevanceSum)
+	w.Float(0) // unused
 }
 
 func readLink(r *wire.Reader, l *Link) {
 	l.State, l.URL, l.Reason, l.Target = State(r.Byte()), r.Text(), readReason(r), r.Text()
 	l.Depth, l.Hops, l.Tries, l.Seq = r.Int(), r.Int(), r.Int(), uint64(r.Int())
 	r.Flags(&l.Seed, &l.Example, &l.Sitemap)
-	l.Given, l.Score, l.ScoredBy = r.Float(), r.Float(), r.Int()
-	l.InLinks, l.RelevanceSum = r.Int(), r.Float()
+	l.Given, l.Score, _ = r.Float(), r.Float(), r.Int()
+	l.InLinks, _ = r.Int(), r.Float()
 }
 
 func readWholeLink(r *wire.Reader) (l Link) {

@@ -14,6 +14,7 @@ import (
 type commit struct {
 	*txn
 	batch   *Batch
+	holds   map[string]kv.Hold
 	applied map[ID]bool
 	numbers []uint64   // for new pages
 	nearer  []*linkRow // links to which a shorter way was found
@@ -90,12 +91,12 @@ func (v *Visit) encode(tight bool) (packed packedVisit) {
 func (v *Visit) hasPage() bool { return v.State == Stored && v.Page != nil }
 
 func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
-	holds := c.meet(c.batch.Worker, c.batch.hosts(), c.batch.found, true)
+	c.holds = c.meet(c.batch.Worker, c.batch.hosts(), c.batch.found, true)
 	c.prefetch()
-	c.takeNumbers(holds)
+	c.takeNumbers()
 	for i := range c.batch.Visits {
 		v := &c.batch.Visits[i]
-		if l := c.link(v.ID); holds[extract.Host(v.URL)] != kv.NotHeld && c.admits(l, v) {
+		if l := c.link(v.ID); c.mayChange(extract.Host(v.URL)) && c.admits(l, v) {
 			c.apply(l, v, packed[i])
 		} else {
 			receipt.Refused = append(receipt.Refused, v.ID)
@@ -103,7 +104,7 @@ func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
 	}
 	c.mergeLetters()
 	for _, pace := range c.batch.Paces {
-		if holds[pace.Host] != kv.NotHeld {
+		if c.mayChange(pace.Host) {
 			c.editHost(pace.Host).Pace = pace
 		}
 	}
@@ -116,6 +117,11 @@ func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
 	c.settle()
 	c.report(&receipt)
 	return receipt
+}
+
+// mayChange holds of every host for a batch of no worker, which needs no lease.
+func (c *commit) mayChange(host string) bool {
+	return c.batch.Worker == "" || c.holds[host] != kv.NotHeld
 }
 
 func (b *Batch) hosts() []string {
@@ -141,11 +147,11 @@ func (b *Batch) found(yield func(url string) bool) {
 }
 
 // takeNumbers takes one for each new page that the budget allows.
-func (c *commit) takeNumbers(holds map[string]kv.Hold) {
+func (c *commit) takeNumbers() {
 	n := 0
 	for i := range c.batch.Visits {
 		v := &c.batch.Visits[i]
-		if l := c.link(v.ID); v.hasPage() && l.State == Queued && l.Seq == 0 && holds[extract.Host(v.URL)] != kv.NotHeld {
+		if l := c.link(v.ID); v.hasPage() && l.State == Queued && l.Seq == 0 && c.mayChange(extract.Host(v.URL)) {
 			n++
 		}
 	}

@@ -30,15 +30,16 @@ func Copy(ctx context.Context, from, to Store, progress func(share float64)) err
 			return err
 		}
 		for table := kv.FirstTable; table <= kv.LastTable; table++ {
-			err := destination.copyTable(ctx, t, table, func(rows int) {
+			t.steps(table, func(rows []kv.Row) {
+				t.fail(destination.putRows(ctx, table, rows))
 				if table >= kv.Pages && table <= kv.Responses || table == kv.Links || table == kv.Queue {
-					done += rows
+					done += len(rows)
 					progress(float64(done) / float64(total))
 				}
 			})
-			if err != nil {
-				return err
-			}
+		}
+		if t.err != nil {
+			return t.err
 		}
 		return destination.markCopy(ctx, nil)
 	})
@@ -55,27 +56,12 @@ func (c *crawl) markCopy(ctx context.Context, value []byte) error {
 	})
 }
 
-func (c *crawl) copyTable(ctx context.Context, source *txn, table kv.Table, copied func(rows int)) error {
-	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
-	if table.Bulky() {
-		next.Limit = 64
-	}
-	for {
-		rows := source.scan(next)[0]
-		if len(rows) == 0 {
-			return source.err
+func (c *crawl) putRows(ctx context.Context, table kv.Table, rows []kv.Row) error {
+	return c.update(ctx, func(t *txn) {
+		t.out.Rows, t.out.Bulk = rows, true
+		for i := 0; table == kv.Hosts && i < len(rows); i++ {
+			host := decode(&t.loader, rows[i], readHost)
+			t.out.Offers = append(t.out.Offers, host.offer())
 		}
-		next.From = kv.After(rows[len(rows)-1].Key)
-		err := c.update(ctx, func(t *txn) {
-			t.out.Rows, t.out.Bulk = rows, true
-			for i := 0; table == kv.Hosts && i < len(rows); i++ {
-				host := decode(&t.loader, rows[i], readHost)
-				t.out.Offers = append(t.out.Offers, host.offer())
-			}
-		})
-		if err != nil {
-			return err
-		}
-		copied(len(rows))
-	}
+	})
 }

@@ -142,7 +142,6 @@ func (t *txn) refer(l *linkRow, ref *Referral) {
 		kept = slices.Delete(kept, i, i+1)
 	} else if weight := l.weigh(ref); weight > 0 {
 		l.InLinks += weight
-		l.RelevanceSum += float32(weight) * ref.Relevance
 	} else {
 		t.keepEdge(l, ref)
 		return
@@ -167,7 +166,7 @@ const (
 	sampledInLinks = 8
 )
 
-// weigh says for how many a new referral counts in a link's sums. One that the link would keep always counts.
+// weigh says for how many a new referral counts in a link's InLinks. One that the link would keep always counts.
 func (l *linkRow) weigh(ref *Referral) int {
 	switch kept := l.Referrals; {
 	case l.InLinks < exactInLinks || len(kept) < MaxReferrals || ref.outranks(&kept[MaxReferrals-1]):

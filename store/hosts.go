@@ -76,7 +76,7 @@ func (t *txn) release(worker string, releases []Release) {
 		names[i] = r.Host
 		t.hosts.want(r.Host)
 	}
-	holds := t.holds(worker, names)
+	holds := t.meet(worker, names, nil, false)
 	for _, r := range releases {
 		if holds[r.Host] == kv.NotHeld {
 			continue

@@ -110,17 +110,3 @@ func (t *txn) putExample(id ID, value []byte) {
 		t.editCounts().Labelled++
 	}
 }
-
-func (c *crawl) Note(ctx context.Context, name string) ([]byte, error) {
-	return view(ctx, c, func(t *txn) []byte { return bytes.Clone(t.get([][]byte{nameKey(kv.Notes, name)})[0]) })
-}
-
-func (c *crawl) PutNote(ctx context.Context, name string, value []byte) error {
-	return c.update(ctx, func(t *txn) {
-		if key := nameKey(kv.Notes, name); !bytes.Equal(t.get([][]byte{key})[0], value) {
-			t.out.set(key, value)
-			t.out.Durable = true
-			t.editCounts().Noted++
-		}
-	})
-}

@@ -26,7 +26,6 @@ type letter struct {
 type newScore struct {
 	id       ID
 	from, to float32
-	by       int
 }
 
 // maxLetter is the most links in a letter, and maxLetters about the most bytes in a row of them.
@@ -43,35 +42,29 @@ type mail struct {
 	out     map[kv.Address]*wire.Writer
 }
 
-// meet is holds for the hosts held. It also finds out who merges the hosts of some URLs, and may collect letters.
+// meet says what the worker has of the hosts held. It also finds out who merges the hosts of some URLs, and may collect
+// letters.
 func (t *txn) meet(worker string, held []string, urls iter.Seq[string], collect bool) map[string]kv.Hold {
-	shared, ok := t.reader.(kv.SharedTx)
-	if !ok {
-		if collect && t.counts().Unmerged > 0 { // The crawl was copied from a database.
-			const most = 64
-			rows := t.scan(kv.Range{Prefix: []byte{byte(kv.Letters)}, Limit: most})[0]
-			t.mail.more = len(rows) == most
-			t.openLetters(rows)
-		}
-		return t.holds(worker, held)
-	}
+	_, shared := t.reader.(kv.SharedTx)
 	linked := map[string]bool{}
-	for url := range urls {
-		linked[extract.Host(url)] = true
+	if shared && urls != nil {
+		for url := range urls {
+			linked[extract.Host(url)] = true
+		}
 	}
-	meeting, err := shared.Meet(worker, held, slices.Collect(maps.Keys(linked)), collect)
+	meeting, err := t.reader.(kv.Tx).Meet(worker, held, slices.Collect(maps.Keys(linked)), collect)
 	t.fail(err)
+	if !shared && collect && t.counts().Unmerged > 0 { // The crawl was copied from a database.
+		meeting.Letters = t.scan(kv.Range{Prefix: []byte{byte(kv.Letters)}, Limit: bulkyStep})[0]
+		meeting.More = len(meeting.Letters) == bulkyStep
+	}
 	t.mail.mergers, t.mail.more = meeting.Mergers, meeting.More
-	t.openLetters(meeting.Letters)
-	return holdsByHost(worker, held, meeting.Holds)
-}
-
-func (t *txn) openLetters(rows []kv.Row) {
-	for _, row := range rows {
+	for _, row := range meeting.Letters {
 		t.mail.in = append(t.mail.in, decode(&t.loader, row, readLetters)...)
 		t.out.set(row.Key, nil)
+		t.unmerged--
 	}
-	t.unmerged -= len(rows)
+	return meeting.Holds
 }
 
 // mergerOf gives the process that merges the link of a URL, unless that is this one.
@@ -182,7 +175,7 @@ func (c *commit) mergeLetters() {
 		for _, s := range l.scores {
 			if link := c.link(s.id); link.State == Queued && link.Score == s.from {
 				c.links.edit(s.id)
-				link.Score, link.ScoredBy = s.to, s.by
+				link.Score = s.to
 			}
 		}
 	}
@@ -202,7 +195,6 @@ func putLetter(w *wire.Writer, l *letter) {
 		w.Uint64(uint64(s.id))
 		w.Float(s.from)
 		w.Float(s.to)
-		w.Int(s.by)
 	}
 }
 
@@ -212,8 +204,8 @@ func readLetters(r *wire.Reader) (letters []letter) {
 		l := letter{from: ID(r.Uint64())}
 		r.Flags(&l.again)
 		l.found = wire.List(r, 32, func(r *wire.Reader) Found { return Found{ID: ID(r.Uint64()), URL: r.Text(), Referral: readReferral(r)} })
-		l.scores = wire.List(r, 17, func(r *wire.Reader) newScore {
-			return newScore{id: ID(r.Uint64()), from: r.Float(), to: r.Float(), by: r.Int()}
+		l.scores = wire.List(r, 16, func(r *wire.Reader) newScore {
+			return newScore{id: ID(r.Uint64()), from: r.Float(), to: r.Float()}
 		})
 		letters = append(letters, l)
 	}

@@ -3,11 +3,18 @@ package store
 import (
 	"math"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/forage/forage/extract"
 )
 
 // ID identifies a URL. Spellings that every server treats alike share one. Zero is no URL.
 type ID uint64
+
+// IDOf identifies a normalised URL.
+func IDOf(url string) ID {
+	return max(ID(xxhash.Sum64String(extract.Key(url))), 1)
+}
 
 // State is what has become of a link.
 type State uint8
@@ -41,6 +48,17 @@ const Unreached = math.MaxUint16
 // ReasonUnreached is why an Unreached link is Outside.
 var ReasonUnreached = Reason{Kind: "example", Detail: "it was only named as an example, and no crawled page links to it"}
 
+// The priorities of what must be fetched first. They lie above 1, where no model's score reaches.
+const (
+	ScoreSitemap = 1.5
+	ScoreSeed    = 2
+	ScoreExample = 2.5
+	ScoreRevisit = 3 // and up
+)
+
+// MaxRedirects is the longest chain of redirects that a crawl fetches.
+const MaxRedirects = 10
+
 // MaxReferrals is how many referrals a link keeps.
 const MaxReferrals = 12
 
@@ -61,13 +79,20 @@ type Link struct {
 	Sitemap bool    // a sitemap to read, not a page
 	Given   float32 // the first priority that add gave it, or 0
 
-	Score    float32 // its priority: 0 to 1, or above 1 for what must be fetched first
-	ScoredBy int     // the version of the model that gave Score
+	Score float32 // its priority: 0 to 1, or above 1 for what must be fetched first
 
-	// The evidence. The sums grow while the link is open, and are estimates once they are large; Referrals keeps the most relevant few.
-	InLinks      int
-	RelevanceSum float32
-	Referrals    []Referral
+	// The evidence. InLinks grows while the link is open, and is an estimate once it is large; Referrals keeps the most relevant few.
+	InLinks   int
+	Referrals []Referral
+}
+
+// Sources returns the in-links that the link keeps.
+func (l *Link) Sources() []extract.InLink {
+	sources := make([]extract.InLink, len(l.Referrals))
+	for i := range l.Referrals {
+		sources[i] = l.Referrals[i].Source
+	}
+	return sources
 }
 
 // Referral is one page's link to another: the evidence for fetching it.
@@ -90,6 +115,6 @@ type Found struct {
 	Referral Referral
 }
 
-// Judge decides about an open link whose evidence changed. It sets State, Reason, Score and ScoredBy and nothing
+// Judge decides about an open link whose evidence changed. It sets State, Reason and Score and nothing
 // else. It runs inside a transaction, perhaps more than once, so it must be quick and must not call the store.
 type Judge func(*Link)

@@ -74,7 +74,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 		state, reason, score := l.State, l.Reason, l.Score
 		judge(l)
 		if same := l.State == state && l.Reason == reason; !same || matters(score, l.Score) {
-			moves = append(moves, move{newScore{l.ID, score, l.Score, l.ScoredBy}, l.URL, same && state == Queued})
+			moves = append(moves, move{newScore{l.ID, score, l.Score}, l.URL, same && state == Queued})
 			urls = append(urls, l.URL)
 		}
 	}
@@ -113,27 +113,22 @@ func matters(a, b float32) bool {
 }
 
 func (c *crawl) Queue(ctx context.Context, host string, limit int) ([]Link, error) {
-	if limit <= 0 {
-		return nil, nil
-	}
 	return view(ctx, c, func(t *txn) []Link {
-		var rows []kv.Row
-		if host == "" {
-			rows = t.bestOfAll(limit)
-		} else {
-			rows = t.scan(kv.Range{Prefix: hashKey(kv.Queue, host), Limit: limit})[0]
+		if host == "" && limit > 0 {
+			return t.queued(t.bestOfAll(limit))
 		}
-		return t.queued(rows)
+		return t.queued(t.scan(queueOf(host, limit))[0])
 	})
 }
 
+func queueOf(host string, limit int) kv.Range {
+	return kv.Range{Prefix: hashKey(kv.Queue, host), Limit: max(limit, 0)}
+}
+
 func (c *crawl) Queues(ctx context.Context, hosts []string, limit int) ([][]Link, error) {
-	if limit <= 0 {
-		return make([][]Link, len(hosts)), nil
-	}
 	ranges := make([]kv.Range, len(hosts))
 	for i, host := range hosts {
-		ranges[i] = kv.Range{Prefix: hashKey(kv.Queue, host), Limit: limit}
+		ranges[i] = queueOf(host, limit)
 	}
 	return view(ctx, c, func(t *txn) [][]Link {
 		found := t.scan(ranges...)
@@ -166,7 +161,7 @@ func (t *txn) bestOfAll(limit int) (best []kv.Row) {
 		}
 		ranges := make([]kv.Range, len(group))
 		for i, h := range group {
-			ranges[i] = kv.Range{Prefix: hashKey(kv.Queue, h.Host), Limit: limit}
+			ranges[i] = queueOf(h.Host, limit)
 		}
 		best = append(best, slices.Concat(t.scan(ranges...)...)...)
 		if len(best) >= limit {

@@ -19,7 +19,7 @@ func pieceKey(i int) []byte { return numberKey(kv.Model, uint64(i)) }
 
 func (t *txn) modelHashes() []uint64 {
 	key := nameKey(kv.Meta, metaModel)
-	value := t.get([][]byte{key})[0]
+	value := t.getOne(key)
 	if value == nil {
 		return nil
 	}

@@ -15,17 +15,32 @@ type NoteSwap struct {
 	Old, New []byte
 }
 
+func (c *crawl) Note(ctx context.Context, name string) ([]byte, error) {
+	return view(ctx, c, func(t *txn) []byte { return bytes.Clone(t.getOne(nameKey(kv.Notes, name))) })
+}
+
+func (c *crawl) PutNote(ctx context.Context, name string, value []byte) error {
+	return c.update(ctx, func(t *txn) {
+		if !bytes.Equal(t.getOne(nameKey(kv.Notes, name)), value) {
+			t.setNote(name, value)
+		}
+	})
+}
+
 func (c *crawl) SwapNote(ctx context.Context, swap NoteSwap) (swapped bool, err error) {
 	err = c.update(ctx, func(t *txn) {
-		key := nameKey(kv.Notes, swap.Name)
-		swapped = bytes.Equal(t.get([][]byte{key})[0], swap.Old)
+		swapped = bytes.Equal(t.getOne(nameKey(kv.Notes, swap.Name)), swap.Old)
 		if swapped {
-			t.out.set(key, swap.New)
-			t.out.Durable = true
-			t.editCounts().Noted++
+			t.setNote(swap.Name, swap.New)
 		}
 	})
 	return swapped, err
+}
+
+func (t *txn) setNote(name string, value []byte) {
+	t.out.set(nameKey(kv.Notes, name), value)
+	t.out.Durable = true
+	t.editCounts().Noted++
 }
 
 // ReadNote reads a note that holds JSON. One that is absent gives the zero value.

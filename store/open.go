@@ -63,7 +63,7 @@ func Memory() Store { return &crawl{local.New(new(local.Memory), offers)} }
 // It is for the store's own packages; others call Open, Memory or postgres.Open.
 func New(ctx context.Context, backend kv.Backend, place string) (Store, error) {
 	c := &crawl{backend}
-	copying, err := view(ctx, c, func(t *txn) bool { return t.get([][]byte{nameKey(kv.Meta, metaCopying)})[0] != nil })
+	copying, err := view(ctx, c, func(t *txn) bool { return t.getOne(nameKey(kv.Meta, metaCopying)) != nil })
 	if copying {
 		err = fmt.Errorf("%s %w; unless it still runs, delete the folder, or drop the database's schema forage, and copy again", place, ErrPartialCopy)
 	}

@@ -66,6 +66,14 @@ type Response struct {
 	Rendered []byte // the HTML, in UTF-8, after a browser ran the page's scripts; nil if none did
 }
 
+// Doc reads the page that was served at url, from its Rendered form if it has one.
+func (r Response) Doc(url string) *extract.Doc {
+	if r.Rendered == nil {
+		return extract.Parse(url, r.Header, r.Body)
+	}
+	return extract.ParseConverted(url, r.Header, r.Rendered)
+}
+
 // Parts selects what a read brings with each Page.
 type Parts uint8
 

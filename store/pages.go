@@ -193,9 +193,6 @@ func (c *crawl) Revise(ctx context.Context, revisions []Revision) error {
 // step is how many rows a long job takes in one transaction, so that commits get their turn.
 const step = 1000
 
-// revisitScore puts pages that are due before new links.
-const revisitScore = 3
-
 func (c *crawl) Revisit(ctx context.Context, before time.Time) (int, error) {
 	total := 0
 	for after := uint64(0); ; {
@@ -225,7 +222,7 @@ func (t *txn) queueAgain(pages []*Page) (queued int) {
 	for _, p := range pages {
 		if l := t.link(p.ID); l.State == Stored {
 			t.links.edit(l.ID)
-			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, revisitScore+p.Verdict.Relevance
+			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, ScoreRevisit+p.Verdict.Relevance
 			queued++
 		}
 	}

@@ -39,7 +39,7 @@ func (c *commit) reopen(l *linkRow, hops int) {
 	c.touch(l)
 }
 
-// inherit gives heir the flags, depth and evidence of l. If the redirects are returning to heir, l has its sums from heir.
+// inherit gives heir the flags, depth and evidence of l. If the redirects are returning to heir, l has its InLinks from heir.
 func (c *commit) inherit(heir, l *linkRow, returning bool) {
 	if heir.State.Open() {
 		if heir.State != Queued {
@@ -54,13 +54,11 @@ func (c *commit) inherit(heir, l *linkRow, returning bool) {
 	if c.reach(heir, l.Depth) {
 		c.nearer = append(c.nearer, heir)
 	}
-	unkept, relevance := l.InLinks, l.RelevanceSum
-	for _, ref := range c.whole(l).Referrals {
-		unkept, relevance = unkept-1, relevance-ref.Relevance
+	unkept := l.InLinks - len(c.whole(l).Referrals)
+	for _, ref := range l.Referrals {
 		c.refer(heir, &ref)
 	}
 	if heir.State.Open() && unkept > 0 && !returning {
 		heir.InLinks += unkept
-		heir.RelevanceSum += max(relevance, 0)
 	}
 }

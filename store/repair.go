@@ -104,7 +104,7 @@ const foundAgainScore = 0.001
 // findLinksAgain queues the links that stored pages lead to and the crawl no longer knows.
 func (c *crawl) findLinksAgain(ctx context.Context) error {
 	for after := uint64(0); ; {
-		records, err := c.ScanPages(ctx, after, 64, WithFeatures)
+		records, err := c.ScanPages(ctx, after, bulkyStep, WithFeatures)
 		if err != nil || len(records) == 0 {
 			return err
 		}

@@ -50,6 +50,8 @@ func (l *loader) get(keys [][]byte) [][]byte {
 	return make([][]byte, len(keys))
 }
 
+func (l *loader) getOne(key []byte) []byte { return l.get([][]byte{key})[0] }
+
 // getEvenLost is get for a caller that can do without a value that is lost.
 func (l *loader) getEvenLost(keys [][]byte) [][]byte {
 	defer func(was bool) { l.lenient = was }(l.lenient)
@@ -100,19 +102,34 @@ func encode[V any](v *V, put func(*wire.Writer, *V)) []byte {
 	return w
 }
 
-// each reads a whole table, a step at a time.
-func each[V any](l *loader, table kv.Table, read func(*wire.Reader) V, use func(V)) {
-	step := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
+// bulkyStep is how many large values are read at once.
+const bulkyStep = 64
+
+// steps reads a whole table, some rows at a time. An error of the loader ends it.
+func (l *loader) steps(table kv.Table, use func([]kv.Row)) {
+	next := kv.Range{Prefix: []byte{byte(table)}, Limit: 4096}
+	if table.Bulky() {
+		next.Limit = bulkyStep
+	}
 	for {
-		rows := l.scan(step)[0]
+		rows := l.scan(next)[0]
+		if len(rows) > 0 {
+			next.From = kv.After(rows[len(rows)-1].Key)
+			use(rows)
+		}
+		if len(rows) < next.Limit {
+			return
+		}
+	}
+}
+
+// each reads every row of a table.
+func each[V any](l *loader, table kv.Table, read func(*wire.Reader) V, use func(V)) {
+	l.steps(table, func(rows []kv.Row) {
 		for _, row := range rows {
 			use(decode(l, row, read))
 		}
-		if len(rows) < step.Limit {
-			return
-		}
-		step.From = kv.After(rows[len(rows)-1].Key)
-	}
+	})
 }
 
 // table is the rows of one kind that a transaction has touched. Each is read once and written once.

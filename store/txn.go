@@ -106,24 +106,6 @@ func (t *txn) editSite(name string) *Site {
 
 func siteOf(url string) string { return extract.Site(extract.Host(url)) }
 
-// holds says what the worker has of each host.
-func (t *txn) holds(worker string, hosts []string) map[string]kv.Hold {
-	holds, err := t.reader.(kv.Tx).Holds(worker, hosts)
-	t.fail(err)
-	return holdsByHost(worker, hosts, holds)
-}
-
-// holdsByHost gives every host to no worker at all, which needs no lease.
-func holdsByHost(worker string, hosts []string, holds []kv.Hold) map[string]kv.Hold {
-	byHost := make(map[string]kv.Hold, len(hosts))
-	for i, hold := range holds {
-		if byHost[hosts[i]] = hold; worker == "" {
-			byHost[hosts[i]] = kv.Held
-		}
-	}
-	return byHost
-}
-
 // settle brings the queue, the hosts and the counts into line with the edited links.
 func (t *txn) settle() {
 	t.closeMail()

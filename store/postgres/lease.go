@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/forage/forage/store/internal/kv"
 )
 
@@ -166,14 +164,12 @@ func (b *backend) Workers(ctx context.Context) (workers []kv.Worker, err error) 
 		query := s.queue(`
 			SELECT name, since, servers, held FROM forage.workers
 			WHERE seen >= now() - $1::interval ORDER BY since, token`, kv.Term)
-		query.Query(func(rows pgx.Rows) (err error) {
-			workers, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (w kv.Worker, err error) {
-				var name []byte
-				err = row.Scan(&name, &w.Since, &w.Servers, &w.Hosts)
-				w.Name = string(name)
-				return w, err
-			})
-			return err
+		workers = nil
+		var w kv.Worker
+		var name []byte
+		forEach(query, []any{&name, &w.Since, &w.Servers, &w.Hosts}, func() {
+			w.Name = string(name)
+			workers = append(workers, w)
 		})
 		return s.send()
 	})

@@ -40,11 +40,6 @@ type lease struct {
 	changed bool
 }
 
-func (t *tx) Holds(worker string, hosts []string) ([]kv.Hold, error) {
-	meeting, err := t.Meet(worker, hosts, nil, false)
-	return meeting.Holds, err
-}
-
 // Meet takes no lock. A commit that ends after its lease did is still whole, and the new holder hears of it.
 func (t *tx) Meet(worker string, held, linked []string, collect bool) (meeting kv.Meeting, err error) {
 	var live []liveWorker
@@ -87,16 +82,16 @@ func (t *tx) Meet(worker string, held, linked []string, collect bool) (meeting k
 	return meeting, nil
 }
 
-func holds(token string, hosts []string, leases map[string]lease, live []liveWorker) []kv.Hold {
+func holds(token string, hosts []string, leases map[string]lease, live []liveWorker) map[string]kv.Hold {
 	alive := slices.ContainsFunc(live, func(w liveWorker) bool { return w.token == token })
-	all := make([]kv.Hold, len(hosts))
-	for i, host := range hosts {
+	all := make(map[string]kv.Hold, len(hosts))
+	for _, host := range hosts {
 		switch l := leases[host]; {
 		case !alive || l.holder != token:
 		case l.changed:
-			all[i] = kv.HeldChanged
+			all[host] = kv.HeldChanged
 		default:
-			all[i] = kv.Held
+			all[host] = kv.Held
 		}
 	}
 	return all

@@ -75,13 +75,13 @@ func sweeps(f *fixture) {
 	f.commit(page("a/", 0.5, "a/up", "a/still", "a/trap", "a/nan", "out/"))
 	scores := map[string]float32{"a/up": 0.9, "a/still": 0.51, "out/": 0.7, "a/nan": float32(math.NaN())}
 	f.sweep(func(l *store.Link) {
-		l.State, l.Reason, l.Score, l.ScoredBy = store.Queued, store.Reason{}, scores[shortName(l.URL)], 2
+		l.State, l.Reason, l.Score = store.Queued, store.Reason{}, scores[shortName(l.URL)]
 		if l.ID == id("a/trap") {
 			l.State, l.Reason = store.Trap, store.Reason{Kind: "calendar"}
 		}
 	})
 	equal(f, "queue", names(f.queue("", 3)), []string{"a/up", "out/", "a/still"})
-	equal(f, "a score that hardly moved", f.link("a/still").ScoredBy, 0)
+	equal(f, "a score that hardly moved", f.link("a/still").Score, 0.5)
 	equal(f, "a stored link", f.link("a/").State, store.Stored)
 	traps, _, err := f.ScanLinks(f.t.Context(), store.LinkScan{States: []store.State{store.Trap}, Limit: 100})
 	f.ok(err)

@@ -36,7 +36,7 @@ func pageRoundTrip(f *fixture) {
 	link := store.Link{ID: v.ID, URL: v.URL, State: store.Stored, Seq: 1, Seed: true, Score: 2}
 	equal(f, "record", f.record("a/"), store.Record{Page: want, Link: link, Features: v.Features, Response: v.Response})
 	found := store.Link{
-		ID: id("b/x"), URL: url("b/x"), State: store.Queued, Depth: 1, Score: 0.75, InLinks: 1, RelevanceSum: 0.75, Referrals: []store.Referral{ref},
+		ID: id("b/x"), URL: url("b/x"), State: store.Queued, Depth: 1, Score: 0.75, InLinks: 1, Referrals: []store.Referral{ref},
 	}
 	equal(f, "found link", f.link("b/x"), found)
 	equal(f, "receipt", receipt, store.Receipt{
@@ -70,7 +70,6 @@ func referrals(f *fixture) {
 	}
 	open := f.link("b/")
 	equal(f, "in-links counted", open.InLinks, len(sources))
-	equal(f, "sum of relevance", open.RelevanceSum, float32(len(sources)*(len(sources)-1)/2)/32)
 	var kept []string
 	for _, ref := range slices.Backward(open.Referrals) {
 		kept = append(kept, shortName(ref.Source.URL))
@@ -158,8 +157,8 @@ func redirects(f *fixture) {
 	receipt := f.commit(redirect("b/mid", "c/new", false))
 	equal(f, "queued", names(receipt.Queued), []string{"c/new"})
 	heir := receipt.Queued[0]
-	equal(f, "inherited", []any{heir.Hops, heir.Depth, heir.Given, heir.Example, heir.InLinks, heir.RelevanceSum, heir.Score},
-		[]any{2, 1, float32(0.25), true, len(sources), float32(len(sources)) / 2, float32(0.5)})
+	equal(f, "inherited", []any{heir.Hops, heir.Depth, heir.Given, heir.Example, heir.InLinks, heir.Score},
+		[]any{2, 1, float32(0.25), true, len(sources), float32(0.5)})
 
 	f.commit(page("a/late", 1, "b/old", "c/new"))
 	equal(f, "two links to one end count once", f.link("c/new").InLinks, len(sources)+1)
@@ -236,8 +235,8 @@ func popularLink(f *fixture) {
 		}
 		f.commit(visits...)
 	}
-	if l := f.link("b/"); l.InLinks < 600 || l.InLinks > 1000 || l.RelevanceSum != float32(l.InLinks)/2 {
-		f.t.Errorf("800 referrals of relevance 0.5 are estimated as %d, with a sum of %v", l.InLinks, l.RelevanceSum)
+	if l := f.link("b/"); l.InLinks < 600 || l.InLinks > 1000 {
+		f.t.Errorf("800 referrals are estimated as %d", l.InLinks)
 	}
 	f.inLinksAre("b/", sources...)
 }

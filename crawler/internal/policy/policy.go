@@ -168,7 +168,6 @@ func (p *Policy) Promises(from *store.Link, found []store.Found, scored *Scored)
 		}
 		link.ID = found[i].ID
 		link.URL = found[i].URL
-		link.RelevanceSum = found[i].Referral.Relevance
 		link.Referrals[0] = found[i].Referral
 		if !from.Sitemap {
 			link.Referrals[0].From = from.ID

@@ -30,8 +30,12 @@ func filesOf(dir, extension string) (names []string, err error) {
 	return names, err
 }
 
-func writeFile(path string, data []byte, fsync func(*os.File) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+// anew is the flags with which writeFile replaces a file.
+const anew = os.O_CREATE | os.O_TRUNC
+
+// writeFile opens a file with some flags, writes data and syncs it.
+func writeFile(path string, flags int, data []byte, fsync func(*os.File) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o600)
 	if err != nil {
 		return err
 	}

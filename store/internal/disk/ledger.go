@@ -31,15 +31,12 @@ func readLedger(dir string) (l ledger) {
 }
 
 func (db *DB) writeLedger(l ledger) error {
-	var payload bytes.Buffer
-	if err := binary.Write(&payload, binary.LittleEndian, l); err != nil {
-		return err
-	}
+	payload, _ := binary.Append(nil, binary.LittleEndian, l) // It fails only on types of no fixed size.
 	file, err := os.OpenFile(filepath.Join(db.index, ledgerFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	n, err := file.Write(seal([]byte(ledgerFile), payload.Bytes(), whole).Value)
+	n, err := file.Write(seal([]byte(ledgerFile), payload, whole).Value)
 	return errors.Join(err, file.Truncate(int64(n)), db.fsync(file), file.Close())
 }
 
@@ -74,11 +71,7 @@ func (db *DB) sync() error {
 func (db *DB) syncLogs() error {
 	logs, err := filesOf(db.index, ".mem")
 	for _, name := range logs {
-		file, failure := os.OpenFile(filepath.Join(db.index, name), os.O_WRONLY, 0)
-		if failure == nil {
-			failure = errors.Join(db.fsync(file), file.Close())
-		}
-		err = errors.Join(err, unlessMissing(failure))
+		err = errors.Join(err, unlessMissing(writeFile(filepath.Join(db.index, name), 0, nil, db.fsync)))
 	}
 	return errors.Join(err, db.badger.Sync())
 }

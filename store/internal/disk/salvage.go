@@ -135,7 +135,7 @@ func (f *findings) copyTable(id uint64, source, target string, kept *pb.Manifest
 		}
 	}
 	kept.Changes = append(kept.Changes, &pb.ManifestChange{Id: id, Op: pb.ManifestChange_CREATE, Level: uint32(level)})
-	return writeFile(target, data, (*os.File).Sync)
+	return writeFile(target, anew, data, (*os.File).Sync)
 }
 
 func (db *DB) copyFile(source, target string) error {
@@ -162,7 +162,7 @@ func (db *DB) writeManifest(tables *pb.ManifestChangeSet) error {
 	data := []byte("Bdgr\x00\x00\x00\x08") // its mark, and version 8 of its layout
 	data = binary.BigEndian.AppendUint32(data, uint32(len(changes)))
 	data = binary.BigEndian.AppendUint32(data, crc32.Checksum(changes, castagnoli))
-	return writeFile(filepath.Join(db.index, badger.ManifestFilename), append(data, changes...), db.fsync)
+	return writeFile(filepath.Join(db.index, badger.ManifestFilename), anew, append(data, changes...), db.fsync)
 }
 
 // dropOutdated deletes the rows that may stand in for newer ones that were lost: pages and links that a damaged block

@@ -2,7 +2,6 @@ package disk
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -86,7 +85,7 @@ func (db *DB) settleSpare(table kv.Table) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := writeFile(path+".new", data, db.fsync); err != nil {
+	if err := writeFile(path+".new", anew, data, db.fsync); err != nil {
 		return err
 	}
 	if err := os.Rename(path+".new", path); err != nil {
@@ -117,15 +116,8 @@ func (db *DB) addToSpares(written []kv.Row) error {
 
 // appendSpare reports whether the file had room for an entry, and took it.
 func (db *DB) appendSpare(table kv.Table, entry []byte) bool {
-	if db.spareRoom[table] -= len(entry); db.spareRoom[table] < 0 {
-		return false
-	}
-	file, err := os.OpenFile(db.sparePath(table), os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return false
-	}
-	_, err = file.Write(entry)
-	return errors.Join(err, db.fsync(file), file.Close()) == nil
+	db.spareRoom[table] -= len(entry)
+	return db.spareRoom[table] >= 0 && writeFile(db.sparePath(table), os.O_APPEND, entry, db.fsync) == nil
 }
 
 // restoreSpares makes each table what its file says, if that is whole.

@@ -116,8 +116,9 @@ type Reader interface {
 // Tx is the Reader of an update.
 type Tx interface {
 	Reader
-	// Holds says what the worker has of each host.
-	Holds(worker string, hosts []string) ([]Hold, error)
+	// Meet says what the worker has of the hosts held. In the same round trip, that of a Sharer says who merges the
+	// links of the hosts linked and, if asked, collects this process's letters.
+	Meet(worker string, held, linked []string, collect bool) (Meeting, error)
 }
 
 // Changes is all that an update writes.

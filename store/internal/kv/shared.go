@@ -19,9 +19,6 @@ type Sharer interface {
 // SharedTx is the Tx of a Sharer.
 type SharedTx interface {
 	Tx
-	// Meet is Holds for the hosts held. In the same round trip it says who merges the links of the hosts linked and, if
-	// asked, collects this process's letters.
-	Meet(worker string, held, linked []string, collect bool) (Meeting, error)
 	// Numbers gives up to n numbers that no page has, the lowest first, and none above limit unless that is 0.
 	// Those that the update does not store a page under go back to the pool.
 	Numbers(n, limit int) ([]uint64, error)
@@ -32,7 +29,7 @@ type Address uint64
 
 // Meeting answers Meet.
 type Meeting struct {
-	Holds   []Hold
+	Holds   map[string]Hold
 	Mergers map[string]Address // of the hosts that this process does not merge
 	Letters []Row              // to be merged and deleted
 	More    bool               // letters are left, and no heartbeat of this process will tell of them

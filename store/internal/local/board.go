@@ -94,16 +94,16 @@ func (b *board) abandonAll() {
 	}
 }
 
-func (b *board) holds(name string, hosts []string, now time.Time) []kv.Hold {
-	holds := make([]kv.Hold, len(hosts))
-	for i, hostname := range hosts {
+func (b *board) holds(name string, hosts []string, now time.Time) map[string]kv.Hold {
+	holds := make(map[string]kv.Hold, len(hosts))
+	for _, hostname := range hosts {
 		h := b.hosts[hostname]
 		switch {
 		case h == nil || h.holder == nil || h.holder.name != name || !h.holder.alive(now):
 		case h.holder.unheard[h]:
-			holds[i] = kv.HeldChanged
+			holds[hostname] = kv.HeldChanged
 		default:
-			holds[i] = kv.Held
+			holds[hostname] = kv.Held
 		}
 	}
 	return holds

@@ -90,13 +90,13 @@ type tx struct {
 	backend *Backend
 }
 
-func (t tx) Holds(worker string, hosts []string) ([]kv.Hold, error) {
+func (t tx) Meet(worker string, held, _ []string, _ bool) (meeting kv.Meeting, err error) {
 	t.backend.leases.Lock()
 	defer t.backend.leases.Unlock()
-	if t.backend.board == nil {
-		return make([]kv.Hold, len(hosts)), nil
+	if t.backend.board != nil {
+		meeting.Holds = t.backend.board.holds(worker, held, time.Now())
 	}
-	return t.backend.board.holds(worker, hosts, time.Now()), nil
+	return meeting, nil
 }
 
 // Lease implements kv.Backend.

@@ -119,7 +119,7 @@ func spans(pages, size int) iter.Seq2[span, error] {
 const pagesPerJob = 8
 
 // OverPages makes rows of the chosen pages, on every core and in the order they were stored.
-func OverPages[R any](ctx context.Context, f *Selector, work func(Match, *extract.Doc) ([]R, error)) iter.Seq2[[]R, error] {
+func OverPages[R any](ctx context.Context, f *Selector, work func(Match) ([]R, error)) iter.Seq2[[]R, error] {
 	return corpus.Map(ctx, spans(f.Counts.LastPage, pagesPerJob), func(pages span) (rows []R, err error) {
 		matches, err := f.sift(ctx, pages)
 		if err == nil {
@@ -128,7 +128,7 @@ func OverPages[R any](ctx context.Context, f *Selector, work func(Match, *extrac
 		matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Page.Seq == 0 })
 		for i := 0; err == nil && i < len(matches); i++ {
 			var more []R
-			more, err = work(matches[i], matches[i].Response.Doc(matches[i].Page.URL))
+			more, err = work(matches[i])
 			rows = append(rows, more...)
 		}
 		return rows, err

@@ -43,13 +43,16 @@ func (t Text) String() string { return t.body }
 
 // Find returns the main text of the page at url, less what its site repeats. The receiver may be nil.
 func (t *Templates) Find(url string, source []byte, form Form) Text {
-	p := readPage(parse(url, source))
+	r := idleReaders.Get().(*pageReader)
+	defer r.release()
+	p := r.read(r.parse(url, source))
 	p.choose(t.of(url))
 	return p.write(url, form)
 }
 
-func parse(url string, source []byte) *html.Node {
-	root, err := html.ParseWithOptions(bytes.NewReader(slim(source)), html.ParseOptionEnableScripting(false))
+func (r *pageReader) parse(url string, source []byte) *html.Node {
+	r.slimmed = slim(r.slimmed[:0], source)
+	root, err := html.ParseWithOptions(bytes.NewReader(r.slimmed), html.ParseOptionEnableScripting(false))
 	if err != nil { // The page is nested too deep for a DOM.
 		return flatten(extract.ParseConverted(url, nil, source))
 	}
@@ -57,7 +60,9 @@ func parse(url string, source []byte) *html.Node {
 }
 
 // Whole writes a page that has no markup, and so no menus to tell its text from. In Markdown, its text stays text.
-func Whole(d *extract.Doc, form Form) Text { return readPage(flatten(d)).write(d.URL, form) }
+func Whole(d *extract.Doc, form Form) Text {
+	return new(pageReader).read(flatten(d)).write(d.URL, form)
+}
 
 func (p *page) write(url string, form Form) Text {
 	if form == Plain {

@@ -18,7 +18,8 @@ import (
 
 // whole writes all of a page, with no choosing.
 func whole(source string, form Form) Text {
-	return readPage(parse(pageURL, []byte(source))).write(pageURL, form)
+	var r pageReader
+	return r.read(r.parse(pageURL, []byte(source))).write(pageURL, form)
 }
 
 func TestMarkdown(t *testing.T) {

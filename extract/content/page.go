@@ -3,6 +3,7 @@ package content
 import (
 	"bytes"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -67,11 +68,26 @@ type pageReader struct {
 	open  segment
 	line  []byte
 	apart bool // the next text is in an element that directly follows another
+
+	slimmed []byte // the page's source
 }
 
-// readPage also takes out of the DOM what a reader never sees, and makes each formula a math element with only its TeX.
-func readPage(root *html.Node) *page {
-	r := pageReader{page: page{root: root, boxes: []box{{node: root, parent: -1}}}}
+// idleReaders keep their buffers, which are a third of all that a page would allocate.
+var idleReaders = sync.Pool{New: func() any { return new(pageReader) }}
+
+// release keeps the reader for another page, without this one's DOM.
+func (r *pageReader) release() {
+	clear(r.segments)
+	clear(r.boxes)
+	clear(r.nodes)
+	*r = pageReader{page: page{segments: r.segments[:0], boxes: r.boxes[:0], nodes: r.nodes[:0]}, slimmed: r.slimmed}
+	idleReaders.Put(r)
+}
+
+// read also takes out of the DOM what a reader never sees, and makes each formula a math element with only its TeX.
+func (r *pageReader) read(root *html.Node) *page {
+	r.root = root
+	r.boxes = append(r.boxes, box{node: root, parent: -1})
 	r.children(root, context{})
 	r.endSegment()
 	r.boxes[0].end = len(r.segments)

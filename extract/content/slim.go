@@ -8,10 +8,9 @@ import (
 	"github.com/forage/forage/extract/internal/scan"
 )
 
-// slim leaves out of a page what this package never reads: scripts, styles, comments, drawings and data for scripts.
-// They are most of a present-day page, and building a DOM costs several times what stepping over them does.
-func slim(source []byte) []byte {
-	out := make([]byte, 0, len(source)/2)
+// slim appends a page to out, less what this package never reads: scripts, styles, comments, drawings and data for
+// scripts. They are most of a present-day page, and building a DOM costs several times what stepping over them does.
+func slim(out, source []byte) []byte {
 	z, isSkipped := scan.New(source), false
 	for kind := z.Next(); kind != scan.End; kind = z.Next() {
 		switch {

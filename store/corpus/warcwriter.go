@@ -15,6 +15,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/nlnwa/gowarc/v3"
+
+	"github.com/forage/forage/store"
 )
 
 // warcWriter writes WARC 1.1, one gzip member a record. A page is a response record; then a conversion record if it was
@@ -36,7 +38,7 @@ func newWARCWriter(w io.Writer, _ []column[Row]) (Writer[Row], error) {
 	ww := &warcWriter{w: bufio.NewWriterSize(w, 64<<10)}
 	ww.zippers.New = func() any { return gzip.NewWriter(nil) }
 	var err error
-	ww.infoID, err = ww.add(gowarc.Warcinfo, warcFields, time.Time{}, []byte(namedFields("software", "Forage", "format", "WARC File Format 1.1")))
+	ww.infoID, err = ww.add(gowarc.Warcinfo, warcFields, time.Time{}, block{[]byte(namedFields("software", "Forage", "format", "WARC File Format 1.1"))})
 	return ww, err
 }
 
@@ -54,13 +56,13 @@ func (w *warcWriter) Write(row *Row) error {
 		return errNoResponse
 	}
 	about := []string{gowarc.WarcTargetURI, row.URL, gowarc.WarcWarcinfoID, w.infoID}
-	id, err := w.add(gowarc.Response, "application/http;msgtype=response", row.FetchedAt, httpBlock(row), about...)
+	id, err := w.add(gowarc.Response, "application/http;msgtype=response", row.FetchedAt, block{httpHead(row.Response), row.Response.Body}, about...)
 	about = append(about, gowarc.WarcRefersTo, id)
 	if err == nil && row.Response.Rendered != nil {
-		_, err = w.add(gowarc.Conversion, utf8HTML, row.FetchedAt, row.Response.Rendered, about...)
+		_, err = w.add(gowarc.Conversion, utf8HTML, row.FetchedAt, block{row.Response.Rendered}, about...)
 	}
-	if block := metadataBlock(row); err == nil && len(block) > 0 {
-		_, err = w.add(gowarc.Metadata, warcFields, row.FetchedAt, block, about...)
+	if fields := metadataBlock(row); err == nil && len(fields) > 0 {
+		_, err = w.add(gowarc.Metadata, warcFields, row.FetchedAt, block{fields}, about...)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", row.URL, err)
@@ -89,9 +91,12 @@ func (w *warcWriter) drain(leave int) error {
 	return nil
 }
 
+// block is a record's content, in parts so that a body need not be copied to join them.
+type block [][]byte
+
 // add builds a record and returns its id. It takes more of the header as names and values in turn. The digests are
 // SHA-1 in base 32, which is what the indexes of web archives hold.
-func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.Time, block []byte, header ...string) (string, error) {
+func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.Time, content block, header ...string) (string, error) {
 	builder := gowarc.NewRecordBuilder(kind, gowarc.WithAddMissingDigest(true), gowarc.WithBufferMaxMemBytes(2*maxBody),
 		gowarc.WithDefaultDigestAlgorithm("sha1"), gowarc.WithDefaultDigestEncoding(gowarc.Base32))
 	if date.IsZero() {
@@ -102,8 +107,10 @@ func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.T
 	for i := 0; i < len(header); i += 2 {
 		builder.AddWarcHeader(header[i], oneLine(header[i+1]))
 	}
-	if _, err := builder.Write(block); err != nil {
-		return "", err
+	for _, part := range content {
+		if _, err := builder.Write(part); err != nil {
+			return "", err
+		}
 	}
 	record, _, err := builder.Build()
 	if err != nil {
@@ -116,18 +123,18 @@ func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.T
 }
 
 func (w *warcWriter) zip(record gowarc.WarcRecord) zipped {
-	var member bytes.Buffer
+	const usualRatio = 4
+	member := bytes.NewBuffer(make([]byte, 0, bytes.MinRead+record.Block().Size()/usualRatio))
 	zipper := w.zippers.Get().(*gzip.Writer)
 	defer w.zippers.Put(zipper)
-	zipper.Reset(&member)
+	zipper.Reset(member)
 	_, _, err := gowarc.NewMarshaler().Marshal(zipper, record, 0)
 	err = errors.Join(err, zipper.Close(), record.Close())
 	return zipped{member.Bytes(), err}
 }
 
-// httpBlock is the response as it was served, but for its cookies and its codings: the body is stored decoded.
-func httpBlock(row *Row) []byte {
-	response := row.Response
+// httpHead opens the response as it was served, but for its cookies and its codings: the body is stored decoded.
+func httpHead(response store.Response) []byte {
 	header := http.Header{}
 	for name, values := range response.Header {
 		if name = http.CanonicalHeaderKey(name); !isWithheldHeader(name) {
@@ -135,12 +142,11 @@ func httpBlock(row *Row) []byte {
 		}
 	}
 	header.Set("Content-Length", strconv.Itoa(len(response.Body)))
-	block := bytes.NewBuffer(make([]byte, 0, 1024+len(response.Body)))
-	fmt.Fprintf(block, "HTTP/1.1 %03d %s\r\n", response.Status, http.StatusText(response.Status))
-	_ = header.Write(block) // it cannot fail, and it makes line breaks in a value spaces
-	block.WriteString("\r\n")
-	block.Write(response.Body)
-	return block.Bytes()
+	var head bytes.Buffer
+	fmt.Fprintf(&head, "HTTP/1.1 %03d %s\r\n", response.Status, http.StatusText(response.Status))
+	_ = header.Write(&head) // it cannot fail, and it makes line breaks in a value spaces
+	head.WriteString("\r\n")
+	return head.Bytes()
 }
 
 // isWithheldHeader tells the headers that describe a coding which is gone, or that may carry a session.
@@ -156,13 +162,13 @@ func isWithheldHeader(name string) bool {
 
 // metadataBlock holds the fields of an exported page that the response does not.
 func metadataBlock(row *Row) []byte {
-	var block []byte
+	var fields []byte
 	// A crawl keeps no response of a redirect, so none is made up. Yet a replay must find its way to the page.
 	for _, url := range row.RedirectedFrom[:min(len(row.RedirectedFrom), maxRedirectedFrom)] {
-		block = append(block, namedFields(redirectedFrom, url)...)
+		fields = append(fields, namedFields(redirectedFrom, url)...)
 	}
 	if row.Label == "" {
-		return block
+		return fields
 	}
 	var encoder jsonEncoder
 	for _, c := range plainColumns() {
@@ -175,9 +181,9 @@ func metadataBlock(row *Row) []byte {
 			encoded, _ := encoder.append(nil, value) // only a NaN fails, and is left empty
 			text = string(encoded)
 		}
-		block = append(block, namedFields(c.name, text)...)
+		fields = append(fields, namedFields(c.name, text)...)
 	}
-	return block
+	return fields
 }
 
 // namedFields takes names and values in turn, and keeps each value on its line.

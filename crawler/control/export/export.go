@@ -132,8 +132,12 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		}
 	}
 	graph := control.NewGraph(v)
-	rows := control.OverPages(ctx, f, func(m control.Match, doc *extract.Doc) ([]*corpus.Row, error) {
+	rows := control.OverPages(ctx, f, func(m control.Match) ([]*corpus.Row, error) {
 		p := &m.Page
+		doc := &extract.Doc{URL: p.URL, Language: p.Language} // An archive needs no more, so its pages are not parsed.
+		if e.Format != corpus.WARC {
+			doc = m.Response.Doc(p.URL)
+		}
 		page := corpus.Page{
 			Doc: doc, Response: m.Response, Templates: templates, RedirectedFrom: redirectedFrom(p.URL),
 			FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: &p.Depth, DuplicateOf: p.DuplicateOf,
@@ -160,7 +164,8 @@ func writeEdges(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		return Result{}, err
 	}
 	graph := control.NewGraph(v)
-	return e.writeLinks(w, false, control.OverPages(ctx, f, func(_ control.Match, doc *extract.Doc) (rows []*corpus.LinkRow, err error) {
+	return e.writeLinks(w, false, control.OverPages(ctx, f, func(m control.Match) (rows []*corpus.LinkRow, err error) {
+		doc := m.Response.Doc(m.Page.URL)
 		links, err := graph.OutLinks(ctx, doc)
 		for _, l := range links {
 			if l.Relevance >= least {

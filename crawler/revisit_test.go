@@ -1,6 +1,7 @@
 package crawler_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -80,6 +81,29 @@ func TestAMovedPageLeavesItsRoomInTheBudget(t *testing.T) {
 		r["a.test/old"] = moved("/new")
 		w.crawl(options, "a.test/")
 		w.expect("a.test/new", store.Stored, "")
+	})
+}
+
+// damaged is a store that cannot read the responses that it has.
+type damaged struct{ store.Store }
+
+func (d damaged) Pages(ctx context.Context, ids []store.ID, with store.Parts) ([]store.Record, error) {
+	if with&store.WithResponse != 0 && len(ids) == 1 {
+		return nil, store.ErrDamaged
+	}
+	return d.Store.Pages(ctx, ids, with)
+}
+
+func TestARevisitReplacesACopyThatCannotBeRead(t *testing.T) {
+	onWeb(t, routes{"a.test/": page()}, func(w *web) {
+		options := crawler.Options{Goal: everything, Revisit: crawler.RevisitAll, MaxTime: time.Minute}
+		w.crawl(options, "a.test/")
+		time.Sleep(time.Hour)
+		w.store = damaged{w.store}
+		w.expectStop(w.crawl(options, "a.test/"), crawler.StopExhausted, 1)
+		if age := time.Since(w.stored("a.test/").FetchedAt); age > time.Minute {
+			t.Errorf("the page is %s old", age)
+		}
 	})
 }
 

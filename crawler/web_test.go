@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
 
@@ -41,6 +42,9 @@ type web struct {
 	hits    []hit
 	notices []string
 }
+
+// everything is the goal for a test that needs no model, and so spares the training.
+var everything = learn.Goal{All: true}
 
 func onWeb(t *testing.T, r routes, test func(*web)) {
 	t.Helper()

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -25,13 +24,10 @@ func (a *attempt) readPage(ctx context.Context) {
 	request.Reads = func(r *readers.Reader) bool { return a.Policy.Scope.Reads(r, link) }
 	var before store.Record
 	if link.Seq != 0 {
-		records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse)
-		if err != nil {
-			a.out.Err = err
-			a.out.EndedAt = time.Now()
-			return
+		// A stored copy that cannot be read has no validators, and the page is asked for whole.
+		if records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse); err == nil {
+			before = records[0]
 		}
-		before = records[0]
 		request.Before = before.Response.Header
 	}
 	if !a.get(ctx, request) {

@@ -22,7 +22,9 @@ func TestTheLibrarysExamplesCompile(t *testing.T) {
 		if err := os.WriteFile(file, program[1], 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := exec.Command("go", "vet", file).CombinedOutput(); err != nil {
+		vet := exec.Command("go", "vet", file)
+		vet.Env = append(os.Environ(), "CGO_ENABLED=0") // as CI has vetted the packages, or all would be compiled again
+		if out, err := vet.CombinedOutput(); err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}
 	}

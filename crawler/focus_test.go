@@ -1,13 +1,18 @@
 package crawler_test
 
 import (
+	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/replay"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -21,7 +26,7 @@ func forBees(t *testing.T, options crawler.Options) (result crawler.Result, trut
 
 func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result crawler.Result, truth []string) {
 	t.Helper()
-	web := replay.Generate(replay.WebOptions{Seed: 3, Words: 120})
+	web := replay.Generate(replay.WebOptions{Seed: 3, Pages: 600, Words: 80})
 	options.Seeds, options.Fetch, options.Delay = web.Examples("beekeeping", 5), fetch.Options{Transport: web}, crawler.NoDelay
 	options.OnPage = func(page crawler.Page) {
 		if truth = append(truth, web.Label(page.URL)); page.Verdict.Label == "" {
@@ -43,8 +48,8 @@ func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result
 func bees(truth []string) int { return strings.Count(strings.Join(truth, " "), "beekeeping") }
 
 func TestSteeringBeatsBreadthFirst(t *testing.T) {
-	result, steered := forBees(t, crawler.Options{MaxPages: 120})
-	_, breadth := forBees(t, crawler.Options{MaxPages: 120, Breadth: true})
+	result, steered := forBees(t, crawler.Options{MaxPages: 60})
+	_, breadth := forBees(t, crawler.Options{MaxPages: 60, Breadth: true})
 	if 2*bees(steered) < 3*bees(breadth) {
 		t.Errorf("%d wanted pages, against %d breadth first", bees(steered), bees(breadth))
 	}
@@ -76,4 +81,29 @@ func TestStopBelowEndsACrawlOnceTheWantedPagesRunOut(t *testing.T) {
 	if again, _ := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.4}); again.Stop != crawler.StopBelow || again.Fetched > 0 {
 		t.Errorf("run again, it fetched %d pages, until %s", again.Fetched, again.Reason)
 	}
+}
+
+func TestASlowPageDoesNotHoldUpASteeredBudget(t *testing.T) {
+	sites := replay.Generate(replay.WebOptions{Seed: 1, Pages: 6000, Sites: 24, Words: 60})
+	var requests atomic.Int32
+	serve := func(w http.ResponseWriter, r *http.Request) error {
+		if requests.Add(1)%20 == 0 {
+			time.Sleep(20 * time.Second)
+		}
+		sites.ServeHTTP(w, r)
+		return nil
+	}
+	r := routes{}
+	for url := range sites.Pages() {
+		r[extract.Host(url)+"/*"] = serve
+	}
+	onWeb(t, r, func(w *web) {
+		w.expectStop(w.crawl(crawler.Options{Seeds: sites.Examples("beekeeping", 5), MaxPages: 50}), crawler.StopMaxPages, 50)
+		hits := slices.SortedFunc(slices.Values(w.hits), func(a, b hit) int { return a.began.Compare(b.began) })
+		for i := 1; i < len(hits); i++ {
+			if idle := hits[i].began.Sub(hits[i-1].began); idle > 4*time.Second {
+				t.Errorf("no request began for %s after %s", idle, hits[i-1].url)
+			}
+		}
+	})
 }

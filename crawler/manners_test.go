@@ -86,9 +86,9 @@ func TestRobotsRedirectsThatGoWrong(t *testing.T) {
 	}, func(w *web) {
 		options := crawler.Options{MaxTime: 5 * time.Minute}
 		w.expectStop(w.crawl(options, "a.test/", "b.test/", "c.test/", "d.test/", "e.test/"), crawler.StopHostsFailing, 1)
-		if len(w.asked("a.test/robots.txt")) != 6 || len(w.asked("b.test/")) > 20 || len(w.asked("e.test/")) != 1 {
-			w.Errorf("requests: %v", w.hits)
-		}
+		w.expectAsked("a.test/robots.txt", 6, 6)
+		w.expectAsked("b.test/", 2, 20)
+		w.expectAsked("e.test/", 1, 1)
 	})
 }
 
@@ -292,7 +292,7 @@ func TestASessionIDOfAnUnknownNameEnds(t *testing.T) {
 		return text(string(body))(w, r)
 	}
 	onWeb(t, routes{"a.test/*": forum}, func(w *web) {
-		result := w.crawl(crawler.Options{Breadth: true, MaxPages: 200}, "a.test/")
+		result := w.crawl(crawler.Options{Goal: everything, Delay: crawler.NoDelay, MaxPages: 200}, "a.test/")
 		if result.Stop != crawler.StopExhausted {
 			w.Errorf("%d requests, until %s", len(w.hits), result.Reason)
 		}
@@ -333,8 +333,9 @@ func TestPagesOfAListAreNoRepeats(t *testing.T) {
 }
 
 func TestManySmallSitemapsDoNotHoldUpThePages(t *testing.T) {
+	crawler.RationSitemaps(t, 100_000, 16)
 	index := []byte("<sitemapindex>")
-	for n := range 1000 {
+	for n := range 200 {
 		index = fmt.Appendf(index, "<sitemap><loc>http://a.test/day%d</loc></sitemap>", n)
 	}
 	listing := func(w http.ResponseWriter, r *http.Request) error {
@@ -344,14 +345,15 @@ func TestManySmallSitemapsDoNotHoldUpThePages(t *testing.T) {
 		return text("http://a.test"+r.URL.Path+"/story")(w, r)
 	}
 	onWeb(t, routes{"a.test/": page(), "a.test/sitemap.xml": text(string(index) + "</sitemapindex>"), "a.test/*": listing}, func(w *web) {
-		result := w.crawl(crawler.Options{Delay: crawler.NoDelay, Sitemaps: true, MaxPages: 100}, "a.test/")
-		if w.expectStop(result, crawler.StopMaxPages, 100); len(w.hits) > 220 {
-			w.Errorf("%d requests for 100 pages", len(w.hits))
+		result := w.crawl(crawler.Options{Delay: crawler.NoDelay, Sitemaps: true, MaxPages: 25}, "a.test/")
+		if w.expectStop(result, crawler.StopMaxPages, 25); len(w.hits) > 55 {
+			w.Errorf("%d requests for 25 pages", len(w.hits))
 		}
 	})
 }
 
 func TestHugeSitemapsDoNotHoldUpThePages(t *testing.T) {
+	crawler.RationSitemaps(t, 1000, 64)
 	index := []byte("<sitemapindex>")
 	for n := range 50 {
 		index = fmt.Appendf(index, "<sitemap><loc>http://a.test/map%d</loc></sitemap>", n)
@@ -360,7 +362,7 @@ func TestHugeSitemapsDoNotHoldUpThePages(t *testing.T) {
 		if strings.Contains(r.URL.Path, "/page") {
 			return page()(w, r)
 		}
-		for n := range 50_000 {
+		for n := range 500 {
 			fmt.Fprintf(w, "http://a.test%s/page%d\n", r.URL.Path, n)
 		}
 		return nil

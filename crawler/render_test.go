@@ -1,6 +1,7 @@
 package crawler_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -10,26 +11,10 @@ import (
 	"github.com/forage/forage/store"
 )
 
-func needBrowser(t *testing.T) {
-	t.Helper()
+func TestCrawlsASiteThatOnlyItsScriptsDraw(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts a browser")
 	}
-	client, err := fetch.New(fetch.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer client.Close()
-	if err := client.StartBrowser(t.Context()); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
-}
-
-func TestCrawlsASiteThatOnlyItsScriptsDraw(t *testing.T) {
-	needBrowser(t)
 	shell := text(`<!DOCTYPE html><title>App</title><div id="app"></div><script src="http://cdn.test/track.js"></script><script src="/app.js"></script>`)
 	content := func(words, links string) reply { return text(fmt.Sprintf("<p>%s</p>%s", filler(words), links)) }
 	// The browser is another process, so this web runs on the real clock.
@@ -46,7 +31,14 @@ func TestCrawlsASiteThatOnlyItsScriptsDraw(t *testing.T) {
 	}}
 	defer w.store.Close()
 
-	result := w.crawl(crawler.Options{Render: crawler.RenderAuto}, "a.test/")
+	options := crawler.Options{Seeds: []string{"http://a.test/"}, Render: crawler.RenderAuto, Delay: crawler.NoDelay, Fetch: fetch.Options{Transport: w}}
+	result, err := crawler.Run(t.Context(), w.store, options)
+	if errors.Is(err, fetch.ErrNoBrowser) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	w.expectStop(result, crawler.StopExhausted, 2)
 	records, err := w.store.Pages(t.Context(), []store.ID{store.IDOf("http://a.test/inner")}, store.WithResponse)
 	if err != nil {

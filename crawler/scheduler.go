@@ -227,7 +227,7 @@ func (s *scheduler) adopt(model *learn.Model) {
 }
 
 // Sitemaps come before pages, until this many links are queued, or this many of one host's have been read in a run.
-const (
+var (
 	floodedAt = 100_000
 	satedAt   = 64
 )

@@ -21,7 +21,7 @@ func TestWorkersKeepOneCeilingForADomain(t *testing.T) {
 		settled := time.Now().Add(10 * time.Second)
 		var workers sync.WaitGroup
 		for range 3 {
-			workers.Go(func() { w.crawl(crawler.Options{MaxTime: 30 * time.Second, Breadth: true}, seeds...) })
+			workers.Go(func() { w.crawl(crawler.Options{MaxTime: 30 * time.Second, Goal: everything}, seeds...) })
 		}
 		workers.Wait()
 		hits := slices.DeleteFunc(w.asked("u"), func(h hit) bool { return h.began.Before(settled) })

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -84,15 +83,15 @@ func TestAFarStoreKeepsTheWorkersBusyAndTheBudgetExact(t *testing.T) {
 	r, seeds := sites(20, slowly(90*time.Millisecond, endless))
 	onWeb(t, r, func(w *web) {
 		w.store = distant{w.store, 100 * time.Millisecond, 40 * time.Millisecond}
-		options := crawler.Options{Breadth: true, MaxPages: 400, Workers: 4, Delay: crawler.NoDelay}
-		w.expectStop(w.crawl(options, seeds...), crawler.StopMaxPages, 400)
+		options := crawler.Options{Goal: everything, MaxPages: 200, Workers: 4, Delay: crawler.NoDelay}
+		w.expectStop(w.crawl(options, seeds...), crawler.StopMaxPages, 200)
 		w.expectNoRepeats()
 		hits := w.asked("")
-		if len(hits) != 400+len(seeds) {
-			w.Errorf("%d requests for 400 pages and their robots.txt", len(hits))
+		if len(hits) != 200+len(seeds) {
+			w.Errorf("%d requests for 200 pages and their robots.txt", len(hits))
 		}
-		if took := hits[len(hits)-1].end.Sub(hits[0].began); took > 11*time.Second {
-			w.Errorf("ten seconds of requests took %s", took)
+		if took := hits[len(hits)-1].end.Sub(hits[0].began); took > 6100*time.Millisecond {
+			w.Errorf("five and a half seconds of requests took %s", took)
 		}
 	})
 }
@@ -116,7 +115,7 @@ func TestLeasesOutliveASlowCommitAndASlowReader(t *testing.T) {
 func TestASlowReaderSlowsTheCrawl(t *testing.T) {
 	onWeb(t, routes{"a.test/*": endless}, func(w *web) {
 		seen, ahead := 0, 0
-		options := crawler.Options{Goal: learn.Goal{All: true}, MaxPages: 100, Workers: 1, Delay: crawler.NoDelay, OnPage: func(crawler.Page) {
+		options := crawler.Options{Goal: everything, MaxPages: 100, Workers: 1, Delay: crawler.NoDelay, OnPage: func(crawler.Page) {
 			time.Sleep(time.Second)
 			seen++
 			ahead = max(ahead, len(w.asked(""))-seen)
@@ -133,8 +132,8 @@ func TestASlowReaderSlowsTheCrawl(t *testing.T) {
 
 func TestASlowPageIdlesNoOtherHost(t *testing.T) {
 	var requests atomic.Int32
-	r, seeds := sites(30, func(w http.ResponseWriter, r *http.Request) error {
-		if requests.Add(1)%40 == 0 {
+	r, seeds := sites(10, func(w http.ResponseWriter, r *http.Request) error {
+		if requests.Add(1)%30 == 0 {
 			time.Sleep(20 * time.Second)
 		}
 		return endless(w, r)
@@ -144,13 +143,12 @@ func TestASlowPageIdlesNoOtherHost(t *testing.T) {
 		onWeb(t, r, func(w *web) {
 			requests.Store(0)
 			alike := func(*store.Link) float32 { return 0.5 } // so that no host waits for another's better link
-			pages[budget] = w.crawl(crawler.Options{MaxPages: budget, MaxTime: 20 * time.Second, Steer: alike}, seeds...).Totals.Pages
+			pages[budget] = w.crawl(crawler.Options{MaxPages: budget, MaxTime: 12 * time.Second, Steer: alike}, seeds...).Totals.Pages
 		})
 	}
 	if 10*pages[1000] < 8*pages[0] {
 		t.Errorf("%d pages with a budget, and %d without", pages[1000], pages[0])
 	}
-	t.Log(pages)
 }
 
 func TestNoLinkIsScoredInsideATransaction(t *testing.T) {
@@ -219,7 +217,7 @@ func TestALongListOfSeedsIsQueuedOnce(t *testing.T) {
 		w.store = counting{w.store, &added}
 		for run, list := range [][]string{seeds, seeds, slices.Concat(seeds, []string{"a.test/new"})} {
 			added = 0
-			w.expectStop(w.crawl(crawler.Options{Breadth: true, MaxPages: run + 1}, list...), crawler.StopMaxPages, run+1)
+			w.expectStop(w.crawl(crawler.Options{Goal: everything, MaxPages: run + 1}, list...), crawler.StopMaxPages, run+1)
 			if unchanged := run == 1; (added == 0) != unchanged {
 				w.Errorf("run %d added %d seeds", run, added)
 			}

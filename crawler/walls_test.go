@@ -37,10 +37,14 @@ func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			onWeb(t, site, func(w *web) {
-				options := crawler.Options{Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
+				options := crawler.Options{Goal: everything, Delay: crawler.NoDelay, Scope: scope.Rules{LoggedIn: true}}
 				for range 2 {
-					if result := w.crawl(options, "a.test/"); result.Stop != crawler.StopHostsFailing || result.Totals.Queued < 40 || result.Totals.Pages > 2 {
-						w.Errorf("%+v, and %s", result.Totals, result.Reason)
+					result := w.crawl(options, "a.test/")
+					if result.Stop != crawler.StopHostsFailing {
+						w.Errorf("it stopped because %s", result.Reason)
+					}
+					if result.Totals.Queued < 40 || result.Totals.Pages > 2 {
+						w.Errorf("the queue was used up: %+v", result.Totals)
 					}
 				}
 				if asked := len(w.asked("a.test/")); asked > 120 {

@@ -103,6 +103,13 @@ func (w *web) asked(prefix string) []hit {
 	return slices.DeleteFunc(slices.Clone(w.hits), func(h hit) bool { return !strings.HasPrefix(h.url, prefix) })
 }
 
+func (w *web) expectAsked(prefix string, least, most int) {
+	w.Helper()
+	if hits := w.asked(prefix); len(hits) < least || len(hits) > most {
+		w.Errorf("%d requests for %s, want %d to %d: %v", len(hits), prefix, least, most, hits)
+	}
+}
+
 func (w *web) shortestPause(host string) time.Duration {
 	hits, shortest := w.asked(host+"/"), time.Duration(1<<62)
 	for i := 1; i < len(hits); i++ {

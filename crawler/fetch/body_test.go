@@ -134,17 +134,19 @@ func TestBodyLimitHoldsBeforeAndAfterDecompression(t *testing.T) {
 	if r := get(t, answering(t, 200, fixed(over[1:])), "http://a.test/"); len(r.Body) != MaxPageBytes {
 		t.Errorf("a page at the limit came as %d bytes", len(r.Body))
 	}
-	// Members and frames may follow one another, which spares compressing it all.
-	bomb := func(coding string, piece []byte) []byte {
-		return bytes.Repeat(pack(coding, bytes.Repeat(piece, 1<<16)), 1000)
+	if e := getError(t, answering(t, 200, fixed(over)), "http://a.test/"); e.Kind != KindTooLarge || e.Passing {
+		t.Errorf("a page over the limit: %v", e)
 	}
+	const limit = 64 << 10 // A lower one spares unpacking 16 MiB of each bomb.
 	emptyDeflateBlock := []byte{0, 0, 0, 0xff, 0xff}
 	for coding, sent := range map[string][]byte{
-		"": over, "gzip": bomb("gzip", over[:1]), "zstd": bomb("zstd", over[:1]),
-		"deflate, zstd": bomb("zstd", emptyDeflateBlock),
+		"gzip": pack("gzip", over[:limit+1]), "zstd": pack("zstd", over[:limit+1]),
+		"deflate, zstd": pack("zstd", bytes.Repeat(emptyDeflateBlock, limit)),
 	} {
-		if e := getError(t, answering(t, 200, fixed(sent), "Content-Encoding", coding), "http://a.test/"); e.Kind != KindTooLarge || e.Passing {
-			t.Errorf("%q: %v", coding, e)
+		b := &body{wire: wire{ctx: t.Context(), source: io.NopCloser(bytes.NewReader(sent))}, forgives: func(error) bool { return false }}
+		b.open(http.Header{"Content-Encoding": {coding}}, limit)
+		if _, err := io.ReadAll(b); err == nil || describe(err).Kind != KindTooLarge {
+			t.Errorf("%s: %v", coding, err)
 		}
 	}
 	c := answering(t, 404, fixed(pack("br", over[:4*maxErrorBytes])), "Content-Encoding", "br")

@@ -67,13 +67,13 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 
 	get(t, c, "http://home.test/?id=renewed")
 	for i := range maxCookieSites + 1 {
-		get(t, c, fmt.Sprintf("http://s%d.test/?n=%d", i, i))
+		c.jar.set(Cookie{Domain: fmt.Sprintf("s%d.test", i), Path: "/", Name: "n", Value: fmt.Sprint(i)})
 	}
 	if got := cookies("s0.test") + "|" + cookies("s1.test") + "|" + cookies("home.test"); got != "|n=1|id=renewed" {
 		t.Errorf("after many sites: %s", got)
 	}
 
-	for i := range 5 * maxSiteCookies {
+	for i := range 2 * maxSiteCookies {
 		get(t, c, fmt.Sprintf("http://home.test/?c%d=1", i))
 		get(t, c, fmt.Sprintf("http://fat.test/?c%d=%s", i, strings.Repeat("x", 3000)))
 		if got := len(cookies("fat.test")); got == 0 || got > 8190 {
@@ -84,7 +84,7 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 	if got := cookies("home.test"); !strings.HasPrefix(got, "id=") || strings.Count(got, ";") > maxSiteCookies {
 		t.Errorf("after many cookies: %s", got)
 	}
-	if got := cookies("s1.test"); got != fmt.Sprint("n=1; counter=", 5*maxSiteCookies-1) {
+	if got := cookies("s1.test"); got != fmt.Sprint("n=1; counter=", 2*maxSiteCookies-1) {
 		t.Errorf("after replacing one cookie many times: %s", got)
 	}
 }

@@ -121,8 +121,12 @@ func TestRevisit(t *testing.T) {
 		since := time.Now()
 		w.expectStop(w.crawl(options, "a.test/"), crawler.StopMaxPages, 2)
 		records, _ := w.store.ScanPages(w.Context(), 0, 2, 0)
-		if records[0].Page.ChangedAt.After(since) || records[0].Page.FetchedAt.Before(since) || records[1].Page.ChangedAt.Before(since) {
-			w.Errorf("only the second page changed: %+v", records)
+		same, changed := records[0].Page, records[1].Page
+		if same.ChangedAt.After(since) || same.FetchedAt.Before(since) {
+			w.Errorf("the page that did not change: %+v", same)
+		}
+		if changed.ChangedAt.Before(since) {
+			w.Errorf("the page that changed: %+v", changed)
 		}
 	})
 }

@@ -47,8 +47,14 @@ func TestPDFsArePagesUnlessTurnedOff(t *testing.T) {
 			w.Errorf("requests: %v", w.hits)
 		}
 		stored, err := w.store.Pages(w.Context(), []store.ID{w.link("a.test/paper.pdf").ID}, store.WithResponse)
-		if err != nil || stored[0].Page.Title != "Bees" || !strings.Contains(stored[0].Response.Doc("").Text, "Their dances") {
-			w.Errorf("stored %+v, %v", stored, err)
+		if err != nil {
+			w.Fatal(err)
+		}
+		if title := stored[0].Page.Title; title != "Bees" {
+			w.Errorf("the title is %q", title)
+		}
+		if text := stored[0].Response.Doc("").Text; !strings.Contains(text, "Their dances") {
+			w.Errorf("the text is %q", text)
 		}
 	})
 }

@@ -164,8 +164,14 @@ func TestDeadSeedsAndExamplesAreReportedAndTeachNothing(t *testing.T) {
 			}
 		}
 		examples, err := w.store.Examples(w.Context(), 0, 10)
-		if home := w.link("b.test/"); home.Seq == 0 || home.Seed || !w.link("c.test/").Seed || len(examples) > 0 || err != nil {
-			t.Errorf("the home page is %+v, beside %d examples: %v", home, len(examples), err)
+		if len(examples) > 0 || err != nil {
+			t.Errorf("%d examples, %v", len(examples), err)
+		}
+		if home := w.link("b.test/"); home.Seq == 0 || home.Seed {
+			t.Errorf("the home of a retired page should be an ordinary page: %+v", home)
+		}
+		if !w.link("c.test/").Seed {
+			t.Error("another name for a home page lost its standing as a seed")
 		}
 		w.expect("a.test/soft", store.Withheld, "not found")
 	})

@@ -40,8 +40,14 @@ func TestResultsAreAdmittedAndScoredLikeAnyLink(t *testing.T) {
 			t.Errorf("%s came first", first)
 		}
 		log, err := search.Load(w.Context(), w.store)
-		if err != nil || log[0].Text != "honey bees" || log[0].Results != 4 || log[0].Queued != 2 || len(log) != len(w.asked("search.test/")) {
-			t.Errorf("%+v, %v", log, err)
+		if err != nil || len(log) != len(w.asked("search.test/")) {
+			t.Fatalf("the log is %+v, %v", log, err)
+		}
+		if log[0].Text != "honey bees" {
+			t.Errorf("it searched for %q", log[0].Text)
+		}
+		if log[0].Results != 4 || log[0].Queued != 2 {
+			t.Errorf("%d of %d results were queued", log[0].Queued, log[0].Results)
 		}
 		if pause := w.shortestPause("search.test"); len(log) < 2 || pause < 2*time.Second {
 			t.Errorf("%d queries, %s apart", len(log), pause)
@@ -76,8 +82,11 @@ func TestAFailingSearchServerIsNamedAndHoldsUpNoOtherWork(t *testing.T) {
 			onWeb(t, routes{"a.test/": page("/1"), "a.test/1": page(), "search.test/*": tc.server}, func(w *web) {
 				result := w.crawl(searching, seeds...)
 				w.expectStop(result, crawler.StopExhausted, 2*len(seeds))
-				if !strings.Contains(result.Reason, cause) || len(w.notices) != 1 || !strings.Contains(w.notices[0], cause) {
-					t.Errorf("%s: %s; %q", cause, result.Reason, w.notices)
+				if !strings.Contains(result.Reason, cause) {
+					t.Errorf("%s: it stopped because %s", cause, result.Reason)
+				}
+				if len(w.notices) != 1 || !strings.Contains(w.notices[0], cause) {
+					t.Errorf("%s: the notices are %q", cause, w.notices)
 				}
 				if asked := len(w.asked("search.test/")); seeds == nil && asked != tc.queries {
 					t.Errorf("%s: %d queries", cause, asked)

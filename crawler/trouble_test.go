@@ -26,9 +26,8 @@ func TestBadPagesFailAndTheCrawlGoesOn(t *testing.T) {
 		w.expectStop(w.crawl(crawler.Options{Breadth: true}, "a.test/"), crawler.StopExhausted, 4)
 		w.expect("a.test/broken", store.Failed, "HTTP 500")
 		w.expect("a.test/missing", store.Failed, "HTTP 404")
-		if tries := len(w.asked("a.test/broken")); tries < 3 || tries > 6 || len(w.asked("a.test/missing")) != 1 {
-			w.Errorf("requests: %v", w.hits)
-		}
+		w.expectAsked("a.test/broken", 3, 6)
+		w.expectAsked("a.test/missing", 1, 1)
 	})
 }
 
@@ -43,8 +42,14 @@ func TestAFailingHostKeepsItsLinksAndHoldsUpNoOther(t *testing.T) {
 				result := w.crawl(options, "a.test/", "b.test/")
 				w.expectStop(result, crawler.StopHostsFailing, 6)
 				last := w.asked("b.test")[5].end.Sub(began)
-				if took := time.Since(began); result.Totals.Queued != 4 || took > 80*time.Second || took < 30*time.Second || last > 15*time.Second {
-					w.Errorf("%d links are queued after %s; the sound host took %s", result.Totals.Queued, took, last)
+				if result.Totals.Queued != 4 {
+					w.Errorf("%d links are queued", result.Totals.Queued)
+				}
+				if took := time.Since(began); took < 30*time.Second || took > 80*time.Second {
+					w.Errorf("it gave up after %s", took)
+				}
+				if last > 15*time.Second {
+					w.Errorf("the sound host took %s", last)
 				}
 				time.Sleep(time.Hour)
 				w.expectStop(w.crawl(options, "a.test/", "b.test/"), crawler.StopExhausted, 10)
@@ -104,8 +109,11 @@ func TestAFailureNamesItsRealCause(t *testing.T) {
 		onWeb(t, routes{"a.test/robots.txt": failure}, func(w *web) {
 			began := time.Now()
 			said := w.crawl(hurried, "a.test/").Reason + w.link("a.test/").Reason.Detail
-			if !strings.Contains(said, cause) || strings.Contains(said, "robots") || time.Since(began) > 10*time.Second {
-				w.Errorf("after %s: %q, want %q", time.Since(began), said, cause)
+			if !strings.Contains(said, cause) || strings.Contains(said, "robots") {
+				w.Errorf("it said %q, want %q", said, cause)
+			}
+			if took := time.Since(began); took > 10*time.Second {
+				w.Errorf("%s: it took %s to say so", cause, took)
 			}
 		})
 	}
@@ -196,8 +204,11 @@ func TestAnInterruptDoesNotWaitForAHungServer(t *testing.T) {
 		defer cancel()
 		began := time.Now()
 		w.expectStop(w.crawlUntil(ctx, hurried, "a.test/"), crawler.StopInterrupted, 1)
-		if link := w.link("a.test/hung"); link.State != store.Queued || link.Tries != 0 || time.Since(began) > 7*time.Second {
-			w.Errorf("after %s: %+v", time.Since(began), link)
+		if took := time.Since(began); took > 7*time.Second {
+			w.Errorf("it took %s", took)
+		}
+		if link := w.link("a.test/hung"); link.State != store.Queued || link.Tries != 0 {
+			w.Errorf("the link is not as it was: %+v", link)
 		}
 	})
 }

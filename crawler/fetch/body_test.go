@@ -170,8 +170,11 @@ func TestEndlessBodiesAreReadOnlyAsFarAsNeeded(t *testing.T) {
 		taken := 0
 		c := answering(t, tc.status, endless(line, &taken), "Content-Type", tc.contentType)
 		r, err := c.Get(t.Context(), Request{URL: "http://a.test/", Kind: tc.kind})
-		if err != nil || taken > tc.most || len(r.Body) != tc.body {
-			t.Errorf("%+v: took %d bytes and kept %d: %v", tc, taken, len(r.Body), err)
+		if err != nil {
+			t.Fatalf("%+v: %v", tc, err)
+		}
+		if taken > tc.most || len(r.Body) != tc.body {
+			t.Errorf("%+v: took %d bytes and kept %d", tc, taken, len(r.Body))
 		}
 	}
 }
@@ -195,8 +198,9 @@ func TestTimeLimit(t *testing.T) {
 			})
 			start := time.Now()
 			e := getError(t, c, "http://a.test/")
-			if e.Kind != tc.kind || e.Passing != tc.passing || e.Blame != BlamePage || time.Since(start) != requestTimeout {
-				t.Errorf("a byte every %v: %+v after %v", tc.pause, e, time.Since(start))
+			wantError(t, tc.kind, e, Error{Kind: tc.kind, Passing: tc.passing, Blame: BlamePage})
+			if took := time.Since(start); took != requestTimeout {
+				t.Errorf("a byte every %v: it ended after %v", tc.pause, took)
 			}
 		})
 	}
@@ -220,7 +224,11 @@ func TestSniffing(t *testing.T) {
 		{"application/pdf", "", "application/pdf"},
 	} {
 		r := get(t, answering(t, 200, fixed([]byte(tc.body)), "Content-Type", tc.declared), "http://a.test/")
-		if r.FileType != tc.file || (tc.file == "" && string(r.Body) != tc.body) || (tc.file != "" && r.Body != nil) {
+		want := tc.body
+		if tc.file != "" {
+			want = ""
+		}
+		if r.FileType != tc.file || string(r.Body) != want {
 			t.Errorf("%q as %q: file type %q, body %q", tc.body, tc.declared, r.FileType, r.Body)
 		}
 	}
@@ -238,8 +246,17 @@ func FuzzResponse(f *testing.F) {
 		if _, ok := errors.AsType[*Error](err); err != nil && !ok {
 			t.Fatalf("error of type %T", err)
 		}
-		if len(r.Body) > MaxPageBytes || (r.FileType != "" && r.Body != nil) || r.RetryAfter < 0 || r.Header["Set-Cookie"] != nil {
-			t.Fatalf("%+v", r)
+		if len(r.Body) > MaxPageBytes {
+			t.Errorf("a body of %d bytes", len(r.Body))
+		}
+		if r.FileType != "" && r.Body != nil {
+			t.Error("a file was downloaded")
+		}
+		if r.RetryAfter < 0 {
+			t.Errorf("Retry-After is %s", r.RetryAfter)
+		}
+		if r.Header["Set-Cookie"] != nil {
+			t.Error("the header holds a cookie")
 		}
 	})
 }

@@ -148,8 +148,11 @@ func TestEveryStatusIsAResponseAndNoRedirectIsFollowed(t *testing.T) {
 			fmt.Fprint(w, "body")
 		})})
 		r := get(t, c, "http://a.test/dir/a")
-		if r.Status != tc.status || r.Location != tc.want || string(r.Body) != "body" || len(asked) != 1 {
-			t.Errorf("%+v: got %+v after %q", tc, r, asked)
+		if r.Status != tc.status || string(r.Body) != "body" {
+			t.Errorf("%+v: got %d with %q", tc, r.Status, r.Body)
+		}
+		if r.Location != tc.want || len(asked) != 1 {
+			t.Errorf("%+v: it leads to %q, after %q", tc, r.Location, asked)
 		}
 	}
 }

@@ -17,8 +17,12 @@ var quiet = log.New(io.Discard, "", 0)
 
 func wantError(t *testing.T, name string, got *Error, want Error) {
 	t.Helper()
-	if want.Err = got.Err; *got != want || strings.Contains(got.Error(), "hunter2") || len(got.Error()) > 400 {
+	want.Err = got.Err
+	if *got != want {
 		t.Errorf("%s: got %+v (%v), want %+v", name, *got, got, want)
+	}
+	if strings.Contains(got.Error(), "hunter2") || len(got.Error()) > 400 {
+		t.Errorf("%s: %q is not fit to show", name, got)
 	}
 }
 

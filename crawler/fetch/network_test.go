@@ -124,8 +124,11 @@ func TestConnectionsNamesAndSessionsAreReusedWithinBounds(t *testing.T) {
 		}
 		// On a busy machine net/http drops a sound connection now and then.
 		const needed, slack = hosts + (hosts-size)*(rounds-1), 4
-		if s.lookUps.Load() != hosts || s.accepted.Load() > needed+slack || s.handshakes.Load() != hosts {
-			t.Errorf("HTTP/2 %v: %d look-ups, %d connections, %d full handshakes", http2, s.lookUps.Load(), s.accepted.Load(), s.handshakes.Load())
+		if s.lookUps.Load() != hosts || s.handshakes.Load() != hosts {
+			t.Errorf("HTTP/2 %v: %d look-ups and %d full handshakes", http2, s.lookUps.Load(), s.handshakes.Load())
+		}
+		if s.accepted.Load() > needed+slack {
+			t.Errorf("HTTP/2 %v: %d connections", http2, s.accepted.Load())
 		}
 		s.client.Close()
 		eventually(t, "the rest to close", func() bool {

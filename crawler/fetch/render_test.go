@@ -205,8 +205,11 @@ func TestRender(t *testing.T) {
 		web.serve(map[string]string{"http://gate.test/": `<html><script>document.cookie = "pass=1"; location.reload()</script>`})
 		_, _, first := render(t, c, "http://gate.test/")
 		_, _, second := render(t, c, "http://gate.test/")
-		if first != "http://gate.test/" || second != "" || web.log()[1] != "GET http://gate.test/ pass=1" {
-			t.Errorf("moved to %q, then to %q, after %q", first, second, web.log())
+		if first != "http://gate.test/" || second != "" {
+			t.Errorf("moved to %q, then to %q", first, second)
+		}
+		if web.log()[1] != "GET http://gate.test/ pass=1" {
+			t.Errorf("asked %q", web.log())
 		}
 	})
 
@@ -218,8 +221,11 @@ func TestRender(t *testing.T) {
 			` onload="document.body.append(('at ' + location.hash + ' ').repeat(100))">`})
 		doc, html, _ := render(t, c, "http://app.test/#/prices")
 		wantAll(t, html, "at #/prices")
-		if len(doc.Links) != 2 || doc.Links[0].URL != "http://app.test/#/about" || doc.Links[1].URL != "http://app.test/" {
-			t.Errorf("links: %+v", doc.Links)
+		if len(doc.Links) != 2 {
+			t.Fatalf("links: %+v", doc.Links)
+		}
+		if route, top := doc.Links[0].URL, doc.Links[1].URL; route != "http://app.test/#/about" || top != "http://app.test/" {
+			t.Errorf("the links lead to %s and %s", route, top)
 		}
 	})
 

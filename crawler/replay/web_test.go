@@ -83,8 +83,11 @@ func TestSeedDecidesTheWeb(t *testing.T) {
 		again := ask(t, b, url)
 		o.Seed++
 		other := ask(t, Generate(o), url)
-		if !bytes.Equal(first, again) || bytes.Equal(first, other) || a.Label(url) != "beekeeping" {
+		if !bytes.Equal(first, again) || bytes.Equal(first, other) {
 			t.Fatalf("%s is not a function of the seed", url)
+		}
+		if a.Label(url) != "beekeeping" {
+			t.Fatalf("%s is on %q", url, a.Label(url))
 		}
 	})
 }

@@ -176,8 +176,12 @@ func TestADelayDoesNotPushTheBudgetOntoPoorLinks(t *testing.T) {
 		}
 		return counts
 	}
-	if counts := fetched(frontier.Demand{Choosy: true}); counts["good.test"] < 185 || counts["poor.test"] == 0 || counts["new.test"] == 0 {
-		t.Errorf("a choosy crawl should stay with the good host and try the others: %v", counts)
+	choosy := fetched(frontier.Demand{Choosy: true})
+	if choosy["good.test"] < 185 {
+		t.Errorf("a choosy crawl should stay with the good host: %v", choosy)
+	}
+	if len(choosy) != 3 {
+		t.Errorf("a choosy crawl should try every host: %v", choosy)
 	}
 	if counts := fetched(frontier.Demand{}); counts["good.test"] > 70 {
 		t.Errorf("with no budget every host should be kept busy: %v", counts)

@@ -21,12 +21,12 @@ func forBees(t *testing.T, options crawler.Options) (result crawler.Result, trut
 	t.Helper()
 	crawl := store.Memory()
 	defer crawl.Close()
-	return forBeesIn(t, crawl, options)
+	return forBeesIn(t, crawl, 1500, options)
 }
 
-func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result crawler.Result, truth []string) {
+func forBeesIn(t *testing.T, crawl store.Store, pages int, options crawler.Options) (result crawler.Result, truth []string) {
 	t.Helper()
-	web := replay.Generate(replay.WebOptions{Seed: 3, Pages: 600, Words: 80})
+	web := replay.Generate(replay.WebOptions{Seed: 3, Pages: pages, Words: 120})
 	options.Seeds, options.Fetch, options.Delay = web.Examples("beekeeping", 5), fetch.Options{Transport: web}, crawler.NoDelay
 	options.OnPage = func(page crawler.Page) {
 		if truth = append(truth, web.Label(page.URL)); page.Verdict.Label == "" {
@@ -48,8 +48,8 @@ func forBeesIn(t *testing.T, crawl store.Store, options crawler.Options) (result
 func bees(truth []string) int { return strings.Count(strings.Join(truth, " "), "beekeeping") }
 
 func TestSteeringBeatsBreadthFirst(t *testing.T) {
-	result, steered := forBees(t, crawler.Options{MaxPages: 60})
-	_, breadth := forBees(t, crawler.Options{MaxPages: 60, Breadth: true})
+	result, steered := forBees(t, crawler.Options{MaxPages: 120})
+	_, breadth := forBees(t, crawler.Options{MaxPages: 120, Breadth: true})
 	if 2*bees(steered) < 3*bees(breadth) {
 		t.Errorf("%d wanted pages, against %d breadth first", bees(steered), bees(breadth))
 	}
@@ -71,14 +71,14 @@ func TestMaxRelevant(t *testing.T) {
 func TestStopBelowEndsACrawlOnceTheWantedPagesRunOut(t *testing.T) {
 	crawl := store.Memory()
 	defer crawl.Close()
-	result, truth := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.2})
+	result, truth := forBeesIn(t, crawl, 600, crawler.Options{StopBelow: 0.2})
 	if result.Stop != crawler.StopBelow {
 		t.Fatalf("it stopped because %s", result.Reason)
 	}
 	if last := truth[len(truth)-100:]; bees(last) >= bees(truth[:100]) {
 		t.Errorf("it stopped with %d wanted pages among the last hundred, and %d among the first", bees(last), bees(truth[:100]))
 	}
-	if again, _ := forBeesIn(t, crawl, crawler.Options{StopBelow: 0.4}); again.Stop != crawler.StopBelow || again.Fetched > 0 {
+	if again, _ := forBeesIn(t, crawl, 600, crawler.Options{StopBelow: 0.4}); again.Stop != crawler.StopBelow || again.Fetched > 0 {
 		t.Errorf("run again, it fetched %d pages, until %s", again.Fetched, again.Reason)
 	}
 }

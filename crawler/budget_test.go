@@ -93,6 +93,24 @@ func TestARunningCrawlFollowsTheUser(t *testing.T) {
 	})
 }
 
+// Another worker may hear of the change first, go through the links, and leave its note.
+func TestAnUnblockedHostIsFetchedAgainWhateverOtherWorkersHaveNoted(t *testing.T) {
+	onWeb(t, routes{"a.test/*": endless, "b.test/*": endless}, func(w *web) {
+		ctx, asked := w.Context(), make(chan int, 1)
+		go func() {
+			time.Sleep(2 * time.Second)
+			open, _ := w.store.Note(ctx, "admitted")
+			_ = scope.Edit(ctx, w.store, func(e *scope.Edits) { e.Blocked = []string{"a.test"} })
+			time.Sleep(5 * time.Second)
+			asked <- len(w.asked("a.test/"))
+			_ = w.store.PutNote(ctx, "admitted", open)
+			_ = scope.Edit(ctx, w.store, func(e *scope.Edits) { e.Blocked = nil })
+		}()
+		w.crawl(crawler.Options{Goal: everything, MaxTime: 12 * time.Second}, "a.test/", "b.test/")
+		w.expectAsked("a.test/", <-asked+3, 12)
+	})
+}
+
 func TestRevisit(t *testing.T) {
 	edition, bodies := 1, 0
 	versioned := func(changes bool) reply {

@@ -41,7 +41,7 @@ type committer struct {
 	paces   []store.Pace
 
 	// Of the trip under way:
-	visits  int
+	flights []*flight
 	scope   *scope.Scope
 	reading bool // it will bring queues
 }
@@ -63,13 +63,16 @@ type trip struct {
 // hasRoom reports whether the backlog, of which so many visits took a request, is within its limits.
 func (c *committer) hasRoom(requests int) bool {
 	most := max(backlogPerWorker*c.options.Workers, backlogLeast)
-	return requests < most && len(c.waiting)+c.visits < max(backlogVisits, most)
+	return requests < most && len(c.waiting)+len(c.flights) < max(backlogVisits, most)
 }
 
 func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
 
-// lags reports whether the trip under way judges links by an older scope.
-func (c *committer) lags(p *policy.Policy) bool { return c.busy() && c.scope != p.Scope }
+// lags reports whether a link may yet be committed as an older scope had it.
+func (c *committer) lags(p *policy.Policy) bool {
+	turnedDown := func(f *flight) bool { return f.outcome == nil && f.job.Policy.Scope != p.Scope }
+	return c.busy() && c.scope != p.Scope || slices.ContainsFunc(c.flights, turnedDown) || slices.ContainsFunc(c.waiting, turnedDown)
+}
 
 // begin starts a trip, if there is anything to write or read. Mail is what other workers have found for this one.
 func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.Want, mail bool, maxPages int) {
@@ -84,7 +87,7 @@ func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.W
 	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes, maxPages: maxPages}
 	c.waiting = slices.Clone(c.waiting[n:])
 	c.paces = nil
-	c.visits = n
+	c.flights = t.flights
 	c.scope = p.Scope
 	c.reading = len(want.Hosts) > 0
 	c.start(ctx, func(ctx context.Context) (*trip, error) {

@@ -96,7 +96,7 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 
 // committed brings the frontier in line with what the store holds after a trip.
 func (s *scheduler) committed(t *trip) {
-	s.committer.visits, s.committer.reading = 0, false
+	s.committer.flights, s.committer.reading = nil, false
 	if t.wrote {
 		s.totals = t.receipt.Totals
 		s.leaser.overtaken = true

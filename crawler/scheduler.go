@@ -105,7 +105,7 @@ func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
 		}
 		s.dispatch()
 		s.commit(ctx, true)
-		s.watcher.watch(ctx, s.totals, s.policy, s.trainer.busy(), s.committer.lags(s.policy))
+		s.watcher.watch(ctx, s.totals, s.policy, s.trainer.busy(), s.committer.lags)
 		if s.leaser.Leader {
 			s.train(ctx)
 			s.sweeper.step(ctx, s.policy)

@@ -30,8 +30,9 @@ type watcher struct {
 
 // readmission is a walk over the Outside links, to queue those that qualify under new settings.
 type readmission struct {
-	scope *scope.Scope
-	after store.ID // 0 once it is over
+	scope   *scope.Scope
+	after   store.ID // 0 once it is over
+	covered string   // the settings that it has been completed under, if it has
 }
 
 // news is what the watcher found. Each part may be missing.
@@ -47,7 +48,7 @@ type news struct {
 
 // watch starts on what has changed, the user's word first. A model is left to a trainer that is at work, and the links
 // are not gone through while a commit lags that may leave more of them Outside.
-func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Policy, training, lags bool) {
+func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Policy, training bool, lags func(*policy.Policy) bool) {
 	switch {
 	case w.busy():
 	case totals.Noted > w.noted:
@@ -61,7 +62,7 @@ func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Poli
 			model, err := w.loadModel(ctx)
 			return news{model: model}, err
 		})
-	case w.owesWalk(p) && !lags:
+	case w.owesWalk(p) && !lags(p):
 		from := w.walk
 		w.start(ctx, func(ctx context.Context) (news, error) { return w.readmit(ctx, p, from) })
 	}
@@ -110,12 +111,19 @@ func (w *watcher) trust(urls []string) {
 func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmission) (news, error) {
 	n := news{walk: readmission{scope: p.Scope}}
 	settings := fmt.Sprint(p.Scope.Digest(), w.options.Fetch.AllowPrivate)
-	if from.scope != p.Scope {
-		from.after = 0
+	if from.scope == nil { // Later the note may be another worker's, and says nothing of the links that this one left Outside.
 		last, err := w.store.Note(ctx, noteAdmitted)
-		if err != nil || string(last) == settings {
+		if err != nil {
 			return n, err
 		}
+		from.covered = string(last)
+	}
+	if from.covered == settings {
+		n.walk.covered = settings
+		return n, nil
+	}
+	if from.scope != p.Scope {
+		from.after = 0
 	}
 	sweeper := p.Sweeper()
 	judge := func(link *store.Link) {
@@ -128,6 +136,7 @@ func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmissio
 	if n.walk.after, err = w.store.Sweep(ctx, scan, judge); err != nil || n.walk.after != 0 {
 		return n, err
 	}
+	n.walk.covered = settings
 	n.readmitted = true
 	return n, w.store.PutNote(ctx, noteAdmitted, []byte(settings))
 }

@@ -39,6 +39,6 @@ func ExampleRun() {
 	fmt.Println("Stopped because", result.Reason)
 	fmt.Println("Found pages about bees:", len(corpus) > 20)
 	// Output:
-	// Stopped because it reached --max-pages 60
+	// Stopped because it reached its page budget of 60
 	// Found pages about bees: true
 }

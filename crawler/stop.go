@@ -30,6 +30,9 @@ func (s Stop) String() string {
 	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full"}[s]
 }
 
+// IsLimit reports whether a run ended at one of the limits in its Options.
+func (s Stop) IsLimit() bool { return StopMaxPages <= s && s <= StopBelow }
+
 // lastRetries is how long a crawl goes on trying hosts that fail, once no others have links.
 const lastRetries = time.Minute
 
@@ -76,11 +79,11 @@ func (s *scheduler) pagesLeft() int {
 func (s *scheduler) budgetSpent() ending {
 	o := s.options
 	if o.MaxTime > 0 && s.meter.elapsed() >= o.MaxTime {
-		return ending{StopMaxTime, fmt.Sprintf("it ran for --max-time %s", o.MaxTime)}
+		return ending{StopMaxTime, fmt.Sprintf("it ran for its time limit of %s", o.MaxTime)}
 	}
 	if o.StopBelow > 0 && s.meter.labelled >= recentPages && s.meter.shareOfLast(recentPages) < o.StopBelow {
 		share := s.meter.shareOfLast(recentPages)
-		return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under --stop-below %g", 100*share, recentPages, o.StopBelow)}
+		return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under %g%%", 100*share, recentPages, float32(100*o.StopBelow))}
 	}
 	// Examples and revisits add no page, so they go on past a page budget.
 	leasing := s.leaser.Free > 0 && len(s.leaser.Hosts) > 0
@@ -88,9 +91,9 @@ func (s *scheduler) budgetSpent() ending {
 		return ending{}
 	}
 	if o.MaxPages > 0 && s.totals.Pages >= s.maxPages() {
-		return ending{StopMaxPages, fmt.Sprintf("it reached --max-pages %d", o.MaxPages)}
+		return ending{StopMaxPages, fmt.Sprintf("it reached its page budget of %d", o.MaxPages)}
 	}
-	return ending{StopMaxRelevant, fmt.Sprintf("it reached --max-relevant %d", o.MaxRelevant)}
+	return ending{StopMaxRelevant, fmt.Sprintf("it reached its budget of %d for wanted pages", o.MaxRelevant)}
 }
 
 // nothingLeft ends a crawl that has no link worth fetching, or has them only on hosts that keep failing.
@@ -137,7 +140,7 @@ func (s *scheduler) nothingHeld() ending {
 		return ending{}
 	}
 	if s.options.MinLinkScore > 0 {
-		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores --min-link-score %g or more", s.options.MinLinkScore)}
+		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores %g or more", s.options.MinLinkScore)}
 	}
 	return ending{StopHostsFailing, "the links that are left are on hosts that keep failing; they stay queued"}
 }

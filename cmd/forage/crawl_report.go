@@ -86,6 +86,14 @@ func progressLine(p crawler.Progress) string {
 	return strings.Join(append(parts, p.Elapsed.Round(time.Second).String()), ", ")
 }
 
+// describeStop says why a run ended. A limit's Stop has the name of its flag.
+func describeStop(result crawler.Result) string {
+	if result.Stop.IsLimit() {
+		return result.Reason + " (--" + result.Stop.String() + ")"
+	}
+	return strings.TrimSuffix(result.Reason, ".")
+}
+
 func percent(part, whole int) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
 }
@@ -108,7 +116,7 @@ func (r *crawlRun) report(ctx context.Context) error {
 		return r.explainNoPages(ctx)
 	}
 	if result.Stop != crawler.StopDiskFull {
-		r.Say("Stopped: " + strings.TrimSuffix(result.Reason, ".") + ".")
+		r.Say("Stopped: " + describeStop(result) + ".")
 	}
 	r.Say(describeFindings(counts, r.PagesBefore))
 	if err := r.reportChanges(ctx); err != nil {

@@ -119,7 +119,7 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 			return err
 		}
 	}
-	if t.receipt, err = c.store.Commit(ctx, batch, t.policy.Judge(promises)); err != nil {
+	if t.receipt, err = c.store.Commit(ctx, batch, t.policy.Ranker(promises)); err != nil {
 		return err
 	}
 	c.scoreMerged(t, promises)

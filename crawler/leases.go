@@ -185,7 +185,7 @@ func (l *leaser) leave(ctx context.Context, hosts *frontier.Frontier, p *policy.
 	}
 	totals := grant.Totals
 	if totals.Unmerged > 0 && p != nil {
-		receipt, err := l.store.Commit(ctx, store.Batch{Worker: l.name}, p.Judge(nil))
+		receipt, err := l.store.Commit(ctx, store.Batch{Worker: l.name}, p.Ranker(nil))
 		if err != nil {
 			return totals, err
 		}

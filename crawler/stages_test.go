@@ -22,10 +22,10 @@ type distant struct {
 	commit, others time.Duration
 }
 
-func (d distant) Commit(ctx context.Context, batch store.Batch, judge store.Judge) (store.Receipt, error) {
+func (d distant) Commit(ctx context.Context, batch store.Batch, rank store.Ranker) (store.Receipt, error) {
 	time.Sleep(d.commit / 2)
 	defer time.Sleep(d.commit / 2)
-	return d.Store.Commit(ctx, batch, judge)
+	return d.Store.Commit(ctx, batch, rank)
 }
 
 func (d distant) Queues(ctx context.Context, hosts []string, limit int) ([][]store.Link, error) {

@@ -219,11 +219,11 @@ type filling struct {
 	room int
 }
 
-func (f *filling) Commit(ctx context.Context, batch store.Batch, judge store.Judge) (store.Receipt, error) {
+func (f *filling) Commit(ctx context.Context, batch store.Batch, rank store.Ranker) (store.Receipt, error) {
 	if f.room--; f.room < 0 {
 		return store.Receipt{}, store.ErrDiskFull
 	}
-	return f.Store.Commit(ctx, batch, judge)
+	return f.Store.Commit(ctx, batch, rank)
 }
 
 func TestAFullDiskStopsCleanly(t *testing.T) {

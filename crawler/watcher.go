@@ -14,7 +14,7 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// noteAdmitted identifies the settings that the Outside links were last judged under.
+// noteAdmitted identifies the settings that the Outside links were last ranked under.
 const noteAdmitted = "admitted"
 
 // watcher follows what others change in the store: the scope, the pause, the labels and the model. The totals say when.
@@ -126,14 +126,14 @@ func (w *watcher) readmit(ctx context.Context, p *policy.Policy, from readmissio
 		from.after = 0
 	}
 	sweeper := p.Sweeper()
-	judge := func(link *store.Link) {
+	rank := func(link *store.Link) {
 		if !p.Scope.StaysAFile(link) { // as a PDF does not, once PDFs are read
 			sweeper(link)
 		}
 	}
 	var err error
 	scan := store.LinkScan{States: []store.State{store.Outside, store.File}, After: from.after, Limit: sweepLinks}
-	if n.walk.after, err = w.store.Sweep(ctx, scan, judge); err != nil || n.walk.after != 0 {
+	if n.walk.after, err = w.store.Sweep(ctx, scan, rank); err != nil || n.walk.after != 0 {
 		return n, err
 	}
 	n.walk.covered = settings

@@ -84,7 +84,7 @@ func (t *txn) addLink(first *linkRow, a Addition, nearer *[]*linkRow) Added {
 }
 
 // stepBack undoes the last of the redirects from first to a dead end, since that one may have been mended, and returns
-// the link that it began at. The end is judged afresh if it is reached again.
+// the link that it began at. The end is ranked afresh if it is reached again.
 func (t *txn) stepBack(first, end *linkRow) *linkRow {
 	if first == end {
 		return end

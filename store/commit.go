@@ -27,7 +27,7 @@ type packedVisit struct {
 	features, response, example []byte
 }
 
-func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error) {
+func (c *crawl) Commit(ctx context.Context, batch Batch, rank Ranker) (Receipt, error) {
 	packed, err := pack(batch.Visits, c.shared())
 	if err != nil {
 		return Receipt{}, err
@@ -37,7 +37,7 @@ func (c *crawl) Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, 
 		var part Receipt
 		err = c.update(ctx, func(t *txn) {
 			t.out.Worker, t.out.Bulk = batch.Worker, len(batch.Visits) > 0
-			part = (&commit{txn: t, batch: &batch, applied: map[ID]bool{}}).run(packed, judge)
+			part = (&commit{txn: t, batch: &batch, applied: map[ID]bool{}}).run(packed, rank)
 			more = t.mail.more && len(batch.Visits) == 0
 		})
 		if err != nil {
@@ -90,7 +90,7 @@ func (v *Visit) encode(tight bool) (packed packedVisit) {
 
 func (v *Visit) hasPage() bool { return v.State == Stored && v.Page != nil }
 
-func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
+func (c *commit) run(packed []packedVisit, rank Ranker) (receipt Receipt) {
 	c.holds = c.meet(c.batch.Worker, c.batch.hosts(), c.batch.found, true)
 	c.prefetch()
 	c.takeNumbers()
@@ -111,7 +111,7 @@ func (c *commit) run(packed []packedVisit, judge Judge) (receipt Receipt) {
 	c.carryDepth(c.nearer, c.batch.ExactDepth)
 	for _, l := range c.judging {
 		if l.State.Open() {
-			c.judge(l, judge)
+			c.rank(l, rank)
 		}
 	}
 	c.settle()
@@ -231,7 +231,7 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	if v.Gone && again {
 		c.withdrawPage(l, v)
 	}
-	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be judged for a second request.
+	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be ranked for a second request.
 		l.State, l.Reason, l.Target = Stored, Reason{}, ""
 	}
 	c.addFound(l, c.sendFound(l.ID, v.Found, again), again)

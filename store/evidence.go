@@ -82,7 +82,7 @@ func (t *txn) discover(id ID, url string, depth int) *linkRow {
 	return l
 }
 
-// touch has a link written, and judged if it is open.
+// touch has a link written, and ranked if it is open.
 func (t *txn) touch(l *linkRow) {
 	t.links.edit(l.ID)
 	if l.State.Open() && !l.judging {
@@ -226,10 +226,10 @@ func (t *txn) carryDepth(nearer []*linkRow, exact bool) {
 	}
 }
 
-// judge asks about one open link, and keeps the answer within what a judge may decide.
-func (t *txn) judge(l *linkRow, judge Judge) {
+// rank asks about one open link, and keeps the answer within what a Ranker may decide.
+func (t *txn) rank(l *linkRow, rank Ranker) {
 	was := l.State
-	judge(t.whole(l))
+	rank(t.whole(l))
 	if l.State == Unknown || l.State == Stored || l.State == Redirected || l.State > Read {
 		l.State = was
 	}

@@ -19,7 +19,7 @@ func IDOf(url string) ID {
 // State is what has become of a link.
 type State uint8
 
-// The states of a link. Only Queued, Outside and Trap links are open: a Judge may still move them.
+// The states of a link. Only Queued, Outside and Trap links are open: a Ranker may still move them.
 const (
 	Unknown    State = iota // the store has no such link
 	Queued                  // waits to be fetched
@@ -33,7 +33,7 @@ const (
 	Read                    // a sitemap or a feed that was asked for
 )
 
-// Open reports whether a Judge may still move a link in this state.
+// Open reports whether a Ranker may still move a link in this state.
 func (s State) Open() bool { return s == Unknown || s == Queued || s == Outside || s == Trap }
 
 // Reason says why a link is in its state.
@@ -115,6 +115,6 @@ type Found struct {
 	Referral Referral
 }
 
-// Judge decides about an open link whose evidence changed. It sets State, Reason and Score and nothing
+// Ranker decides about an open link whose evidence changed. It sets State, Reason and Score and nothing
 // else. It runs inside a transaction, perhaps more than once, so it must be quick and must not call the store.
-type Judge func(*Link)
+type Ranker func(*Link)

@@ -56,7 +56,7 @@ func (c *crawl) ScanLinks(ctx context.Context, scan LinkScan) (links []Link, nex
 }
 
 // Sweep judges outside the writer's turn, and takes one only for the links that moved.
-func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error) {
+func (c *crawl) Sweep(ctx context.Context, scan LinkScan, rank Ranker) (ID, error) {
 	if len(scan.States) == 0 {
 		scan.States = []State{Queued, Outside, Trap}
 	}
@@ -72,7 +72,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 			continue
 		}
 		state, reason, score := l.State, l.Reason, l.Score
-		judge(l)
+		rank(l)
 		if same := l.State == state && l.Reason == reason; !same || matters(score, l.Score) {
 			moves = append(moves, move{newScore{l.ID, score, l.Score}, l.URL, same && state == Queued})
 			urls = append(urls, l.URL)
@@ -90,7 +90,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 		for _, id := range own {
 			if l := t.link(id); l.State.sweepable() {
 				t.links.edit(id)
-				t.judge(l, judge)
+				t.rank(l, rank)
 			}
 		}
 	})
@@ -99,7 +99,7 @@ func (c *crawl) Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, erro
 // sweepable includes File, since a kind of file that was only listed may since have become readable.
 func (s State) sweepable() bool { return s.Open() || s == File }
 
-// move is a link that a sweep has judged otherwise.
+// move is a link that a sweep has ranked otherwise.
 type move struct {
 	newScore
 	url       string

@@ -33,7 +33,7 @@ func (c *commit) redirect(l *linkRow, v *Visit) {
 	c.inherit(end, l, returning)
 }
 
-// reopen has a link that redirected judged afresh.
+// reopen has a link that redirected ranked afresh.
 func (c *commit) reopen(l *linkRow, hops int) {
 	l.State, l.Reason, l.Target, l.Hops = Unknown, Reason{}, "", hops
 	c.touch(l)

@@ -16,16 +16,16 @@ type Store interface {
 	// Heartbeat renews, releases and leases hosts, and elects the leader.
 	Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error)
 
-	// Commit applies visits. Each open link that they find, or redirect to, is merged with its new evidence and judged;
-	// a new link reaches the judge as Unknown.
-	Commit(ctx context.Context, batch Batch, judge Judge) (Receipt, error)
+	// Commit applies visits. Each open link that they find, or redirect to, is merged with its new evidence and ranked;
+	// a new link reaches the Ranker as Unknown.
+	Commit(ctx context.Context, batch Batch, rank Ranker) (Receipt, error)
 
 	// Queues is Queue for many hosts in one call: up to limit links of each.
 	Queues(ctx context.Context, hosts []string, limit int) ([][]Link, error)
 
 	// Sweep judges the links of a scan again, and writes those whose state changed or whose score moved enough to matter.
 	// It returns where to go on, or 0 at the end.
-	Sweep(ctx context.Context, scan LinkScan, judge Judge) (ID, error)
+	Sweep(ctx context.Context, scan LinkScan, rank Ranker) (ID, error)
 
 	// Revisit queues the pages that were fetched before a time, wanted ones first, and returns how many.
 	Revisit(ctx context.Context, before time.Time) (int, error)

@@ -16,7 +16,7 @@ type Visit struct {
 	Gone bool
 
 	// Target is where a Redirected link leads. The target inherits the link's depth, flags, evidence and in-links,
-	// with one more hop, and is judged. Links found later to the old URL count for the target too.
+	// with one more hop, and is ranked. Links found later to the old URL count for the target too.
 	Target string
 	// Temporary queues the target again if it has itself redirected before, which is how a site that sends a visitor
 	// round for a cookie gets its second request. A permanent redirect follows the stored chain, and fails if that loops.

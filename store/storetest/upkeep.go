@@ -59,7 +59,7 @@ func revisions(f *fixture) {
 	equal(f, "pages after the first", second, []store.Record{{Page: f.record("a/2").Page}})
 }
 
-func (f *fixture) sweep(judge store.Judge) {
+func (f *fixture) sweep(judge store.Ranker) {
 	f.fail.Helper()
 	for scan := (store.LinkScan{Limit: 2}); ; {
 		next, err := f.Sweep(f.t.Context(), scan, judge)

@@ -1,7 +1,7 @@
 // Package policy decides whether a link is queued, and with what score.
 //
 // A Policy is immutable: a new model or scope makes a new one. No model runs inside a store's transaction. Workers score
-// the new links of a page beforehand (Promises), the commit uses those scores (Judge), and the links whose evidence it
+// the new links of a page beforehand (Promises), the commit uses those scores (Ranker), and the links whose evidence it
 // merged are scored afterwards (Score). The sweep then brings their stored scores up to date.
 package policy
 
@@ -109,7 +109,7 @@ func (p *Policy) promise(link *store.Link) float32 {
 	return p.Model.ScoreLink(link)
 }
 
-func (p *Policy) judgeBy(promise func(*store.Link) float32) store.Judge {
+func (p *Policy) rankBy(promise func(*store.Link) float32) store.Ranker {
 	return func(link *store.Link) {
 		link.State, link.Reason = p.Admit(link)
 		if link.State == store.Queued {
@@ -118,10 +118,10 @@ func (p *Policy) judgeBy(promise func(*store.Link) float32) store.Judge {
 	}
 }
 
-// Judge is for a commit. It runs no model: a link keeps the score that it has, or takes the one promised for it.
+// Ranker is for a commit. It runs no model: a link keeps the score that it has, or takes the one promised for it.
 // One with neither is as promising as the page that links to it, until it is read from the queue or swept.
-func (p *Policy) Judge(promises map[store.ID]float32) store.Judge {
-	return p.judgeBy(func(link *store.Link) float32 {
+func (p *Policy) Ranker(promises map[store.ID]float32) store.Ranker {
+	return p.rankBy(func(link *store.Link) float32 {
 		if link.Score > 0 && link.Score <= 1 {
 			return link.Score
 		}
@@ -134,9 +134,9 @@ func (p *Policy) Judge(promises map[store.ID]float32) store.Judge {
 
 // Sweeper is for one step of a sweep. The store asks about each link before it takes its lock, and again under the lock
 // about those that moved. The second answer is from memory.
-func (p *Policy) Sweeper() store.Judge {
+func (p *Policy) Sweeper() store.Ranker {
 	scores := map[store.ID]float32{}
-	return p.judgeBy(func(link *store.Link) float32 {
+	return p.rankBy(func(link *store.Link) float32 {
 		score, ok := scores[link.ID]
 		if !ok {
 			score = p.promise(link)

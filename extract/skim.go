@@ -9,7 +9,7 @@ import (
 // more, or to count word pairs further in, would be most of a page's cost and label it no better.
 const (
 	pairedWords  = 300
-	openingBytes = 4000
+	openingBytes = 8000
 	stretches    = 16
 	stretchBytes = 250
 

@@ -6,7 +6,7 @@
 // crawls, so it takes a few passes to settle.
 //
 //	go run ./crawler/learn/internal/fit --data DIR --passes 2 -o crawler/learn/internal/params/fitted.json
-//	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out sites,wiki
+//	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out "wiki,more wiki,broad wiki"
 package main
 
 import (
@@ -60,7 +60,7 @@ func run(ctx context.Context, s settings, stdout io.Writer) error {
 		return err
 	}
 	for range s.passes {
-		if err := f.crawl(ctx); err != nil {
+		if err := f.crawl(ctx, f.isFitted); err != nil {
 			return err
 		}
 		f.fitOnCrawls()
@@ -68,7 +68,8 @@ func run(ctx context.Context, s settings, stdout io.Writer) error {
 			return err
 		}
 	}
-	if err := f.crawl(ctx); err != nil || s.output == "" {
+	isScored := func(t *task) bool { return s.leaveOut == "" || !f.isFitted(t) }
+	if err := f.crawl(ctx, isScored); err != nil || s.output == "" {
 		return err
 	}
 	text, err := json.MarshalIndent(params.Fitted, "", "\t")
@@ -100,13 +101,16 @@ func newFitter(s settings, stdout io.Writer) (*fitter, error) {
 	return f, err
 }
 
-func (f *fitter) crawl(ctx context.Context) error {
-	err := f.each(func(*task) bool { return true }, func(i int, t *task) (err error) {
+func (f *fitter) isFitted(t *task) bool { return !f.leftOut[t.set] }
+
+// crawl runs the tasks that pass a test, and reports on them.
+func (f *fitter) crawl(ctx context.Context, test func(*task) bool) error {
+	err := f.each(test, func(i int, t *task) (err error) {
 		f.outcomes[i], err = t.run(ctx)
 		return err
 	})
 	if err == nil {
-		f.report("crawls", f.outcomes)
+		f.report("crawls", test, f.outcomes)
 	}
 	return err
 }
@@ -115,7 +119,7 @@ func (f *fitter) crawl(ctx context.Context) error {
 func (f *fitter) fitOnCrawls() {
 	all := cases{}
 	for i, t := range f.tasks {
-		if !f.leftOut[t.set] {
+		if f.isFitted(t) {
 			all.join(f.outcomes[i].Cases, t.weight)
 		}
 	}
@@ -135,10 +139,13 @@ func (f *fitter) each(test func(*task) bool, work func(int, *task) error) error 
 }
 
 // report prints the means of each set and way of asking.
-func (f *fitter) report(title string, outcomes []outcome) {
+func (f *fitter) report(title string, test func(*task) bool, outcomes []outcome) {
 	var names []string
 	groups := map[string][]outcome{}
 	for i, t := range f.tasks {
+		if !test(t) {
+			continue
+		}
 		name := t.set + ", " + t.way
 		if groups[name] == nil {
 			names = append(names, name)

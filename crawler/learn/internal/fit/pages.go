@@ -69,7 +69,7 @@ func (t *task) pageCases(snapshots []snapshot, round int) (all []cases, f1 float
 // fitTeacher fits each round in turn, since each sees what the last one made of the pages.
 func (f *fitter) fitTeacher(ctx context.Context) error {
 	snapshots := make([][]snapshot, len(f.tasks))
-	judged := func(t *task) bool { return (t.examples == nil || t.open) && !t.judged }
+	judged := func(t *task) bool { return f.isFitted(t) && (t.examples == nil || t.open) && !t.judged }
 	err := f.each(judged, func(i int, t *task) (err error) {
 		snapshots[i], err = t.snapshots(ctx, &f.outcomes[i])
 		return err
@@ -84,13 +84,11 @@ func (f *fitter) fitTeacher(ctx context.Context) error {
 		joined := cases{}
 		for i, t := range f.tasks {
 			for moment, c := range all[i] {
-				if !f.leftOut[t.set] {
-					joined.join(c, t.weight*moments[moment].weight)
-				}
+				joined.join(c, t.weight*moments[moment].weight)
 			}
 		}
 		joined.fit()
 	}
-	f.report("teacher", f1s)
+	f.report("teacher", judged, f1s)
 	return err
 }

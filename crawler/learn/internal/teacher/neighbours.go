@@ -43,7 +43,7 @@ func (t *Teacher) fromOthers(subject *Subject, chances []float32) features {
 // often. A crawl takes its best links first. Until it runs dry, the rest of a sample is mostly the subject's own
 // outskirts, and a line between the better half and the worse cuts the subject in two.
 func (t *Teacher) holdingUp(chances []float32, subject *Subject) float32 {
-	const dry, steady, few = 0.3, 0.8, 20
+	const dry, steady, few = 0.5, 0.85, 20
 	var found []float32
 	for i, p := range t.sample.Pages {
 		if p.Seq != 0 && subject.Given[i].Trust == 0 {

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/cmd/bench/internal/testbed"
 )
 
@@ -31,6 +32,7 @@ type settings struct {
 	seeds     int
 	firstDraw int
 	compare   string
+	vectors   string
 }
 
 func main() {
@@ -45,6 +47,7 @@ func main() {
 	flag.IntVar(&s.seeds, "seeds", 5, "without --start, how many wanted pages are the seeds")
 	flag.IntVar(&s.firstDraw, "first-draw", 0, "the number of the first set; set 0 takes its seeds from the rows whose seed column says yes")
 	flag.StringVar(&s.compare, "compare", "baselines", "what to run beside Forage: baselines, groups (Forage without each group of evidence) or none")
+	flag.StringVar(&s.vectors, "vectors", "", "a `FOLDER` of word vectors, as forage download names it; by default none")
 	testbed.Main("bench", func(ctx context.Context) error { return run(ctx, s, os.Stdout) })
 }
 
@@ -67,6 +70,15 @@ func run(ctx context.Context, s settings, stdout io.Writer) error {
 	tasks, err := s.tasks(ctx, bed)
 	if err != nil {
 		return err
+	}
+	if s.vectors != "" {
+		table, err := vectors.Open(s.vectors)
+		if err != nil {
+			return err
+		}
+		for i := range tasks {
+			tasks[i].options.Goal.Vectors = table
+		}
 	}
 	results := make([]result, len(strategies))
 	for i, strategy := range strategies {

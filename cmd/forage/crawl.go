@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -112,8 +113,12 @@ func (r *crawlRun) describe(spec *session.Spec) error {
 	spec.OnDownload = showDownload(r.Update)
 	spec.OnJudging = func(read, budget int) { r.Update(judgingLine(read, budget)) }
 	lean := leanHeap()
+	var early sync.Once
 	spec.OnProgress = func(p crawler.Progress) {
 		lean()
+		if p.Model == 0 && p.Pages > len(r.Spec.Seeds) {
+			early.Do(func() { r.warnOfNoExamples(r.cmd.Context()) })
+		}
 		r.progress(p)
 	}
 	if r.output != nil {

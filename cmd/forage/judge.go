@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -72,6 +73,9 @@ func reportJudge(say func(string), report *ledger.Report) {
 }
 
 func howToTeach(s *control.Status, at string) string {
+	if s.Advice.Kind == control.NoExamples {
+		return howToAim(at)
+	}
 	how := "Give them in the Teach view of forage ui" + at
 	switch {
 	case s.Judge == nil:
@@ -80,4 +84,15 @@ func howToTeach(s *control.Status, at string) string {
 		how += fmt.Sprintf(", or let the judge read more: forage crawl%s --judge-budget %d", at, min(2*s.Judge.Pages, judge.MaxBudget))
 	}
 	return how
+}
+
+func howToAim(at string) string {
+	return "Give a topic with forage crawl" + at + " --topic WORDS, which labels the stored pages too, or keep every page with --all in another --dir."
+}
+
+// warnOfNoExamples says so early in a run if nothing can be labelled, and leaves any error to the closing report.
+func (r *crawlRun) warnOfNoExamples(ctx context.Context) {
+	if s, err := control.New(r.Store).Status(ctx); err == nil && s.Advice != nil && s.Advice.Kind == control.NoExamples {
+		r.Say(s.Advice.Text + " " + howToAim(locationArgument(r.settings.Location)))
+	}
 }

@@ -3,6 +3,9 @@ package control
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/forage/forage/store"
 )
 
 const (
@@ -18,16 +21,22 @@ const (
 	enoughLabels = 10  // given on such a site, they show that it really is wanted
 )
 
+// NoExamples is the Kind of Advice for a crawl that looks for pages like its seeds, none of which is a page.
+const NoExamples = "no examples"
+
 // Advice says why a crawl needs teaching.
 type Advice struct {
-	Kind string `json:"kind"` // "unsure" or "whole site"
+	Kind string `json:"kind"` // "unsure", "whole site" or NoExamples
 	Site string `json:"site,omitempty"`
 	Text string `json:"text"` // a sentence
 }
 
 // Advice is nil unless a few labels would do the crawl much good.
 func (v *View) Advice(ctx context.Context) (*Advice, error) {
-	if v.Classifier == nil || v.Counts.Pages < leastPages {
+	if v.Classifier == nil {
+		return v.noExamples(ctx)
+	}
+	if v.Counts.Pages < leastPages {
 		return nil, nil
 	}
 	advice, err := v.wholeSite(ctx)
@@ -35,6 +44,21 @@ func (v *View) Advice(ctx context.Context) (*Advice, error) {
 		return advice, err
 	}
 	return v.unsure(ctx)
+}
+
+// noExamples finds a crawl whose seeds have all been read, and have brought links alone.
+func (v *View) noExamples(ctx context.Context) (*Advice, error) {
+	if v.Counts.Pages == 0 || v.Labels.ByUser > 0 {
+		return nil, nil
+	}
+	seeds, err := store.Follow(ctx, v.Records, v.Goal.Seeds...)
+	anyList := slices.ContainsFunc(seeds, func(l store.Link) bool { return l.State == store.Read })
+	anyPage := slices.ContainsFunc(seeds, func(l store.Link) bool { return l.Seq != 0 || l.State == store.Queued })
+	if !anyList || anyPage {
+		return nil, err
+	}
+	text := "No page can be labelled: the seeds are feeds or sitemaps, which say where to start but are no examples of what is wanted."
+	return &Advice{Kind: NoExamples, Text: text}, nil
 }
 
 // wholeSite finds a site that the classifier may have learned to tell by its look, in place of its subject.

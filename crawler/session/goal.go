@@ -23,11 +23,15 @@ func (p *plan) readModel(context.Context) error {
 	return err
 }
 
-// checkGoal refuses another topic or model than the crawl began with. Targets and the method may change.
+// checkGoal refuses another topic or model than the crawl began with. Targets and the method may change, and a crawl
+// that has had nothing to learn from may be told what to look for.
 func (p *plan) checkGoal(context.Context) error {
 	goal, saved := &p.Spec.Goal, p.history.Goal
 	switch {
 	case !p.Resumed:
+		return nil
+	case p.history.aimless() && !goal.All && (goal.NamesSubject() || goal.Fixed != nil):
+		goal.Seeds = nil
 		return nil
 	case goal.All && !saved.All:
 		return &MismatchError{fmt.Sprintf("looks for %s, not for every page", DescribeGoal(saved))}

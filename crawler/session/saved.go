@@ -28,8 +28,15 @@ type history struct {
 	added         []string // the URLs that were queued before the crawl began
 	addedSeeds    []string // since it began, apart from the Spec
 	pages, queued int
+	anyLabelled   bool // of those pages
 	vectors       embedding.Record
 	ledger        ledger.Ledger
+}
+
+// aimless tells whether the crawl looks for pages like its seeds, and has stored pages but labelled none, as when its
+// seeds are feeds.
+func (h history) aimless() bool {
+	return len(h.Goal.Seeds) > 0 && h.pages > 0 && !h.anyLabelled && len(h.labels) == 0
 }
 
 // barren tells whether the crawl holds no page, and nothing of the user's that is not also in their files.
@@ -68,6 +75,7 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 		return h, err
 	}
 	h.pages, h.queued = counts.Pages, counts.Queued
+	h.anyLabelled = len(counts.Labels) > 0
 	if h.record, err = loadRecord(ctx, records); err != nil {
 		return h, err
 	}

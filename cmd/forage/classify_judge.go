@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +21,10 @@ func openJudge(ctx context.Context, settings *configs.Crawl) (*judge.Judge, erro
 	if err := completeJudge(&o, settings); err != nil || o.Model == "" {
 		return nil, usage(err)
 	}
+	var err error
+	if o.Answers, err = answersFolder(); err != nil {
+		console.Say(fmt.Sprintf("The judge's answers cannot be kept, so another run pays for them again: %v.", err))
+	}
 	j, err := judge.New(o)
 	var warning string
 	if err == nil {
@@ -31,6 +38,19 @@ func openJudge(ctx context.Context, settings *configs.Crawl) (*judge.Judge, erro
 		console.Say(sentence(warning))
 	}
 	return j, nil
+}
+
+// answersFolder makes the folder where classify keeps what it has paid for.
+func answersFolder() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "forage", "judge")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	return dir, nil
 }
 
 // writeJudged has the judge teach a sample of the input, and then labels all of it.

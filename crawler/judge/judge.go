@@ -33,15 +33,19 @@ type Options struct {
 	URL    string `json:",omitempty"` // of an OpenAI-compatible API, such as http://localhost:11434/v1
 	Budget int    `json:",omitempty"` // pages that it may read, over all runs
 
+	// Answers names a folder that keeps the replies, for pages that have no crawl to keep them. It must exist.
+	Answers string `json:"-"`
+
 	Key       string            `json:"-"`
 	Transport http.RoundTripper `json:"-"` // in the network's place
 }
 
 // Judge is a language model that can be asked. It is safe for concurrent use.
 type Judge struct {
-	model  string
-	budget int
-	client *chat.Client
+	url, model string
+	answers    string
+	budget     int
+	client     *chat.Client
 }
 
 // New checks the options, with no request. Close the judge when done.
@@ -56,7 +60,7 @@ func New(o Options) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Judge{model: o.Model, budget: cmp.Or(o.Budget, DefaultBudget), client: client}, nil
+	return &Judge{url: o.URL, model: o.Model, answers: o.Answers, budget: cmp.Or(o.Budget, DefaultBudget), client: client}, nil
 }
 
 // Budget is how many pages the judge may read.

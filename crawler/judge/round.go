@@ -100,7 +100,7 @@ func (r *Run) send(ctx context.Context, b brief, exchanges []exchange) {
 				return nil
 			}
 			e := &exchanges[i]
-			e.reply, e.err = r.judge.client.Ask(ctx, b.about(e.entry.URL, e.response))
+			e.reply, e.err = r.judge.ask(ctx, b, b.about(e.entry.URL, e.response))
 			failed, ok := errors.AsType[*chat.Error](e.err)
 			e.sent = !ok || failed.Cause == chat.Slow || failed.Cause == chat.Refused
 			if ok && failed.Cause != chat.Refused {

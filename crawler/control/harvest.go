@@ -6,7 +6,6 @@ import (
 
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/learn"
-	"github.com/forage/forage/store"
 )
 
 // harvestSample is the most pages that a harvest curve reads.
@@ -47,7 +46,7 @@ func (s *Service) Harvest(ctx context.Context) (Harvest, error) {
 	for step := range steps {
 		from, to := step*len(sample)/steps, (step+1)*len(sample)/steps
 		for i := range sample[from:to] {
-			if p := &sample[from+i].Page; p.Verdict.Wanted && p.Repeat != store.ExactDuplicate {
+			if p := &sample[from+i].Page; p.Verdict.Wanted && p.Counted() {
 				wanted++
 			}
 		}

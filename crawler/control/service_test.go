@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/export"
 	. "github.com/forage/forage/crawler/control/internal/controltest"
@@ -217,4 +219,24 @@ func TestHarvestIsExactWhenSmallAndCloseWhenLarge(t *testing.T) {
 			}
 		}
 	}
+}
+
+// withoutWax is OddSite after one of its pages has been withdrawn.
+type withoutWax struct{ OddSite }
+
+func (s withoutWax) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.URL.Path = strings.Replace(r.URL.Path, "/wax", "/gone", 1)
+	return s.OddSite.RoundTrip(r)
+}
+
+func TestHarvestLeavesOutPagesThatAreGone(t *testing.T) {
+	options := OddOptions()
+	options.Goal.All = true
+	crawl := CrawlOn(store.Memory(), options, OddSite{})
+	options.Revisit = crawler.RevisitAll
+	s := New(CrawlOn(crawl, options, withoutWax{}))
+	status, points := Must(s.Status(t.Context())), Must(s.Harvest(t.Context())).Points
+	Want(t, "gone", status.Gone, 1)
+	Want(t, "last point", points[len(points)-1], control.Point{Pages: status.Pages, Wanted: status.Wanted})
 }

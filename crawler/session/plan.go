@@ -60,6 +60,7 @@ func newPlan(ctx context.Context, h history, describe Describe) (*plan, error) {
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
+			_ = p.close() // archives are only read
 			return nil, &InvalidError{err}
 		}
 	}

@@ -3,12 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,7 +27,33 @@ func TestMain(m *testing.M) {
 	if _, set := os.LookupEnv("HF_HUB_OFFLINE"); !set {
 		_ = os.Setenv("HF_HUB_OFFLINE", "1")
 	}
-	testscript.Main(m, map[string]func(){"forage": main})
+	testscript.Main(withPlainProgram{m}, map[string]func(){"forage": main})
+}
+
+// withPlainProgram spares the tests most of the race detector's cost: they start the program some hundreds of times,
+// mostly to read what it prints. Under -race it puts an ordinary build first on the PATH. A script in which several
+// things go on at once takes the test's own build with "env PATH=$RACE_PATH".
+type withPlainProgram struct{ *testing.M }
+
+func (m withPlainProgram) Run() int {
+	path := os.Getenv("PATH")
+	_ = os.Setenv("RACE_PATH", path)
+	if info, ok := debug.ReadBuildInfo(); !ok || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return m.M.Run()
+	}
+	dir, err := os.MkdirTemp("", "forage")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", dir, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		log.Printf("building the program: %v\n%s", err, out)
+		return 1
+	}
+	_ = os.Setenv("PATH", dir+string(os.PathListSeparator)+path)
+	return m.M.Run()
 }
 
 // TestScript runs the real program through the scripts in testdata/script. Beside testscript's own commands they have:
@@ -35,6 +64,7 @@ func TestMain(m *testing.M) {
 //	exits STATUS CMD...  is exec, but wants that exit status
 //	expand FILE...       replaces $VARIABLES in the files
 //	await CMD...         runs the command again and again until it succeeds
+//	age FILE...          makes the files an hour old
 //	awaitgrep RE FILE    waits until the file matches
 func TestScript(t *testing.T) {
 	t.Parallel()
@@ -52,12 +82,12 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(append(env.Vars, "GORACE=atexit_sleep_ms=0"), variables...)
+			env.Vars = append(append(env.Vars, "GORACE=atexit_sleep_ms=0", "RACE_PATH="+os.Getenv("RACE_PATH")), variables...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": scriptServe, "exits": scriptExits, "expand": scriptExpand, "plant": scriptPlant,
-			"await": scriptAwait, "awaitgrep": scriptAwaitGrep, "chat": scriptChat,
+			"await": scriptAwait, "awaitgrep": scriptAwaitGrep, "chat": scriptChat, "age": scriptAge,
 		},
 	})
 }
@@ -111,6 +141,15 @@ func scriptExpand(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	for _, name := range args {
 		ts.Check(os.WriteFile(filepath.Clean(ts.MkAbs(name)), []byte(os.Expand(ts.ReadFile(name), ts.Getenv)), 0o600))
+	}
+}
+
+func scriptAge(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: age FILE...")
+	}
+	for _, name := range args {
+		ts.Check(os.Chtimes(ts.MkAbs(name), time.Time{}, time.Now().Add(-time.Hour)))
 	}
 }
 

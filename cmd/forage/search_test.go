@@ -107,15 +107,7 @@ func TestACrawlFromASentenceThroughSearx(t *testing.T) {
 	defer proxy.Close()
 	dir := filepath.Join(t.TempDir(), "crawl")
 	forage := func(args ...string) string {
-		var out strings.Builder
-		command := rootCommand()
-		command.SetArgs(append(args, "--dir", dir))
-		command.SetOut(&out)
-		command.SetErr(t.Output())
-		if err := command.ExecuteContext(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		return out.String()
+		return string(outputOf(t, exec.Command("forage", append(args, "--dir", dir)...)))
 	}
 
 	// With no link followed, every page must come of a query.

@@ -33,7 +33,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var web = sync.OnceValue(func() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 600, Words: 60}) })
+var web = sync.OnceValue(func() *replay.Web { return replay.Generate(replay.WebOptions{Pages: 600, Words: 30}) })
 
 func subject() string { return web().Subjects()[0] }
 
@@ -194,7 +194,7 @@ func TestAnInterruptKeepsWhatWasPaidFor(t *testing.T) {
 }
 
 func TestTheBudgetIsSpreadOverTheCrawl(t *testing.T) {
-	const pages, budget = 200, 40
+	const pages, budget = 120, 40
 	synctest.Test(t, func(t *testing.T) {
 		crawl, api := store.Memory(), labelling(truth)
 		var storedAt []int

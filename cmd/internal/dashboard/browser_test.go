@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,7 +28,7 @@ import (
 
 func await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited a minute for %s", what)
 		}
@@ -40,25 +41,44 @@ type tab struct {
 	ctx context.Context
 }
 
+// chromium is the one browser that the tests share, since starting it costs more than most of them do.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1300, 900), chromedp.StartTimeout(time.Minute),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, cancel := chromedp.NewContext(allocator)
+	closeChromium = func() {
+		cancel()
+		release()
+	}
+	return ctx, chromedp.Do(ctx)
+})
+
+var closeChromium = func() {}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	closeChromium()
+}
+
+// openTab opens a window that shares no storage with any other.
 func openTab(t testing.TB) tab {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("a short run starts no browser")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1300, 900), chromedp.StartTimeout(time.Minute),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(release)
-	ctx, cancel := chromedp.NewContext(allocator)
-	t.Cleanup(cancel)
-	err := chromedp.Do(ctx)
+	browser, err := chromium()
 	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") != "true" {
 		t.Skip("the dashboard's browser tests need Chromium on PATH")
 	}
 	if err != nil {
 		t.Fatalf("starting Chromium: %v", err)
 	}
-	return tab{t, ctx}
+	ctx, cancel := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	t.Cleanup(cancel)
+	b := tab{t, ctx}
+	b.do()
+	return b
 }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -130,7 +150,7 @@ func (c *pageCounter) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b, s := openTab(t), store.Memory()
-	web := replay.Generate(replay.WebOptions{Pages: 5000, Words: 60})
+	web := replay.Generate(replay.WebOptions{Pages: 2000, Words: 30})
 	options := crawlOf(web)
 	options.Delay, options.Scope.Mode = 100*time.Millisecond, "host"
 	served := &pageCounter{web: web}

@@ -177,6 +177,7 @@ func TestBlockingAndPausingStopRequests(t *testing.T) {
 		for range workers {
 			h = web.host(t, at, func(s *session.Spec) {
 				s.Seeds = []string{"http://" + plain + "/1", "https://" + secure + "/1", "http://" + free + "/1"}
+				s.Goal.Topic, s.Goal.All = "", true // training would be most of the test's cost
 			})
 		}
 		var examples []teach.Label

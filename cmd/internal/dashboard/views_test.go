@@ -59,7 +59,7 @@ func (b tab) escape() {
 
 func TestBrowseDownloadsWhatItListed(t *testing.T) {
 	ctx, b, crawl := t.Context(), openTab(t), store.Memory()
-	options := crawlOf(replay.Generate(replay.WebOptions{Pages: 600, Words: 60}))
+	options := crawlOf(replay.Generate(replay.WebOptions{Pages: 600, Words: 30}))
 	options.MaxPages, options.Breadth = 130, true
 	must(crawler.Run(ctx, crawl, options))
 	address := serve(t, crawl)

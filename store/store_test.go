@@ -28,6 +28,8 @@ func TestMemory(t *testing.T) {
 	storetest.Run(t, func(*testing.T) store.Store { return store.Memory() })
 }
 
+func TestAnyHistoryAgreesWithASimpleModel(t *testing.T) { storetest.Histories(t) }
+
 func TestBadger(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) store.Store { return must(store.Open(t.TempDir(), true)) })
 }

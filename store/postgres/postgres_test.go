@@ -38,8 +38,8 @@ func open(t *testing.T, url string) store.Store {
 
 // TestPostgres shares one server between its parts, since a server takes a while to start.
 func TestPostgres(t *testing.T) {
-	server := pgtest.Start(t)
-	for name, test := range map[string]func(*testing.T, *pgtest.Server){
+	server := &databases{Server: pgtest.Start(t)}
+	for name, test := range map[string]func(*testing.T, *databases){
 		"contract": contract, "expiry": expiry, "processes": processes, "refusals": refusals, "environment": environment,
 		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalls": stalls,
 		"crawl": crawl, "letters": letters, "side by side": sideBySide, "site budget": siteBudget, "pooler": pooler,
@@ -49,18 +49,47 @@ func TestPostgres(t *testing.T) {
 	}
 }
 
-func contract(t *testing.T, server *pgtest.Server) {
-	storetest.Run(t, func(t *testing.T) store.Store { return open(t, server.Database(t)) })
+// eachTable runs a statement for each table of a crawl that updates change. In it, %1$I is the table's name.
+func eachTable(statement string) string {
+	return `DO $$ DECLARE name text; BEGIN
+		FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'forage' AND tablename NOT IN ('format', 'lanes') LOOP
+			EXECUTE format('` + statement + `', name);
+		END LOOP;
+	END $$;`
 }
 
-func expiry(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
+// databases is a PostgreSQL that keeps the crawls of finished tests, since to empty one costs far less than to make one.
+type databases struct {
+	*pgtest.Server
+	idle []string
+}
+
+// emptyCrawl gives the URL of a database whose crawl is empty, or is yet to be made. The test must open it.
+func (s *databases) emptyCrawl(t *testing.T) string {
+	if len(s.idle) == 0 {
+		s.idle = append(s.idle, s.Database(t))
+	}
+	url := s.idle[0]
+	s.idle = s.idle[1:]
+	t.Cleanup(func() {
+		pgtest.Exec(t, url, eachTable("DELETE FROM forage.%1$I")+"INSERT INTO forage.minted VALUES (0)")
+		s.idle = append(s.idle, url)
+	})
+	return url
+}
+
+func contract(t *testing.T, server *databases) {
+	storetest.Run(t, func(t *testing.T) store.Store { return open(t, server.emptyCrawl(t)) })
+}
+
+func expiry(t *testing.T, server *databases) {
+	url := server.emptyCrawl(t)
 	storetest.Expiry(t, open(t, url), func(d time.Duration) {
 		pgtest.Exec(t, url, "UPDATE forage.workers SET seen = seen - interval '"+d.String()+"'")
 	})
 }
 
-func processes(t *testing.T, server *pgtest.Server) {
+func processes(t *testing.T, server *databases) {
 	url, stores := server.Database(t), make([]store.Store, 6)
 	var starts errgroup.Group
 	for i := range stores {
@@ -76,7 +105,7 @@ func processes(t *testing.T, server *pgtest.Server) {
 	}
 }
 
-func refusals(t *testing.T, server *pgtest.Server) {
+func refusals(t *testing.T, server *databases) {
 	empty, newer, other := server.Database(t), server.Database(t), server.Database(t)
 	open(t, newer)
 	pgtest.Exec(t, newer, "UPDATE forage.format SET version = version + 1")
@@ -111,8 +140,8 @@ func refusals(t *testing.T, server *pgtest.Server) {
 	}
 }
 
-func environment(t *testing.T, server *pgtest.Server) {
-	config := must(pgx.ParseConfig(server.Database(t)))
+func environment(t *testing.T, server *databases) {
+	config := must(pgx.ParseConfig(server.emptyCrawl(t)))
 	host, port, _ := strings.Cut(server.Addr, ":")
 	passfile := filepath.Join(t.TempDir(), "pgpass")
 	must(0, os.WriteFile(passfile, []byte("*:*:*:postgres:"+pgtest.Password+"\n"), 0o600))
@@ -134,8 +163,8 @@ func afterStep(t *testing.T) (store.Receipt, string) {
 	return must(storetest.Step(t, s)), storetest.Dump(t, s)
 }
 
-func restart(t *testing.T, server *pgtest.Server) {
-	s := open(t, server.Database(t))
+func restart(t *testing.T, server *databases) {
+	s := open(t, server.emptyCrawl(t))
 	storetest.Fill(t, s)
 	server.Stop()
 	var commit errgroup.Group
@@ -157,30 +186,32 @@ func restart(t *testing.T, server *pgtest.Server) {
 }
 
 // cutCommits drops the connection at each message of a commit in turn, on its way there or back.
-func cutCommits(t *testing.T, server *pgtest.Server) {
+func cutCommits(t *testing.T, server *databases) {
 	wantReceipt, want := afterStep(t)
-	url, relay := server.Database(t), newRelay(t, server.Addr)
-	for n := 1; ; n++ {
-		s := open(t, relay.url(url))
-		storetest.Fill(t, s)
+	url, relay := server.emptyCrawl(t), newRelay(t, server.Addr)
+	s := open(t, relay.url(url))
+	storetest.Fill(t, s)
+	pgtest.Exec(t, url, "CREATE SCHEMA filled;"+eachTable("CREATE TABLE filled.%1$I AS TABLE forage.%1$I"))
+	direct := must(pgx.Connect(t.Context(), url))
+	defer direct.Close(t.Context())
+	for n := 0; ; n++ { // The first round prepares the statements, and is not cut.
 		var receipt store.Receipt
 		cut := relay.cutDuring(n, func() { receipt = must(storetest.Step(t, s)) })
 		if !reflect.DeepEqual(receipt, wantReceipt) || storetest.Dump(t, s) != want {
 			t.Fatalf("after a cut at message %d the commit was not applied once: %+v", n, receipt)
 		}
-		must(0, s.Close())
 		if !cut && n < 6 {
 			t.Fatalf("a commit of only %d messages", n)
 		} else if !cut {
 			return
 		}
-		pgtest.Exec(t, url, "DROP SCHEMA forage CASCADE")
+		must(direct.Exec(t.Context(), eachTable("DELETE FROM forage.%1$I; INSERT INTO forage.%1$I TABLE filled.%1$I")))
 	}
 }
 
-func cutHeartbeats(t *testing.T, server *pgtest.Server) {
+func cutHeartbeats(t *testing.T, server *databases) {
 	relay := newRelay(t, server.Addr)
-	s := open(t, relay.url(server.Database(t)))
+	s := open(t, relay.url(server.emptyCrawl(t)))
 	storetest.Fill(t, s)
 	for n, cut := 0, true; cut; n++ { // The first round prepares the statements, and is not cut.
 		var grant store.Grant

@@ -36,7 +36,7 @@ func (r *relay) url(direct string) string { return strings.Replace(direct, r.ser
 func (r *relay) pass(from, to net.Conn) {
 	defer from.Close()
 	defer to.Close()
-	message := make([]byte, 1<<20)
+	message := make([]byte, 64<<10)
 	for {
 		n, err := from.Read(message)
 		if err != nil || r.countdown.Add(-1) == 0 {

@@ -24,12 +24,12 @@ func openMany(t *testing.T, url string, n int) (stores []store.Store) {
 	return stores
 }
 
-func crawl(t *testing.T, server *pgtest.Server) {
-	storetest.Crawl(t, openMany(t, server.Database(t), 4)...)
+func crawl(t *testing.T, server *databases) {
+	storetest.Crawl(t, openMany(t, server.emptyCrawl(t), 4)...)
 }
 
-func letters(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
+func letters(t *testing.T, server *databases) {
+	url := server.emptyCrawl(t)
 	storetest.Letters(t, open(t, url), open(t, url), func(from store.Store) store.Store {
 		home := store.Memory()
 		must(0, store.Copy(t.Context(), from, home, func(float64) {}))
@@ -37,13 +37,13 @@ func letters(t *testing.T, server *pgtest.Server) {
 	})
 }
 
-func sideBySide(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
+func sideBySide(t *testing.T, server *databases) {
+	url := server.emptyCrawl(t)
 	storetest.SideBySide(t, open(t, url), open(t, url))
 }
 
-func siteBudget(t *testing.T, server *pgtest.Server) {
-	storetest.SiteBudget(t, openMany(t, server.Database(t), 4)...)
+func siteBudget(t *testing.T, server *databases) {
+	storetest.SiteBudget(t, openMany(t, server.emptyCrawl(t), 4)...)
 }
 
 // table gives the rows of a query as text, a line each.
@@ -62,8 +62,8 @@ func table(t *testing.T, url, sql string) string {
 	return text.String()
 }
 
-func pooler(t *testing.T, server *pgtest.Server) {
-	url := strings.Replace(server.Database(t), server.Addr, server.Pooler(t, 2), 1)
+func pooler(t *testing.T, server *databases) {
+	url := strings.Replace(server.emptyCrawl(t), server.Addr, server.Pooler(t, 2), 1)
 	storetest.Crawl(t, openMany(t, url+"&keepalives_idle=30&gssencmode=disable", 3)...)
 	if got := table(t, url, "SHOW enable_seqscan"); got != "on\n" {
 		t.Errorf("the pool's next client has enable_seqscan %s", got)
@@ -96,8 +96,8 @@ func viewsAgree(t *testing.T, url string, s store.Store) {
 	}
 }
 
-func views(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
+func views(t *testing.T, server *databases) {
+	url := server.emptyCrawl(t)
 	s := open(t, url)
 	storetest.Fill(t, s)
 	viewsAgree(t, url, s)
@@ -129,7 +129,7 @@ const asFormatOne = `
 	DROP SCHEMA newer CASCADE`
 
 // upgrade drops the connection at each message of an upgrade in turn, which is what a kill does.
-func upgrade(t *testing.T, server *pgtest.Server) {
+func upgrade(t *testing.T, server *databases) {
 	url, relay, source := server.Database(t), newRelay(t, server.Addr), store.Memory()
 	storetest.Fill(t, source)
 	must(0, store.Copy(t.Context(), source, open(t, url), func(float64) {}))
@@ -161,8 +161,8 @@ func upgrade(t *testing.T, server *pgtest.Server) {
 	}
 }
 
-func repair(t *testing.T, server *pgtest.Server) {
-	url := server.Database(t)
+func repair(t *testing.T, server *databases) {
+	url := server.emptyCrawl(t)
 	s := open(t, url)
 	storetest.Fill(t, s)
 	first := must(s.ScanPages(t.Context(), 0, 1, 0))[0].Page
@@ -183,10 +183,10 @@ func repair(t *testing.T, server *pgtest.Server) {
 
 // stalls has two processes go silent while they have a crawl to themselves, where the server's own timeout does not
 // apply. One still sends heartbeats, as on a slow link.
-func stalls(t *testing.T, server *pgtest.Server) {
+func stalls(t *testing.T, server *databases) {
 	done := make(chan error)
 	for _, beating := range []bool{false, true} {
-		url := server.Database(t)
+		url := server.emptyCrawl(t)
 		s, address := open(t, url), "7"
 		if beating {
 			must(open(t, url).Heartbeat(t.Context(), store.Heartbeat{Worker: "slow"}))

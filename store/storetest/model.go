@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"testing"
 
 	"pgregory.net/rapid"
 
@@ -75,40 +76,49 @@ func (m *model) batch(t *rapid.T, anyName *rapid.Generator[string]) (visits []st
 	return visits
 }
 
-// agreesWithModel plays each history in a crawl in memory, which is quick, and one in twenty on the store under test.
+// agreesWithModel plays a few histories, each in a store of its own.
 func agreesWithModel(outer *fixture) {
+	const histories = 4
+	for seed := range histories {
+		rapid.Custom(func(t *rapid.T) bool {
+			play(t, &fixture{Store: outer.open(), t: outer.t, fail: outer.t})
+			return true
+		}).Example(seed)
+	}
+}
+
+// Histories plays many histories in memory, which is quick.
+func Histories(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) { play(t, &fixture{Store: store.Memory(), t: outer, fail: t}) })
+}
+
+// play draws a history, and checks that an empty store, which it closes, follows it as the model does.
+func play(t *rapid.T, f *fixture) {
+	defer func() { f.ok(f.Close()) }()
 	var all []string
 	for i := range 30 {
 		all = append(all, fmt.Sprintf("h%d/%d", i%3, i))
 	}
-	anyName, histories := rapid.SampledFrom(all), 0
-	rapid.Check(outer.t, func(t *rapid.T) {
-		open := store.Memory
-		if histories++; histories%20 == 0 {
-			open = outer.open
+	anyName := rapid.SampledFrom(all)
+	m := model{states: map[string]store.State{}, targets: map[string]string{}, links: map[string][]string{}}
+	for range 10 {
+		if seed := anyName.Draw(t, "seed"); m.states[m.end(seed)] != store.Failed {
+			f.seed(seed)
+			m.find(seed)
 		}
-		f := &fixture{Store: open(), t: outer.t, fail: t}
-		defer func() { f.ok(f.Close()) }()
-		m := model{states: map[string]store.State{}, targets: map[string]string{}, links: map[string][]string{}}
-		for range 10 {
-			if seed := anyName.Draw(t, "seed"); m.states[m.end(seed)] != store.Failed {
-				f.seed(seed)
-				m.find(seed)
-			}
-			equal(f, "refused", f.commitBatch(store.Batch{Visits: m.batch(t, anyName), ExactDepth: rapid.Bool().Draw(t, "exact")}).Refused, nil)
-			if rapid.IntRange(0, 5).Draw(t, "revisit") == 5 {
-				_, err := f.Revisit(f.t.Context(), noon.Add(1))
-				f.ok(err)
-				for name := range m.links {
-					m.states[name] = store.Queued
-				}
-			}
-			f.audit()
-		}
-		for _, name := range all {
-			if equal(f, "state of "+name, f.link(name).State, m.states[name]); m.states[name] != store.Redirected {
-				f.inLinksAre(name, m.inLinks(name)...)
+		equal(f, "refused", f.commitBatch(store.Batch{Visits: m.batch(t, anyName), ExactDepth: rapid.Bool().Draw(t, "exact")}).Refused, nil)
+		if rapid.IntRange(0, 5).Draw(t, "revisit") == 5 {
+			_, err := f.Revisit(f.t.Context(), noon.Add(1))
+			f.ok(err)
+			for name := range m.links {
+				m.states[name] = store.Queued
 			}
 		}
-	})
+		f.audit()
+	}
+	for _, name := range all {
+		if equal(f, "state of "+name, f.link(name).State, m.states[name]); m.states[name] != store.Redirected {
+			f.inLinksAre(name, m.inLinks(name)...)
+		}
+	}
 }

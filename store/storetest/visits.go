@@ -137,10 +137,10 @@ func sitemaps(f *fixture) {
 }
 
 func largeVisit(f *fixture) {
-	const links = 10_000
+	const links = 4200 // more than one step of a walk reads, and more bytes than one transaction of Badger holds
 	f.seed("a/")
-	v := page("a/", 1, numbered("b/"+strings.Repeat("long", 25), links)...)
-	v.Response.Body = make([]byte, 10<<20)
+	v := page("a/", 1, numbered("b/"+strings.Repeat("long", 50), links)...)
+	v.Response.Body = make([]byte, 3<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(v.Response.Body) // It cannot fail.
 	equal(f, "links queued", f.commit(v).Totals.Queued, links)
 	equal(f, "the body is whole", slices.Equal(f.record("a/").Response.Body, v.Response.Body), true)

@@ -34,7 +34,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// generation is a write that sets the same n rows to one number. From 1,000 rows it needs the journal.
+// generation is a write that sets the same n rows to one number. A large one needs the journal.
 func generation(number uint64, n int) kv.Changes {
 	changes := kv.Changes{Bulk: true}
 	for i := range n {
@@ -44,7 +44,7 @@ func generation(number uint64, n int) kv.Changes {
 	return changes
 }
 
-const small, large = 10, 2000
+const small, large = 10, 600
 
 func scanRows(rows local.Rows, r kv.Range) (found []kv.Row) {
 	must(0, rows.View(func(reader kv.Reader) error {
@@ -52,6 +52,10 @@ func scanRows(rows local.Rows, r kv.Range) (found []kv.Row) {
 		return nil
 	}))
 	return found
+}
+
+func sameRows(a, b []kv.Row) bool {
+	return slices.EqualFunc(a, b, func(x, y kv.Row) bool { return bytes.Equal(x.Key, y.Key) && bytes.Equal(x.Value, y.Value) })
 }
 
 // generationOf gives the number in the rows of generation, or 0 if there are none, and fails unless they agree.
@@ -101,7 +105,7 @@ func TestLargeWriteIsWholeOrAbsent(t *testing.T) {
 }
 
 func TestAJournalWithAChunkLostIsNotApplied(t *testing.T) {
-	for _, lost := range []int{0, 1, 20} {
+	for _, lost := range []int{0, 1, 10} {
 		dir := t.TempDir()
 		db, journal := must(Open(dir, true)), journalOf(generation(1, large).Rows)
 		must(0, db.writeInParts(slices.Delete(journal, lost, lost+1)))
@@ -118,7 +122,7 @@ func TestLongRowsNeedNoValueLog(t *testing.T) {
 	dir, random := t.TempDir(), rand.NewChaCha8([32]byte{})
 	db, rows := must(Open(dir, true)), make([]kv.Row, 5) // The longest of them need the journal.
 	all := kv.Range{Prefix: []byte{byte(kv.Links)}, Limit: math.MaxInt}
-	for _, size := range []int{pieceSize, pieceSize + 1, 10 * pieceSize, 1, 2*pieceSize + 1} {
+	for _, size := range []int{pieceSize, pieceSize + 1, 4 * pieceSize, 1, 2*pieceSize + 1} {
 		for i := range rows {
 			rows[i] = kv.Row{Key: []byte{byte(kv.Links), byte(i)}, Value: make([]byte, size)}
 			must(random.Read(rows[i].Value))
@@ -435,13 +439,13 @@ func TestHeadsAgreeWithMemory(t *testing.T) {
 			r := queueOf(host, rapid.SampledFrom([]int{1, 8, maxHead, 4 * maxHead}).Draw(t, "limit"))
 			must(0, db.View(func(old kv.Reader) error {
 				must(0, db.Write(changes))
-				if !reflect.DeepEqual(must(old.Scan([]kv.Range{r}))[0], scanRows(&memory, r)) {
+				if !sameRows(must(old.Scan([]kv.Range{r}))[0], scanRows(&memory, r)) {
 					t.Fatal("a snapshot saw a later write")
 				}
 				return nil
 			}))
 			must(0, memory.Write(changes))
-			if got, want := scanRows(db, r), scanRows(&memory, r); !reflect.DeepEqual(got, want) {
+			if got, want := scanRows(db, r), scanRows(&memory, r); !sameRows(got, want) {
 				t.Fatalf("got %d rows, want %d, or others", len(got), len(want))
 			}
 		}

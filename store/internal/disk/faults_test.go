@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -78,20 +79,21 @@ func (h *history) open() {
 	h.Store = must(store.New(h.t.Context(), local.New(h.db, nil), h.dir))
 }
 
-// readFile leaves out the zeros that a log is made with.
-func readFile(path string) []byte {
+// readFile leaves out most of the zeros that a log is made with.
+func readFile(path string) (data []byte) {
+	if filepath.Ext(path) != ".mem" && filepath.Ext(path) != ".vlog" {
+		return must(os.ReadFile(path))
+	}
 	file := must(os.Open(path))
 	defer file.Close()
-	size := must(file.Stat()).Size()
-	if filepath.Ext(path) == ".mem" || filepath.Ext(path) == ".vlog" {
-		size = min(size, 2<<20)
+	block, zeros := make([]byte, sector), make([]byte, sector)
+	for {
+		n, _ := io.ReadFull(file, block)
+		data = append(data, block[:n]...)
+		if bytes.Equal(block[:n], zeros[:n]) {
+			return data[:min(len(bytes.TrimRight(data, "\x00"))+32, len(data))]
+		}
 	}
-	data := make([]byte, size)
-	must(file.ReadAt(data, 0))
-	if filepath.Ext(path) == ".mem" || filepath.Ext(path) == ".vlog" {
-		return data[:min(len(bytes.TrimRight(data, "\x00"))+32, len(data))]
-	}
-	return data
 }
 
 func (h *history) visit() {
@@ -245,7 +247,10 @@ func (h *history) repair(dir string) error {
 	if errors.Is(err, store.ErrDamaged) {
 		damage, err = store.Rebuild(ctx, dir)
 	} else if err == nil {
-		damage, err = store.Repair(ctx, s)
+		if damage, err = store.Repair(ctx, s); err == nil && !damage.Any() {
+			defer s.Close()
+			return h.isWhole(s)
+		}
 		must(0, s.Close())
 	}
 	if err != nil {
@@ -255,18 +260,23 @@ func (h *history) repair(dir string) error {
 		return err
 	}
 	defer s.Close()
-	if left := must(store.Check(ctx, s)); left.Any() {
-		return fmt.Errorf("the repair left %+v", left)
-	}
 	for _, url := range damage.Pages {
 		if must(s.Links(ctx, []store.ID{store.IDOf(url)}))[0].State != store.Queued {
 			return fmt.Errorf("%s is lost and not queued", url)
 		}
 	}
-	for _, r := range must(s.ScanPages(ctx, 0, 10*webSize, store.WithFeatures)) {
-		if slices.ContainsFunc(must(s.Links(ctx, r.Features.Out)), func(l store.Link) bool { return l.State == store.Unknown }) {
-			return fmt.Errorf("%s has lost a link", r.Page.URL)
-		}
+	return h.isWhole(s)
+}
+
+// isWhole checks that a crawl knows every link on its pages, agrees with itself, and passes store.Check.
+func (h *history) isWhole(s store.Store) error {
+	var out []store.ID
+	for _, r := range must(s.ScanPages(h.t.Context(), 0, 10*webSize, store.WithFeatures)) {
+		out = append(out, r.Features.Out...)
+	}
+	slices.Sort(out)
+	if slices.ContainsFunc(must(s.Links(h.t.Context(), slices.Compact(out))), func(l store.Link) bool { return l.State == store.Unknown }) {
+		return errors.New("a page has lost a link")
 	}
 	storetest.Audit(h.t, s)
 	return nil

@@ -58,9 +58,12 @@ func allRows(db *DB) (rows []kv.Row) {
 }
 
 func TestUpgradeGoesOnFromAnyPoint(t *testing.T) {
+	original := t.TempDir()
+	want := formatOne(original)
 	for n, done := 1, false; !done; n++ {
 		dir, injected := t.TempDir(), errors.New("injected failure")
-		want, db, countdown := formatOne(dir), newDB(dir), n
+		must(0, os.CopyFS(dir, os.DirFS(original)))
+		db, countdown := newDB(dir), n
 		db.fsync = func(*os.File) error {
 			if countdown--; countdown <= 0 {
 				return injected

@@ -23,10 +23,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// No test downloads word vectors unless it says so. This also runs in each program that a test starts.
-	if _, set := os.LookupEnv("HF_HUB_OFFLINE"); !set {
-		_ = os.Setenv("HF_HUB_OFFLINE", "1")
-	}
+	_ = os.Setenv("HF_HUB_OFFLINE", "1") // no test downloads word vectors unless it says so
 	testscript.Main(withPlainProgram{m}, map[string]func(){"forage": main})
 }
 
@@ -82,7 +79,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(append(env.Vars, "GORACE=atexit_sleep_ms=0", "RACE_PATH="+os.Getenv("RACE_PATH")), variables...)
+			env.Vars = append(append(env.Vars, "GORACE=atexit_sleep_ms=0", "HF_HUB_OFFLINE=1", "RACE_PATH="+os.Getenv("RACE_PATH")), variables...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

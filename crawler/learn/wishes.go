@@ -160,12 +160,17 @@ func (m *Model) stated() []string {
 	return labels
 }
 
-// termsOfWords gives each word its terms. A few words do not tell their language, so they are read in each of the crawl's.
+// termsOfWords gives each word its terms. A few words do not tell their language, so they are read in each of the
+// crawl's. A word between two others that is a stop word in one of those only joins them: it would find no subject,
+// but the pages whose language was mistaken.
 func (m *Model) termsOfWords(words []string) (terms [][]extract.Term) {
-	for _, word := range words {
+	for i, word := range words {
 		var readings [][]extract.Term
 		for _, language := range m.Languages {
 			readings = append(readings, m.analyzer.Words(nil, word, language))
+		}
+		if i > 0 && i < len(words)-1 && slices.ContainsFunc(readings, func(r []extract.Term) bool { return len(r) == 0 }) {
+			continue
 		}
 		if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(readings...)))); len(readings[0]) > 1 {
 			terms = slices.AppendSeq(terms, slices.Chunk(all, 1)) // a script without spaces has several words in one run

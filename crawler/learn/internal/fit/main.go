@@ -10,6 +10,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -28,14 +29,16 @@ import (
 )
 
 type settings struct {
-	data, suite, vectors, only, leaveOut, output string
-	passes                                       int
+	data, suite, vectors, only, ways, leaveOut, output string
+	passes                                             int
+	each                                               bool
 }
 
 type fitter struct {
 	tasks    []*task
 	outcomes []outcome       // by task
 	leftOut  map[string]bool // the sets that are scored, but not fitted on
+	byTask   bool
 	stdout   io.Writer
 }
 
@@ -45,6 +48,8 @@ func main() {
 	flag.StringVar(&s.suite, "suite", "crawler/learn/internal/fit/testdata/suite.json", "the `file` of tasks")
 	flag.StringVar(&s.vectors, "vectors", "", "a `folder` of word vectors; without one, their weights are fitted to 0")
 	flag.StringVar(&s.only, "only", "", "use only these `sets`, with commas between them")
+	flag.StringVar(&s.ways, "ways", "", "use only the tasks that ask in these `ways`, such as words,sentence")
+	flag.BoolVar(&s.each, "each", false, "report on every task, and not on the means")
 	flag.StringVar(&s.leaveOut, "leave-out", "", "score these `sets`, but fit without them")
 	flag.StringVar(&s.output, "o", "", "write the weights to this `file`")
 	flag.IntVar(&s.passes, "passes", 0, "how many times to fit; 0 only scores the weights in use")
@@ -79,15 +84,18 @@ func run(ctx context.Context, s settings, stdout io.Writer) error {
 	return os.WriteFile(s.output, append(text, '\n'), 0o644)
 }
 
+// among tests for the names in a list with commas. An empty list has them all.
+func among(list string) func(string) bool {
+	return func(name string) bool { return list == "" || slices.Contains(strings.Split(list, ","), name) }
+}
+
 func newFitter(s settings, stdout io.Writer) (*fitter, error) {
-	tasks, err := readSuite(s.suite, s.data)
+	tasks, err := readSuite(s.suite, s.data, among(s.only))
 	if err != nil {
 		return nil, err
 	}
-	if s.only != "" {
-		tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !slices.Contains(strings.Split(s.only, ","), t.set) })
-	}
-	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, stdout: stdout}
+	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !among(s.ways)(t.way) })
+	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, byTask: s.each, stdout: stdout}
 	for name := range strings.SplitSeq(s.leaveOut, ",") {
 		f.leftOut[name] = true
 	}
@@ -147,6 +155,9 @@ func (f *fitter) report(title string, test func(*task) bool, outcomes []outcome)
 			continue
 		}
 		name := t.set + ", " + t.way
+		if f.byTask {
+			name += ", " + cmp.Or(t.goal.Topic, t.name)
+		}
 		if groups[name] == nil {
 			names = append(names, name)
 		}

@@ -23,6 +23,7 @@ import (
 type set struct {
 	Name       string
 	Archive    string             // a WARC file, or else
+	Folder     string             // HTML files, which are served as http://manual.test/, or else
 	Texts      string             // gzipped JSON Lines of text and label
 	Generated  *replay.WebOptions // or else a generated web, whose first subjects are the targets
 	Kinds      []string           // with Pool, the labels that get examples; by default all
@@ -68,13 +69,16 @@ func readJSON[T any](path string) (value T, err error) {
 	return value, err
 }
 
-func readSuite(path, data string) (tasks []*task, err error) {
+func readSuite(path, data string, wanted func(set string) bool) (tasks []*task, err error) {
 	sets, err := readJSON[[]set](path)
 	if err != nil {
 		return nil, err
 	}
 	webs := map[string]*web{}
 	for _, s := range sets {
+		if !wanted(s.Name) {
+			continue
+		}
 		w, err := s.open(data, webs)
 		if err != nil {
 			return nil, err
@@ -108,6 +112,8 @@ func (s *set) open(data string, webs map[string]*web) (_ *web, err error) {
 	file, read := s.Archive, readArchive
 	if s.Texts != "" {
 		file, read = s.Texts, readTexts
+	} else if s.Folder != "" {
+		file, read = s.Folder, readFolder
 	}
 	if webs[file] == nil {
 		webs[file], err = read(filepath.Join(data, file))

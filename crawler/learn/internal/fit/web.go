@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -65,6 +66,23 @@ func readArchive(path string) (*web, error) {
 		p.Response = responses[id]
 	}
 	return w, nil
+}
+
+func readFolder(path string) (*web, error) {
+	var docs []*extract.Doc
+	files := os.DirFS(path)
+	err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".html") {
+			return err
+		}
+		body, err := fs.ReadFile(files, name)
+		if errors.Is(err, fs.ErrNotExist) { // a link to a file of another package
+			return nil
+		}
+		docs = append(docs, extract.Parse("http://manual.test/"+name, nil, body))
+		return err
+	})
+	return newWeb(docs), err
 }
 
 // readTexts makes a web of labelled texts, each with links to some others at random. Its links tell nothing, and its

@@ -194,6 +194,10 @@ func (t *tab) hear(ctx context.Context, event any) {
 		if e.FrameID == mainFrame(ctx) && t.shown {
 			t.parsed = true
 		}
+	case *page.EventDocumentOpened: // So does a script that writes the page anew, and then neither event need come.
+		if e.Frame.ParentID == "" {
+			t.parsed, t.lastBusy = true, time.Now()
+		}
 	case *page.EventJavascriptDialogOpening:
 		t.handlers.Go(func() {
 			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
@@ -225,7 +229,7 @@ func (t *tab) settle(ctx context.Context) ([]byte, error) {
 			return nil, ctx.Err()
 		}
 		before, overdue := t.status(), time.Since(start) > t.client.browser.timeout/2
-		if (before.inFlight > 0 && !overdue) || (before.inFlight == 0 && !before.parsed) {
+		if !overdue && (before.inFlight > 0 || !before.parsed) {
 			continue // It is waiting for an answer, or still running.
 		}
 		html, err := snapshot(ctx)

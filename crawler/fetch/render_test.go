@@ -163,6 +163,12 @@ func TestRender(t *testing.T) {
 		wantAll(t, html, "late")
 	})
 
+	t.Run("a page that writes itself anew before it has loaded", func(t *testing.T) {
+		web.serve(map[string]string{"http://a.test/": `<html><script>setTimeout(() => document.write("an" + "ew ".repeat(200)))</script><script src=/late.js></script>`})
+		_, html, _ := render(t, c, "http://a.test/")
+		wantAll(t, html, "anew")
+	})
+
 	t.Run("a navigation is reported, and a reload is not", func(t *testing.T) {
 		web.serve(map[string]string{
 			"http://a.test/":      `<html><script>location = "/hop"</script>`,

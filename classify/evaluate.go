@@ -3,6 +3,7 @@ package classify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,6 +18,9 @@ type Split struct {
 	Name string
 	Test []int // places in the list of examples, ascending
 }
+
+// ErrTooFew says that some label has fewer examples than there are folds.
+var ErrTooFew = errors.New("too few")
 
 // Folds deals the examples into n splits, each with its share of every label.
 func Folds(examples []Example, n int) ([]Split, error) {
@@ -34,9 +38,9 @@ func Folds(examples []Example, n int) ([]Split, error) {
 	rarest := slices.MinFunc(labels, func(a, b string) int { return cmp.Compare(len(members[a]), len(members[b])) })
 	switch size := len(members[rarest]); {
 	case size == 1:
-		return nil, fmt.Errorf("label %q has only 1 page, too few for %d folds: label more pages so, or test on other pages with --test", rarest, n)
+		return nil, fmt.Errorf("label %q has only 1 page, %w for %d folds: label more pages so", rarest, ErrTooFew, n)
 	case size < n:
-		return nil, fmt.Errorf("label %q has only %d pages, too few for %d folds: label more pages so, or give --folds %[2]d", rarest, size, n)
+		return nil, fmt.Errorf("label %q has only %d pages, %w for %d folds: label more pages so, or ask for %[2]d folds", rarest, size, ErrTooFew, n)
 	}
 	splits, next := numberedSplits(n), 0
 	for _, label := range labels {

@@ -33,7 +33,7 @@ func KMeans(ctx context.Context, pages []extract.Terms, k int, o Options) ([]Clu
 		return nil, errors.New("the input has no pages to cluster")
 	}
 	if k < 1 || k > min(len(pages), MaxLabels) {
-		return nil, fmt.Errorf("cannot make %d clusters of %d pages: give -k from 1 to %d", k, len(pages), min(len(pages), MaxLabels))
+		return nil, fmt.Errorf("cannot make %d clusters of %d pages: ask for 1 to %d", k, len(pages), min(len(pages), MaxLabels))
 	}
 	w, vectors, err := weighAll(ctx, pages, o.WithDefaults())
 	if err != nil {

@@ -76,7 +76,7 @@ func TestFoldsNameTheCause(t *testing.T) {
 		"":      "no labelled pages",
 		"aaaa":  `every page is labelled "a"`,
 		"aaab":  `"b" has only 1 page`,
-		"aaabb": "give --folds 2",
+		"aaabb": "too few for 3 folds: label more pages so, or ask for 2 folds",
 	} {
 		if _, err := Folds(labelled(labels), 3); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", labels, err, want)

@@ -67,34 +67,34 @@ type Options struct {
 	Quick bool `json:"quick,omitempty"`
 }
 
-// Validate names the first field that holds no allowed value, by its flag.
+// Validate names the first field that holds no allowed value.
 func (o Options) Validate() error {
 	o = o.WithDefaults()
 	for _, field := range []struct {
-		flag            string
+		name            string
 		values, allowed []string
 	}{
 		{"method", []string{o.Method}, []string{MethodSVM, MethodKNN, MethodBayes, MethodTree}},
 		{"space", []string{o.Space}, []string{SpaceTensor, SpaceFlat}},
-		{"features", []string{o.Features}, []string{FeaturesRich, FeaturesPaper}},
+		{"set of features", []string{o.Features}, []string{FeaturesRich, FeaturesPaper}},
 		{"weight", []string{o.Weight}, []string{WeightTFIDF, WeightAuthority}},
-		{"reduce", []string{o.Reduce}, []string{ReduceAuto, ReducePaper, ReduceFeatures, ReduceNone}},
-		{"select", []string{o.Select}, []string{SelectHITS, SelectChi2, SelectInfoGain}},
-		{"semantic", o.Semantic, []string{"url", "title", "anchor"}},
+		{"reduction", []string{o.Reduce}, []string{ReduceAuto, ReducePaper, ReduceFeatures, ReduceNone}},
+		{"selection", []string{o.Select}, []string{SelectHITS, SelectChi2, SelectInfoGain}},
+		{"semantic component", o.Semantic, []string{"url", "title", "anchor"}},
 	} {
 		for _, value := range field.values {
 			if !slices.Contains(field.allowed, value) {
-				return fmt.Errorf("--%s %q is unknown: choose from %s", field.flag, value, strings.Join(field.allowed, ", "))
+				return fmt.Errorf("the %s %q is unknown: choose from %s", field.name, value, strings.Join(field.allowed, ", "))
 			}
 		}
 	}
 	switch {
 	case o.Neighbors < 1:
-		return fmt.Errorf("--neighbors is %d: give 1 or more", o.Neighbors)
+		return fmt.Errorf("the number of neighbors is %d: give 1 or more", o.Neighbors)
 	case !isWeight(o.HubThreshold):
-		return fmt.Errorf("--hub-threshold is %v: give a positive multiple of the mean, such as 1", o.HubThreshold)
+		return fmt.Errorf("the hub threshold is %v: give a positive multiple of the mean, such as 1", o.HubThreshold)
 	case !isWeight(o.AuthorityThreshold):
-		return fmt.Errorf("--authority-threshold is %v: give a positive multiple of the mean, such as 0.5", o.AuthorityThreshold)
+		return fmt.Errorf("the authority threshold is %v: give a positive multiple of the mean, such as 0.5", o.AuthorityThreshold)
 	}
 	for block, weight := range o.BlockWeights {
 		if int(block) >= extract.NumBlocks || !isWeight(weight) {

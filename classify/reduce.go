@@ -42,7 +42,7 @@ func (t *tensor) reduce(ctx context.Context, d *dataset, o Options) ([]int, erro
 	}
 	err = parallel(ctx, len(t.blocks), func(i int) { t.blocks[i].reduce(d, pages, o) })
 	if err == nil && t.size() == 0 {
-		err = fmt.Errorf("no term has %v times the mean authority: lower --authority-threshold", o.AuthorityThreshold)
+		err = fmt.Errorf("no term has %v times the mean authority: lower the authority threshold", o.AuthorityThreshold)
 	}
 	if o.Reduce == ReducePaper {
 		pages = withEveryClass(d, where(pages, t.hasTerms))
@@ -65,7 +65,7 @@ func (t *tensor) selectPages(ctx context.Context, d *dataset, o Options, toleran
 	}
 	pages := where(upTo(t.pages), func(page int) bool { return hubs[page] >= threshold(o.HubThreshold, t.pages) })
 	if len(pages) == 0 {
-		return nil, fmt.Errorf("no page has %v times the mean hub value: lower --hub-threshold", o.HubThreshold)
+		return nil, fmt.Errorf("no page has %v times the mean hub value: lower the hub threshold", o.HubThreshold)
 	}
 	return withEveryClass(d, pages), nil
 }

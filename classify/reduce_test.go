@@ -36,8 +36,8 @@ func TestPaperReduction(t *testing.T) {
 		t.Errorf("with low thresholds got %+v, want all but the page that shares no term", s)
 	}
 	for flag, o := range map[string]Options{
-		"--hub-threshold":       {Reduce: ReducePaper, HubThreshold: 9},
-		"--authority-threshold": {Reduce: ReducePaper, AuthorityThreshold: 9},
+		"the hub threshold":       {Reduce: ReducePaper, HubThreshold: 9},
+		"the authority threshold": {Reduce: ReducePaper, AuthorityThreshold: 9},
 	} {
 		if _, err := Train(t.Context(), examples, o); err == nil || !strings.Contains(err.Error(), flag) {
 			t.Errorf("%s: got %v", flag, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -115,7 +116,11 @@ func (f *evalFlags) split(cmd *cobra.Command, set *pageSet) ([]classify.Split, e
 		}
 		return classify.GroupFolds(groups, f.folds)
 	}
-	return classify.Folds(set.examples, f.folds)
+	splits, err := classify.Folds(set.examples, f.folds)
+	if errors.Is(err, classify.ErrTooFew) {
+		err = fmt.Errorf("%w; --folds sets their number, and --test tests on other pages", err)
+	}
+	return splits, err
 }
 
 // holdOut adds the test pages to the set, with their labels spelled as there.

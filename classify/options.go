@@ -39,9 +39,9 @@ const (
 
 // The defaults of the numeric fields of Options.
 const (
-	DefaultNeighbors          = 15
-	DefaultHubThreshold       = 1.0
-	DefaultAuthorityThreshold = 0.5
+	defaultNeighbors          = 15
+	defaultHubThreshold       = 1.0
+	defaultAuthorityThreshold = 0.5
 )
 
 // Options choose a method. The zero value is the default one.
@@ -114,9 +114,9 @@ func (o Options) WithDefaults() Options {
 	o.Weight = cmp.Or(o.Weight, WeightTFIDF)
 	o.Reduce = cmp.Or(o.Reduce, ReduceAuto)
 	o.Select = cmp.Or(o.Select, SelectHITS)
-	o.Neighbors = cmp.Or(o.Neighbors, DefaultNeighbors)
-	o.HubThreshold = cmp.Or(o.HubThreshold, DefaultHubThreshold)
-	o.AuthorityThreshold = cmp.Or(o.AuthorityThreshold, DefaultAuthorityThreshold)
+	o.Neighbors = cmp.Or(o.Neighbors, defaultNeighbors)
+	o.HubThreshold = cmp.Or(o.HubThreshold, defaultHubThreshold)
+	o.AuthorityThreshold = cmp.Or(o.AuthorityThreshold, defaultAuthorityThreshold)
 	return o
 }
 

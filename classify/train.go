@@ -17,12 +17,10 @@ type Example struct {
 	Weight float64 // how much it counts beside the others; 0 means 1
 }
 
-// The reasons why examples cannot be learned from.
+// Examples that fail so may yet be learned from once there are more.
 var (
-	ErrNoExamples = errors.New("no labelled pages to learn from")
-	ErrOneLabel   = errors.New("a classifier needs at least two labels")
-	ErrNoTerms    = errors.New("the pages have no words to learn from")
-	ErrManyLabels = errors.New("too many labels")
+	ErrOneLabel = errors.New("a classifier needs at least two labels")
+	ErrNoTerms  = errors.New("the pages have no words to learn from")
 )
 
 // MaxLabels is the most labels that a model can have. More are nearly always a column of titles or ids.
@@ -96,11 +94,11 @@ func labelsOf(examples []Example) ([]string, error) {
 	slices.Sort(labels)
 	switch labels = slices.Clone(slices.Compact(labels)); {
 	case len(labels) == 0:
-		return nil, ErrNoExamples
+		return nil, errors.New("no labelled pages to learn from")
 	case len(labels) == 1:
 		return nil, fmt.Errorf("%w, but every page is labelled %q: add pages of another kind, labelled \"other\"", ErrOneLabel, labels[0])
 	case len(labels) > MaxLabels:
-		return nil, fmt.Errorf("%w: %d, and the limit is %d; check that the label column holds classes", ErrManyLabels, len(labels), MaxLabels)
+		return nil, fmt.Errorf("too many labels: %d, and the limit is %d; check that the label column holds classes", len(labels), MaxLabels)
 	}
 	return labels, nil
 }

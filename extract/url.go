@@ -12,17 +12,17 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// MaxURLLength is the longest normalised URL, in bytes. Common servers refuse a longer request line.
-const MaxURLLength = 8192
+// maxURLLength is the longest normalised URL, in bytes. Common servers refuse a longer request line.
+const maxURLLength = 8192
 
 // maxPathParts is far more than any real path has. The standard's parser takes time by the square of their number.
 const maxPathParts = 100
 
 // The causes for which a URL is refused.
 var (
-	ErrNotHTTP    = errors.New("not an http or https URL")
-	ErrMalformed  = errors.New("not a valid URL")
-	ErrURLTooLong = fmt.Errorf("longer than the limit of %d bytes, or %d parts of a path, for a URL", MaxURLLength, maxPathParts)
+	errNotHTTP    = errors.New("not an http or https URL")
+	errMalformed  = errors.New("not a valid URL")
+	errURLTooLong = fmt.Errorf("longer than the limit of %d bytes, or %d parts of a path, for a URL", maxURLLength, maxPathParts)
 )
 
 // Normalize returns an absolute http or https URL as a browser would send it, less its credentials, its tracking and
@@ -36,7 +36,7 @@ func Normalize(raw string) (string, error) {
 func routeOf(ref string) string {
 	_, fragment, _ := strings.Cut(strings.TrimSpace(ref), "#")
 	name := strings.TrimLeft(fragment, "/!")
-	if name == "" || name == fragment || len(fragment) > MaxURLLength {
+	if name == "" || name == fragment || len(fragment) > maxURLLength {
 		return ""
 	}
 	u, err := whatwg.Parse("http://a/#" + fragment)
@@ -62,17 +62,17 @@ func Resolve(base, ref string) (string, error) {
 func ParseSeed(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if typed == "" || typed[0] == '.' || typed[0] == '/' && !strings.HasPrefix(typed, "//") {
-		return "", ErrMalformed
+		return "", errMalformed
 	}
 	if scheme, rest := cutScheme(typed); scheme == "" || startsWithPort(rest) {
 		if strings.HasPrefix(typed, "http//") || strings.HasPrefix(typed, "https//") {
-			return "", ErrMalformed
+			return "", errMalformed
 		}
 		typed = "https://" + typed
 	}
 	url, err := Normalize(typed)
 	if err == nil && strings.ContainsAny(Host(url), "!\"$&'()*+,;=`{}") {
-		return "", ErrMalformed // The standard lets these pass, but no name server does.
+		return "", errMalformed // The standard lets these pass, but no name server does.
 	}
 	return url, err
 }
@@ -118,11 +118,11 @@ func (r *resolver) resolve(ref string) (string, error) {
 		}
 		ref = ref[:i+1] // The mark stays, or spaces before it would be trimmed.
 	}
-	if len(ref) > 4*MaxURLLength {
-		return "", ErrURLTooLong
+	if len(ref) > 4*maxURLLength {
+		return "", errURLTooLong
 	}
 	if scheme, _ := cutScheme(ref); scheme != "" && !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
-		return "", ErrNotHTTP
+		return "", errNotHTTP
 	}
 	url, ok := r.resolvePlain(strings.TrimSuffix(ref, "#"))
 	if !ok {
@@ -132,11 +132,11 @@ func (r *resolver) resolve(ref string) (string, error) {
 		}
 	}
 	url = dropParameters(url) + route
-	if len(url) > MaxURLLength || tooDeep(url) {
-		return "", ErrURLTooLong
+	if len(url) > maxURLLength || tooDeep(url) {
+		return "", errURLTooLong
 	}
 	if !fitsDNS(Host(url)) {
-		return "", ErrMalformed
+		return "", errMalformed
 	}
 	return url, nil
 }
@@ -163,7 +163,7 @@ func tooDeep(url string) bool {
 // resolveAny follows the URL Standard.
 func (r *resolver) resolveAny(ref string) (string, error) {
 	if tooDeep(ref) {
-		return "", ErrURLTooLong
+		return "", errURLTooLong
 	}
 	if r.parsed == nil && r.base != "" {
 		if parsed, err := whatwg.Parse(r.base); err == nil {
@@ -178,10 +178,10 @@ func (r *resolver) resolveAny(ref string) (string, error) {
 	}
 	u, err := parse(r.withoutCredentials(encodeQuery(ref, r.encoding)))
 	if err != nil {
-		return "", ErrMalformed
+		return "", errMalformed
 	}
 	if u.Scheme() != "http" && u.Scheme() != "https" {
-		return "", ErrNotHTTP
+		return "", errNotHTTP
 	}
 	u.SetUsername("")
 	u.SetPassword("")

@@ -44,13 +44,13 @@ func TestResolve(t *testing.T) {
 
 func TestRefusedURLs(t *testing.T) {
 	for raw, want := range map[string]error{
-		"mailto:a@b.test":  ErrNotHTTP,
-		" javascript:go()": ErrNotHTTP,
-		"http://[oops":     ErrMalformed,
-		"/relative":        ErrMalformed,
-		"http://a.test/" + strings.Repeat("é", MaxURLLength/4): ErrURLTooLong,
-		"http://a.test" + strings.Repeat("/a", maxPathParts+1): ErrURLTooLong,
-		"http://a.test" + strings.Repeat(`\a`, maxPathParts+1): ErrURLTooLong,
+		"mailto:a@b.test":  errNotHTTP,
+		" javascript:go()": errNotHTTP,
+		"http://[oops":     errMalformed,
+		"/relative":        errMalformed,
+		"http://a.test/" + strings.Repeat("é", maxURLLength/4): errURLTooLong,
+		"http://a.test" + strings.Repeat("/a", maxPathParts+1): errURLTooLong,
+		"http://a.test" + strings.Repeat(`\a`, maxPathParts+1): errURLTooLong,
 	} {
 		if _, err := Normalize(raw); !errors.Is(err, want) {
 			t.Errorf("Normalize(%.30q): %v, want %v", raw, err, want)

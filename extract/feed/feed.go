@@ -21,7 +21,7 @@ import (
 // The limits of one list. The first two are the sitemap protocol's own.
 const (
 	MaxBytes = 50 << 20 // decompressed
-	MaxURLs  = 50_000
+	maxURLs  = 50_000
 
 	maxDepth = 512
 	maxItem  = 4 << 20 // one line, tag or text
@@ -94,8 +94,8 @@ func (l *listReader) add(e entry) error {
 		return nil
 	}
 	l.entries++
-	if l.entries > MaxURLs {
-		return fmt.Errorf("it lists over %d URLs", MaxURLs)
+	if l.entries > maxURLs {
+		return fmt.Errorf("it lists over %d URLs", maxURLs)
 	}
 	switch url, err := extract.Resolve(e.base, ref); {
 	case err != nil:

@@ -67,7 +67,7 @@ func TestBrokenSitemapsGiveWhatCameBefore(t *testing.T) {
 		{start + "<url><loc>/cut-o", "EOF", 1},
 		{start + strings.Repeat("<a>", maxDepth), "nested", 1},
 		{gzipped("http://a.test/\n") + strings.Repeat(gzipped(strings.Repeat(strings.Repeat("x", 1023)+"\n", 1024)), 51), "50 MiB", 1},
-		{strings.Repeat("http://a.test/\n", MaxURLs+1), "50000 URLs", MaxURLs},
+		{strings.Repeat("http://a.test/\n", maxURLs+1), "50000 URLs", maxURLs},
 		{start + "<url " + strings.Repeat(`a="" `, maxItem/4), "4 MiB", 1},
 		{"<!DOCTYPE html><html><p>Not found", "web page", 0},
 		{"\x1f\x8b", "EOF", 0},

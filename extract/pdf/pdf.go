@@ -17,7 +17,7 @@ import (
 // The limits of one PDF.
 const (
 	MaxBytes = 50 << 20
-	MaxPages = 5000
+	maxPages = 5000
 
 	maxTextBytes = 16 << 20
 	maxMemory    = 256 << 20
@@ -28,11 +28,11 @@ const (
 
 // Why a PDF cannot be read.
 var (
-	ErrCutOff    = errors.New("the PDF is cut off")
-	ErrDamaged   = errors.New("the PDF is damaged")
-	ErrEncrypted = errors.New("the PDF is encrypted, and needs a password")
-	ErrNoText    = errors.New("the PDF has no text; it may be a scan")
-	ErrLimit     = errors.New("the PDF is past a limit")
+	errCutOff    = errors.New("the PDF is cut off")
+	errDamaged   = errors.New("the PDF is damaged")
+	errEncrypted = errors.New("the PDF is encrypted, and needs a password")
+	errNoText    = errors.New("the PDF has no text; it may be a scan")
+	errLimit     = errors.New("the PDF is past a limit")
 )
 
 var signature = []byte("%PDF-")
@@ -50,12 +50,12 @@ func HTML(ctx context.Context, body []byte) ([]byte, error) {
 func convert(ctx context.Context, body []byte, stepTime time.Duration) ([]byte, error) {
 	switch end := bytes.LastIndex(body, []byte("%%EOF")); {
 	case len(body) > MaxBytes:
-		return nil, fmt.Errorf("%w: it is over %d MiB", ErrLimit, MaxBytes>>20)
+		return nil, fmt.Errorf("%w: it is over %d MiB", errLimit, MaxBytes>>20)
 	case !bytes.Contains(body[:min(len(body), 1024)], signature):
-		return nil, fmt.Errorf("%w: it does not start as a PDF does", ErrDamaged)
+		return nil, fmt.Errorf("%w: it does not start as a PDF does", errDamaged)
 	case end < 0 || bytes.Contains(body[end:], []byte(" obj")):
 		// PDFium would mend what is left, and give part of the text as if it were all.
-		return nil, ErrCutOff
+		return nil, errCutOff
 	}
 	var doc document
 	err := inSandbox(ctx, stepTime, func(s sandbox) (err error) {
@@ -64,13 +64,13 @@ func convert(ctx context.Context, body []byte, stepTime time.Duration) ([]byte, 
 	})
 	switch {
 	case errors.Is(err, pdfiumerrors.ErrPassword), errors.Is(err, pdfiumerrors.ErrSecurity):
-		return nil, ErrEncrypted
+		return nil, errEncrypted
 	case errors.Is(err, pdfiumerrors.ErrFormat), errors.Is(err, pdfiumerrors.ErrPage):
-		return nil, ErrDamaged
+		return nil, errDamaged
 	case err != nil:
 		return nil, err
 	case !doc.hasText():
-		return nil, ErrNoText
+		return nil, errNoText
 	}
 	return doc.html(), nil
 }

@@ -54,13 +54,13 @@ func TestABadPDFFailsAloneWithItsReason(t *testing.T) {
 		body []byte
 		want error
 	}{
-		"cut off":        {good[:len(good)-60], ErrCutOff},
-		"junk":           {[]byte("%PDF-1.4\njunk\n%%EOF"), ErrDamaged},
-		"no PDF":         {[]byte("Not found"), ErrDamaged},
-		"encrypted":      {pdftest.File{Pages: []string{""}, Trailer: locked}.Bytes(), ErrEncrypted},
-		"a scan":         {pdftest.File{Pages: []string{"0 0 100 100 re f"}}.Bytes(), ErrNoText},
-		"too many pages": {pdftest.File{Pages: make([]string, MaxPages+1)}.Bytes(), ErrLimit},
-		"too large":      {make([]byte, MaxBytes+1), ErrLimit},
+		"cut off":        {good[:len(good)-60], errCutOff},
+		"junk":           {[]byte("%PDF-1.4\njunk\n%%EOF"), errDamaged},
+		"no PDF":         {[]byte("Not found"), errDamaged},
+		"encrypted":      {pdftest.File{Pages: []string{""}, Trailer: locked}.Bytes(), errEncrypted},
+		"a scan":         {pdftest.File{Pages: []string{"0 0 100 100 re f"}}.Bytes(), errNoText},
+		"too many pages": {pdftest.File{Pages: make([]string, maxPages+1)}.Bytes(), errLimit},
+		"too large":      {make([]byte, MaxBytes+1), errLimit},
 	} {
 		if _, err := HTML(t.Context(), c.body); !errors.Is(err, c.want) {
 			t.Errorf("%s: %v", name, err)
@@ -83,7 +83,7 @@ func slow() []byte {
 func TestAStuckParseEnds(t *testing.T) {
 	body := slow()
 	for range maxInstances + 1 { // None may keep its place in the pool.
-		if _, err := convert(t.Context(), body, 20*time.Millisecond); !errors.Is(err, ErrLimit) {
+		if _, err := convert(t.Context(), body, 20*time.Millisecond); !errors.Is(err, errLimit) {
 			t.Fatalf("at the limit: %v", err)
 		}
 	}

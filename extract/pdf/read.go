@@ -43,8 +43,8 @@ func readDocument(s sandbox, body []byte) (document, error) {
 	if err != nil {
 		return document{}, err
 	}
-	if count.PageCount > MaxPages {
-		return document{}, fmt.Errorf("%w: it has %d pages, and %d are read at most", ErrLimit, count.PageCount, MaxPages)
+	if count.PageCount > maxPages {
+		return document{}, fmt.Errorf("%w: it has %d pages, and %d are read at most", errLimit, count.PageCount, maxPages)
 	}
 	doc := document{info: map[string]string{}}
 	for _, tag := range []string{"Title", "Author", "Subject", "CreationDate"} {
@@ -114,7 +114,7 @@ func (r *pageReader) lines() ([]line, error) {
 	}
 	r.textLeft -= len(got.Text)
 	if r.textLeft < 0 {
-		return nil, fmt.Errorf("%w: it has over %d MiB of text", ErrLimit, maxTextBytes>>20)
+		return nil, fmt.Errorf("%w: it has over %d MiB of text", errLimit, maxTextBytes>>20)
 	}
 	var lines []line
 	units := append(utf16.Encode([]rune(got.Text)), '\n') // PDFium counts in these.

@@ -77,11 +77,11 @@ func inSandbox(ctx context.Context, stepTime time.Duration, work func(sandbox) e
 		return fmt.Errorf("cannot start the PDF reader: %w", err)
 	}
 
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("%w: it takes over %v to read", ErrLimit, maxTime))
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("%w: it takes over %v to read", errLimit, maxTime))
 	defer cancel()
 	ctx, stall := context.WithCancelCause(ctx)
 	defer stall(nil)
-	watchdog := time.AfterFunc(stepTime, func() { stall(fmt.Errorf("%w: one page takes over %v to read", ErrLimit, stepTime)) })
+	watchdog := time.AfterFunc(stepTime, func() { stall(fmt.Errorf("%w: one page takes over %v to read", errLimit, stepTime)) })
 	defer watchdog.Stop()
 	killed := make(chan struct{})
 	spare := context.AfterFunc(ctx, func() {
@@ -97,7 +97,7 @@ func inSandbox(ctx context.Context, stepTime time.Duration, work func(sandbox) e
 	_ = instance.Kill() // Its memory goes as a whole, and one that has trapped cannot be closed in order.
 	if err != nil && strings.Contains(err.Error(), "wasm error") {
 		// PDFium ends itself in the same way for both.
-		return fmt.Errorf("%w, or needs over %d MiB of memory", ErrDamaged, maxMemory>>20)
+		return fmt.Errorf("%w, or needs over %d MiB of memory", errDamaged, maxMemory>>20)
 	}
 	return err
 }

@@ -44,7 +44,8 @@ func TestSkimmingReadsWholeWordsFromAllOfAText(t *testing.T) {
 		}
 		isShort := len(text) <= openingBytes+stretches*stretchBytes
 		size, gap := 0, 0
-		for i, term := range a.Words(nil, text, "en") {
+		all := a.Words(nil, text, "en")
+		for i, term := range all {
 			gap += len(words[i])
 			if read[term] {
 				size += len(words[i])
@@ -52,6 +53,8 @@ func TestSkimmingReadsWholeWordsFromAllOfAText(t *testing.T) {
 			} else if isShort || i < pairedWords || i == len(words)-1 || gap > len(text)/stretches {
 				t.Fatalf("word %d of %d was not read, nor the %d bytes before it", i, len(words), gap)
 			}
+		}
+		for _, term := range all { // not in the loop above, since two words may share a hash
 			delete(read, term)
 		}
 		if len(read) > 0 {

@@ -173,8 +173,10 @@ func (in *Input) read(ctx context.Context, emit func(item)) error {
 			emit(it)
 		}
 	}
-	for i := 0; i < len(in.sources) && ctx.Err() == nil; i++ {
-		if err := in.sources[i](ctx, take); err != nil {
+	for _, read := range in.sources {
+		if err := read(ctx, take); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
 			in.damage = errors.Join(in.damage, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"runtime"
@@ -52,4 +53,21 @@ func TestMapEndsAtTheFirstError(t *testing.T) {
 		}
 		equal(t, "errors", errs, []error{nil, nil, failed})
 	})
+}
+
+func TestLeavingTheLoopEndsASource(t *testing.T) {
+	emitted := 0
+	endless := source[int](func(ctx context.Context, emit func(int)) error {
+		for ; ctx.Err() == nil; emitted++ {
+			emit(emitted)
+		}
+		emit(-1) // A source need not stop at once.
+		return ctx.Err()
+	})
+	for n, err := range endless.all(t.Context()) {
+		if err != nil || n == 2 {
+			break
+		}
+	}
+	equal(t, "items emitted", emitted, 3)
 }

@@ -66,7 +66,7 @@ func (r *revisits) resolve(ctx context.Context, archives []archive, emit func(Ca
 		})
 	}
 	for _, c := range r.held {
-		if c.lacksBody {
+		if c.lacksBody && ctx.Err() == nil { // A reading that was cut short proves nothing missing.
 			c.Err = errNoOriginal
 			emit(*c)
 		}

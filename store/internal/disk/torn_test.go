@@ -40,7 +40,7 @@ func TestPageWithAnyPartTornIsQueuedAgain(t *testing.T) {
 	pack := must(filepath.Glob(filepath.Join(dir, "*", "*.pack")))[0]
 	data := must(os.ReadFile(pack))
 	for _, part := range parts {
-		clear(data[bytes.Index(data, part):][:len(part)])
+		data = bytes.Replace(data, part, make([]byte, len(part)), 1)
 	}
 	must(0, os.WriteFile(pack, data, 0o600))
 

@@ -24,7 +24,7 @@ const instructions = `Forage is a focused web crawler. start_crawl gives it a fe
 // Options are what the user decides for every crawl.
 type Options struct {
 	Root     string           // the folder that holds the crawls
-	Settings session.Describe // how to fetch; may be nil
+	Settings session.Describe // how to fetch
 	Version  string
 }
 
@@ -41,13 +41,10 @@ type server struct {
 
 // Serve answers one client until it hangs up or ctx ends, and then stops its crawls cleanly.
 func Serve(ctx context.Context, transport sdk.Transport, o Options) error {
-	texts, err := lru.New[textKey, text](keptTexts)
-	if err != nil {
-		return err
-	}
+	texts, _ := lru.New[textKey, text](keptTexts) // fails only for a size under 1
 	crawls, stop := context.WithCancel(ctx)
 	s := &server{Options: o, ctx: crawls, runs: map[string]*run{}, fetching: make(chan struct{}, 1), texts: texts}
-	err = s.tools().Run(ctx, transport)
+	err := s.tools().Run(ctx, transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -87,8 +84,5 @@ func add[In, Out any](tools *sdk.Server, name string, handle func(context.Contex
 func (s *server) describe(spec *session.Spec) error {
 	spec.Fetch.AllowPrivate = false
 	spec.Fetch.UntrustedSeeds = true
-	if s.Settings == nil {
-		return nil
-	}
 	return s.Settings(spec)
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -117,25 +118,16 @@ type message struct {
 }
 
 func (c *Client) encode(r Request, dialect int32) []byte {
-	type schema struct {
-		Name   string          `json:"name"`
-		Strict bool            `json:"strict"`
-		Schema json.RawMessage `json:"schema"`
-	}
-	type format struct {
-		Type   string `json:"type"`
-		Schema schema `json:"json_schema"`
-	}
 	body := struct {
-		Model               string    `json:"model"`
-		Messages            []message `json:"messages"`
-		Format              *format   `json:"response_format,omitempty"`
-		Temperature         *float64  `json:"temperature,omitempty"`
-		MaxTokens           int       `json:"max_tokens,omitempty"`
-		MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
+		Model               string          `json:"model"`
+		Messages            []message       `json:"messages"`
+		Format              json.RawMessage `json:"response_format,omitempty"`
+		Temperature         *float64        `json:"temperature,omitempty"`
+		MaxTokens           int             `json:"max_tokens,omitempty"`
+		MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
 	}{Model: c.model, Messages: []message{{"system", r.System}, {"user", r.User}}}
-	if dialect != bare {
-		body.Format = &format{"json_schema", schema{"answer", true, r.Schema}}
+	if dialect != bare && r.Schema != nil {
+		body.Format = fmt.Appendf(nil, `{"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": %s}}`, r.Schema)
 	}
 	switch dialect {
 	case classic:

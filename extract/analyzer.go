@@ -56,6 +56,17 @@ func (a *Analyzer) Words(dst []Term, text, language string) []Term {
 	return dst
 }
 
+// Pairs returns the terms that two words have in BlockText where they stand side by side, in either order.
+func (a *Analyzer) Pairs(first, second, language string) []Term {
+	c := a.collector(language)
+	defer a.collectors.Put(c)
+	words := c.read(&wordScanner{text: first + " " + second})
+	if len(words) != 2 {
+		return nil
+	}
+	return []Term{termOf(BlockText, pairHash(words[0].hash, words[1].hash)), termOf(BlockText, pairHash(words[1].hash, words[0].hash))}
+}
+
 // Components are a page's six components as people read them: how often each stem occurs. No map is nil.
 type Components struct {
 	URL      map[string]int `json:"url" parquet:"url"`

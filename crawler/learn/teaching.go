@@ -39,7 +39,8 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 	ruledOut, cues := m.ruledOut(t, len(pages))
 	chances, stated := make([][]float32, len(subjects)), len(m.stated())
 	for n, label := range subjects {
-		subject := teacher.Subject{Words: m.termsOfWords(m.wishes.byLabel[label]), Text: m.wishes.text(label), Given: m.given(pages, label), RuledOut: ruledOut}
+		subject := teacher.Subject{Given: m.given(pages, label), RuledOut: ruledOut}
+		m.word(&subject, m.wishes.byLabel[label])
 		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
 		if label == Relevant {
@@ -66,6 +67,16 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 	return taught
 }
 
+// word gives a subject the user's words.
+func (m *Model) word(subject *teacher.Subject, words []string) {
+	subject.Words, subject.Text, subject.Pairs = m.termsOfWords(words), strings.Join(words, " "), nil
+	for _, language := range m.Languages {
+		for i := 1; i < len(words); i++ {
+			subject.Pairs = append(subject.Pairs, m.analyzer.Pairs(words[i-1], words[i], language)...)
+		}
+	}
+}
+
 // widenByItems raises the chances of the pages that are on one item of a topic that is a list. Judged as a whole, such a
 // topic settles on the item that has the most pages, or on the few pages that have them all.
 func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances []float32) {
@@ -77,7 +88,7 @@ func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances 
 		}
 	}
 	for _, words := range m.wishes.items {
-		item.Words, item.Text = m.termsOfWords(words), strings.Join(words, " ")
+		m.word(&item, words)
 		for i, chance := range t.Judge(&item).Chances {
 			// An item alone may have another sense, so the whole topic must not have dismissed the page.
 			chances[i] = max(chances[i], min(chance, num.Chance((num.Odds(chance)+num.Odds(ofWhole[i]))/2+itemOdds)))
@@ -92,7 +103,9 @@ const itemOdds = 3
 func (m *Model) ruledOut(t *teacher.Teacher, pages int) (chances []float32, cues []linkmodel.Cue) {
 	chances = make([]float32, pages)
 	for _, words := range m.wishes.not {
-		opinion := t.Judge(&teacher.Subject{Words: m.termsOfWords(words), Text: strings.Join(words, " "), Given: make([]teacher.Given, pages)})
+		exclusion := teacher.Subject{Given: make([]teacher.Given, pages)}
+		m.word(&exclusion, words)
+		opinion := t.Judge(&exclusion)
 		for i, chance := range opinion.Chances {
 			chances[i] = max(chances[i], num.Chance(2*num.Odds(chance)+1))
 		}

@@ -29,17 +29,18 @@ import (
 )
 
 type settings struct {
-	data, suite, vectors, only, ways, leaveOut, output string
-	passes                                             int
-	each                                               bool
+	data, suite, vectors, only, ways, leaveOut, regressions, output string
+	passes                                                          int
+	each                                                            bool
 }
 
 type fitter struct {
-	tasks    []*task
-	outcomes []outcome       // by task
-	leftOut  map[string]bool // the sets that are scored, but not fitted on
-	byTask   bool
-	stdout   io.Writer
+	tasks       []*task
+	outcomes    []outcome       // by task
+	leftOut     map[string]bool // the sets that are scored, but not fitted on
+	regressions string          // how the names start of those to fit
+	byTask      bool
+	stdout      io.Writer
 }
 
 func main() {
@@ -51,6 +52,7 @@ func main() {
 	flag.StringVar(&s.ways, "ways", "", "use only the tasks that ask in these `ways`, such as words,sentence")
 	flag.BoolVar(&s.each, "each", false, "report on every task, and not on the means")
 	flag.StringVar(&s.leaveOut, "leave-out", "", "score these `sets`, but fit without them")
+	flag.StringVar(&s.regressions, "fit", "", "fit only the regressions whose names have this `start`, such as \"pages from words\"")
 	flag.StringVar(&s.output, "o", "", "write the weights to this `file`")
 	flag.IntVar(&s.passes, "passes", 0, "how many times to fit; 0 only scores the weights in use")
 	flag.Parse()
@@ -95,7 +97,7 @@ func newFitter(s settings, stdout io.Writer) (*fitter, error) {
 		return nil, err
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !among(s.ways)(t.way) })
-	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, byTask: s.each, stdout: stdout}
+	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, regressions: s.regressions, byTask: s.each, stdout: stdout}
 	for name := range strings.SplitSeq(s.leaveOut, ",") {
 		f.leftOut[name] = true
 	}
@@ -131,7 +133,7 @@ func (f *fitter) fitOnCrawls() {
 			all.join(f.outcomes[i].Cases, t.weight)
 		}
 	}
-	all.fit()
+	all.fit(f.regressions)
 }
 
 // each works on the tasks that pass a test, on every core.

@@ -87,7 +87,7 @@ func (f *fitter) fitTeacher(ctx context.Context) error {
 				joined.join(c, t.weight*moments[moment].weight)
 			}
 		}
-		joined.fit()
+		joined.fit(f.regressions)
 	}
 	f.report("teacher", judged, f1s)
 	return err

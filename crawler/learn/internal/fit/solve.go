@@ -54,9 +54,12 @@ func (c cases) join(task cases, worth float32) {
 	}
 }
 
-// fit replaces the weights of each regression that has cases.
-func (c cases) fit() {
+// fit replaces the weights of each regression that has cases, if its name has a prefix.
+func (c cases) fit(prefix string) {
 	for name, r := range c {
+		if !strings.HasPrefix(name, prefix) {
+			continue
+		}
 		byName := map[string]float32{}
 		weights := r.solve(params.Regression{Name: name, Features: r.Features}.Weights())
 		if strings.HasPrefix(name, "links") {

@@ -55,7 +55,7 @@ func (m *Model) yields(pages []*sample.Page) []float32 {
 
 // tally counts each page toward every group that it is in.
 func (e *examiner) tally(pages []*sample.Page, yields []float32) {
-	var all, prose table.Tally
+	var all table.Tally
 	for i, p := range pages {
 		count := func(key uint32) { e.model.Outcomes.Add(key, yields[i], 1) }
 		all.Add(yields[i], 1)
@@ -70,14 +70,13 @@ func (e *examiner) tally(pages []*sample.Page, yields []float32) {
 		}
 		for j := range p.Link.Referrals {
 			r := &p.Link.Referrals[j]
-			prose.Add(num.One(len(r.Context) > 0 && r.Context[len(r.Context)-1]&sample.InProse != 0), 1)
 			count(hubKey(r))
 			count(listKey(r))
 			count(paragraphKey(r))
 		}
 	}
 	e.model.Found = all.Wanted
-	e.model.Base, e.model.Prose = all.Rate(e.model.Base, 10), prose.Rate(e.model.Prose, 3)
+	e.model.Base, e.model.Prose = all.Rate(e.model.Base, 10), sample.ProseShare(pages, e.model.Prose)
 }
 
 const (

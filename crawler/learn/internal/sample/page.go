@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/forage/forage/classify/vectors"
+	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -115,4 +116,16 @@ func SplitContext(context []uint32) (anchor, around []uint32) {
 		return context, nil
 	}
 	return context[:n], context[n:]
+}
+
+// ProseShare is how much of the linking to some pages is done in running text. With few links it stays near a prior share.
+func ProseShare(pages []*Page, prior float32) float32 {
+	var prose table.Tally
+	for _, p := range pages {
+		for i := range p.Link.Referrals {
+			context := p.Link.Referrals[i].Context
+			prose.Add(num.One(len(context) > 0 && context[len(context)-1]&InProse != 0), 1)
+		}
+	}
+	return prose.Rate(prior, 3)
 }

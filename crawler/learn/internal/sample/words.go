@@ -23,6 +23,7 @@ type Words struct {
 	Text        Bag     // in the order of their first use; each weighs 1 + the logarithm of its count
 	Length      float32 // of the text, in words
 	Title, Path []int32 // each once
+	Headings    []int32 // with the title
 	Form        []int32 // terms of its markup, its layout and its place
 }
 
@@ -75,6 +76,10 @@ func (s *Sample) wordsOf(terms extract.Terms) *Words {
 				weight += num.Log(count)
 			}
 			w.Text.Add(s.Vocabulary.Add(uint32(term)), weight)
+		case extract.BlockTitle:
+			if term.IsWord() {
+				w.Headings = append(w.Headings, s.Vocabulary.Add(uint32(term.In(extract.BlockText))))
+			}
 		case extract.BlockShape, extract.BlockTagPairs, extract.BlockClasses, extract.BlockTypes, extract.BlockLayout, extract.BlockOutPlaces:
 			w.Form = append(w.Form, s.Vocabulary.Add(uint32(term)))
 		}

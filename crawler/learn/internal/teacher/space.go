@@ -109,3 +109,7 @@ func mapped(values []float32, f func(i int, x float32) float32) []float32 {
 	}
 	return out
 }
+
+func scaled(values []float32, factor float32) []float32 {
+	return mapped(values, func(_ int, x float32) float32 { return factor * x })
+}

@@ -26,16 +26,21 @@ type Teacher struct {
 	graph      *graph
 	text, form *space
 	meaning    meaning
+	prose      float32 // the share of the links to its pages that stand in running text
 }
+
+// usualProse is for pages that nothing is known to link to.
+const usualProse = 0.2
 
 // New prepares what all subjects share. The table may be nil.
 func New(s *sample.Sample, table *vectors.Table) *Teacher {
-	return &Teacher{s, newGraph(s.Pages), newSpace(s, textOf), newSpace(s, formOf), meaning{table, s.Pages}}
+	return &Teacher{s, newGraph(s.Pages), newSpace(s, textOf), newSpace(s, formOf), meaning{table, s.Pages}, sample.ProseShare(s.Pages, usualProse)}
 }
 
 // Subject is all that the user has said of one label.
 type Subject struct {
 	Words    [][]extract.Term // each word's terms; nil if examples alone say what it is
+	Pairs    []extract.Term   // of each two words that stand side by side
 	Text     string           // the words, as they were spelled
 	OfAKind  bool             // its examples show a kind of page, and may come from other sites than the crawl's
 	Given    []Given          // by page

@@ -17,10 +17,10 @@ type Cue struct {
 
 // use is how one page uses one of the user's words.
 type use struct {
-	count       float32 // in its text
-	early       float32 // 1 if the text opens with it, and less the later it comes
-	title, path bool
-	anchors     float32 // the share of the links to the page that have it
+	count                float32 // in its text
+	early                float32 // 1 if the text opens with it, and less the later it comes
+	title, heading, path bool
+	anchors              float32 // the share of the links to the page that have it
 }
 
 // query is how the sample's pages use the user's words.
@@ -78,6 +78,9 @@ func usesOf(p *sample.Page, byNumber []int16, byTerm map[uint32]int, words int) 
 	for _, word := range p.Words.Title {
 		uses[byNumber[word]].title = true
 	}
+	for _, word := range p.Words.Headings {
+		uses[byNumber[word]].heading = true
+	}
 	for _, word := range p.Words.Path {
 		uses[byNumber[word]].path = true
 	}
@@ -127,10 +130,7 @@ func (q *query) sum(measure func(page int, u *use) float32) []float32 {
 // match is Okapi BM25, with the title and the URL counted several times.
 func (q *query) match(pages []*sample.Page) []float32 {
 	const saturation, byLength, titleTimes, pathTimes = 2, 0.75, 3, 2
-	var mean float32
-	for _, p := range pages {
-		mean += (p.Words.Length + 1) / float32(len(pages))
-	}
+	mean := meanLength(pages)
 	return q.sum(func(i int, u *use) float32 {
 		count := u.count/(1-byLength+byLength*pages[i].Words.Length/mean) + titleTimes*num.One(u.title) + pathTimes*num.One(u.path)
 		return count / (count + saturation)
@@ -188,7 +188,10 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 	})
 	g.found = q.found(g.alone)
 	g.add("match", match)
-	g.add("match, spread", ofBest(t.graph.spread(match)))
+	spread := ofBest(t.graph.spread(match))
+	g.add("match, spread", spread)
+	g.add("match, spread in prose", scaled(spread, t.prose))
+	g.addToAll("the linking is in prose", t.prose)
 	g.add("prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(x + 0.2) }))
 	g.add("prominence, of the best", ofBest(prominence))
 	g.add("words in the title", capped(func(u *use) float32 { return num.One(u.title) }))
@@ -197,6 +200,7 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 	g.add("more text than links", t.each(func(p *sample.Page) float32 {
 		return -float32(len(p.Out)) / (float32(len(p.Out)) + p.Words.Length + 20)
 	}))
+	t.addTogether(&g, q, subject)
 	g.addToAll("the best prominence", num.Log(num.MeanOfBest(prominence, bestPages)+0.2))
 	meaning := t.meaning.likeText(subject.Text)
 	g.add("meaning", meaning)

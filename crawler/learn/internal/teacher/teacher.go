@@ -100,6 +100,7 @@ func (t *Teacher) Judge(subject *Subject) Opinion {
 	}
 	g := evidence(subject)
 	g.addToAll("any page", 1)
+	g.addToAll("the linking is in prose", t.prose)
 	// With no page that is given as wanted or dwells on the words, the best are only the least bad.
 	found := slices.Max(append(subject.anchors(), g.found))
 

@@ -191,7 +191,6 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 	spread := ofBest(t.graph.spread(match))
 	g.add("match, spread", spread)
 	g.add("match, spread in prose", scaled(spread, t.prose))
-	g.addToAll("the linking is in prose", t.prose)
 	g.add("prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(x + 0.2) }))
 	g.add("prominence, of the best", ofBest(prominence))
 	g.add("words in the title", capped(func(u *use) float32 { return num.One(u.title) }))

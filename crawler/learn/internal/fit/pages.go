@@ -19,22 +19,31 @@ type snapshot struct {
 
 // moments are how far through a crawl its snapshots are taken, and what each counts for. The labels that the user gets
 // come from the last, and the earlier ones steer.
-var moments = []struct{ share, weight float32 }{{0.05, 0.2}, {0.25, 0.3}, {1, 1}}
+var moments = []struct{ share, weight float32 }{{0.05, 0.2}, {0.25, 0.5}, {1, 1}}
 
-// snapshots replays a crawl.
+// atRestWeight is what a folder counts for as classify reads it: whole, and with no links.
+const atRestWeight = 0.7
+
+// snapshots replays a crawl. The last is of its end.
 func (t *task) snapshots(ctx context.Context, o *outcome) (snapshots []snapshot, err error) {
+	study := func(r *records, weight float32) {
+		s := snapshot{weight: weight}
+		if err == nil {
+			s.ids, s.judge, err = learn.NewLearner(r, t.goal).Study(ctx)
+		}
+		snapshots = append(snapshots, s)
+	}
+	if t.atRest && t.goal.Topic != "" {
+		study(t.recordsAtRest(), atRestWeight)
+	}
 	r := t.newRecords()
 	for _, moment := range moments {
 		for _, s := range o.Steps[len(r.order):max(int(moment.share*float32(len(o.Steps))), min(len(t.start)+10, len(o.Steps)), len(r.order))] {
 			r.fetch(s.ID, s.Relevance, func(*store.Link) {})
 		}
-		s := snapshot{weight: moment.weight}
-		if s.ids, s.judge, err = learn.NewLearner(r, t.goal).Study(ctx); err != nil {
-			return nil, err
-		}
-		snapshots = append(snapshots, s)
+		study(r, moment.weight)
 	}
-	return snapshots, nil
+	return snapshots, err
 }
 
 // pageCases are the teacher's in one round. It also gives the F1 of that round's chances in the last snapshot.
@@ -84,7 +93,7 @@ func (f *fitter) fitTeacher(ctx context.Context) error {
 		joined := cases{}
 		for i, t := range f.tasks {
 			for moment, c := range all[i] {
-				joined.join(c, t.weight*moments[moment].weight)
+				joined.join(c, t.weight*snapshots[i][moment].weight)
 			}
 		}
 		joined.fit(f.regressions)

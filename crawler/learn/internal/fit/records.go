@@ -19,12 +19,25 @@ type records struct {
 	labels []store.Label
 	hidden map[store.ID]bool // labelled pages that serve as examples
 
-	version int
+	unlinked bool // no page has links, as among saved files
+	version  int
+}
+
+// recordsAtRest hold all of a task's web.
+func (t *task) recordsAtRest() *records {
+	r := &records{web: t.web, links: map[store.ID]*store.Link{}, order: slices.Sorted(maps.Keys(t.web.Pages)), unlinked: true}
+	for i, id := range r.order {
+		r.links[id] = &store.Link{ID: id, URL: t.web.Pages[id].Record.Page.URL, State: store.Stored, Seq: uint64(i + 1)}
+	}
+	return r
 }
 
 func (r *records) record(id store.ID) store.Record {
 	record := r.web.Pages[id].Record
 	record.Link, record.Page.Seq = *r.links[id], r.links[id].Seq
+	if r.unlinked {
+		record.Features.Out = nil
+	}
 	return record
 }
 
@@ -71,6 +84,9 @@ func (r *records) Links(_ context.Context, ids []store.ID) ([]store.Link, error)
 }
 
 func (r *records) ScanLinks(ctx context.Context, scan store.LinkScan) ([]store.Link, store.ID, error) {
+	if r.unlinked {
+		return nil, 0, nil
+	}
 	ids := slices.Sorted(maps.Keys(r.links))
 	links, err := r.Links(ctx, ids[:min(len(ids), scan.Limit)])
 	return links, 0, err

@@ -57,9 +57,13 @@ type task struct {
 	wanted, ignored map[store.ID]bool // the first pages apart
 	horizon, pages  int               // the share found is of the first so many pages; the crawl ends after so many
 	judged          bool
+	atRest          bool // its web is small enough to be classified whole
 	open            bool // its examples leave out most kinds of page
 	weight          float32
 }
+
+// mostAtRest is as many pages as a new learner reads without skipping any.
+const mostAtRest = 850
 
 func readJSON[T any](path string) (value T, err error) {
 	data, err := os.ReadFile(path)
@@ -89,6 +93,7 @@ func readSuite(path, data string, wanted func(set string) bool) (tasks []*task, 
 		}
 		for _, t := range some {
 			t.weight = cmp.Or(s.Weight, 1)
+			t.atRest = s.Folder != "" && len(w.Pages) <= mostAtRest
 		}
 		tasks = append(tasks, some...)
 	}

@@ -11,6 +11,7 @@ import (
 
 // graph is the ways in which the pages of a sample are neighbours.
 type graph struct {
+	links  int              // between the sampled pages
 	out    [][]int32        // the sampled pages that each links to
 	linked linkgraph.Ties   // either way
 	beside linkgraph.Ties   // their links stand near each other on some page, as the parts of a chapter do in its contents
@@ -46,6 +47,7 @@ func newGraph(pages []*sample.Page) *graph {
 				in[places[n]] = append(in[places[n]], int32(i))
 			}
 		}
+		g.links += len(g.out[i])
 		g.hubs = append(g.hubs, linkgraph.Group{Members: g.out[i], Size: len(p.Out)})
 	}
 	g.tieLinked(pages, in)

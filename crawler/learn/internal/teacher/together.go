@@ -22,6 +22,9 @@ func (t *Teacher) addTogether(g *grounds, q *query, subject *Subject) {
 	g.add("all the words, spread", ofBest(t.graph.spread(means)))
 	ofTop := scaled(means, 1/(slices.Max(means)+0.05))
 	g.add("all the words, of the top", ofTop)
+	unlinked := num.Fade(4*t.graph.links, float32(len(t.sample.Pages)))
+	g.addToAll("few links are known", unlinked)
+	g.add("all the words, where few links are known", scaled(ofTop, unlinked))
 	// A subject may have one page, whose neighbours then all speak against it.
 	near := mapped(ofTop, func(_ int, x float32) float32 { return x * x * x * x })
 	g.add("the best of few", scaled(near, 1/num.Sqrt(num.Sum(near)+0.1)))

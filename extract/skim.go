@@ -31,9 +31,11 @@ func (r Rules) text(c *collector, text string) {
 	}
 	from = wordBreak(text, from)
 	c.words(text[len(paired):from])
-	for i := 1; i <= stretches; i++ {
+	for i, read := 1, from; i <= stretches; i++ {
 		end := from + i*(len(text)-from)/stretches
-		c.words(text[wordBreak(text, max(end-stretchBytes, from)):wordBreak(text, end)])
+		start := max(wordBreak(text, end-stretchBytes), read)
+		read = max(wordBreak(text, end), start)
+		c.words(text[start:read])
 	}
 }
 

@@ -86,6 +86,7 @@ type grounds struct {
 	cues     []Cue
 	mentions []float32
 	alone    []float32 // each page's chance by its own use of the words
+	least    []float32 // and the least chance that this leaves it, whatever its neighbours
 	found    float32   // how sure it is that any page is on them
 }
 
@@ -120,6 +121,9 @@ func (t *Teacher) Judge(subject *Subject) Opinion {
 				if limit >= 0 && !subject.OfAKind {
 					chance = min(chance, within(row[limit]))
 				}
+			}
+			if g.least != nil && round == Rounds-1 {
+				chance = max(chance, g.least[i])
 			}
 			if g.alone != nil { // a few pages say little of each other
 				chance += num.Fade(pages, fewPages) * (g.alone[i] - chance)

@@ -28,6 +28,7 @@ func (t *Teacher) addTogether(g *grounds, q *query, subject *Subject) {
 	// A subject may have one page, whose neighbours then all speak against it.
 	near := mapped(ofTop, func(_ int, x float32) float32 { return x * x * x * x })
 	g.add("the best of few", scaled(near, 1/num.Sqrt(num.Sum(near)+0.1)))
+	g.least = scaled(near, bestOfFew*g.found*num.Fade(int(10*num.Sum(near)), 10*fewBest))
 
 	headed := q.byWord(func(_ int, u *use) float32 { return num.One(u.title || u.heading) })
 	inHeadings := q.overWords(headed, 2, func(x float32) float32 { return x })
@@ -39,6 +40,12 @@ func (t *Teacher) addTogether(g *grounds, q *query, subject *Subject) {
 	g.add("not side by side, as on other pages", mapped(phrases, func(_ int, x float32) float32 { return min(x-held, 0) }))
 	g.add("side by side, spread", t.graph.spread(phrases))
 }
+
+// While under fewBest pages come near the one that makes the most of the words, that one has about this chance at least.
+const (
+	bestOfFew = 0.9
+	fewBest   = 4
+)
 
 // faintUse stands for a word that a page lacks.
 const faintUse = 0.1

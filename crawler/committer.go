@@ -21,7 +21,7 @@ const (
 	backlogVisits    = 512 // those that needed no request too
 
 	// One commit takes no more visits once they have this many links.
-	commitLinks = 10_000
+	commitLinks = 2500
 )
 
 // committer stores the visits that have ended, behind the fetches, and reads the hosts' queues ahead of them.

@@ -17,7 +17,7 @@ const (
 	// A crawl that has waited this long for a model goes on without it.
 	modelPatience = 10 * time.Second
 	// A crawl that does not wait for its models rests this many times as long as each took to train.
-	restAfterTraining = 8
+	restAfterTraining = 20
 	// A run does not end on a model that has missed more than one page in this many.
 	staleShare = 10
 )

@@ -45,9 +45,11 @@ func (r *reader) noteMarkup(parent, e element, t *tag) {
 
 // isNew reports whether a hash comes for the first time on this page.
 func (r *reader) isNew(hash uint64) bool {
-	known := len(r.seen)
-	r.seen[hash] = struct{}{}
-	return len(r.seen) > known
+	_, known := r.seen[hash]
+	if !known {
+		r.seen[hash] = struct{}{}
+	}
+	return !known
 }
 
 // classHash goes by the first class and not by its digits, so that "row-1 odd" and "row-2 even" are alike.

@@ -112,10 +112,10 @@ func (r *crawlRun) describe(spec *session.Spec) error {
 	spec.Download = true
 	spec.OnDownload = showDownload(r.Update)
 	spec.OnJudging = func(read, budget int) { r.Update(judgingLine(read, budget)) }
-	lean := leanHeap()
+	fit := fitHeap()
 	var early sync.Once
 	spec.OnProgress = func(p crawler.Progress) {
-		lean()
+		fit()
 		if p.Model == 0 && p.Pages > len(r.Spec.Seeds) {
 			early.Do(func() { r.warnOfNoExamples(r.cmd.Context()) })
 		}

@@ -5,10 +5,12 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"log"
 	"os"
 	"runtime"
+	"runtime/pprof"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +23,26 @@ var console = terminal.NewProgress(os.Stderr)
 
 func main() {
 	log.SetOutput(io.Discard)  // net/http would print there what a server sends past the end of its answer.
-	runtime.MemProfileRate = 0 // A dependency links the profiler in, which would sample allocations for nobody.
-	os.Exit(execute(signalContext(), rootCommand()))
+	runtime.MemProfileRate = 0 // Nobody reads the samples.
+	if err := startProfile(os.Getenv("FORAGE_CPU_PROFILE")); err != nil {
+		fmt.Fprintln(os.Stderr, "forage: FORAGE_CPU_PROFILE:", err)
+		os.Exit(1)
+	}
+	status := execute(signalContext(), rootCommand())
+	pprof.StopCPUProfile()
+	os.Exit(status)
+}
+
+// startProfile has a CPU profile written to a file, if one is named. default.pgo is made of such profiles.
+func startProfile(path string) error {
+	if path == "" {
+		return nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return pprof.StartCPUProfile(file)
 }
 
 func rootCommand() *cobra.Command {

@@ -8,6 +8,7 @@ package teacher
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/logistic"
@@ -34,7 +35,13 @@ const usualProse = 0.2
 
 // New prepares what all subjects share. The table may be nil.
 func New(s *sample.Sample, table *vectors.Table) *Teacher {
-	return &Teacher{s, newGraph(s.Pages), newSpace(s, textOf), newSpace(s, formOf), meaning{table, s.Pages}, sample.ProseShare(s.Pages, usualProse)}
+	t := &Teacher{sample: s, meaning: meaning{table, s.Pages}, prose: sample.ProseShare(s.Pages, usualProse)}
+	var parts sync.WaitGroup
+	parts.Go(func() { t.text = newSpace(s, textOf) })
+	parts.Go(func() { t.form = newSpace(s, formOf) })
+	t.graph = newGraph(s.Pages)
+	parts.Wait()
+	return t
 }
 
 // Subject is all that the user has said of one label.

@@ -84,7 +84,7 @@ func (s *scheduler) steersItsHost(f *flight) bool {
 // commit sends the committer to the store, if it is free and has a reason to go. With refill, it also reads the queues
 // that the frontier wants.
 func (s *scheduler) commit(ctx context.Context, refill bool) {
-	if s.committer.busy() {
+	if s.committer.busy() || refill && s.gathers() {
 		return
 	}
 	var want frontier.Want
@@ -92,6 +92,21 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 		want = s.frontier.Want()
 	}
 	s.committer.begin(ctx, s.policy, want, s.leaser.takeMail() && refill, s.maxPages())
+}
+
+// A commit has a cost of its own, and each writes again the links that its pages share. So where answers come this
+// quickly, a visit waits for company.
+const gatherWithin = 40 * time.Millisecond
+
+// gathers reports whether the visits that have ended had better wait for those under way. It holds up no request, and
+// the next heartbeat ends the wait at the latest.
+func (s *scheduler) gathers() bool {
+	waiting := s.committer.waiting
+	if s.options.choosy() || len(waiting) == 0 || len(waiting) >= 2*s.workers.busy {
+		return false
+	}
+	starved := s.leaser.idle && s.frontier.Best() == 0 || !s.committer.hasRoom(len(s.open)-s.workers.busy)
+	return !starved && time.Since(waiting[0].began) < gatherWithin && !slices.ContainsFunc(waiting, s.steersItsHost)
 }
 
 // committed brings the frontier in line with what the store holds after a trip.

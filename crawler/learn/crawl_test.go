@@ -1,6 +1,7 @@
 package learn_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -258,5 +259,62 @@ func TestAStoredModelScoresAndExplainsLikeTheOneTrained(t *testing.T) {
 		if explained := 1 / (1 + math.Exp(-odds)); math.Abs(explained-float64(score)) > 0.01 {
 			t.Errorf("%s scores %v, but its evidence adds up to %v", link.URL, score, explained)
 		}
+	}
+}
+
+// articles are short pages that share their plain words, each with its title's words twice in its text.
+func articles(language, plain string, titles ...string) (docs []*extract.Doc) {
+	for i, title := range titles {
+		text := fmt.Sprintf("%s. %s %s. item%c%c", title, plain, title, 'a'+i%26, 'a'+i/26)
+		doc := extract.FromText(fmt.Sprintf("http://a.test/%d", i), title, text)
+		doc.Language = language
+		docs = append(docs, doc)
+	}
+	return docs
+}
+
+func relevantTitles(t *testing.T, topic string, docs []*extract.Doc) (titles []string) {
+	t.Helper()
+	model, err := learn.FromPages(t.Context(), learn.Goal{Topic: topic}, docs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	relevant := slices.Index(model.Classifier().Labels(), learn.Relevant)
+	for _, doc := range docs {
+		if model.Predict(doc)[relevant] > 0.5 {
+			titles = append(titles, doc.Title)
+		}
+	}
+	return titles
+}
+
+func TestATopicOfTwoWordsIsNotItsCommonerWord(t *testing.T) {
+	titles := []string{"Gaussian blur filter", "Motion blur filter", "Lens blur filter"}
+	for name := range strings.FieldsSeq("Noise Edge Ripple Mosaic Emboss Cartoon Plasma Waves Shadow Sepia Spiral Grid") {
+		titles = append(titles, name+" filter", name+" menu", name+" brush")
+	}
+	got := relevantTitles(t, "blur filters", articles("en", "Open an image and choose the command.", titles...))
+	if !slices.Equal(got, titles[:3]) {
+		t.Errorf("relevant: %q", got)
+	}
+}
+
+func TestASubjectMayHaveOnePage(t *testing.T) {
+	titles := strings.Fields("Backup Printing Quotas Routing Kernel Packages Firewall Desktop Mail Accounts Logging Booting")
+	got := relevantTitles(t, "backup", articles("en", "Edit the file and restart the service.", titles...))
+	if !slices.Equal(got, titles[:1]) {
+		t.Errorf("relevant: %q", got)
+	}
+}
+
+func TestAJoiningWordFindsNoPagesOfAMistakenLanguage(t *testing.T) {
+	const plain = "Edite el archivo y reinicie el servicio y el sistema y la red."
+	docs := articles("es", plain, strings.Fields("Cortafuegos Impresión Cuotas Núcleo Paquetes Escritorio Correo Cuentas")...)
+	for i, doc := range articles("en", "", "Reloj y hora y fecha", "Discos y cintas y copias", "Teclado y ratón y pantalla") {
+		doc.URL = fmt.Sprint("http://a.test/en/", i)
+		docs = append(docs, doc)
+	}
+	if got := relevantTitles(t, "cortafuegos y seguridad", docs); !slices.Equal(got, []string{"Cortafuegos"}) {
+		t.Errorf("relevant: %q", got)
 	}
 }

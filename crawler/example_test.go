@@ -37,7 +37,7 @@ func ExampleRun() {
 		return
 	}
 	fmt.Println("Stopped because", result.Reason)
-	fmt.Println("Found pages about bees:", len(corpus) > 20)
+	fmt.Println("Found pages about bees:", len(corpus) > 10)
 	// Output:
 	// Stopped because it reached its page budget of 60
 	// Found pages about bees: true

@@ -99,10 +99,11 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 const gatherWithin = 40 * time.Millisecond
 
 // gathers reports whether the visits that have ended had better wait for those under way. It holds up no request, and
-// the next heartbeat ends the wait at the latest.
+// the next heartbeat ends the wait at the latest. With one request to a host at a time, none waits, so that a crash
+// repeats about one a host.
 func (s *scheduler) gathers() bool {
 	waiting := s.committer.waiting
-	if s.options.choosy() || len(waiting) == 0 || len(waiting) >= 2*s.workers.busy {
+	if s.options.choosy() || s.options.PerHost == 1 || len(waiting) == 0 || len(waiting) >= 2*s.workers.busy {
 		return false
 	}
 	starved := s.leaser.idle && s.frontier.Best() == 0 || !s.committer.hasRoom(len(s.open)-s.workers.busy)

@@ -318,3 +318,13 @@ func TestAJoiningWordFindsNoPagesOfAMistakenLanguage(t *testing.T) {
 		t.Errorf("relevant: %q", got)
 	}
 }
+
+func TestEveryPageMayBeOnTheSubject(t *testing.T) {
+	var titles []string
+	for name := range strings.FieldsSeq("Spring Summer Autumn Winter Garden Forest Meadow Orchard Valley Island City Farm") {
+		titles = append(titles, name+" honey bees", name+" bees and their honey")
+	}
+	if got := relevantTitles(t, "honey bees", articles("en", "Notes from the year.", titles...)); len(got) < len(titles) {
+		t.Errorf("%d of %d pages are relevant", len(got), len(titles))
+	}
+}

@@ -28,7 +28,7 @@ func (t *Teacher) addTogether(g *grounds, q *query, subject *Subject) {
 	// A subject may have one page, whose neighbours then all speak against it.
 	near := mapped(ofTop, func(_ int, x float32) float32 { return x * x * x * x })
 	g.add("the best of few", scaled(near, 1/num.Sqrt(num.Sum(near)+0.1)))
-	g.least = scaled(near, bestOfFew*g.found*num.Fade(int(10*num.Sum(near)), 10*fewBest))
+	g.least = scaled(leastChances(ofTop, near), g.found)
 
 	headed := q.byWord(func(_ int, u *use) float32 { return num.One(u.title || u.heading) })
 	inHeadings := q.overWords(headed, 2, func(x float32) float32 { return x })
@@ -41,11 +41,22 @@ func (t *Teacher) addTogether(g *grounds, q *query, subject *Subject) {
 	g.add("side by side, spread", t.graph.spread(phrases))
 }
 
-// While under fewBest pages come near the one that makes the most of the words, that one has about this chance at least.
-const (
-	bestOfFew = 0.9
-	fewBest   = 4
-)
+// leastChances cover the two cases in which the weights, which compare a page with its neighbours, would find nothing:
+// few pages make nearly as much of the words as the best one, or most of them do.
+func leastChances(ofTop, near []float32) []float32 {
+	const (
+		likely       = 0.9
+		few          = 4
+		mixed, alike = 0.55, 0.7 // how much of the best page's use the median page has
+	)
+	lone := num.Fade(int(10*num.Sum(near)), 10*few)
+	usual := slices.Sorted(slices.Values(ofTop))[len(ofTop)/2]
+	most := num.Clamp((usual-mixed)/(alike-mixed), 0, 1)
+	return mapped(ofTop, func(i int, x float32) float32 {
+		ofUsual := min(x/max(usual, mixed), 1)
+		return likely * max(lone*near[i], most*ofUsual*ofUsual)
+	})
+}
 
 // faintUse stands for a word that a page lacks.
 const faintUse = 0.1

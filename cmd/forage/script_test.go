@@ -23,7 +23,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv("HF_HUB_OFFLINE", "1") // no test downloads word vectors unless it says so
 	testscript.Main(withPlainProgram{m}, map[string]func(){"forage": main})
 }
 
@@ -33,6 +32,7 @@ func TestMain(m *testing.M) {
 type withPlainProgram struct{ *testing.M }
 
 func (m withPlainProgram) Run() int {
+	_ = os.Setenv("HF_HUB_OFFLINE", "1") // no test downloads word vectors unless it says so
 	path := os.Getenv("PATH")
 	_ = os.Setenv("RACE_PATH", path)
 	if info, ok := debug.ReadBuildInfo(); !ok || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {

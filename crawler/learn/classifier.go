@@ -40,7 +40,7 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	}
 	for i, p := range l.sample.Pages {
 		if lone {
-			p.Relevance, p.Class = taught.relevance(i), ""
+			p.Relevance, p.Class = taught.relevance(i, p.Language), ""
 			continue
 		}
 		v, _ := m.verdict(p.ID, &p.Link, func() []float64 { return l.predict(m, p) })

@@ -180,6 +180,24 @@ func TestEverySeedsHostGetsALook(t *testing.T) {
 	d.wantAhead("http://b.test/more", "http://a.test/more")
 }
 
+func TestUntilAnythingIsFoundTheTopicsLanguageLeads(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "Quiero artículos sobre las abejas y la miel"})
+	for host, language := range map[string]string{"a.test": "en", "b.test": "en", "c.test": "en", "d.test": "es"} {
+		for i, subject := range []string{"tango", "radio", "hotel", "golf"} {
+			d.put(fmt.Sprintf("http://%s/%d", host, i), fmt.Sprintf("<html lang=%s><p>%s %s <a href=/more/%d>Plus</a>", language, subject, host, i))
+		}
+	}
+	d.train()
+	d.wantAhead("http://d.test/more/0", "http://a.test/more/0")
+}
+
+func TestAFoldersPageDoesNotNameTheTopicIndex(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "indexes"})
+	d.put("http://a.test/", "<p><a href=/one/index.html>More</a> <a href=/two/indexes.html>More</a>")
+	d.train()
+	d.wantAhead("http://a.test/two/indexes.html", "http://a.test/one/index.html")
+}
+
 func TestWordVectorsRaiseALinkWithUnseenWords(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "bird", Vectors: vectorstest.Open(t, "bird albatross", "engine piston")})
 	d.put("http://a.test/", "<title>Index</title><p><a href=/1>Albatross</a><p><a href=/2>Piston</a>")

@@ -18,6 +18,8 @@ type teaching struct {
 
 	first teacher.Opinion // of the first subject that is wanted
 	given []teacher.Given
+
+	rareLanguage string // the topic's, if most pages are in another
 }
 
 // judgeTrust is what a label of the judge's counts for, beside 1 for the user's.
@@ -55,6 +57,9 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 				pages[i].Mentions = max(pages[i].Mentions, mentions)
 			}
 		}
+	}
+	if m.wishes.language != m.Languages[0] {
+		taught.rareLanguage = m.wishes.language
 	}
 	m.Steering.Cues = append(cues, m.Steering.Cues...) // the first for a term counts
 	yieldToKinds(chances[:stated], chances[stated:], subjects[stated:], counts)
@@ -185,16 +190,22 @@ const (
 	steerOdds      = 0.3
 )
 
-// hintWorth is the most relevance that a page gets for only mentioning the topic. Until a page on the topic is found,
-// such mentions are all that there is to steer by.
-const hintWorth = 0.4
+// Until a page on the topic is found, hints are all that there is to steer by. A page gets at most this much relevance
+// for mentioning the topic, and this much for being in the topic's language where most pages are not.
+const (
+	hintWorth     = 0.4
+	languageWorth = 0.2
+)
 
 // relevance is what a page is worth as a sign of more, by the first subject.
-func (t *teaching) relevance(page int) float32 {
+func (t *teaching) relevance(page int, language string) float32 {
 	chance, given := t.first.Chances[page], t.given[page]
 	chance = num.Chance(steerSharpness*num.Odds(chance) + steerOdds)
 	if t.first.Mentions != nil {
 		chance = max(chance, hintWorth*t.first.Mentions[page])
+	}
+	if language != "" && language == t.rareLanguage {
+		chance = max(chance, languageWorth)
 	}
 	return chance + given.Trust*(num.One(given.Wanted)-chance)
 }

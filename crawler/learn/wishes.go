@@ -23,6 +23,8 @@ type wishes struct {
 	byLabel map[string][]string
 	items   [][]string // of a topic that is a list
 	not     [][]string
+
+	language string // of the topic, if its words tell
 }
 
 func (w *wishes) text(label string) string { return strings.Join(w.byLabel[label], " ") }
@@ -35,7 +37,7 @@ func (g *Goal) wishes() (w wishes, err error) {
 		if w.byLabel[Relevant], err = wordsIn("topic", topic); err != nil {
 			return w, err
 		}
-		w.items = wish.Items(topic)
+		w.items, w.language = wish.Items(topic), extract.LanguageOfPhrase(topic)
 	case g.Topic != "" && len(g.Seeds) == 0:
 		return w, fmt.Errorf("the topic %q only rules things out: say what is wanted too, or give seeds that show it", g.Topic)
 	}

@@ -99,7 +99,7 @@ func (e *examiner) examineURL(url string) {
 	if e.model.SeedHosts.Find(hostKey) >= 0 {
 		e.unexplored = exploring * novelty(onHost, 2)
 	}
-	e.add(traitShape, shapeOf(strings.TrimSuffix(sample.Path(url), "index.html"), 'a'), 1)
+	e.add(traitShape, shapeOf(sample.Path(url), 'a'), 1)
 	words := e.urlWords(url)
 	n := float32(len(words))
 	var named naming

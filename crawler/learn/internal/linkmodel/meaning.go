@@ -39,7 +39,7 @@ func meantWords(words []string, link *store.Link) []string {
 			anchor = text
 		}
 	}
-	path := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(sample.Path(link.URL), ".html"), "/index"), "/")
+	path := strings.TrimSuffix(strings.TrimSuffix(sample.Path(link.URL), ".html"), "/")
 	for _, text := range []string{anchor, path[strings.LastIndexByte(path, '/')+1:]} {
 		room := len(words) + maxMeantWords/2
 		for word := range vectors.Words(text) {

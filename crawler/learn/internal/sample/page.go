@@ -94,9 +94,12 @@ func Folder(url string) string {
 	return url[:strings.LastIndexByte(url, '/')+1]
 }
 
-// Path is what follows the host in a URL.
+// Path is what follows the host in a URL, less a last index.html, which names nothing.
 func Path(url string) string {
 	_, rest, _ := strings.Cut(url, "//")
+	if folder, ok := strings.CutSuffix(rest, "/index.html"); ok {
+		rest = rest[:len(folder)+1]
+	}
 	if i := strings.IndexAny(rest, "/?"); i >= 0 {
 		return rest[i:]
 	}

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -12,12 +11,8 @@ import (
 	"github.com/forage/forage/store"
 )
 
-const (
-	checkEvery  = 8 // once a judge is trusted, one question in this many is a spot check
-	wantedEvery = 4 // and one spot check in this many is of a page that is surely wanted
-	knownChecks = 2 // of the user's own examples
-	sureShare   = 4 // the classifier is sure of one page in this many, at either end
-)
+// knownChecks is how many of the user's own examples are spot checks.
+const knownChecks = 2
 
 // A page that the classifier is sure of costs money to ask about, and the judge is as likely to spoil its label as to mend
 // it. But the classifier's word for that is taken only once the judge has mostly agreed with it for a while.
@@ -65,7 +60,7 @@ func (q question) evidence(label string) float64 {
 	return ledger.Strike
 }
 
-// choose gives up to n questions: the spot checks that are due, and then the pages that Teach would ask about.
+// choose gives up to n questions: the spot checks and follow-ups that are due, and then the pages that Teach would ask about.
 // It gives none if the classifier needs no more teaching for now.
 func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []example, n int) ([]question, error) {
 	sent := sentPages(l)
@@ -86,17 +81,26 @@ func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []e
 	}
 	taken := func(r store.Record) bool { return sent[r.Page.ID] || v.Labels.Of(r.Page.ID).Label != "" }
 
-	checks, err := spotChecks(ctx, v, l, pool, taken, dice, n, n-len(questions))
+	sure := newSurePages(pool, taken, dice)
+	checks := sure.spotChecks(l, n, n-len(questions))
+	others := sure.followUps(l, n-len(questions)-len(checks))
+	drawn, err := control.Each(ctx, v, slices.Concat(checks, others), func(r *store.Record) question {
+		label := v.Verdict(r).Label
+		return question{
+			page: r.Page.ID, guess: label, wanted: slices.Contains(v.Targets, label),
+			check: slices.Contains(checks, r.Page.ID), known: v.Model.Implied(&r.Link) != "",
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	for _, q := range checks {
+	for _, q := range drawn {
 		ask(q)
 	}
 	doubts, err := teach.LeastSure(ctx, v, slices.DeleteFunc(pool, taken), nil, n-len(questions))
 	if confirmed(l) {
 		doubts = slices.DeleteFunc(doubts, func(d teach.Doubt) bool { return d.Score >= settledScore })
-		if len(doubts) == 0 {
+		if len(doubts)+len(others) == 0 {
 			return nil, err
 		}
 	}
@@ -121,35 +125,3 @@ func sentPages(l *ledger.Ledger) map[store.ID]bool {
 	return sent
 }
 
-// spotChecks draws those that are due in a round of n questions, as far as there is room. Most are of pages with the
-// least relevance. Until the judge has called any page wanted, each round also has the page with the most.
-func spotChecks(ctx context.Context, v *control.View, l *ledger.Ledger, pool []store.Record, taken func(store.Record) bool, dice *rand.Rand, n, room int) ([]question, error) {
-	pool = slices.DeleteFunc(slices.Clone(pool), func(r store.Record) bool { return r.Page.Verdict.Label == "" })
-	slices.SortStableFunc(pool, func(a, b store.Record) int { return cmp.Compare(a.Page.Verdict.Relevance, b.Page.Verdict.Relevance) })
-	least := slices.DeleteFunc(slices.Clone(pool[:len(pool)/sureShare]), taken)
-	best := slices.DeleteFunc(pool[len(pool)/sureShare:], func(r store.Record) bool { return taken(r) || !r.Page.Verdict.Wanted })
-	best = best[len(best)-(len(best)+sureShare-1)/sureShare:]
-
-	var ids []store.ID
-	take := func(from *[]store.Record, i int) {
-		ids = append(ids, (*from)[i].Page.ID)
-		*from = slices.Delete(*from, i, i+1)
-	}
-	passes, noneWanted := l.Due(l.Model)
-	if noneWanted && len(best) > 0 {
-		take(&best, len(best)-1)
-	}
-	asked := len(l.Answers)
-	due := min(max(passes, (asked+n)/checkEvery-asked/checkEvery), room)
-	for len(ids) < due && len(least) > 0 {
-		if passes == 0 && len(best) > 0 && dice.IntN(wantedEvery) == 0 {
-			take(&best, dice.IntN(len(best)))
-		} else {
-			take(&least, dice.IntN(len(least)))
-		}
-	}
-	return control.Each(ctx, v, ids, func(r *store.Record) question {
-		verdict := v.Verdict(r)
-		return question{page: r.Page.ID, guess: verdict.Label, wanted: slices.Contains(v.Targets, verdict.Label), check: true, known: v.Model.Implied(&r.Link) != ""}
-	})
-}

@@ -12,6 +12,7 @@ const (
 	Strike = -1.2 // ln(0.15 / 0.5)
 
 	trustAt = 2.5  // five passes; a coin gets there one time in twelve, and later checks find it out
+	proveAt = 6    // a coin gets there one time in four hundred
 	doubtAt = -1.5 // more than a single strike
 	failAt  = -4.6 // a judge that errs on 15% gets there one time in a hundred
 )
@@ -69,6 +70,9 @@ func (l *Ledger) Standing(model string) Standing {
 	}
 	return OnTrial
 }
+
+// Proven reports whether a judge has passed so many spot checks that luck is no explanation.
+func (l *Ledger) Proven(model string) bool { return l.recordOf(model).evidence >= proveAt }
 
 // Due says what a judge has yet to show: how many spot checks it must pass in a row, and whether it must yet call a
 // page wanted.

@@ -1,0 +1,121 @@
+package judge
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/forage/forage/crawler/judge/ledger"
+	"github.com/forage/forage/store"
+)
+
+const (
+	// One question in this many is a spot check. Most come early, since a coin that has passed by luck spoils the corpus.
+	checkUnprovenEvery = 3
+	checkProvenEvery   = 16
+
+	wantedEvery = 4 // of a proven judge, one spot check in this many is of a page that is surely wanted
+	sureShare   = 4 // the classifier is sure of one page in this many, at either end
+
+	// A classifier can be sure and wrong about a whole kind of page, and pages of a kind share a folder. So spot checks
+	// go round the folders, and a folder with a miss sits out so many turns. It gets so many plain questions instead.
+	turnsAfterMiss     = 4
+	questionsAfterMiss = 3
+)
+
+// surePages are those that the classifier is sure of, and that the judge has not been sent.
+type surePages struct {
+	least []store.Record // relevant, shuffled
+	best  []store.Record // the most relevant last
+	dice  *rand.Rand
+}
+
+func newSurePages(pool []store.Record, taken func(store.Record) bool, dice *rand.Rand) *surePages {
+	pool = slices.DeleteFunc(slices.Clone(pool), func(r store.Record) bool { return r.Page.Verdict.Label == "" })
+	slices.SortStableFunc(pool, func(a, b store.Record) int { return cmp.Compare(a.Page.Verdict.Relevance, b.Page.Verdict.Relevance) })
+	least := slices.DeleteFunc(slices.Clone(pool[:len(pool)/sureShare]), taken)
+	dice.Shuffle(len(least), func(i, j int) { least[i], least[j] = least[j], least[i] })
+	best := slices.DeleteFunc(pool[len(pool)/sureShare:], func(r store.Record) bool { return taken(r) || !r.Page.Verdict.Wanted })
+	return &surePages{least: least, best: best[len(best)-(len(best)+sureShare-1)/sureShare:], dice: dice}
+}
+
+// spotChecks takes those that are due in a round of n questions, as far as there is room. Most are of pages with the
+// least relevance. Until the judge has called any page wanted, each round also has the page with the most.
+func (s *surePages) spotChecks(l *ledger.Ledger, n, room int) (ids []store.ID) {
+	passes, noneWanted := l.Due(l.Model)
+	if noneWanted && len(s.best) > 0 {
+		ids = append(ids, take(&s.best, len(s.best)-1))
+	}
+	asked, proven, every := len(l.Answers), l.Proven(l.Model), checkUnprovenEvery
+	if proven {
+		every = checkProvenEvery
+	}
+	turns := turnsTaken(l)
+	due := min(max(passes, (asked+n)/every-asked/every), room)
+	for len(ids) < due && len(s.least) > 0 {
+		if proven && len(s.best) > 0 && s.dice.IntN(wantedEvery) == 0 {
+			ids = append(ids, take(&s.best, s.dice.IntN(len(s.best))))
+			continue
+		}
+		next := 0
+		for i := range s.least {
+			if turns[folderOf(s.least[i].Page.URL)] < turns[folderOf(s.least[next].Page.URL)] {
+				next = i
+			}
+		}
+		turns[folderOf(s.least[next].Page.URL)]++
+		ids = append(ids, take(&s.least, next))
+	}
+	return ids
+}
+
+// turnsTaken counts the spot checks by folder.
+func turnsTaken(l *ledger.Ledger) map[string]int {
+	turns := map[string]int{}
+	for _, a := range l.Answers {
+		if a.Check && a.Model == l.Model {
+			turns[folderOf(a.URL)]++
+			if a.Evidence < 0 {
+				turns[folderOf(a.URL)] += turnsAfterMiss
+			}
+		}
+	}
+	return turns
+}
+
+// followUps takes up to n pages beside those that the judge called wanted in a spot check. Their answers are labels.
+func (s *surePages) followUps(l *ledger.Ledger, n int) (ids []store.ID) {
+	owed := map[string]int{}
+	for _, a := range l.Answers {
+		switch folder := folderOf(a.URL); {
+		case a.Model != l.Model:
+		case a.Evidence < 0 && a.Wanted:
+			owed[folder] = questionsAfterMiss
+		case !a.Check:
+			owed[folder]--
+		}
+	}
+	for i := len(s.least) - 1; i >= 0 && len(ids) < n; i-- {
+		if folder := folderOf(s.least[i].Page.URL); owed[folder] > 0 {
+			owed[folder]--
+			ids = append(ids, take(&s.least, i))
+		}
+	}
+	return ids
+}
+
+func take(from *[]store.Record, i int) store.ID {
+	id := (*from)[i].Page.ID
+	*from = slices.Delete(*from, i, i+1)
+	return id
+}
+
+// folderOf is a URL without its query and its last name. A home page is its own.
+func folderOf(url string) string {
+	url, _, _ = strings.Cut(url, "?")
+	if strings.Count(url, "/") > len("///") {
+		url = strings.TrimSuffix(url, "/")
+	}
+	return url[:strings.LastIndexByte(url, '/')+1]
+}

@@ -96,3 +96,22 @@ func FuzzUnmarshal(f *testing.F) {
 		}
 	})
 }
+
+func TestAModelFileRemembersWhetherItSkims(t *testing.T) {
+	for _, skim := range []bool{false, true} {
+		o := Options{Skim: skim}
+		analyzer, _ := o.Analyzer()
+		var examples []Example
+		for _, label := range []string{"bees", "trains"} {
+			examples = append(examples, Example{Terms: analyzer.Terms(extract.FromText("", label, label)), Label: label})
+		}
+		trained, err := Train(t.Context(), examples, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, _ := trained.MarshalBinary()
+		if m, err := Unmarshal(file); err != nil || m.Analyzer().Rules() != (extract.Rules{Skim: skim}) {
+			t.Errorf("a model trained with Skim %v does not read so: %v", skim, err)
+		}
+	}
+}

@@ -65,6 +65,8 @@ type Options struct {
 	BlockWeights map[extract.Block]float64 `json:"block_weights,omitempty"`
 	// Quick skips cross-validation. Training is several times faster, and probabilities are rougher.
 	Quick bool `json:"quick,omitempty"`
+	// Skim reads only parts of a long text, in training and afterwards. That is faster, and a little less accurate.
+	Skim bool `json:"skim,omitempty"`
 }
 
 // Validate names the first field that holds no allowed value.
@@ -135,7 +137,7 @@ func (o Options) Analyzer() (*extract.Analyzer, error) {
 
 // rules lack their thesaurus.
 func (o Options) rules() extract.Rules {
-	rules := extract.Rules{Paper: o.Features == FeaturesPaper}
+	rules := extract.Rules{Paper: o.Features == FeaturesPaper, Skim: o.Skim}
 	for component := range extract.Component(extract.NumComponents) {
 		rules.Semantic[component] = slices.Contains(o.Semantic, component.String())
 	}

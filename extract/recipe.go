@@ -11,13 +11,14 @@ const rulesVersion = 4
 // Rules choose the recipe for terms. The zero value is the rich recipe.
 type Rules struct {
 	Paper bool // one block a component; no numbers, stop words, short words or word pairs
+	Skim  bool // the rich recipe reads only parts of a long text
 
 	// The components marked in Semantic are extended, on English pages, with the concepts of their words.
 	Semantic  [NumComponents]bool
 	Thesaurus Thesaurus
 
 	// Version3 reads words as the models of that rulesVersion were trained to: with stems and stop words in seven
-	// languages, every spelling apart, and all of a long text.
+	// languages, and every spelling apart.
 	Version3 bool
 }
 
@@ -29,6 +30,9 @@ func (r Rules) Stamp() uint64 {
 	}
 	if r.Paper {
 		stamp |= 1
+	}
+	if r.Skim {
+		stamp |= 2 << NumComponents
 	}
 	for component, extended := range r.Semantic {
 		if extended {

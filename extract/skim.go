@@ -5,27 +5,28 @@ import (
 	"unicode/utf8"
 )
 
-// A long text is skimmed: its opening is read whole, and then stretches that are spread evenly over the rest. To read
-// more, or to count word pairs further in, would be most of a page's cost and label it no better.
+// pairedWords is how many of a text's first words also count as pairs.
+const pairedWords = 1000
+
+// Skimming reads a long text's opening whole, and then stretches that are spread evenly over the rest. It saves much of
+// a large page's cost, and loses up to a point of accuracy.
 const (
-	pairedWords  = 300
+	skimmedPairs = 300
 	openingBytes = 8000
 	stretches    = 16
 	stretchBytes = 250
-
-	pairedWordsOfVersion3 = 1000
 )
 
 // text counts the words of a page's text, and the pairs among the first of them.
 func (r Rules) text(c *collector, text string) {
 	pairs := pairedWords
-	if r.Version3 {
-		pairs = pairedWordsOfVersion3
+	if r.Skim {
+		pairs = skimmedPairs
 	}
 	paired := firstOf(text, pairs)
 	c.phrases(paired)
 	from := max(openingBytes, len(paired))
-	if r.Version3 || len(text)-from <= stretches*stretchBytes {
+	if !r.Skim || len(text)-from <= stretches*stretchBytes {
 		c.words(text[len(paired):])
 		return
 	}

@@ -37,7 +37,7 @@ func TestSkimmingReadsWholeWordsFromAllOfAText(t *testing.T) {
 		words := distinct(dice, rapid.IntRange(1, 2500).Draw(t, "words"))
 		text := strings.Join(words, rapid.SampledFrom([]string{" ", "\n", ", "}).Draw(t, "separator"))
 		read := map[Term]bool{}
-		for _, term := range textTerms(Rules{}, text).IDs {
+		for _, term := range textTerms(Rules{Skim: true}, text).IDs {
 			if term.IsWord() {
 				read[term] = true
 			}
@@ -50,7 +50,7 @@ func TestSkimmingReadsWholeWordsFromAllOfAText(t *testing.T) {
 			if read[term] {
 				size += len(words[i])
 				gap = 0
-			} else if isShort || i < pairedWords || i == len(words)-1 || gap > len(text)/stretches {
+			} else if isShort || i < skimmedPairs || i == len(words)-1 || gap > len(text)/stretches {
 				t.Fatalf("word %d of %d was not read, nor the %d bytes before it", i, len(words), gap)
 			}
 		}
@@ -76,9 +76,9 @@ func TestWordBreakIsNearAndBetweenCharacters(t *testing.T) {
 	})
 }
 
-func TestVersion3ReadsAllOfALongText(t *testing.T) {
+func TestALongTextIsReadWholeByDefault(t *testing.T) {
 	const words, pairs = 5000, 999
-	terms := textTerms(Rules{Version3: true}, strings.Join(distinct(rand.New(rand.NewPCG(1, 1)), words), " "))
+	terms := textTerms(Rules{}, strings.Join(distinct(rand.New(rand.NewPCG(1, 1)), words), " "))
 	if len(terms.IDs) != words+pairs || slices.Max(terms.Counts) != 1 {
 		t.Errorf("got %d terms, want %d words and %d pairs, each once", len(terms.IDs), words, pairs)
 	}

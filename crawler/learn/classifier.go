@@ -173,8 +173,8 @@ func (l *Learner) fit(ctx context.Context, m *Model, guesses []guess) (*classify
 			examples[i].Terms = wordsOf(examples[i].Terms)
 		}
 	}
-	o := m.goal.Method
-	o.Quick, o.Keep = true, slices.Concat(o.Keep, keep)
+	o := m.goal.method()
+	o.Keep = slices.Concat(o.Keep, keep)
 	classifier, err := classify.Train(ctx, examples, o)
 	if errors.Is(err, classify.ErrOneLabel) || errors.Is(err, classify.ErrNoTerms) {
 		return nil, nil

@@ -99,3 +99,10 @@ func Lead(trainedOn int) int {
 	}
 	return min(trainedOn/5, 10_000)
 }
+
+// method is the goal's, made fit to keep up with a crawl.
+func (g *Goal) method() classify.Options {
+	o := g.Method
+	o.Quick, o.Skim = true, true
+	return o
+}

@@ -81,7 +81,7 @@ func (l *Learner) takeUp(ctx context.Context) error {
 		return err
 	}
 	if l.goal.Fixed == nil { // the method may have changed since
-		if m.analyzer, err = l.goal.Method.Analyzer(); err != nil {
+		if m.analyzer, err = l.goal.method().Analyzer(); err != nil {
 			return err
 		}
 	}

@@ -71,7 +71,7 @@ func Initial(goal Goal) (*Model, error) {
 		if err := goal.Method.Validate(); err != nil {
 			return nil, err
 		}
-		if m.analyzer, err = goal.Method.Analyzer(); err != nil {
+		if m.analyzer, err = goal.method().Analyzer(); err != nil {
 			return nil, err
 		}
 	}

@@ -157,7 +157,7 @@ func newWeb(docs []*extract.Doc) *web {
 	for i, doc := range docs {
 		heads[i] = &sample.Page{Host: sample.HostKey(doc.URL), Features: store.Features{Segments: template.Segments(doc)}}
 	}
-	templates, analyzer := new(template.Set).Next(heads), extract.NewAnalyzer(extract.Rules{})
+	templates, analyzer := new(template.Set).Next(heads), extract.NewAnalyzer(extract.Rules{Skim: true})
 	w := &web{Pages: map[store.ID]*page{}}
 	for i, doc := range docs {
 		own := templates.Strip(doc, heads[i].Features.Segments)

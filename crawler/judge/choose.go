@@ -124,4 +124,3 @@ func sentPages(l *ledger.Ledger) map[store.ID]bool {
 	}
 	return sent
 }
-

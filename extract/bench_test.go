@@ -40,7 +40,7 @@ func BenchmarkStages(b *testing.B) {
 		bodies[i] = []byte(generatedPage(uint64(i)))
 		docs[i] = Parse(pageURL, header, bodies[i])
 	}
-	rich, paper := NewAnalyzer(Rules{}), NewAnalyzer(Rules{Paper: true})
+	rich, paper := NewAnalyzer(Rules{Skim: true}), NewAnalyzer(Rules{Paper: true})
 	stage := func(name string, run func(page int)) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(bodies[0])))

@@ -26,8 +26,8 @@ const (
 
 // surePages are those that the classifier is sure of, and that the judge has not been sent.
 type surePages struct {
-	least []store.Record // relevant, shuffled
-	best  []store.Record // the most relevant last
+	least []store.Record // the least relevant, shuffled
+	best  []store.Record // the most relevant, from the lowest up
 	dice  *rand.Rand
 }
 
@@ -114,7 +114,7 @@ func take(from *[]store.Record, i int) store.ID {
 // folderOf is a URL without its query and its last name. A home page is its own.
 func folderOf(url string) string {
 	url, _, _ = strings.Cut(url, "?")
-	if strings.Count(url, "/") > len("///") {
+	if strings.Count(url, "/") > 3 { // a home page has three
 		url = strings.TrimSuffix(url, "/")
 	}
 	return url[:strings.LastIndexByte(url, '/')+1]

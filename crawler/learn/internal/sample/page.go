@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -94,16 +95,19 @@ func Folder(url string) string {
 	return url[:strings.LastIndexByte(url, '/')+1]
 }
 
-// Path is what follows the host in a URL, less a last index.html, which names nothing.
+// Path is what follows the host in a URL, less a file name such as index.html or index.php, which names nothing.
 func Path(url string) string {
 	_, rest, _ := strings.Cut(url, "//")
-	if folder, ok := strings.CutSuffix(rest, "/index.html"); ok {
-		rest = rest[:len(folder)+1]
+	start := strings.IndexAny(rest, "/?")
+	if start < 0 {
+		return ""
 	}
-	if i := strings.IndexAny(rest, "/?"); i >= 0 {
-		return rest[i:]
+	file, _, _ := strings.Cut(rest[start:], "?")
+	folder, name := path.Split(file)
+	if strings.TrimSuffix(name, path.Ext(name)) != "index" {
+		return rest[start:]
 	}
-	return ""
+	return folder + rest[start+len(file):]
 }
 
 // Marks on the words of a referral's Context. Terms of the text block leave these bits free.

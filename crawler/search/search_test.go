@@ -76,7 +76,7 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 		{answer(429, ""), "limits the rate", true},
 		{answer(502, ""), "502", true},
 		{answer(200, `{"results": [], "unresponsive_engines": [["big", "CAPTCHA"]]}`), "big: CAPTCHA", true},
-		{func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "within 30s", true},
+		{func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "did not answer in time", true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			_, err := ask(t, "http://s.test", fetch.Options{Transport: tc.server})

@@ -21,8 +21,6 @@ import (
 )
 
 const (
-	// timeout is several times what SearXNG allows its engines.
-	timeout    = 30 * time.Second
 	maxResults = 200 // of one answer; SearXNG gives a few dozen
 	maxText    = 500 // bytes of a title or a snippet
 )
@@ -99,17 +97,15 @@ func (s *Server) Ask(ctx context.Context, q Query) ([]Result, error) {
 	parameters.Set("format", "json")
 	request.RawQuery = parameters.Encode()
 
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	response, err := s.client.Get(limited, fetch.Request{URL: request.String(), Kind: fetch.Data})
-	if failure, ok := errors.AsType[*fetch.Error](err); ok {
-		return nil, &Error{Cause: "it cannot be reached (" + failure.Error() + ")", Passing: failure.Passing}
-	}
+	response, err := s.client.Get(ctx, fetch.Request{URL: request.String(), Kind: fetch.Data})
+	failure, failed := errors.AsType[*fetch.Error](err)
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
+	case failed && failure.Kind == fetch.KindTimeout:
+		return nil, &Error{Cause: "it did not answer in time", Passing: true}
+	case failed:
+		return nil, &Error{Cause: "it cannot be reached (" + failure.Error() + ")", Passing: failure.Passing}
 	case err != nil:
-		return nil, &Error{Cause: fmt.Sprintf("it did not answer within %s", timeout), Passing: true}
+		return nil, err
 	case response.Status != http.StatusOK:
 		return nil, refusal(&response)
 	}

@@ -110,6 +110,11 @@ func Contend(t *testing.T, stores ...store.Store) {
 		})
 	}
 	f.ok(group.Wait())
+	for _, s := range stores { // The holder of the shared host may have ended first, and left its letters unread.
+		_, err := s.Commit(t.Context(), store.Batch{}, judge)
+		f.ok(err)
+	}
+	equal(f, "letters left", f.counts().Unmerged, 0)
 	var stored []string
 	for _, r := range f.allRecords() {
 		stored = append(stored, shortName(r.Page.URL))

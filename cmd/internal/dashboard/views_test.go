@@ -83,7 +83,15 @@ func TestBrowseDownloadsWhatItListed(t *testing.T) {
 	b.click(".browse li:nth-child(71) a")
 	b.see(".page .url", listed[70])
 	b.escape()
-	await(t, "the place in the list", func() bool { return evaluate[string](b, `document.activeElement.dataset.key ?? ''`) == listed[70] })
+	focused := func() string { return evaluate[string](b, `document.activeElement.dataset.key ?? ''`) }
+	await(t, "a place in the list", func() bool { return focused() != "" })
+	place := listed[70]
+	if now := b.listed(); !slices.Contains(now, place) { // The new model may have given it another label.
+		place = now[70]
+	}
+	if got := focused(); got != place {
+		t.Errorf("the list came back at %s, and not at %s", got, place)
+	}
 	if file := b.downloaded(); slices.Contains(file, listed[0]) || !slices.Equal(file[:71], b.listed()[:71]) {
 		t.Error("after a correction, the file is not the new list")
 	}

@@ -20,6 +20,10 @@ const (
 	restAfterTraining = 20
 	// A run does not end on a model that has missed more than one page in this many.
 	staleShare = 10
+	// A crawl may be running dry when it has under one queued link for this many pages, and is on its last stretch at the
+	// second number. That is over staleShare, since the last pages bring a few more links.
+	dryShare  = 3
+	lastShare = 14
 )
 
 // trainer decides when a model is due, and runs the learner for it. Only the worker that leads trains.
@@ -31,7 +35,9 @@ type trainer struct {
 	tried    bool      // to train, or there is a model already
 	pages    int       // stored when the newest model was begun
 	labelled int       // Totals.Labelled at that time
-	restEnds time.Time // no training for new pages before this
+	idle     time.Time // since when it has rested
+	rest     time.Duration
+	early    bool      // it has begun a model in the hope that the run can end on it
 	waiting  time.Time // since when fetching has waited for a model; zero if it does not
 }
 
@@ -46,8 +52,22 @@ func (t *trainer) due(totals store.Totals) bool {
 		return false
 	}
 	grown := totals.Pages >= t.pages+learn.Lead(t.pages)
-	rested := t.options.choosy() || time.Now().After(t.restEnds)
-	return grown && rested || !t.tried || totals.Labelled > t.labelled
+	rest := t.rest
+	if runningDry(totals, dryShare) { // The last model may be due soon, and would undo this one.
+		rest *= 2
+	}
+	rested := t.options.choosy() || time.Since(t.idle) > rest
+	return grown && (rested || t.lastIsDue(totals)) || !t.tried || totals.Labelled > t.labelled
+}
+
+func runningDry(totals store.Totals, share int) bool {
+	return totals.Pages >= overlapFrom && totals.Queued <= totals.Pages/share
+}
+
+// lastIsDue reports whether a model that is begun now will still be fresh when the queue is empty. It is then trained
+// beside the last fetches, and not after them. A queue may stay short for ever, so this is tried once.
+func (t *trainer) lastIsDue(totals store.Totals) bool {
+	return !t.early && runningDry(totals, lastShare)
 }
 
 // fresh reports whether the newest model has seen every label, and nearly every page.
@@ -61,6 +81,7 @@ func (t *trainer) settled(model *learn.Model, totals store.Totals) bool {
 }
 
 func (t *trainer) begin(ctx context.Context, totals store.Totals) {
+	t.early = t.early || t.lastIsDue(totals)
 	t.start(ctx, func(ctx context.Context) (training, error) {
 		began := time.Now()
 		model, err := t.learner.Train(ctx)
@@ -76,7 +97,7 @@ func (t *trainer) ended(result training) {
 	t.waiting = time.Time{}
 	t.pages = result.begunAt.Pages
 	t.labelled = result.begunAt.Labelled
-	t.restEnds = time.Now().Add(restAfterTraining * result.took)
+	t.idle, t.rest = time.Now(), restAfterTraining*result.took
 }
 
 // adopt notes the crawl's newest model, whoever trained it.

@@ -134,14 +134,16 @@ func (m *Model) pageOfExample(e *store.Example) *sample.Page {
 	return sample.PageOf(&r)
 }
 
-// refreshFeatures extracts again the pages whose features m would make differently.
+// refreshFeatures extracts again the pages whose features m would make differently. Even one line counts here: left on
+// only the early pages, it would be learned as a sign of the wanted ones.
 func (l *Learner) refreshFeatures(ctx context.Context, m *Model) (changed int, err error) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range l.sample.Crawled() {
-		if r := (store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}); m.Stale(&r) {
+		if p.Features.Stamp != m.stamp(p.URL, p.Features.Segments) {
 			changed++
 			group.Go(func() error {
+				r := store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}
 				err := m.reread(ctx, l.records, &r)
 				p.SetFeatures(r.Features)
 				return err

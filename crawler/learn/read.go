@@ -50,18 +50,24 @@ func (m *Model) Terms(r *store.Record) extract.Terms {
 	return m.withInLinks(r.Features.Terms, &r.Link, r.Page.Language)
 }
 
-// Stale reports whether a page's features were made under other rules, or without knowing its site's template.
+// Stale reports whether a page must be read again before it is labelled: its features were made under other rules, or
+// without knowing its site's template. A line such as "See also" may join or leave a template late, and is not worth
+// reading half a site again for.
 func (m *Model) Stale(r *store.Record) bool {
-	return r.Features.Stamp != m.stamp(r.Page.URL, r.Features.Segments)
+	return !template.Near(r.Features.Stamp, m.stamp(r.Page.URL, r.Features.Segments), r.Features.Segments)
 }
 
 // refresh extracts a stale record's features again, if it has its response.
 func (m *Model) refresh(r *store.Record) {
 	if r.Response.Status != 0 && m.Stale(r) {
-		out := r.Features.Out
-		r.Features = m.features(r.Response.Doc(r.Page.URL))
-		r.Features.Out = out
+		m.extractAgain(&r.Features, r.Response.Doc(r.Page.URL))
 	}
+}
+
+func (m *Model) extractAgain(f *store.Features, doc *extract.Doc) {
+	out := f.Out
+	*f = m.features(doc)
+	f.Out = out
 }
 
 // features leave out what a site repeats, unless the classifier is fixed: that one was trained on whole pages.

@@ -49,8 +49,8 @@ func (m *Model) reread(ctx context.Context, records store.Records, r *store.Reco
 	if err != nil {
 		return err
 	}
-	r.Response = whole[0].Response
-	m.refresh(r)
-	r.Response = store.Response{}
+	if response := whole[0].Response; response.Status != 0 {
+		m.extractAgain(&r.Features, response.Doc(r.Page.URL))
+	}
 	return nil
 }

@@ -53,18 +53,28 @@ func Segments(doc *extract.Doc) []uint32 {
 	return slices.Compact(hashes)
 }
 
-// stampFactor spreads a segment's hash over a stamp. Stamps are stored.
-const stampFactor = 0x9e3779b97f4a7c15
+// stampOf spreads a segment's hash over a stamp. Stamps are stored.
+func stampOf(segment uint32) uint64 { return (uint64(segment) + 1) * 0x9e3779b97f4a7c15 }
 
 // Stamp identifies the part of the template that a page holds, so a change elsewhere does not make it stale.
 func (t *Set) Stamp(url string, segments []uint32) (stamp uint64) {
 	host := sample.HostKey(url)
 	for _, segment := range segments {
 		if t.Has(host, segment) {
-			stamp += (uint64(segment) + 1) * stampFactor
+			stamp += stampOf(segment)
 		}
 	}
 	return stamp
+}
+
+// manySegments is how many segments a page must have for one of them to say little of it.
+const manySegments = 20
+
+// Near reports whether two stamps of a page are the same, or differ by just one of its many segments.
+func Near(a, b uint64, segments []uint32) bool {
+	return a == b || len(segments) >= manySegments && slices.ContainsFunc(segments, func(segment uint32) bool {
+		return a-b == stampOf(segment) || b-a == stampOf(segment)
+	})
 }
 
 // Strip takes out of a page its host's template and its furniture.

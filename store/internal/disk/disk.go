@@ -109,12 +109,13 @@ func (db *DB) view(recent *recent, read func(kv.Reader) error) error {
 		defer db.state.RUnlock()
 		return db.broken
 	}
-	s := snapshot{db: db, txn: db.badger.NewTransaction(false), version: db.heads.current(), recent: recent}
+	s := snapshot{db: db, txn: db.badger.NewTransaction(false), packs: &packReader{packs: db.packs}, version: db.heads.current(), recent: recent}
 	readers := db.readers
 	readers.Add(1)
 	db.state.RUnlock()
 	defer readers.Done()
 	defer s.txn.Discard()
+	defer s.packs.close()
 	return read(s)
 }
 

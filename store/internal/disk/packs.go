@@ -177,17 +177,34 @@ func (p *packs) close() error {
 	return err
 }
 
-// read gives a record's value, or kv.Lost. It opens the pack each time, since a large crawl has more than a process may keep open.
-func (p *packs) read(key []byte, at place) ([]byte, error) {
-	file, err := os.Open(p.path(at.pack))
-	if errors.Is(err, fs.ErrNotExist) {
-		return kv.Lost(), nil
-	} else if err != nil {
-		return nil, err
+// packReader reads records with one pack open at a time, since a large crawl has more than a process may keep open.
+type packReader struct {
+	packs *packs
+	pack  int
+	file  *os.File // nil if none is open
+}
+
+func (r *packReader) close() {
+	if r.file != nil {
+		_ = r.file.Close() // It was only read.
+		r.file = nil
 	}
-	defer file.Close()
+}
+
+// read gives a record's value, or kv.Lost.
+func (r *packReader) read(key []byte, at place) ([]byte, error) {
+	if r.file == nil || r.pack != at.pack {
+		r.close()
+		file, err := os.Open(r.packs.path(at.pack))
+		if errors.Is(err, fs.ErrNotExist) {
+			return kv.Lost(), nil
+		} else if err != nil {
+			return nil, err
+		}
+		r.pack, r.file = at.pack, file
+	}
 	record := make([]byte, at.size)
-	if _, err := file.ReadAt(record, at.offset); isUnreadable(err) {
+	if _, err := r.file.ReadAt(record, at.offset); isUnreadable(err) {
 		return kv.Lost(), nil
 	} else if err != nil {
 		return nil, err
@@ -197,6 +214,13 @@ func (p *packs) read(key []byte, at place) ([]byte, error) {
 		return kv.Lost(), nil
 	}
 	return value, nil
+}
+
+// read is for a lone record.
+func (p *packs) read(key []byte, at place) ([]byte, error) {
+	r := packReader{packs: p}
+	defer r.close()
+	return r.read(key, at)
 }
 
 // isUnreadable tells a file that is cut short, or on a bad sector, from an error that may pass.

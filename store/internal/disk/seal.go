@@ -97,11 +97,11 @@ func unsealItem(item *badger.Item) ([]byte, kind) {
 }
 
 // valueOf gives the value that an item stands for, which is kv.Lost unless every byte of it is as it was written.
-func (db *DB) valueOf(txn *badger.Txn, item *badger.Item) ([]byte, error) {
+func (s snapshot) valueOf(item *badger.Item) ([]byte, error) {
 	value, k := unsealItem(item)
 	pieces := [][]byte{value}
 	for k == continued {
-		piece, err := txn.Get(pieceKey(item.Key(), len(pieces)))
+		piece, err := s.txn.Get(pieceKey(item.Key(), len(pieces)))
 		if errors.Is(err, badger.ErrKeyNotFound) {
 			return kv.Lost(), nil
 		} else if err != nil {
@@ -116,9 +116,9 @@ func (db *DB) valueOf(txn *badger.Txn, item *badger.Item) ([]byte, error) {
 	case k == whole:
 		return value, nil
 	case k == packed || k == hasty:
-		return db.packs.read(item.Key(), readPlace(value))
-	case db.isUnsealed(item):
-		return unsealedValue(txn, item)
+		return s.packs.read(item.Key(), readPlace(value))
+	case s.db.isUnsealed(item):
+		return unsealedValue(s.txn, item)
 	}
 	return kv.Lost(), nil
 }

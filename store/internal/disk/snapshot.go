@@ -14,6 +14,7 @@ import (
 type snapshot struct {
 	db      *DB
 	txn     *badger.Txn
+	packs   *packReader
 	version uint64  // of the heads, when the snapshot was taken
 	recent  *recent // nil but for the writer
 }
@@ -52,7 +53,7 @@ func (s snapshot) get(key []byte) (value []byte, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.db.valueOf(s.txn, item)
+	return s.valueOf(item)
 }
 
 func (s snapshot) Scan(ranges []kv.Range) (found [][]kv.Row, err error) {
@@ -90,7 +91,7 @@ func (s snapshot) scan(r kv.Range, rows []kv.Row) ([]kv.Row, error) {
 	it := s.txn.NewIterator(badger.IteratorOptions{Prefix: r.Prefix})
 	defer it.Close()
 	for it.Seek(r.Start()); len(rows) < r.Limit && it.Valid(); it.Next() {
-		value, err := s.db.valueOf(s.txn, it.Item())
+		value, err := s.valueOf(it.Item())
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,35 @@
+package template
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/table"
+)
+
+func TestStampsAreNearOnlyAcrossOneSegmentOfMany(t *testing.T) {
+	const url = "http://a.test/page"
+	rapid.Check(t, func(t *rapid.T) {
+		segments := make([]uint32, rapid.IntRange(3, 60).Draw(t, "segments"))
+		for i := range segments {
+			segments[i] = table.Mix(uint32(i+1), 7)
+		}
+		stamp := func(repeated int) uint64 {
+			var set Set
+			for _, segment := range segments[:repeated] {
+				set.Index.Add(table.Mix(sample.HostKey(url), segment))
+			}
+			return set.Stamp(url, segments)
+		}
+		before, after := rapid.IntRange(0, 3).Draw(t, "before"), rapid.IntRange(0, 3).Draw(t, "after")
+		changed := max(before-after, after-before)
+		if want := changed == 0 || changed == 1 && len(segments) >= manySegments; Near(stamp(before), stamp(after), segments) != want {
+			t.Errorf("with %d of %d segments changed, near is not %t", changed, len(segments), want)
+		}
+		if Near(stamp(before)+1, stamp(after), segments) {
+			t.Error("a stamp of other rules is near")
+		}
+	})
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// Cue is a term of the user's words, with how much it says: about 1 for their rarest.
+// Cue is a term of the user's words, with how much it says: about 1 for their rarest, and up to 2 for a Compound.
 type Cue struct {
 	Term   extract.Term
 	Weight float32
@@ -30,11 +30,25 @@ type query struct {
 	cues    []Cue
 }
 
+// join adds another use of the same word.
+func (u *use) join(v use) {
+	*u = use{u.count + v.count, max(u.early, v.early), u.title || v.title, u.heading || v.heading, u.path || v.path, u.anchors + v.anchors}
+}
+
 // newQuery takes, for each word, its terms in the sample's languages.
-func newQuery(s *sample.Sample, words [][]extract.Term) *query {
+func newQuery(s *sample.Sample, words [][]extract.Term, compounds []Compound) *query {
 	q := &query{uses: make([][]use, len(s.Pages)), weights: make([]float32, len(words))}
+	sought, parts := slices.Clone(words), make([][]int, len(compounds))
+	for c, compound := range compounds {
+		sought = append(sought, []extract.Term{compound.Term})
+		for w, terms := range words {
+			if slices.Contains(terms, compound.Parts[0]) || slices.Contains(terms, compound.Parts[1]) {
+				parts[c] = append(parts[c], w)
+			}
+		}
+	}
 	byNumber, byTerm := make([]int16, len(s.Vocabulary.Keys)), map[uint32]int{} // the first is from 1
-	for w, terms := range slices.Backward(words) {
+	for w, terms := range slices.Backward(sought) {
 		for _, term := range terms {
 			byTerm[uint32(term)|sample.InAnchor] = w
 			if n := s.Vocabulary.Find(uint32(term)); n >= 0 {
@@ -44,7 +58,13 @@ func newQuery(s *sample.Sample, words [][]extract.Term) *query {
 	}
 	holders := make([]float32, len(words))
 	for i, p := range s.Pages {
-		q.uses[i] = usesOf(p, byNumber, byTerm, len(words))
+		uses := usesOf(p, byNumber, byTerm, len(sought))
+		for c, u := range uses[len(words):] {
+			for _, w := range parts[c] {
+				uses[w].join(u)
+			}
+		}
+		q.uses[i] = uses[:len(words)]
 		for w, u := range q.uses[i] {
 			holders[w] += num.One(u.count > 0 || u.title)
 		}
@@ -62,6 +82,13 @@ func newQuery(s *sample.Sample, words [][]extract.Term) *query {
 		for _, term := range terms {
 			q.cues = append(q.cues, Cue{term, min(q.weights[w], 1)})
 		}
+	}
+	for c, compound := range compounds {
+		cue := Cue{Term: compound.Term}
+		for _, w := range parts[c] {
+			cue.Weight += min(q.weights[w], 1)
+		}
+		q.cues = append(q.cues, cue)
 	}
 	return q
 }
@@ -175,7 +202,7 @@ func (q *query) found(alone []float32) (found float32) {
 // fromWords is the evidence of the user's words.
 func (t *Teacher) fromWords(subject *Subject) grounds {
 	pages := t.sample.Pages
-	q := newQuery(t.sample, subject.Words)
+	q := newQuery(t.sample, subject.Words, subject.Compounds)
 	allowed := func(values []float32) []float32 { return mapped(values, subject.allowed) }
 	capped := func(measure func(*use) float32) []float32 {
 		return mapped(q.sum(func(_ int, u *use) float32 { return measure(u) }), func(_ int, x float32) float32 { return min(x, 1.5) })

@@ -9,7 +9,6 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/crawler/learn/internal/teacher"
-	"github.com/forage/forage/extract"
 )
 
 // teaching is what the teacher makes of the sample.
@@ -76,15 +75,11 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 // word gives a subject the user's words.
 func (m *Model) word(subject *teacher.Subject, words []string) {
 	subject.Words, subject.Text = m.termsOfWords(words), strings.Join(words, " ")
-	subject.Pairs, subject.Compounds = nil, nil
+	subject.Pairs, subject.Aliases = nil, nil
 	for _, language := range m.Languages {
+		subject.Aliases = teacher.AppendAliases(subject.Aliases, words, m.analyzer, language)
 		for i := 1; i < len(words); i++ {
-			first, second := words[i-1], words[i]
-			subject.Pairs = append(subject.Pairs, m.analyzer.Pairs(first, second, language)...)
-			terms := m.analyzer.Words(nil, first+second+" "+first+" "+second, language)
-			if len(terms) == 3 && !slices.ContainsFunc(subject.Compounds, func(c teacher.Compound) bool { return c.Term == terms[0] }) {
-				subject.Compounds = append(subject.Compounds, teacher.Compound{Term: terms[0], Parts: [2]extract.Term(terms[1:])})
-			}
+			subject.Pairs = append(subject.Pairs, m.analyzer.Pairs(words[i-1], words[i], language)...)
 		}
 	}
 }

@@ -46,19 +46,13 @@ func New(s *sample.Sample, table *vectors.Table) *Teacher {
 
 // Subject is all that the user has said of one label.
 type Subject struct {
-	Words     [][]extract.Term // each word's terms; nil if examples alone say what it is
-	Pairs     []extract.Term   // of each two words that stand side by side
-	Compounds []Compound
-	Text      string    // the words, as they were spelled
-	OfAKind   bool      // its examples show a kind of page, and may come from other sites than the crawl's
-	Given     []Given   // by page
-	RuledOut  []float32 // by page, the chance that an exclusion covers it; nil if there is none
-}
-
-// Compound is two of the user's words as one, such as "filesystems". It counts as a use of both.
-type Compound struct {
-	Term  extract.Term
-	Parts [2]extract.Term
+	Words    [][]extract.Term // each word's terms; nil if examples alone say what it is
+	Pairs    []extract.Term   // of each two words that stand side by side
+	Aliases  []Alias
+	Text     string    // the words, as they were spelled
+	OfAKind  bool      // its examples show a kind of page, and may come from other sites than the crawl's
+	Given    []Given   // by page
+	RuledOut []float32 // by page, the chance that an exclusion covers it; nil if there is none
 }
 
 // Given is what is known of a page before it is judged.

@@ -9,7 +9,7 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// Cue is a term of the user's words, with how much it says: about 1 for their rarest, and up to 2 for a Compound.
+// Cue is a term of the user's words, with how much it says: about 1 for their rarest, and their sum for an Alias.
 type Cue struct {
 	Term   extract.Term
 	Weight float32
@@ -30,22 +30,20 @@ type query struct {
 	cues    []Cue
 }
 
+// occurs reports whether the page itself has the word.
+func (u *use) occurs() bool { return u.count > 0 || u.title }
+
 // join adds another use of the same word.
 func (u *use) join(v use) {
 	*u = use{u.count + v.count, max(u.early, v.early), u.title || v.title, u.heading || v.heading, u.path || v.path, u.anchors + v.anchors}
 }
 
 // newQuery takes, for each word, its terms in the sample's languages.
-func newQuery(s *sample.Sample, words [][]extract.Term, compounds []Compound) *query {
+func newQuery(s *sample.Sample, words [][]extract.Term, aliases []Alias) *query {
 	q := &query{uses: make([][]use, len(s.Pages)), weights: make([]float32, len(words))}
-	sought, parts := slices.Clone(words), make([][]int, len(compounds))
-	for c, compound := range compounds {
-		sought = append(sought, []extract.Term{compound.Term})
-		for w, terms := range words {
-			if slices.Contains(terms, compound.Parts[0]) || slices.Contains(terms, compound.Parts[1]) {
-				parts[c] = append(parts[c], w)
-			}
-		}
+	sought := slices.Clone(words)
+	for _, alias := range aliases {
+		sought = append(sought, []extract.Term{alias.term})
 	}
 	byNumber, byTerm := make([]int16, len(s.Vocabulary.Keys)), map[uint32]int{} // the first is from 1
 	for w, terms := range slices.Backward(sought) {
@@ -56,17 +54,14 @@ func newQuery(s *sample.Sample, words [][]extract.Term, compounds []Compound) *q
 			}
 		}
 	}
-	holders := make([]float32, len(words))
 	for i, p := range s.Pages {
-		uses := usesOf(p, byNumber, byTerm, len(sought))
-		for c, u := range uses[len(words):] {
-			for _, w := range parts[c] {
-				uses[w].join(u)
-			}
-		}
-		q.uses[i] = uses[:len(words)]
-		for w, u := range q.uses[i] {
-			holders[w] += num.One(u.count > 0 || u.title)
+		q.uses[i] = usesOf(p, byNumber, byTerm, len(sought))
+	}
+	meant := q.joinAliases(words, aliases)
+	holders := make([]float32, len(words))
+	for _, uses := range q.uses {
+		for w := range uses {
+			holders[w] += num.One(uses[w].occurs())
 		}
 	}
 	for w, terms := range words {
@@ -83,12 +78,14 @@ func newQuery(s *sample.Sample, words [][]extract.Term, compounds []Compound) *q
 			q.cues = append(q.cues, Cue{term, min(q.weights[w], 1)})
 		}
 	}
-	for c, compound := range compounds {
-		cue := Cue{Term: compound.Term}
-		for _, w := range parts[c] {
+	for a, alias := range aliases {
+		cue := Cue{Term: alias.term}
+		for _, w := range meant[a] {
 			cue.Weight += min(q.weights[w], 1)
 		}
-		q.cues = append(q.cues, cue)
+		if cue.Weight > 0 {
+			q.cues = append(q.cues, cue)
+		}
 	}
 	return q
 }
@@ -189,7 +186,7 @@ const manyWords = 4
 // found is how sure it is that some page is on the topic, given each one's chance by its own use of the words.
 func (q *query) found(alone []float32) (found float32) {
 	for i, uses := range q.uses {
-		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.count == 0 && !u.title }))
+		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.occurs() }))
 		if used < 2 && len(uses) >= manyWords {
 			found = max(found, alone[i]/3)
 		} else {
@@ -202,7 +199,7 @@ func (q *query) found(alone []float32) (found float32) {
 // fromWords is the evidence of the user's words.
 func (t *Teacher) fromWords(subject *Subject) grounds {
 	pages := t.sample.Pages
-	q := newQuery(t.sample, subject.Words, subject.Compounds)
+	q := newQuery(t.sample, subject.Words, subject.Aliases)
 	allowed := func(values []float32) []float32 { return mapped(values, subject.allowed) }
 	capped := func(measure func(*use) float32) []float32 {
 		return mapped(q.sum(func(_ int, u *use) float32 { return measure(u) }), func(_ int, x float32) float32 { return min(x, 1.5) })

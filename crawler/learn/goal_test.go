@@ -191,6 +191,31 @@ func TestUntilAnythingIsFoundTheTopicsLanguageLeads(t *testing.T) {
 	d.wantAhead("http://d.test/more/0", "http://a.test/more/0")
 }
 
+func TestTwoWordsFindALinkThatSpellsThemAsOne(t *testing.T) {
+	d := newDesk(t, Goal{Topic: "time zones"})
+	d.put("http://a.test/", "<ul><li><a href=/1>Build time</a><li><a href=/2>Timezones</a></ul>")
+	d.train()
+	d.wantAhead("http://a.test/2", "http://a.test/1")
+}
+
+func TestInitialsCountOnlyWhereTheSiteBearsThemOut(t *testing.T) {
+	score := func(chapterWithInitials string) float64 {
+		d := newDesk(t, Goal{Topic: "backup archive snapshot"})
+		d.putManual("a.test", func(chapter string) string { return map[string]string{chapterWithInitials: "BAS"}[chapter] }, "backup", "printer", "network")
+		d.put("http://a.test/", "<ul><li><a href=/1>BAS</a><li><a href=/2>XYZ</a></ul>")
+		d.train()
+		for _, evidence := range d.model.ExplainLink(d.link("http://a.test/1")) {
+			if evidence.Name == "its anchor names what is wanted" {
+				return evidence.Weight
+			}
+		}
+		return 0
+	}
+	if meant, byChance := score("backup"), score("printer"); meant <= 0 || byChance != 0 {
+		t.Errorf("the initials weigh %.2f where they stand for the words, and %.2f where they do not", meant, byChance)
+	}
+}
+
 func TestAFoldersPageDoesNotNameTheTopicIndex(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "indexes"})
 	d.put("http://a.test/", "<p><a href=/one/index.html>More</a> <a href=/two/indexes.html>More</a>")

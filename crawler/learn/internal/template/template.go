@@ -31,13 +31,18 @@ func (t *Set) Has(host, segment uint32) bool { return t.Index.Find(table.Mix(hos
 
 // furnitureOf tells the segments that a page's markup calls a menu, banner, footer or sidebar.
 func furnitureOf(doc *extract.Doc) func(extract.Segment) bool {
-	var content int
+	var content, linked int
 	for _, s := range doc.Segments {
 		if s.Region.IsContent() {
 			content += s.End - s.Start
 		}
 	}
-	marked := content >= len(doc.Text)/20 // or else the markup is wrong, as when a header is never closed
+	for i := range doc.Links {
+		linked += doc.Links[i].End - doc.Links[i].Start
+	}
+	// Where nearly all is furniture the markup may be wrong, as when a header is never closed. But if that is mostly
+	// links, the page is a stub beside a long menu.
+	marked := content >= len(doc.Text)/20 || content > 0 && linked > len(doc.Text)/2
 	return func(s extract.Segment) bool { return marked && !s.Region.IsContent() }
 }
 

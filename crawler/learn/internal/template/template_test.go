@@ -1,13 +1,30 @@
 package template
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/extract"
 )
+
+func TestFurnitureGoesUnlessTheMarkupIsWrong(t *testing.T) {
+	menu := strings.Repeat("<li><a href=/x>Gardening and other chapters</a>", 40)
+	prose := strings.Repeat("<p>Gardening is what this page is about.", 40)
+	for html, kept := range map[string]bool{
+		"<nav><ul>" + menu + "</ul></nav><h1>Stub</h1>": false,
+		"<p>Skip</p><header>" + prose:                   true,
+	} {
+		doc := extract.Parse("http://a.test/", http.Header{"Content-Type": {"text/html"}}, []byte(html))
+		if text := new(Set).Strip(doc, Segments(doc)).Text; strings.Contains(text, "Gardening") != kept {
+			t.Errorf("of %.30s… it keeps %.60q", html, text)
+		}
+	}
+}
 
 func TestStampsAreNearOnlyAcrossOneSegmentOfMany(t *testing.T) {
 	const url = "http://a.test/page"

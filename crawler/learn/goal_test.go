@@ -216,6 +216,40 @@ func TestInitialsCountOnlyWhereTheSiteBearsThemOut(t *testing.T) {
 	}
 }
 
+// putChapter stores a folder's own page, and below it pages that share only its words.
+func (d *desk) putChapter(folder, title, words string) (urls []string) {
+	d.put("http://a.test/"+folder+"/", fmt.Sprintf("<title>%s</title><p>%s", title, title))
+	for i, word := range strings.Fields("alpha bravo charlie delta echo foxtrot golf hotel") {
+		urls = append(urls, fmt.Sprintf("http://a.test/%s/%d", folder, i))
+		d.put(urls[i], fmt.Sprintf("<title>%s</title><p>%s %s", word, strings.Repeat(words+" ", 5), word))
+	}
+	return urls
+}
+
+func TestAFolderThatIsNamedForTheTopicGivesItsPages(t *testing.T) {
+	for _, topic := range []string{"memory management", "memory management slabs"} {
+		d := newDesk(t, Goal{Topic: topic})
+		d.putManual("a.test", nothing, "printer", "network")
+		inside, beside := d.putChapter("one", "Memory Management", "slab swap cache"), d.putChapter("two", "Power Management", "volt sleep battery")
+		wantAll := func(urls []string, label string) {
+			t.Helper()
+			for _, url := range urls {
+				if v := d.verdict(url); v.Label != label {
+					t.Errorf("for %q, %s is %s at %.2f", topic, url, v.Label, v.Score)
+				}
+			}
+		}
+		d.train()
+		wantAll(inside, Relevant)
+		wantAll(beside, Other)
+		for _, url := range inside[:4] {
+			d.must(d.store.PutLabels(t.Context(), []store.Label{{URL: url, Label: Other}}))
+		}
+		d.train()
+		wantAll(inside, Other)
+	}
+}
+
 func TestAFoldersPageDoesNotNameTheTopicIndex(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "indexes"})
 	d.put("http://a.test/", "<p><a href=/one/index.html>More</a> <a href=/two/indexes.html>More</a>")

@@ -224,6 +224,7 @@ func (t *Teacher) fromWords(subject *Subject) grounds {
 		return -float32(len(p.Out)) / (float32(len(p.Out)) + p.Words.Length + 20)
 	}))
 	t.addTogether(&g, q, subject)
+	g.least = mapped(q.inChapter(pages, subject.Given), func(i int, x float32) float32 { return max(x, g.least[i]) })
 	g.addToAll("the best prominence", num.Log(num.MeanOfBest(prominence, bestPages)+0.2))
 	meaning := t.meaning.likeText(subject.Text)
 	g.add("meaning", meaning)

@@ -2,6 +2,7 @@ package teacher
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/table"
@@ -21,12 +22,12 @@ const mostInitials = 4
 
 // AppendAliases adds those of some words, as a language reads them, that are not in the list yet.
 func AppendAliases(aliases []Alias, words []string, analyzer *extract.Analyzer, language string) []Alias {
-	add := func(spelling string, parts []string, initials bool) {
+	add := func(spelling string, parts []string, ofInitials bool) {
 		terms := analyzer.Words(nil, spelling, language)
 		if len(terms) != 1 || slices.ContainsFunc(aliases, func(a Alias) bool { return a.term == terms[0] }) {
 			return
 		}
-		alias := Alias{term: terms[0], initials: initials}
+		alias := Alias{term: terms[0], initials: ofInitials}
 		for _, part := range parts {
 			alias.parts = analyzer.Words(alias.parts, part, language)
 		}
@@ -34,12 +35,14 @@ func AppendAliases(aliases []Alias, words []string, analyzer *extract.Analyzer, 
 			aliases = append(aliases, alias)
 		}
 	}
-	for i := 0; i < len(words)-1; i++ {
+	initials := make([]rune, len(words))
+	for i, word := range words {
+		initials[i], _ = utf8.DecodeRuneInString(word)
+	}
+	for i := range len(words) - 1 {
 		add(words[i]+words[i+1], words[i:i+2], false)
-		initials := string([]rune(words[i])[0])
-		for j := i + 1; j < min(len(words), i+mostInitials); j++ {
-			initials += string([]rune(words[j])[0])
-			add(initials, words[i:j+1], true)
+		for end := i + 2; end <= min(len(words), i+mostInitials); end++ {
+			add(string(initials[i:end]), words[i:end], true)
 		}
 	}
 	return aliases

@@ -82,7 +82,11 @@ func (h *history) open() {
 // readFile leaves out most of the zeros that a log is made with.
 func readFile(path string) (data []byte) {
 	if filepath.Ext(path) != ".mem" && filepath.Ext(path) != ".vlog" {
-		return must(os.ReadFile(path))
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) { // a table that was just compacted
+			return nil
+		}
+		return must(data, err)
 	}
 	file := must(os.Open(path))
 	defer file.Close()
@@ -149,13 +153,39 @@ func filesIn(dir string) (paths []string) {
 	return paths
 }
 
+// sizesIn gives the size of each file of a folder that is in use.
+func sizesIn(dir string) map[string]int64 {
+	sizes := map[string]int64{}
+	for _, path := range filesIn(dir) {
+		if info, err := os.Stat(path); err == nil {
+			sizes[path] = info.Size()
+		}
+	}
+	return sizes
+}
+
+// atOneMoment reads a folder again until no file has come, gone or grown meanwhile. Badger compacts when it likes, and
+// a copy made across a compaction is no state that a crash could leave.
+func atOneMoment(dir string) map[string][]byte {
+	for {
+		sizes, files := sizesIn(dir), map[string][]byte{}
+		for path := range sizes {
+			files[path] = readFile(path)
+		}
+		if maps.Equal(sizes, sizesIn(dir)) {
+			return files
+		}
+	}
+}
+
 // image copies the folder as a kill would leave it or, with cut, as a power cut might: in the logs and the packs, each
 // sector that was written since the last sync is there or not, by chance. Badger syncs its other files as it writes them.
 func (h *history) image(cut bool) string {
 	dir := filepath.Join(filepath.Dir(h.dir), "image")
 	must(0, os.RemoveAll(dir))
-	for _, path := range filesIn(h.dir) {
-		data := readFile(path)
+	files := atOneMoment(h.dir)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		data := files[path]
 		if ext := filepath.Ext(path); cut && (ext == ".mem" || ext == ".pack") {
 			old := slices.Concat(h.onDisk[path], make([]byte, len(data)))
 			kept := []float64{0, 0.5, 0.95, 1}[h.dice.IntN(4)]
@@ -177,7 +207,7 @@ func (h *history) image(cut bool) string {
 
 // harm damages one file of a folder. Half of the time, a small file is as likely to be chosen as a large one.
 func harm(dice *rand.Rand, dir, kind string) string {
-	paths := filesIn(dir)
+	paths := slices.DeleteFunc(filesIn(dir), func(path string) bool { return must(os.Stat(path)).Size() == 0 })
 	path := paths[dice.IntN(len(paths))]
 	if dice.IntN(2) == 0 {
 		large := slices.DeleteFunc(paths, func(p string) bool { return !slices.Contains([]string{".sst", ".mem", ".pack"}, filepath.Ext(p)) })

@@ -250,6 +250,21 @@ func TestAFolderThatIsNamedForTheTopicGivesItsPages(t *testing.T) {
 	}
 }
 
+func TestAFolderIsNotNamedByAWordAmongManyOrByAQuery(t *testing.T) {
+	for title, other := range map[string]string{"Notes on bees, cars and travel": "", "Notes": "http://a.test/blog/?tag=bees/"} {
+		d := newDesk(t, Goal{Topic: "bees"})
+		d.putManual("a.test", nothing, "printer", "network")
+		posts := d.putChapter("blog", title, "engine wheel brake")
+		if other != "" {
+			d.put(other, "<title>Bees</title><p>Bees")
+		}
+		d.train()
+		if v := d.verdict(posts[0]); v.Label != Other {
+			t.Errorf("under %q, a post on cars is %s at %.2f", title, v.Label, v.Score)
+		}
+	}
+}
+
 func TestAFoldersPageDoesNotNameTheTopicIndex(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "indexes"})
 	d.put("http://a.test/", "<p><a href=/one/index.html>More</a> <a href=/two/indexes.html>More</a>")

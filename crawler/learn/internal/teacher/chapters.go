@@ -24,7 +24,7 @@ const (
 func (q *query) inChapter(pages []*sample.Page, given []Given) []float32 {
 	chances := make([]float32, len(pages))
 	for head, members := range chaptersOf(pages) {
-		if !q.namesChapter(head, members) {
+		if !q.namesChapter(pages, head, members) {
 			continue
 		}
 		var labels table.Tally
@@ -42,7 +42,7 @@ func (q *query) inChapter(pages []*sample.Page, given []Given) []float32 {
 func chaptersOf(pages []*sample.Page) map[int][]int {
 	heads, members := map[string]int{}, map[int][]int{}
 	for i, p := range pages {
-		if path := sample.Path(p.URL); path != "/" && strings.HasSuffix(path, "/") {
+		if path := sample.Path(p.URL); path != "/" && strings.HasSuffix(path, "/") && !strings.Contains(path, "?") {
 			heads[sample.Folder(p.URL)] = i
 		}
 	}
@@ -56,9 +56,23 @@ func chaptersOf(pages []*sample.Page) map[int][]int {
 	return members
 }
 
+// ownWords counts the words of a page's title that do not name its site.
+func ownWords(pages []*sample.Page, page int) (own int) {
+	for _, word := range pages[page].Words.Title {
+		var titles table.Tally
+		for _, p := range pages {
+			titles.Add(num.One(slices.Contains(p.Words.Title, word)), 1)
+		}
+		if titles.Wanted <= siteTitles*titles.Pages {
+			own++
+		}
+	}
+	return own
+}
+
 // namesChapter reports whether a page's title has all the words, or has two and leaves out only such as most pages of
-// its chapter use.
-func (q *query) namesChapter(head int, members []int) bool {
+// its chapter use. They must be half of its own words: "Bees, cars and travel" heads no chapter on bees.
+func (q *query) namesChapter(pages []*sample.Page, head int, members []int) bool {
 	var inTitle []int
 	for w, u := range q.uses[head] {
 		if u.title {
@@ -73,7 +87,7 @@ func (q *query) namesChapter(head int, members []int) bool {
 			return false
 		}
 	}
-	if len(inTitle) < min(len(q.weights), 2) {
+	if len(inTitle) < min(len(q.weights), 2) || 2*len(inTitle) < ownWords(pages, head) {
 		return false
 	}
 	var alike table.Tally

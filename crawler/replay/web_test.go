@@ -124,7 +124,7 @@ func TestRobotsAndSitemapsAgreeWithThePages(t *testing.T) {
 		}
 		for _, url := range rules.Sitemaps {
 			body := ask(t, w, url)
-			sitemap, err := feed.Parse(url, body)
+			sitemap, err := feed.Parse(url, nil, body)
 			if err != nil || len(sitemap.Pages) != len(slices.Collect(s.pages())) {
 				t.Errorf("%s lists %d pages: %v", url, len(sitemap.Pages), err)
 			}

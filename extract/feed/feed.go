@@ -1,19 +1,15 @@
-// Package feed reads the documents that list pages: sitemaps, and RSS and Atom feeds.
+// Package feed reads the documents that list pages: sitemaps, and RSS, Atom and JSON feeds.
 //
-// One streaming reader serves all three, so a list that breaks off still gives the entries before the break, and no
-// nesting can exhaust the stack.
+// Many lists are not well-formed, and an XML parser stops at the first fault. So the reader here takes one entry at a
+// time and builds no tree: a fault costs at most the entry that it is in.
 package feed
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
-	"io"
+	"net/http"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"time"
 
 	"github.com/forage/forage/extract"
 )
@@ -23,44 +19,53 @@ const (
 	MaxBytes = 50 << 20 // decompressed
 	maxURLs  = 50_000
 
-	maxDepth = 512
-	maxItem  = 4 << 20 // one line, tag or text
+	// maxGrowth is how much longer than the list itself its addresses may be once they are resolved. It lets every
+	// entry of a full list be relative to a base of 80 bytes.
+	maxGrowth = 4 << 20
 )
 
-// A List names pages or, if it is a sitemap index, other sitemaps. Its URLs are normalised.
+// A List names pages or, if it is a sitemap index, other sitemaps.
 type List struct {
 	Title    string // a feed's; a sitemap has none
+	Language string // as a feed declares it, in lower case and without its region
 	Pages    []Entry
-	Sitemaps []string
+	Sitemaps []Entry
 }
 
-// Entry is one listed page.
+// Entry is one listed page. All but its URL may be empty, and its texts are one line each, with no markup.
 type Entry struct {
-	URL   string
-	Title string // empty in a sitemap
+	URL        string // normalised
+	Title      string
+	Summary    string // the start of its summary, or else of its content
+	Categories []string
+	Date       time.Time // when it last changed, or else when it was published; in UTC
 }
 
-// Parse reads a feed, a sitemap or an index of them, as XML or as one URL a line, gzipped or not. If it is broken or
-// past a limit, the entries up to that point are returned with the error.
-func Parse(url string, body []byte) (List, error) {
-	var r io.Reader = bytes.NewReader(body)
-	if bytes.HasPrefix(body, []byte("\x1f\x8b")) {
-		var err error
-		if r, err = gzip.NewReader(r); err != nil {
-			return List{}, fmt.Errorf("list %s: %w", url, err)
-		}
-	}
-	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
-	text := bufio.NewReader(withoutControls{transform.NewReader(limited, unicode.BOMOverride(transform.Nop))})
+// Context is what a list says about an entry beside its title.
+func (e *Entry) Context() string {
+	return strings.TrimSpace(strings.Join(e.Categories, ", ") + "\n" + e.Summary)
+}
 
-	l := listReader{base: url}
-	read := l.readLines
-	if head, _ := text.Peek(text.Size()); bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
-		read = l.readXML
+// Parse reads a feed, a sitemap or an index of them, as XML, as JSON or as one URL a line, gzipped or not. The header
+// may be nil. If the list breaks off or is past a limit, the entries up to that point are returned with the error.
+func Parse(url string, header http.Header, body []byte) (List, error) {
+	body, cut := gunzip(body, MaxBytes)
+	text := bytes.TrimLeft(decode(header, body), " \t\r\n\ufeff")
+
+	l := listReader{url: url, room: len(text) + maxGrowth}
+	var err error
+	switch {
+	case bytes.HasPrefix(text, []byte("{")):
+		err = l.readJSON(text)
+	case bytes.HasPrefix(text, []byte("<")), roots[firstElement(text)] != Unknown:
+		err = l.readXML(text)
+	case cut != nil: // its last line may be half an address
+		err = l.readLines(text[:bytes.LastIndexByte(text, '\n')+1])
+	default:
+		err = l.readLines(text)
 	}
-	err := read(text)
-	if limited.N == 0 {
-		err = fmt.Errorf("it is over the limit of %d MiB", MaxBytes>>20)
+	if cut != nil {
+		err = cut
 	}
 	if err != nil {
 		return l.List, fmt.Errorf("list %s: %w", url, err)
@@ -68,28 +73,30 @@ func Parse(url string, body []byte) (List, error) {
 	return l.List, nil
 }
 
-// withoutControls turns into spaces the control characters that XML forbids, and that sites paste into titles.
-type withoutControls struct{ io.Reader }
-
-func (w withoutControls) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
-	for i, c := range p[:n] {
-		if c < ' ' && c != '\n' && c != '\r' {
-			p[i] = ' '
-		}
-	}
-	return n, err
-}
-
 type listReader struct {
 	List
-	base    string
+	url     string
 	entries int
+	room    int // bytes left for resolved addresses
 }
 
-// add passes over an entry that is no web address.
-func (l *listReader) add(e entry) error {
-	ref := strings.TrimSpace(e.link)
+// draft is an entry as it is written. Its texts may hold markup.
+type draft struct {
+	bases              []string // each relative to the one before, and the first to the list's URL
+	link, permalink    string   // the second serves where there is no link
+	title              string
+	summary, content   string
+	categories         []string
+	updated, published string
+	isSitemap          bool
+}
+
+// add passes over an entry that has no web address.
+func (l *listReader) add(d *draft) error {
+	ref := strings.TrimSpace(d.link)
+	if ref == "" && isWebAddress(d.permalink) {
+		ref = strings.TrimSpace(d.permalink)
+	}
 	if ref == "" {
 		return nil
 	}
@@ -97,28 +104,53 @@ func (l *listReader) add(e entry) error {
 	if l.entries > maxURLs {
 		return fmt.Errorf("it lists over %d URLs", maxURLs)
 	}
-	switch url, err := extract.Resolve(e.base, ref); {
+	base := l.url
+	for _, next := range d.bases {
+		if resolved, err := extract.Resolve(base, next); err == nil {
+			base = resolved
+		}
+	}
+	url, err := extract.Resolve(base, repairUTF8(ref))
+	l.room -= max(len(url), len(base), len(l.url))
+	if l.room < 0 {
+		return fmt.Errorf("its addresses, once resolved, are over %d MiB longer than itself", maxGrowth>>20)
+	}
+	switch {
 	case err != nil:
-	case e.isSitemap:
-		l.Sitemaps = append(l.Sitemaps, url)
+	case d.isSitemap:
+		l.Sitemaps = append(l.Sitemaps, d.entry(url))
 	default:
-		l.Pages = append(l.Pages, Entry{url, e.title})
+		l.Pages = append(l.Pages, d.entry(url))
 	}
 	return nil
 }
 
-func (l *listReader) readLines(r io.Reader) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxItem)
-	for lines.Scan() {
+func (d *draft) entry(url string) Entry {
+	e := Entry{URL: url, Title: titleOf(d.title), Summary: summaryOf(d.summary), Date: dateOf(d.updated)}
+	if e.Summary == "" {
+		e.Summary = summaryOf(d.content)
+	}
+	if e.Date.IsZero() {
+		e.Date = dateOf(d.published)
+	}
+	for _, category := range d.categories[:min(len(d.categories), maxCategories)] {
+		if name := titleOf(category); name != "" {
+			e.Categories = append(e.Categories, name)
+		}
+	}
+	return e
+}
+
+func (l *listReader) readLines(text []byte) error {
+	for line := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
 		// Any words at all would resolve as a relative URL.
-		if line := lines.Text(); isWebAddress(line) {
-			if err := l.add(entry{base: l.base, link: line}); err != nil {
+		if link := string(line); isWebAddress(link) {
+			if err := l.add(&draft{link: link}); err != nil {
 				return err
 			}
 		}
 	}
-	return lines.Err()
+	return nil
 }
 
 func isWebAddress(text string) bool {

@@ -2,126 +2,239 @@ package feed
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
-	"fmt"
-	"io"
+	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
-
-	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/internal/scan"
 )
 
-// entry is an open element, with what its children have said of the page that it may stand for.
-type entry struct {
-	name      xml.Name // its local part is in lower case
-	base      string   // what its references are relative to
-	link      string
-	permalink string // an RSS guid, which serves where there is no link
-	title     string
-	isSitemap bool
-	opaque    bool // a guid that is said to be no address
+// xmlReader knows only which entry and which of its fields it is in, so a tag that is never closed does no harm.
+type xmlReader struct {
+	*listReader
+	tokens
+
+	format  Format
+	root    string   // its name, until it is closed
+	prefix  string   // of the list's own elements, with its colon
+	bases   []string // of the root and the channel
+	channel draft    // what the list says outside its entries
+	entry   *draft   // that is open, or nil
+	aside   string   // the open element that describes something else, such as the feed's logo
+
+	language string
+	field    string  // the name of the open element whose text is wanted
+	into     *string // where that goes
+	value    []byte
 }
 
-func (l *listReader) readXML(r io.Reader) error {
-	// The decoder holds a whole tag, at many times its size if it is all attributes.
-	item := &io.LimitedReader{R: r}
-	d := newDecoder(item)
-	open := []entry{{base: l.base}}
-	var text []byte
-	for {
-		item.N = maxItem
-		token, err := d.Token()
-		switch {
-		case item.N == 0:
-			return fmt.Errorf("a tag or a text in it is over %d MiB", maxItem>>20)
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
+func (l *listReader) readXML(text []byte) error {
+	r := xmlReader{listReader: l, tokens: tokens{rest: text}}
+	err := r.read()
+	l.Title = titleOf(r.channel.title)
+	l.Language = languageOf(r.language)
+	return err
+}
+
+func (r *xmlReader) read() error {
+	if err := r.openRoot(); err != nil {
+		return err
+	}
+	for kind := r.next(); kind != scan.End; kind = r.next() {
+		var err error
+		switch kind {
+		case scan.StartTag:
+			err = r.start()
+		case scan.EndTag:
+			err = r.end()
+		case scan.Text:
+			r.gather()
+		default:
+		}
+		if err != nil {
 			return err
 		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			open = append(open, start(t, &open[len(open)-1]))
-			text = text[:0]
-			if open[1].name.Local == "html" {
-				return errors.New("it is a web page")
-			}
-			if len(open) > maxDepth {
-				return fmt.Errorf("it is nested over %d deep", maxDepth)
-			}
-		case xml.CharData:
-			text = append(text, t...)
-		case xml.EndElement:
-			e := open[len(open)-1]
-			open = open[:len(open)-1]
-			if err := l.end(e, &open[len(open)-1], text); err != nil {
-				return err
-			}
-		}
 	}
-}
-
-func newDecoder(r io.Reader) *xml.Decoder {
-	d := xml.NewDecoder(r)
-	d.Strict = false // Many lists leave "&" bare.
-	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
-		if strings.HasPrefix(strings.ToLower(label), "utf") {
-			return r, nil // Its byte-order mark has been heeded.
-		}
-		return charset.NewReaderLabel(label, r)
-	}
-	return d
-}
-
-// start opens an element. Atom's link is all in its attributes, so that is given to the parent here.
-func start(t xml.StartElement, parent *entry) entry {
-	e := entry{name: xml.Name{Space: t.Name.Space, Local: strings.ToLower(t.Name.Local)}, base: parent.base}
-	var href, rel string
-	for _, a := range t.Attr {
-		switch a.Name.Local {
-		case "base":
-			if base, err := extract.Resolve(e.base, a.Value); err == nil {
-				e.base = base
-			}
-		case "href":
-			href = a.Value
-		case "rel":
-			rel = a.Value
-		case "isPermaLink":
-			e.opaque = a.Value == "false"
-		}
-	}
-	if e.name.Local == "link" && href != "" && parent.link == "" && (rel == "" || rel == "alternate") {
-		parent.link, parent.base = href, e.base
-	}
-	return e
-}
-
-// end closes an element. What counts must be a child of the entry, in its name space: a loc elsewhere is an image's,
-// and a title elsewhere a video's.
-func (l *listReader) end(e entry, parent *entry, text []byte) error {
-	own := e.name.Space == parent.name.Space
-	switch name, within := e.name.Local, parent.name.Local; {
-	case name == "loc" && (within == "url" || within == "sitemap"):
-		return l.add(entry{base: e.base, link: string(text), isSitemap: within == "sitemap"})
-	case name == "item" || name == "entry":
-		e.link = cmp.Or(e.link, e.permalink)
-		return l.add(e)
-	case !own:
-	case name == "title" && (within == "channel" || within == "feed"):
-		l.Title = titleOf(text)
-	case name == "title":
-		parent.title = titleOf(text)
-	case name == "link" && parent.link == "":
-		parent.link = strings.TrimSpace(string(text))
-	case name == "guid" && !e.opaque && isWebAddress(string(text)):
-		parent.permalink = string(text)
+	if r.root != "" {
+		// The open field may be half an address, but those before it are whole.
+		r.field = ""
+		return cmp.Or(r.closeEntry(), errors.New("it breaks off before its end"))
 	}
 	return nil
 }
 
-// titleOf decodes HTML's entities, which feeds use freely, and often twice over.
-func titleOf(text []byte) string { return extract.AnchorText(html.UnescapeString(string(text))) }
+// openRoot reads past what a server may print before the list, such as a script's warnings.
+func (r *xmlReader) openRoot() error {
+	for kind := r.next(); kind != scan.End; kind = r.next() {
+		if kind != scan.StartTag {
+			continue
+		}
+		prefix, local := r.name()
+		if local == "html" {
+			return errors.New("it is a web page")
+		}
+		r.format = roots[local]
+		if r.format == Unknown {
+			continue
+		}
+		if !r.tag.SelfClosing {
+			r.root = prefix + local
+		}
+		r.prefix = prefix
+		r.bases = r.withBase(nil)
+		r.language = r.tag.Attribute("xml:lang")
+		return nil
+	}
+	return errors.New("it is no feed or sitemap")
+}
+
+// ownName is the tag's name, less the prefix if that is the list's own.
+func (r *xmlReader) ownName() string { return strings.TrimPrefix(string(r.tag.Name), r.prefix) }
+
+func (r *xmlReader) isEntry() bool {
+	prefix, local := r.name()
+	switch r.format {
+	case Sitemap:
+		return (prefix == r.prefix || prefix == "") && (local == "url" || local == "sitemap")
+	case Atom:
+		return (prefix == r.prefix || prefix == "") && local == "entry"
+	default:
+		return (prefix == "rss:" || prefix == "") && local == "item"
+	}
+}
+
+func (r *xmlReader) start() error {
+	name := strings.TrimPrefix(r.ownName(), "rss:")
+	switch {
+	case r.isEntry():
+		err := r.closeEntry()
+		r.entry = &draft{bases: r.withBase(r.bases), isSitemap: name == "sitemap"}
+		return err
+	case r.aside != "":
+	case name == "channel":
+		r.bases = r.withBase(r.bases[:min(len(r.bases), 1)])
+	case r.field == "" && !r.tag.SelfClosing && slices.Contains(asides, name):
+		r.aside = string(r.tag.Name)
+	default:
+		r.startField(name)
+	}
+	return nil
+}
+
+// asides have a title or an address that is not their parent's.
+var asides = []string{"image", "textinput", "source", "video"}
+
+func (r *xmlReader) startField(name string) {
+	d := cmp.Or(r.entry, &r.channel)
+	var into *string
+	switch name {
+	case "link", "atom:link":
+		into = r.startLink(d)
+	case "loc":
+		into = &d.link
+	case "guid", "id":
+		if !strings.EqualFold(r.tag.Attribute("ispermalink"), "false") {
+			into = &d.permalink
+		}
+	case "title", "news:title", "dc:title":
+		into = &d.title
+	case "description", "summary":
+		into = &d.summary
+	case "content", "content:encoded", "media:description", "itunes:summary", "dc:description":
+		into = &d.content
+	case "lastmod", "updated", "modified", "atom:updated", "dcterms:modified":
+		into = &d.updated
+	case "pubdate", "published", "issued", "dc:date", "news:publication_date":
+		into = &d.published
+	case "category", "dc:subject", "news:keywords":
+		r.closeField()
+		if len(d.categories) < maxCategories {
+			d.categories = append(d.categories, cmp.Or(r.tag.Attribute("label"), r.tag.Attribute("term")))
+			into = &d.categories[len(d.categories)-1]
+		}
+	case "language", "dc:language":
+		into = &r.language
+	default:
+		r.write(r.tag.Raw) // markup in a text
+	}
+	if into != nil && !r.tag.SelfClosing {
+		r.closeField()
+		r.field = string(r.tag.Name)
+		r.into = into
+	}
+}
+
+// startLink takes a link that is all in its attributes, as Atom's is. For any other it returns where the text goes.
+func (r *xmlReader) startLink(d *draft) *string {
+	href := r.tag.Attribute("href")
+	if href == "" {
+		return &d.link
+	}
+	r.closeField()
+	if rel := r.tag.Attribute("rel"); d.link == "" && (rel == "" || rel == "alternate") {
+		d.link = href
+		d.bases = r.withBase(d.bases)
+	}
+	return nil
+}
+
+func (r *xmlReader) withBase(bases []string) []string {
+	if base := r.tag.Attribute("xml:base"); base != "" {
+		return append(slices.Clip(bases), base)
+	}
+	return bases
+}
+
+func (r *xmlReader) end() error {
+	switch name := string(r.tag.Name); {
+	case name == r.root:
+		r.root = ""
+		return r.closeEntry()
+	case r.isEntry():
+		return r.closeEntry()
+	case name == r.aside:
+		r.aside = ""
+	case name == r.field:
+		r.closeField()
+	default:
+		r.write(r.tag.Raw)
+	}
+	return nil
+}
+
+func (r *xmlReader) gather() {
+	if r.field == "" {
+		return
+	}
+	text := r.text[:min(len(r.text), maxField-len(r.value))]
+	if !r.cdata {
+		text = unescape(text)
+	}
+	r.write(text)
+}
+
+func (r *xmlReader) write(text []byte) {
+	if r.field != "" {
+		r.value = append(r.value, text[:min(len(text), maxField-len(r.value))]...)
+	}
+}
+
+// closeField keeps the first text that was given for a field.
+func (r *xmlReader) closeField() {
+	if r.field != "" && *r.into == "" {
+		*r.into = strings.TrimSpace(string(r.value))
+	}
+	r.field = ""
+	r.value = r.value[:0]
+}
+
+func (r *xmlReader) closeEntry() error {
+	r.closeField()
+	r.aside = ""
+	entry := r.entry
+	r.entry = nil
+	if entry == nil {
+		return nil
+	}
+	return r.add(entry)
+}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+
+	"github.com/forage/forage/extract/feed"
 )
 
 // HeadBytes is how much of a body decides what it is.
@@ -67,6 +69,10 @@ func isBinary(sniffed string, head []byte) bool {
 		}
 	}
 	return controls > max(2, len(head)/50)
+}
+
+func listsAs(format feed.Format) func(head []byte) bool {
+	return func(head []byte) bool { return feed.Sniff(head) == format }
 }
 
 // opensAs makes a test of whether a document's first tag, past any XML declaration and comments, has one of the names.

@@ -15,12 +15,13 @@ import (
 
 // The media types that other packages name.
 const (
-	HTML    = "text/html"
-	Text    = "text/plain"
-	PDF     = "application/pdf"
-	RSS     = "application/rss+xml"
-	Atom    = "application/atom+xml"
-	Sitemap = "application/sitemap+xml" // not registered, but a sitemap has no type of its own
+	HTML     = "text/html"
+	Text     = "text/plain"
+	PDF      = "application/pdf"
+	RSS      = "application/rss+xml"
+	Atom     = "application/atom+xml"
+	JSONFeed = "application/feed+json"
+	Sitemap  = "application/sitemap+xml" // not registered, but a sitemap has no type of its own
 )
 
 // MaxPageBytes bounds a page of HTML or text, both as sent and decompressed.
@@ -30,9 +31,10 @@ var table = []*Reader{
 	{Types: []string{HTML, "application/xhtml+xml"}, Extensions: []string{".html", ".htm", ".xhtml", ".shtml"}, MaxBytes: MaxPageBytes, opens: opensAs("!doctype html", "html", "head")},
 	{Types: []string{Text}, MaxBytes: MaxPageBytes},
 	{Types: []string{PDF, "application/x-pdf"}, Extensions: []string{".pdf"}, MaxBytes: pdf.MaxBytes, opens: pdf.Opens, convert: pdf.HTML},
-	{Types: []string{RSS}, MaxBytes: feed.MaxBytes, opens: opensAs("rss", "rdf:rdf"), list: feed.Parse},
-	{Types: []string{Atom}, MaxBytes: feed.MaxBytes, opens: opensAs("feed"), list: feed.Parse},
-	{Types: []string{Sitemap}, MaxBytes: feed.MaxBytes, opens: opensAs("urlset", "sitemapindex"), list: feed.Parse},
+	{Types: []string{RSS}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.RSS), list: feed.Parse},
+	{Types: []string{Atom}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Atom), list: feed.Parse},
+	{Types: []string{JSONFeed}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.JSON), list: feed.Parse},
+	{Types: []string{Sitemap}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Sitemap), list: feed.Parse},
 }
 
 // Reader reads one kind of document. One that has neither convert nor list is read by extract.Parse as it is.
@@ -46,7 +48,7 @@ type Reader struct {
 	// convert rewrites a document as HTML in UTF-8. That is stored beside it, and is all that later steps read.
 	convert func(ctx context.Context, body []byte) ([]byte, error)
 	// list reads a document that only names other pages.
-	list func(url string, body []byte) (feed.List, error)
+	list func(url string, header http.Header, body []byte) (feed.List, error)
 }
 
 // For returns the reader of a media type, or nil.
@@ -87,7 +89,7 @@ type Document struct {
 func (r *Reader) Read(ctx context.Context, url string, header http.Header, body []byte) (Document, error) {
 	switch {
 	case r.list != nil:
-		list, err := r.list(url, body)
+		list, err := r.list(url, header, body)
 		return Document{List: list}, err
 	case r.convert != nil:
 		html, err := r.convert(ctx, body)

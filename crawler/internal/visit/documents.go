@@ -35,7 +35,9 @@ func (a *attempt) takeList(list feed.List, err error) {
 	if err != nil {
 		a.settle(store.Read, store.Reason{Kind: "bad sitemap", Detail: err.Error()})
 	}
-	a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, list.Sitemaps...)
+	for _, sitemap := range list.Sitemaps {
+		a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, sitemap.URL)
+	}
 	listed := map[store.ID]bool{}
 	for _, page := range list.Pages {
 		if id := store.IDOf(page.URL); !listed[id] {

@@ -41,5 +41,5 @@ func (a *attempt) readSitemap(ctx context.Context) {
 		}
 		return
 	}
-	a.takeList(feed.Parse(url, a.out.Response.Body))
+	a.takeList(feed.Parse(url, a.out.Response.Header, a.out.Response.Body))
 }

@@ -28,10 +28,9 @@ func (p Page) Markdown() string { return p.Corpus().Content(corpus.ContentMarkdo
 
 // Corpus is the page as package corpus writes it, with the in-links that were known when it was fetched.
 func (p Page) Corpus() *corpus.Page {
-	return &corpus.Page{
-		Doc: p.Doc, Response: p.Response, InLinks: p.link.Sources(),
-		FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: &p.Depth, DuplicateOf: p.DuplicateOf,
-	}
+	page := corpus.StoredPage(&p.Page, p.Response)
+	page.Doc, page.InLinks = p.Doc, p.link.Sources()
+	return &page
 }
 
 // Model is the one that gave the page its label.

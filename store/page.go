@@ -50,6 +50,17 @@ type Verdict struct {
 	Model     int // the version that gave it
 }
 
+// Source names who gave the label: user, judge or model.
+func (v Verdict) Source() string {
+	switch {
+	case v.ByUser:
+		return FromUser.String()
+	case v.ByJudge:
+		return FromJudge.String()
+	}
+	return "model"
+}
+
 // Features is what training reads, so that it need not parse a page again.
 type Features struct {
 	Terms    extract.Terms // without the in-link blocks, which come from the page's Link

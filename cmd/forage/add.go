@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -140,7 +139,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 		for label := range a.Scores {
 			labels[label] += 0
 		}
-		hasScore, hasRelevance = hasScore || a.Score > 0, hasRelevance || a.Relevance != nil
+		hasScore, hasRelevance = hasScore || a.Score > 0, hasRelevance || a.Rated
 	}
 	switch {
 	case len(filter.Labels) > 0 && len(labels) == 0:
@@ -154,7 +153,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 	if err != nil {
 		return nil, fmt.Errorf("--label: %w", err)
 	}
-	return slices.DeleteFunc(additions, func(a corpus.Addition) bool { return !filter.Keep(a.Verdict, time.Time{}) }), nil
+	return slices.DeleteFunc(additions, func(a corpus.Addition) bool { return !filter.Keep(a.Verdict) }), nil
 }
 
 func writeAdded(out *sheet, added steer.Added) {

@@ -42,8 +42,7 @@ type crawlOutput struct {
 
 	live    *corpus.File // where rows go meanwhile; nil until the first
 	inPlace *os.File     // under live, if that is not file
-	writer  corpus.Writer[corpus.Row]
-	rows    int
+	writer  *corpus.PageWriter
 	err     error
 }
 
@@ -92,17 +91,16 @@ func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop c
 // page is the crawl's OnPage. An error ends the crawl, and finish returns it.
 func (o *crawlOutput) page(page crawler.Page) {
 	chosen := page.Verdict.Wanted || len(o.Filter.Labels) > 0
-	if o.err != nil || !chosen || page.Repeat == store.ExactDuplicate || !o.Filter.KeepsLanguage(page.Language) || o.waitsForTheEnd() {
+	if o.err != nil || !chosen || page.Repeat == store.ExactDuplicate || o.waitsForTheEnd() {
 		return
 	}
-	verdict := corpus.Verdict{
-		Label: page.Verdict.Label, Score: float64(page.Verdict.Score), Scores: page.Scores(),
-		Relevance: new(float64(page.Verdict.Relevance)), ByUser: page.Verdict.ByUser, ByJudge: page.Verdict.ByJudge,
-	}
-	if !o.Filter.Keep(verdict, page.ChangedAt) {
+	row := o.Row(page.Corpus(), page.Model().Analyzer(), func(*corpus.Page) corpus.Verdict {
+		return corpus.Verdict{Verdict: page.Verdict, Scores: page.Scores(), Rated: true}
+	})
+	if row == nil {
 		return
 	}
-	if o.err = o.write(corpus.NewRow(page.Corpus(), verdict, o.Fields, page.Model().Analyzer())); o.err != nil {
+	if o.err = o.write(row); o.err != nil {
 		o.stop()
 	}
 }
@@ -119,7 +117,6 @@ func (o *crawlOutput) write(row *corpus.Row) error {
 	if err := o.writer.Write(row); err != nil {
 		return err
 	}
-	o.rows++
 	return o.live.Flush(o.writer)
 }
 
@@ -140,7 +137,7 @@ func (o *crawlOutput) begin() (err error) {
 		o.live = corpus.Stream(o.inPlace, o.path)
 		o.encode(o.live)
 	}
-	o.writer, err = corpus.NewWriter(o.Format, o.live, o.Fields)
+	o.writer, err = o.NewWriter(o.live)
 	return err
 }
 
@@ -153,7 +150,8 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 		if err := o.begin(); err != nil { // a table with no rows still has its header
 			return "", err
 		}
-		return "Wrote " + terminal.Count(o.rows, "page") + ".", o.endLive()
+		said := "Wrote " + terminal.Count(o.writer.Pages, "page") + "."
+		return said, o.endLive()
 	}
 	if err := o.endLive(); err != nil {
 		return "", err

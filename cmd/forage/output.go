@@ -20,11 +20,9 @@ import (
 
 // output is the flags of the commands that write pages: where, in which format, which pages and which fields.
 type output struct {
-	path   string // empty for standard output
-	bom    bool
-	Format corpus.Format
-	Fields corpus.Fields
-	Filter corpus.Filter
+	path string // empty for standard output
+	bom  bool
+	corpus.Table
 
 	// As they were typed, for parse to read.
 	format, since string

@@ -80,21 +80,11 @@ func refuseToReplace(output string, inputs ...string) error {
 // write gives each page the verdict of judge, which runs on every core, and writes those that pass the filter.
 // If part of the input cannot be read, the rest is still written, and the error says what is missing.
 func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge func(*corpus.Page) corpus.Verdict) error {
-	w, err := corpus.NewWriter(j.Format, j.file, j.Fields)
+	w, err := j.NewWriter(j.file)
 	if err != nil {
 		return err
 	}
-	makeRow := func(page *corpus.Page) (*corpus.Row, error) {
-		if !j.Filter.KeepsLanguage(page.Doc.Language) {
-			return nil, nil
-		}
-		if verdict := judge(page); j.Filter.Keep(verdict, page.ChangedAt) {
-			return corpus.NewRow(page, verdict, j.Fields, analyzer), nil
-		}
-		return nil, nil
-	}
-	var tally corpus.Tally
-	var written, filtered int
+	makeRow := func(page *corpus.Page) (*corpus.Row, error) { return j.Row(page, analyzer, judge), nil }
 	var missing error
 	for row, err := range corpus.Each(cmd.Context(), j.in, makeRow) {
 		if _, partial := errors.AsType[*corpus.PartialError](err); partial {
@@ -104,15 +94,9 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 		if err != nil {
 			return err
 		}
-		if row == nil {
-			filtered++
-			continue
-		}
 		if err := w.Write(row); err != nil {
 			return err
 		}
-		written++
-		tally.Add(row, j.Fields)
 	}
 	if err := w.Close(); err != nil {
 		return err
@@ -120,11 +104,11 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 	if err := j.file.Commit(); err != nil {
 		return err
 	}
-	said := "Wrote " + terminal.Count(written, "page")
-	if filtered > 0 {
-		said += "; the filters left out " + terminal.Number(filtered)
+	said := "Wrote " + terminal.Count(w.Pages, "page")
+	if w.Filtered > 0 {
+		said += "; the filters left out " + terminal.Number(w.Filtered)
 	}
-	for _, line := range append(j.in.Notices(), said+"."+j.describe(tally)) {
+	for _, line := range append(j.in.Notices(), said+"."+j.describe(w.Tally)) {
 		console.Say(line)
 	}
 	return missing

@@ -3,7 +3,6 @@ package control
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/forage/forage/extract"
@@ -81,15 +80,11 @@ func (s *Service) Explain(ctx context.Context, typed string) (Explanation, error
 // Describe gives a page as a list shows it.
 func (v *View) Describe(r *store.Record, verdict corpus.Verdict) Page {
 	p := &r.Page
-	page := Page{
+	return Page{
 		URL: p.URL, Title: p.Title, Site: SiteOf(p.URL), Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf,
-		Label: verdict.Label, Score: verdict.Score, Wanted: slices.Contains(v.Targets, verdict.Label), LabelSource: verdict.Source(),
-		Seed: r.Link.Seed,
+		Label: verdict.Label, Score: verdict.Scores[verdict.Label], Relevance: float64(verdict.Relevance), Wanted: verdict.Wanted,
+		LabelSource: verdict.Source(), Seed: r.Link.Seed,
 	}
-	if verdict.Relevance != nil {
-		page.Relevance = *verdict.Relevance
-	}
-	return page
 }
 
 // ExplainPage says why a page that was opened has its label.

@@ -15,9 +15,8 @@ import (
 // Selection chooses pages. The zero value chooses all but exact duplicates and pages that are gone.
 type Selection struct {
 	corpus.Filter
-	MaxScore   *float64 // bounds the same probability as MinScore
-	Site       string   // a name that covers the hosts under it
-	Words      string   // each must be in the title or the text, in some form
+	Site       string // a name that covers the hosts under it
+	Words      string // each must be in the title or the text, in some form
 	Duplicates bool
 	Found      bool // only pages that the user did not name
 }
@@ -65,7 +64,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	var matches []Match
 	for i := range records {
 		if r := &records[i]; r.Page.Seq != 0 && f.search.hasStems(r) {
-			if verdict := f.Verdict(r); f.Keep(verdict, r.Page.ChangedAt) && f.underMax(verdict) {
+			if verdict := f.Verdict(r); f.Keep(verdict) {
 				matches = append(matches, Match{r, verdict})
 			}
 		}
@@ -80,19 +79,9 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 }
 
 func (f *Selector) admits(p *store.Page) bool {
-	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) && !p.ChangedAt.Before(f.Since) &&
-		f.KeepsLanguage(p.Language) && (!f.Found || p.Depth > 0) &&
+	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) &&
+		f.Admits(p.Language, p.ChangedAt) && (!f.Found || p.Depth > 0) &&
 		(f.Site == "" || scope.Covers(f.Site, extract.Host(p.URL)))
-}
-
-func (f *Selector) underMax(v corpus.Verdict) bool {
-	if f.MaxScore == nil {
-		return true
-	}
-	if len(f.Filter.Labels) == 0 && v.Relevance != nil {
-		return *v.Relevance <= *f.MaxScore
-	}
-	return v.Score <= *f.MaxScore
 }
 
 // span is a run of pages, in the order they were stored.

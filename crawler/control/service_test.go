@@ -145,9 +145,9 @@ func TestBrowseListsWhatExportWritesNewestFirst(t *testing.T) {
 				Filter: corpus.Filter{
 					Labels:   rapid.SampledFrom([][]string{nil, {"Relevant"}, {"other"}}).Draw(t, "labels"),
 					MinScore: rapid.SampledFrom([]float64{0, 0.1, 0.6}).Draw(t, "least"),
+					MaxScore: rapid.SampledFrom([]*float64{nil, new(0.95)}).Draw(t, "most"),
 				},
-				MaxScore: rapid.SampledFrom([]*float64{nil, new(0.95)}).Draw(t, "most"),
-				Site:     rapid.SampledFrom([]string{"", "www." + control.SiteOf(all[0].URL)}).Draw(t, "site"),
+				Site: rapid.SampledFrom([]string{"", "www." + control.SiteOf(all[0].URL)}).Draw(t, "site"),
 			}
 		}).Example(seed)
 		var chosen []string

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"fmt"
 	"io"
 	"time"
 
@@ -50,19 +49,12 @@ func ChangeOf(p *store.Page, since time.Time, duplicates bool) (row ChangeRow, c
 
 // NewChangeWriter writes changes.
 func NewChangeWriter(format Format, w io.Writer) (Writer[ChangeRow], error) {
-	row, err := format.row()
-	if err != nil {
-		return nil, err
-	}
-	if row.changes == nil {
-		return nil, fmt.Errorf("the format %s holds pages, not changes; choose jsonl, csv or parquet", format)
-	}
-	return row.changes(w, []column[ChangeRow]{
+	return newWriter(format, w, []column[ChangeRow]{
 		{"url", kindText, func(r *ChangeRow) any { return r.URL }},
 		{"change", kindText, func(r *ChangeRow) any { return r.Change }},
 		{"changed_at", kindTime, func(r *ChangeRow) any { return r.At.UTC() }},
 		{"moved_to", kindText, func(r *ChangeRow) any { return ifKnown(r.MovedTo) }},
 		{"reason", kindText, func(r *ChangeRow) any { return ifKnown(r.Why.Kind) }},
 		{"detail", kindText, func(r *ChangeRow) any { return ifKnown(r.Why.Detail) }},
-	})
+	}, "changes")
 }

@@ -84,18 +84,27 @@ func (c crawl) pages(ctx context.Context, emit func(item)) error {
 }
 
 func storedItem(record store.Record) item {
-	p := record.Page
-	return item{url: p.URL, Page: Page{
-		Response: record.Response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf,
-	}}
+	return item{url: record.Page.URL, Page: StoredPage(&record.Page, record.Response)}
 }
 
-// ReadRedirects reads a crawl's redirects, and returns what gives Page.RedirectedFrom for a page's URL.
-func ReadRedirects(ctx context.Context, records store.Records) (func(url string) []string, error) {
-	g := newGraph()
-	err := crawl{records}.redirects(ctx, func(it item) { g.addRedirect(it.url, it.redirect) })
-	g.finish()
-	return g.redirectedFrom, err
+// ReadRedirects gives Page.RedirectedFrom for each page of a crawl that redirects lead to.
+func ReadRedirects(ctx context.Context, records store.Records) (map[store.ID][]string, error) {
+	var urls []string
+	if err := (crawl{records}).redirects(ctx, func(it item) { urls = append(urls, it.url) }); err != nil {
+		return nil, err
+	}
+	slices.Sort(urls)
+	sources := map[store.ID][]string{}
+	for batch := range slices.Chunk(urls, 1000) {
+		ends, err := store.Follow(ctx, records, batch...)
+		if err != nil {
+			return nil, err
+		}
+		for i, end := range ends {
+			sources[end.ID] = append(sources[end.ID], batch[i])
+		}
+	}
+	return sources, nil
 }
 
 // LearnTemplates reads as many of a crawl's pages as it takes to know what each host repeats.

@@ -49,10 +49,10 @@ func TestACrawlAsInput(t *testing.T) {
 
 func TestAWARCExportKeepsTheWayToAPage(t *testing.T) {
 	s := smallCrawl(t)
-	equal(t, "redirected from", must(ReadRedirects(t.Context(), s))("http://a.test/1"), []string{"http://a.test/old"})
+	equal(t, "redirected from", must(ReadRedirects(t.Context(), s))[store.IDOf("http://a.test/1")], []string{"http://a.test/old"})
 	var rows []*Row
 	for _, page := range mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, InLinks: true}, t.TempDir()) {
-		rows = append(rows, NewRow(page, Verdict{}, Fields{}, nil))
+		rows = append(rows, newRow(page, Verdict{}, Fields{}, nil))
 	}
 	pages := mustRead(t, Options{InLinks: true}, file(t, written(WARC, Fields{}, rows...)))
 	equal(t, "pages, and in-links through the redirect", []int{len(pages), len(pages[1].InLinks)}, []int{40, 39})
@@ -69,7 +69,7 @@ func TestContentLeavesOutWhatTheSiteRepeats(t *testing.T) {
 	s := smallCrawl(t)
 	page := mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, Templates: true}, t.TempDir())[0]
 	hasNotice := func() bool {
-		return strings.Contains(NewRow(page, Verdict{}, Fields{Content: ContentMain}, nil).Content, notice)
+		return strings.Contains(newRow(page, Verdict{}, Fields{Content: ContentMain}, nil).Content, notice)
 	}
 	equal(t, "with the input's templates", hasNotice(), false)
 	page.Templates = must(LearnTemplates(t.Context(), s))

@@ -132,10 +132,10 @@ func plainColumns() []column[Row] {
 		{"score", kindNumber, func(r *Row) any { return round(r.Score) }},
 		{"scores", kindScores, func(r *Row) any { return roundAll(r.Scores) }},
 		{"relevance", kindNumber, func(r *Row) any {
-			if r.Relevance == nil {
+			if !r.Rated {
 				return nil
 			}
-			return round(*r.Relevance)
+			return round(r.Relevance)
 		}},
 		{"label_source", kindText, func(r *Row) any { return r.Source() }},
 		{"depth", kindInteger, func(r *Row) any {

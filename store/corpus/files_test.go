@@ -16,7 +16,7 @@ import (
 
 func writeFiles(dir string, rows ...*Row) {
 	out := must(CreateFolder(dir))
-	w := must(NewWriter(Files, out, Fields{Names: []string{"depth"}, Content: ContentMarkdown}))
+	w := must(Table{Format: Files, Fields: Fields{Names: []string{"depth"}, Content: ContentMarkdown}}.NewWriter(out))
 	for _, row := range rows {
 		must(0, w.Write(row))
 	}
@@ -97,7 +97,7 @@ func TestChunksAndDocumentFields(t *testing.T) {
 		Body: []byte("<meta name=author content=Ren\xe9><p>This is the lead of it.<h1>Bees</h1><p><a href=/a>Hum</a>")}
 	page := &Page{Doc: response.Doc("http://a.test/"), Response: response}
 	fields := Fields{Names: []string{"author", "published", "media_type"}, Content: ContentMarkdown, NoLinks: true, Chunk: 100}
-	equal(t, "rows", written(JSONL, fields, NewRow(page, Verdict{}, fields, nil)),
+	equal(t, "rows", written(JSONL, fields, newRow(page, Verdict{}, fields, nil)),
 		`{"author":"René","media_type":"text/html","content":"This is the lead of it.","chunk":0,"headings":[]}`+"\n"+
 			`{"author":"René","media_type":"text/html","content":"# Bees\n\nHum","chunk":1,"headings":["Bees"]}`+"\n")
 }

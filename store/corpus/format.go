@@ -21,22 +21,33 @@ const (
 	Files   Format = "files" // one Markdown file a page, in a folder
 )
 
-// formats is the one list of them. A new format is one more row.
+// formats is the one list of them. A new one is a row here, and a case in newWriter.
 var formats = []formatRow{
-	{name: JSONL, extensions: []string{".jsonl", ".json", ".ndjson"}, pages: newJSONWriter[Row], links: newJSONWriter[LinkRow], changes: newJSONWriter[ChangeRow]},
-	{name: CSV, extensions: []string{".csv"}, pages: newCSVWriter[Row], links: newCSVWriter[LinkRow], changes: newCSVWriter[ChangeRow]},
-	{name: Parquet, extensions: []string{".parquet"}, binary: true, pages: newParquetWriter[Row], links: newParquetWriter[LinkRow], changes: newParquetWriter[ChangeRow]},
-	{name: WARC, extensions: []string{".warc"}, binary: true, pages: newWARCWriter},
-	{name: Files, pages: newFilesWriter},
+	{JSONL, []string{".jsonl", ".json", ".ndjson"}},
+	{CSV, []string{".csv"}},
+	{Parquet, []string{".parquet"}},
+	{WARC, []string{".warc"}},
+	{Files, nil},
 }
 
 type formatRow struct {
 	name       Format
 	extensions []string
-	binary     bool // it is no text for a terminal
-	pages      func(io.Writer, []column[Row]) (Writer[Row], error)
-	links      func(io.Writer, []column[LinkRow]) (Writer[LinkRow], error)     // nil if it holds only pages
-	changes    func(io.Writer, []column[ChangeRow]) (Writer[ChangeRow], error) // likewise
+}
+
+// newWriter writes rows of any kind, which what names, in a format that has columns.
+func newWriter[R any](format Format, w io.Writer, columns []column[R], what string) (Writer[R], error) {
+	switch format {
+	case JSONL:
+		return newJSONWriter(w, columns), nil
+	case CSV:
+		return newCSVWriter(w, columns)
+	case Parquet:
+		return newParquetWriter(w, columns), nil
+	case WARC, Files:
+		return nil, fmt.Errorf("the format %s holds pages, not %s; choose jsonl, csv or parquet", format, what)
+	}
+	return nil, unknownFormat(string(format))
 }
 
 // foreignExtensions promise formats that Forage does not write. Another under such a name would only puzzle the next program.
@@ -53,19 +64,8 @@ func FormatNames() (names []string) {
 	return names
 }
 
-func (f Format) row() (formatRow, error) {
-	i := slices.IndexFunc(formats, func(row formatRow) bool { return row.name == f })
-	if i < 0 {
-		return formatRow{}, unknownFormat(string(f))
-	}
-	return formats[i], nil
-}
-
 // IsBinary reports whether the format is no text for a terminal.
-func (f Format) IsBinary() bool {
-	row, _ := f.row()
-	return row.binary
-}
+func (f Format) IsBinary() bool { return f == Parquet || f == WARC }
 
 // ErrMarkdownFile refuses an output that is named as one Markdown file.
 var ErrMarkdownFile = errors.New("pages are not written into one Markdown file")
@@ -74,8 +74,8 @@ var ErrMarkdownFile = errors.New("pages are not written into one Markdown file")
 // path whose name promises another format.
 func ChooseFormat(name, path string, usual Format) (Format, error) {
 	named := Format(strings.ToLower(name))
-	if _, err := named.row(); err != nil && name != "" {
-		return "", err
+	if name != "" && !slices.Contains(FormatNames(), string(named)) {
+		return "", unknownFormat(string(named))
 	}
 	extension := extensionOf(path)
 	i := slices.IndexFunc(formats, func(row formatRow) bool { return slices.Contains(row.extensions, extension) })

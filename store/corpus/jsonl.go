@@ -18,8 +18,8 @@ type jsonWriter[R any] struct {
 	line    []byte // kept for its capacity
 }
 
-func newJSONWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) { //nolint:unparam // It is a row of formats.
-	return &jsonWriter[R]{w: bufio.NewWriterSize(w, 64<<10), columns: columns}, nil
+func newJSONWriter[R any](w io.Writer, columns []column[R]) Writer[R] {
+	return &jsonWriter[R]{w: bufio.NewWriterSize(w, 64<<10), columns: columns}
 }
 
 func (j *jsonWriter[R]) Write(row *R) error {

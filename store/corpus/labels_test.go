@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store"
 )
 
 func labelsOf(content string) ([]string, error) {
@@ -104,7 +105,7 @@ func TestSeedFiles(t *testing.T) {
 func TestAdditions(t *testing.T) {
 	got := must(ReadAdditions(strings.NewReader("URL;label;score;relevance\na.test;bee;0,75;50%\nb.test;;;\n"), "rows.csv"))
 	equal(t, "additions", got, []Addition{
-		{"a.test", Verdict{Label: "bee", Score: 0.75, Relevance: new(0.5)}},
+		{"a.test", Verdict{Verdict: store.Verdict{Label: "bee", Score: 0.75, Relevance: 0.5}, Rated: true}},
 		{URL: "b.test"},
 	})
 	_, err := ReadAdditions(strings.NewReader(`{"url":"a.test","relevance":7}`+"\n"+`{"url":"a.test"`), "rows.jsonl")

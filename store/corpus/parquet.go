@@ -27,7 +27,7 @@ type parquetWriter[R any] struct {
 	text    int // bytes of it in this row group
 }
 
-func newParquetWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error) { //nolint:unparam // It is a row of formats.
+func newParquetWriter[R any](w io.Writer, columns []column[R]) Writer[R] {
 	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows)}
 	fields := make([]reflect.StructField, len(columns))
 	for i, c := range columns {
@@ -42,7 +42,7 @@ func newParquetWriter[R any](w io.Writer, columns []column[R]) (Writer[R], error
 	schema := parquet.NewSchema("forage", parquet.SchemaOf(reflect.New(record).Interface()))
 	// Plain strings are what every reader knows; the library's default for them is newer.
 	options = append(options, schema, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))
-	return &parquetWriter[R]{w: parquet.NewGenericWriter[any](w, options...), columns: columns, record: record}, nil
+	return &parquetWriter[R]{w: parquet.NewGenericWriter[any](w, options...), columns: columns, record: record}
 }
 
 func parquetType(k kind) (goType reflect.Type, annotation string) {

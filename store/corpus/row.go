@@ -15,7 +15,7 @@ type Page struct {
 	Doc      *extract.Doc
 	Response store.Response   // zero for a record, which has only text
 	InLinks  []extract.InLink // one for each page that links to it
-	OutLinks []string         // each once, after known redirects; nil leaves it to NewRow
+	OutLinks []string         // each once, after known redirects; nil leaves it to the row
 
 	RedirectedFrom []string // the URLs whose redirects end here
 
@@ -31,6 +31,11 @@ type Page struct {
 
 	given   string                  // the URL as the input spells it, if it does
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
+}
+
+// StoredPage is a crawl's page. The caller gives it its Doc.
+func StoredPage(p *store.Page, response store.Response) Page {
+	return Page{Response: response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf}
 }
 
 // Terms is the page's tensor, in-links included.
@@ -69,9 +74,8 @@ type Row struct {
 	RedirectedFrom []string
 }
 
-// NewRow does the costly work that the fields ask for, so call it inside Map or Each.
-// The analyzer is needed for components only.
-func NewRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
+// newRow works out what the fields ask for. The analyzer is needed for components only.
+func newRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
 	row := &Row{
 		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
 		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,

@@ -118,30 +118,27 @@ func ParseURL(typed string) (string, error) {
 	return extract.ParseSeed(typed)
 }
 
-func parseVerdict(e entry) (Verdict, error) {
-	v := Verdict{Label: strings.TrimSpace(e["label"])}
-	score, err := parseProbability(e, "score")
-	if err != nil {
+func parseVerdict(e entry) (v Verdict, err error) {
+	v.Label = strings.TrimSpace(e["label"])
+	var scored bool
+	if v.Score, scored, err = parseProbability(e, "score"); err != nil {
 		return v, err
-	}
-	if score != nil {
-		v.Score = *score
 	}
 	if scores := e["scores"]; scores != "" && json.Unmarshal([]byte(scores), &v.Scores) != nil {
 		return v, fmt.Errorf(`the scores %s are not a JSON object such as {"course":0.9}`, quote(scores))
 	}
-	if score == nil {
-		v.Score = v.Scores[v.Label]
+	if !scored {
+		v.Score = float32(v.Scores[v.Label])
 	}
-	v.Relevance, err = parseProbability(e, "relevance")
+	v.Relevance, v.Rated, err = parseProbability(e, "relevance")
 	return v, err
 }
 
-// parseProbability gives nil for an empty cell. A comma can only be a decimal one, since no probability has thousands.
-func parseProbability(e entry, column string) (*float64, error) {
+// parseProbability reads a cell that may be empty. A comma can only be a decimal one, since no probability has thousands.
+func parseProbability(e entry, column string) (probability float32, given bool, err error) {
 	typed := strings.TrimSpace(e[column])
 	if typed == "" {
-		return nil, nil
+		return 0, false, nil
 	}
 	number, percent := strings.CutSuffix(typed, "%")
 	p, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
@@ -149,7 +146,7 @@ func parseProbability(e entry, column string) (*float64, error) {
 		p /= 100
 	}
 	if valid := err == nil && p >= 0 && p <= 1; !valid {
-		return nil, fmt.Errorf("the %s %s is not a number from 0 to 1", column, quote(typed))
+		return 0, false, fmt.Errorf("the %s %s is not a number from 0 to 1", column, quote(typed))
 	}
-	return &p, nil
+	return float32(p), true, nil
 }

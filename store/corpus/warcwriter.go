@@ -34,7 +34,7 @@ type zipped struct {
 	err    error
 }
 
-func newWARCWriter(w io.Writer, _ []column[Row]) (Writer[Row], error) {
+func newWARCWriter(w io.Writer) (Writer[Row], error) {
 	ww := &warcWriter{w: bufio.NewWriterSize(w, 64<<10)}
 	ww.zippers.New = func() any { return gzip.NewWriter(nil) }
 	var err error

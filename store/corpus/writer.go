@@ -1,9 +1,32 @@
 package corpus
 
 import (
-	"fmt"
 	"io"
+	"unicode/utf8"
+
+	"github.com/forage/forage/extract"
 )
+
+// Table says which pages become rows, what the rows hold and how they are written. Every command that writes pages
+// takes each through Table.Row to a PageWriter.
+type Table struct {
+	Format Format
+	Fields Fields
+	Filter Filter
+}
+
+// Row gives a page's row, or nil if the filter leaves the page out. It asks for the verdict only if the other
+// conditions hold. It does the costly work, so call it inside Map or Each.
+func (t Table) Row(p *Page, analyzer *extract.Analyzer, verdictOf func(*Page) Verdict) *Row {
+	if !t.Filter.Admits(p.Doc.Language, p.ChangedAt) {
+		return nil
+	}
+	verdict := verdictOf(p)
+	if !t.Filter.Keep(verdict) {
+		return nil
+	}
+	return newRow(p, verdict, t.Fields, analyzer)
+}
 
 // Writer writes rows in one format. Close finishes the format, and leaves the underlying writer open.
 type Writer[R any] interface {
@@ -11,45 +34,96 @@ type Writer[R any] interface {
 	Close() error
 }
 
-// NewWriter writes pages. WARC ignores the fields: it holds each Row's response and verdict. Files need a w from CreateFolder.
-func NewWriter(format Format, w io.Writer, fields Fields) (Writer[Row], error) {
-	row, err := format.row()
-	if err != nil {
-		return nil, err
-	}
-	columns, err := fields.columns()
-	if err != nil {
-		return nil, err
-	}
-	writer, err := row.pages(w, columns)
-	if err != nil || fields.Chunk == 0 {
-		return writer, err
-	}
-	return chunkWriter{writer}, nil
+// PageWriter writes pages, whole or as one row for each chunk, and counts them.
+type PageWriter struct {
+	Tally
+	rows   Writer[Row]
+	fields Fields
 }
 
-// NewLinkWriter writes links; withReason adds the fields reason and detail.
-func NewLinkWriter(format Format, w io.Writer, withReason bool) (Writer[LinkRow], error) {
-	row, err := format.row()
+// Tally is what a user should be told of the pages that were written.
+type Tally struct {
+	Pages, Chunks int
+	Filtered      int // pages that the filter left out
+	NoContent     int // pages whose main text was asked for and not found
+	LongCells     int // pages with a field that is longer than MaxCell
+}
+
+// MaxCell is the most characters that Excel holds in one cell.
+const MaxCell = 32_767
+
+// NewWriter starts the table. WARC ignores the fields: it holds each page's response and verdict. Files need a w from
+// CreateFolder.
+func (t Table) NewWriter(w io.Writer) (*PageWriter, error) {
+	columns, err := t.Fields.columns()
 	if err != nil {
 		return nil, err
 	}
-	if row.links == nil {
-		return nil, fmt.Errorf("the format %s holds pages, not links; choose jsonl, csv or parquet", format)
+	pages := &PageWriter{fields: t.Fields}
+	switch t.Format {
+	case WARC:
+		pages.rows, err = newWARCWriter(w)
+	case Files:
+		pages.rows, err = newFilesWriter(w, columns)
+	default:
+		pages.rows, err = newWriter(t.Format, w, columns, "pages")
 	}
-	return row.links(w, linkColumns(withReason))
+	return pages, err
 }
 
-// chunkWriter writes one row for each chunk of a page.
-type chunkWriter struct{ Writer[Row] }
-
-func (w chunkWriter) Write(page *Row) error {
+// Write takes a result of Table.Row.
+func (w *PageWriter) Write(page *Row) error {
+	if page == nil {
+		w.Filtered++
+		return nil
+	}
+	w.count(page)
+	if w.fields.Chunk == 0 {
+		return w.rows.Write(page)
+	}
 	for i, chunk := range page.Chunks {
 		row := *page
 		row.Content, row.chunk = chunk.Text, i
-		if err := w.Writer.Write(&row); err != nil {
+		if err := w.rows.Write(&row); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (w *PageWriter) count(page *Row) {
+	w.Pages++
+	w.Chunks += len(page.Chunks)
+	if w.fields.Content != "" && page.Content == "" {
+		w.NoContent++
+	}
+	isLong := func(text string) bool { return len(text) > MaxCell && utf8.RuneCountInString(text) > MaxCell }
+	longText := w.fields.Has("text") && isLong(page.Text)
+	longContent := (w.fields.Chunk == 0 || w.fields.Chunk > MaxCell) && isLong(page.Content)
+	if longText || longContent || isLong(page.HTML) {
+		w.LongCells++
+	}
+}
+
+// Close finishes the format.
+func (w *PageWriter) Close() error { return w.rows.Close() }
+
+// Flush sends on the rows that a writer to the file holds back, for a reader that takes them as they come.
+// Parquet has no such way: it can be read only once it is whole.
+func (f *File) Flush(w *PageWriter) (err error) {
+	switch rows := w.rows.(type) {
+	case *jsonWriter[Row], *csvWriter[Row]: // They have no ending, so to close one is only to flush it.
+		err = rows.Close()
+	case *warcWriter:
+		err = rows.w.Flush()
+	}
+	if err == nil && f.zip != nil {
+		return f.failure(f.zip.Flush())
+	}
+	return err
+}
+
+// NewLinkWriter writes links; withReason adds the fields reason and detail.
+func NewLinkWriter(format Format, w io.Writer, withReason bool) (Writer[LinkRow], error) {
+	return newWriter(format, w, linkColumns(withReason), "links")
 }

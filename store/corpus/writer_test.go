@@ -23,7 +23,7 @@ import (
 
 func written(format Format, fields Fields, rows ...*Row) string {
 	var out bytes.Buffer
-	w := must(NewWriter(format, &out, fields))
+	w := must(Table{Format: format, Fields: fields}.NewWriter(&out))
 	for _, row := range rows {
 		must(0, w.Write(row))
 	}
@@ -52,7 +52,7 @@ func TestTextFormats(t *testing.T) {
 	for _, format := range []Format{JSONL, CSV} {
 		additions := must(ReadAdditions(strings.NewReader(written(format, ExportFields(), beeRow())), "rows"))
 		equal(t, "read back", additions, []Addition{{"http://a.test/?a&b", Verdict{
-			Label: "bee", Score: 0.9, Scores: map[string]float64{"bee": 0.9, "other": 0.1}, Relevance: new(0.9),
+			Verdict: store.Verdict{Label: "bee", Score: 0.9, Relevance: 0.9}, Scores: map[string]float64{"bee": 0.9, "other": 0.1}, Rated: true,
 		}}})
 	}
 }
@@ -166,7 +166,7 @@ func TestMinScoreMeansTheLabelOrElseRelevance(t *testing.T) {
 		{Filter{Since: noon}, true},
 		{Filter{Since: noon.Add(time.Second)}, false},
 	} {
-		if c.filter.Keep(v, noon) != c.keep {
+		if kept := c.filter.Admits("en", noon) && c.filter.Keep(v); kept != c.keep {
 			t.Errorf("%+v: want keep %v", c.filter, c.keep)
 		}
 	}

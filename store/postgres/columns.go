@@ -64,15 +64,10 @@ func text(s string) any {
 }
 
 func sourceOf(v store.Verdict) string {
-	switch {
-	case v.Label == "":
+	if v.Label == "" {
 		return ""
-	case v.ByUser:
-		return store.FromUser.String()
-	case v.ByJudge:
-		return store.FromJudge.String()
 	}
-	return "model"
+	return v.Source()
 }
 
 func arrayOf(ids []store.ID) string {

@@ -115,7 +115,8 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 	if err != nil {
 		return Result{}, err
 	}
-	writer, err := corpus.NewWriter(e.Format, w, e.Fields)
+	table := corpus.Table{Format: e.Format, Fields: e.Fields, Filter: f.Filter}
+	writer, err := table.NewWriter(w)
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
@@ -125,7 +126,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 			return Result{}, err
 		}
 	}
-	redirectedFrom := func(string) []string { return nil }
+	var redirectedFrom map[store.ID][]string
 	if e.Format == corpus.WARC {
 		if redirectedFrom, err = corpus.ReadRedirects(ctx, v.Records); err != nil {
 			return Result{}, err
@@ -134,24 +135,21 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 	graph := control.NewGraph(v)
 	rows := control.OverPages(ctx, f, func(m control.Match) ([]*corpus.Row, error) {
 		p := &m.Page
-		doc := &extract.Doc{URL: p.URL, Language: p.Language} // An archive needs no more, so its pages are not parsed.
+		page := corpus.StoredPage(p, m.Response)
+		page.Templates, page.RedirectedFrom = templates, redirectedFrom[p.ID]
+		page.Doc = &extract.Doc{URL: p.URL, Language: p.Language} // An archive needs no more, so its pages are not parsed.
 		if e.Format != corpus.WARC {
-			doc = m.Response.Doc(p.URL)
-		}
-		page := corpus.Page{
-			Doc: doc, Response: m.Response, Templates: templates, RedirectedFrom: redirectedFrom(p.URL),
-			FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: &p.Depth, DuplicateOf: p.DuplicateOf,
+			page.Doc = m.Response.Doc(p.URL)
 		}
 		if e.Fields.Components {
 			if err := graph.Connect(ctx, p.ID, &page); err != nil {
 				return nil, err
 			}
 		}
-		return []*corpus.Row{corpus.NewRow(&page, m.Verdict, e.Fields, v.Model.Analyzer())}, nil
+		return []*corpus.Row{table.Row(&page, v.Model.Analyzer(), func(*corpus.Page) corpus.Verdict { return m.Verdict })}, nil
 	})
-	done, err := writeAll(writer, rows, e)
-	done.Unlabelled = v.Classifier == nil
-	return done, err
+	_, err = writeAll(writer, rows, e)
+	return Result{Rows: writer.Pages, Tally: writer.Tally, Unlabelled: v.Classifier == nil}, err
 }
 
 func writeEdges(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {
@@ -214,9 +212,6 @@ func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], e 
 				return done, err
 			}
 			done.Rows++
-			if page, ok := any(row).(*corpus.Row); ok {
-				done.Add(page, e.Fields)
-			}
 		}
 		if e.Progress != nil {
 			e.Progress(done.Rows)
@@ -229,12 +224,12 @@ func writeLabels(v *control.View, w io.Writer, e Request) (Result, error) {
 	if e.Format != corpus.CSV && e.Format != corpus.JSONL {
 		return Result{}, control.InputErrorf("labels are written as csv or jsonl, and not as %s", e.Format)
 	}
-	writer, err := corpus.NewWriter(e.Format, w, corpus.Fields{Names: []string{"url", "label"}})
+	writer, err := corpus.Table{Format: e.Format, Fields: corpus.Fields{Names: []string{"url", "label"}}}.NewWriter(w)
 	if err != nil {
 		return Result{}, err
 	}
 	rows := list.Map(v.Labels.From(store.FromUser), func(l store.Label) *corpus.Row {
-		return &corpus.Row{URL: l.URL, Verdict: corpus.Verdict{Label: l.Label}}
+		return &corpus.Row{URL: l.URL, Verdict: corpus.Verdict{Verdict: store.Verdict{Label: l.Label}}}
 	})
 	return writeAll(writer, list.Chunks(rows, 256), e)
 }

@@ -41,8 +41,8 @@ func Add(ctx context.Context, records store.Records, additions []corpus.Addition
 		}
 		for i, a := range batch {
 			given := float32(1)
-			if a.Relevance != nil {
-				given = max(float32(*a.Relevance), leastGiven)
+			if a.Rated {
+				given = max(a.Relevance, leastGiven)
 			}
 			asked = append(asked, store.Addition{URL: links[i].URL, Score: given, Given: given})
 		}

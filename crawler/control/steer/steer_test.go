@@ -17,8 +17,8 @@ import (
 func TestAddCountsEachURLOnce(t *testing.T) {
 	ctx := t.Context()
 	s, crawl := ServiceOn(t, OddCrawl())
-	scored := func(url string, relevance float64) corpus.Addition {
-		return corpus.Addition{URL: url, Verdict: corpus.Verdict{Relevance: &relevance}}
+	scored := func(url string, relevance float32) corpus.Addition {
+		return corpus.Addition{URL: url, Verdict: corpus.Verdict{Verdict: store.Verdict{Relevance: relevance}, Rated: true}}
 	}
 	added := Must(steer.Add(ctx, s.Records(), []corpus.Addition{
 		scored(Home+"low", 0.1), scored(Home+"high", 0.2), scored(Home+"high", 0.9), scored(Home+"zero", 0),

@@ -51,7 +51,7 @@ func LeastSure(ctx context.Context, v *control.View, pool []store.Record, recent
 		}
 		guess := v.Guess(r)
 		p := slices.Sorted(maps.Values(guess.Scores))
-		return Doubt{Page: r.Page.ID, Guess: guess.Label, Score: guess.Score, site: control.SiteOf(r.Page.URL), margin: p[len(p)-1] - p[len(p)-2]}
+		return Doubt{Page: r.Page.ID, Guess: guess.Label, Score: guess.Scores[guess.Label], site: control.SiteOf(r.Page.URL), margin: p[len(p)-1] - p[len(p)-2]}
 	})
 	doubts = slices.DeleteFunc(doubts, func(d Doubt) bool { return d.Guess == "" })
 	cost := func(d Doubt) float64 {

@@ -6,28 +6,6 @@ import (
 	"strings"
 )
 
-// Flush sends on the rows that a writer to the file holds back, for a reader that takes them as they come.
-// Parquet has no such way: it can be read only once it is whole.
-func (f *File) Flush(w Writer[Row]) error {
-	if chunks, ok := w.(chunkWriter); ok {
-		w = chunks.Writer
-	}
-	if buffered, ok := w.(interface{ flush() error }); ok {
-		if err := buffered.flush(); err != nil {
-			return err
-		}
-	}
-	if f.zip != nil {
-		return f.failure(f.zip.Flush())
-	}
-	return nil
-}
-
-// These formats have no ending, so to close one is only to flush it.
-func (j *jsonWriter[R]) flush() error { return j.Close() }
-func (c *csvWriter[R]) flush() error  { return c.Close() }
-func (w *warcWriter) flush() error    { return w.w.Flush() }
-
 // Replaces reports whether the output is a file or a folder that can be written anew, and not a stream.
 func (f *File) Replaces() bool { return f.final != "" || f.folder != nil }
 

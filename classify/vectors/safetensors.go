@@ -9,8 +9,10 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/dgraph-io/ristretto/v2/z"
+	"golang.org/x/sys/cpu"
 )
 
 // maxHeader is the safetensors format's own limit on its header, in bytes.
@@ -122,6 +124,21 @@ func (m *matrix) row(dst Vector, i int) {
 	for j := range dst {
 		dst[j] = m.number.decode(data[j*size:])
 	}
+}
+
+// floats returns all the numbers. They are the file's own bytes, valid while it is mapped, if the processor can read
+// those as they are. Otherwise they are a copy.
+func (m *matrix) floats() []float32 {
+	first := unsafe.Pointer(&m.data[0])
+	aligned := uintptr(first)%unsafe.Alignof(float32(0)) == 0
+	if m.isFloat32 && aligned && !cpu.IsBigEndian {
+		return unsafe.Slice((*float32)(first), m.rows*m.cols)
+	}
+	all := make([]float32, m.rows*m.cols)
+	for i := range m.rows {
+		m.row(all[i*m.cols:][:m.cols], i)
+	}
+	return all
 }
 
 // at returns a number of a matrix that has one column.

@@ -1,7 +1,8 @@
-// Package vectors gives words and texts their meaning, from a pretrained model's table of token vectors.
+// Package vectors gives words and texts their meaning, from a pretrained model. The model's file is mapped, not loaded.
 //
-// It runs no transformer. A word is made of its tokens' vectors, each centred, at unit length and weighted down by
-// how common the token is; a text is the sum of its words. The table is mapped, not loaded.
+// A Table is quick enough for every link. It makes a word of its tokens' vectors, each centred, at unit length and
+// weighted down by how common the token is; a text is the sum of its words. The Table's Encoder runs the model's
+// transformer, which understands a text far better and takes milliseconds.
 //
 // A model is a folder with tokenizer.json (WordPiece or Unigram) and model.safetensors, as BERT's kin, Sentence
 // Transformers and Model2Vec save them. This package never uses the network.
@@ -38,6 +39,7 @@ const maxWord = 128
 type Table struct {
 	words       *tokenizer.Tokenizer
 	tokens      *tokenVectors
+	encoder     *Encoder
 	recipe      recipe
 	cache       *wordCache
 	dir         string
@@ -68,10 +70,14 @@ func Open(dir string) (*Table, error) {
 	if err := tokens.survey(words, sum); err != nil {
 		return nil, fileError(dir, WeightsFile, err)
 	}
-	return &Table{
+	t := &Table{
 		words: words, tokens: tokens, recipe: recipeFor(tokens.static, words.IsUnigram()), cache: newWordCache(),
 		dir: dir, fingerprint: hex.EncodeToString(sum.Sum(nil)[:8]), englishOnly: sync.OnceValue(words.EnglishOnly),
-	}, nil
+	}
+	if t.encoder, err = openEncoder(t, file); err != nil {
+		return nil, fmt.Errorf("cannot run the model in %s: %w", dir, err)
+	}
+	return t, nil
 }
 
 // CheckTokenizer gives the error that Open would for a folder's tokenizer, so that a download can stop early.
@@ -117,6 +123,21 @@ func (t *Table) Fingerprint() string { return t.fingerprint }
 // EnglishOnly reports whether the model's vocabulary was made from English alone. Such a model still gives vectors to
 // the words of other languages, but they mean little.
 func (t *Table) EnglishOnly() bool { return t.englishOnly() }
+
+// Knows reports whether the model's vectors mean anything in a language, given by its ISO 639-1 code. An unknown
+// language, "", is taken to be one that it knows.
+func (t *Table) Knows(language string) bool {
+	return language == "" || language == "en" || !t.EnglishOnly()
+}
+
+// Encoder returns the model's transformer. It is nil for a model that is only a table, such as Model2Vec's, and for a
+// nil Table.
+func (t *Table) Encoder() *Encoder {
+	if t == nil {
+		return nil
+	}
+	return t.encoder
+}
 
 // Word returns the vector of a word as it stands in a text, not stemmed, or nil if the model does not know it. The
 // vector is short for a common word and near unit length for a rare one. It is shared: do not change it.

@@ -15,8 +15,12 @@ import (
 // sampleRuns runs of sampleRun rows stand for the table, so that opening it reads little of it.
 const sampleRuns, sampleRun = 64, 32
 
+// wordEmbeddings ends the name of the table in BERT and its kin.
+const wordEmbeddings = "embeddings.word_embeddings.weight"
+
 // tokenVectors gives each token its weighted vector.
 type tokenVectors struct {
+	name    string // of the table's tensor
 	table   *matrix
 	mapping *matrix // the row of each token, where tokens share rows
 	weights *matrix // a factor for each token, where the rows do not hold it
@@ -32,7 +36,7 @@ func readTokenVectors(f *tensorFile, tokens int) (*tokenVectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &tokenVectors{static: static}
+	v := &tokenVectors{name: name, static: static}
 	if v.table, err = f.matrix(name, 2); err != nil {
 		return nil, err
 	}
@@ -62,7 +66,7 @@ func tableName(f *tensorFile) (name string, static bool, err error) {
 		switch {
 		case name == "embeddings", name == "embedding.weight": // Model2Vec; Sentence Transformers' StaticEmbedding
 			return name, true, nil
-		case strings.HasSuffix(name, "embeddings.word_embeddings.weight"): // BERT and its kin
+		case strings.HasSuffix(name, wordEmbeddings):
 			return name, false, nil
 		}
 	}

@@ -17,6 +17,9 @@ const (
 	Default      = "sentence-transformers/all-MiniLM-L6-v2"
 	Multilingual = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 	None         = "none"
+
+	// MultilingualShort is what users type for Multilingual.
+	MultilingualShort = "multilingual"
 )
 
 // pinned are the revisions that those names stand for, with their files.

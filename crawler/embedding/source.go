@@ -28,6 +28,9 @@ func parseSource(name string) (source, error) {
 	if strings.EqualFold(name, None) {
 		return source{}, nil
 	}
+	if strings.EqualFold(name, MultilingualShort) { // before folders, since a crawl's may well have this name
+		name = Multilingual
+	}
 	if dir, ok := folder(name); ok {
 		return source{dir: dir}, nil
 	}

@@ -1,7 +1,7 @@
 // Package tokenizer cuts words into a model's tokens, as the tokenizer.json of Hugging Face's tokenizers describes.
 //
-// It knows WordPiece and Unigram, and the normalizers and pre-tokenizers that models use with them. It adds no special
-// tokens, and reads none in the text.
+// It knows WordPiece and Unigram, and the normalizers and pre-tokenizers that models use with them. It reads no special
+// tokens in the text.
 package tokenizer
 
 import (
@@ -22,6 +22,8 @@ type Tokenizer struct {
 	split     splitter
 	model     model
 	vocabulary
+
+	opening, closing []int
 }
 
 // model cuts one normalized word into tokens.
@@ -41,9 +43,10 @@ type description struct {
 		ID      int  `json:"id"`
 		Special bool `json:"special"`
 	} `json:"added_tokens"`
-	Normalizer   *step `json:"normalizer"`
-	PreTokenizer *step `json:"pre_tokenizer"`
-	Model        struct {
+	Normalizer    *step         `json:"normalizer"`
+	PreTokenizer  *step         `json:"pre_tokenizer"`
+	PostProcessor postProcessor `json:"post_processor"`
+	Model         struct {
 		Type         string          `json:"type"`
 		Vocab        json.RawMessage `json:"vocab"`
 		Merges       json.RawMessage `json:"merges"`
@@ -86,6 +89,7 @@ func Parse(data []byte) (*Tokenizer, error) {
 			t.shares[added.ID] = 0
 		}
 	}
+	t.opening, t.closing = d.PostProcessor.marks()
 	return t, nil
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,7 @@ func completeJudge(o *judge.Options, settings *configs.Crawl) error {
 		}
 	}
 	if o.Model != "" {
-		o.URL = cmp.Or(o.URL, os.Getenv("OPENAI_BASE_URL"))
-		o.Key = os.Getenv("OPENAI_API_KEY")
+		o.UseKey(os.Getenv("OPENAI_API_KEY"), os.Getenv("OPENAI_BASE_URL"), settings.Given("judge-url"))
 	}
 	return nil
 }
@@ -47,6 +45,9 @@ func judgingLine(read, budget int) string {
 func describeJudge(r *ledger.Report) string {
 	text := fmt.Sprintf("%s has read %s of %s, for %s tokens in and %s out", r.Model, terminal.Number(r.Pages),
 		terminal.Count(r.Budget, "page"), terminal.Number(r.TokensIn), terminal.Number(r.TokensOut))
+	if r.Unanswered > 0 {
+		text += fmt.Sprintf("; it gave no answer on %s more", terminal.Number(r.Unanswered))
+	}
 	if r.Checks > 0 {
 		text += fmt.Sprintf("; the classifier agreed with it on %d of %s", r.Agreed, terminal.Count(r.Checks, "spot check"))
 	}
@@ -149,7 +150,8 @@ func writeJudged(cmd *cobra.Command, job *rowJob, j *judge.Judge, goal learn.Goa
 		return err
 	}
 	lesson, err := j.Teach(cmd.Context(), goal, sample, judge.Crawl{
-		OnRound: func(read, budget int) { console.Update(judgingLine(read, budget)) },
+		OnNotice: func(notice string) { console.Say(sentence(notice)) },
+		OnRound:  func(read, budget int) { console.Update(judgingLine(read, budget)) },
 	})
 	if err != nil {
 		return err

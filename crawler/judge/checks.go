@@ -18,6 +18,8 @@ const (
 	wantedEvery = 4 // of a proven judge, one spot check in this many is of a page that is surely wanted
 	sureShare   = 4 // the classifier is sure of one page in this many, at either end
 
+	surelyUnwanted = 0.1 // the relevance under which a judge that wants a page is held to be wrong, however many are wanted
+
 	// A classifier can be sure and wrong about a whole kind of page, and pages of a kind share a folder. So spot checks
 	// go round the folders, and a folder with a miss sits out so many turns. It gets so many plain questions instead.
 	turnsAfterMiss     = 4
@@ -36,6 +38,9 @@ func newSurePages(pool []store.Record, taken func(store.Record) bool, dice *rand
 	slices.SortStableFunc(pool, func(a, b store.Record) int { return cmp.Compare(a.Page.Verdict.Relevance, b.Page.Verdict.Relevance) })
 	least := slices.DeleteFunc(slices.Clone(pool[:len(pool)/sureShare]), taken)
 	dice.Shuffle(len(least), func(i, j int) { least[i], least[j] = least[j], least[i] })
+	slices.SortStableFunc(least, func(a, b store.Record) int { // the surely unwanted go first
+		return cmp.Compare(max(a.Page.Verdict.Relevance, surelyUnwanted), max(b.Page.Verdict.Relevance, surelyUnwanted))
+	})
 	best := slices.DeleteFunc(pool[len(pool)/sureShare:], func(r store.Record) bool { return taken(r) || !r.Page.Verdict.Wanted })
 	return &surePages{least: least, best: best[len(best)-(len(best)+sureShare-1)/sureShare:], dice: dice}
 }

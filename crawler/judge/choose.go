@@ -46,6 +46,7 @@ type question struct {
 	wanted bool // the guess is a target
 	check  bool
 	known  bool
+	unsure bool // see ledger.Answer
 }
 
 // evidence is what an answer says of the judge. A classifier is far more often right that a page is unwanted than that
@@ -85,10 +86,11 @@ func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []e
 	checks := sure.spotChecks(l, n, n-len(questions))
 	others := sure.followUps(l, n-len(questions)-len(checks))
 	drawn, err := control.Each(ctx, v, slices.Concat(checks, others), func(r *store.Record) question {
-		label := v.Verdict(r).Label
+		verdict := v.Verdict(r)
+		known := v.Model.Implied(&r.Link) != ""
 		return question{
-			page: r.Page.ID, guess: label, wanted: slices.Contains(v.Targets, label),
-			check: slices.Contains(checks, r.Page.ID), known: v.Model.Implied(&r.Link) != "",
+			page: r.Page.ID, guess: verdict.Label, wanted: slices.Contains(v.Targets, verdict.Label),
+			check: slices.Contains(checks, r.Page.ID), known: known, unsure: !known && r.Page.Verdict.Relevance >= surelyUnwanted,
 		}
 	})
 	if err != nil {

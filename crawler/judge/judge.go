@@ -8,9 +8,13 @@ package judge
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/forage/forage/crawler/judge/chat"
@@ -33,6 +37,10 @@ type Options struct {
 	URL    string `json:",omitempty"` // of an OpenAI-compatible API, such as http://localhost:11434/v1
 	Budget int    `json:",omitempty"` // pages that it may read, over all runs
 
+	// KeyDigest tells the key that URL was given from another, and cannot be turned back into it. See UseKey.
+	KeyDigest string `json:",omitempty"`
+	withheld  bool
+
 	// Answers names a folder that keeps the replies, for pages that have no crawl to keep them. It must exist.
 	Answers string `json:"-"`
 
@@ -40,11 +48,44 @@ type Options struct {
 	Transport http.RoundTripper `json:"-"` // in the network's place
 }
 
+// UseKey takes a key from the environment. That key is for the URL which the user has just named, or else for that of
+// the environment. A URL that was only saved with the crawl gets it if nothing shows that it is another provider's.
+func (o *Options) UseKey(key, environmentURL string, justNamed bool) {
+	const digestBytes = 4
+	o.URL = cmp.Or(o.URL, environmentURL)
+	key = strings.TrimSpace(key)
+	sum := sha256.Sum256([]byte(originOf(o.URL) + " " + key))
+	digest := hex.EncodeToString(sum[:digestBytes])
+	switch {
+	case justNamed:
+		o.withheld = false
+	case environmentURL != "":
+		o.withheld = originOf(environmentURL) != originOf(o.URL)
+	default:
+		o.withheld = o.KeyDigest != "" && o.KeyDigest != digest
+	}
+	o.Key = ""
+	if !o.withheld {
+		o.Key = key
+		o.KeyDigest = digest
+	}
+	o.withheld = o.withheld && key != ""
+}
+
+func originOf(address string) string {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Scheme + "://" + u.Host)
+}
+
 // Judge is a language model that can be asked. It is safe for concurrent use.
 type Judge struct {
 	url, model string
 	answers    string
 	budget     int
+	withheld   bool // a key, as another provider's
 	client     *chat.Client
 }
 
@@ -60,7 +101,7 @@ func New(o Options) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Judge{url: o.URL, model: o.Model, answers: o.Answers, budget: cmp.Or(o.Budget, DefaultBudget), client: client}, nil
+	return &Judge{url: o.URL, model: o.Model, answers: o.Answers, budget: cmp.Or(o.Budget, DefaultBudget), withheld: o.withheld, client: client}, nil
 }
 
 // Budget is how many pages the judge may read.
@@ -86,6 +127,11 @@ func (j *Judge) Greet(ctx context.Context) (warning string, err error) {
 		return "", ctx.Err()
 	case !ok:
 		return fmt.Sprintf("the judge has not replied in %s; it will be asked all the same", patience), nil
+	case failed.Cause == chat.WrongKey && j.withheld:
+		return "", fmt.Errorf("%s, the judge that was saved with the crawl, needs a key. OPENAI_API_KEY was not sent to it, "+
+			"since the key or OPENAI_BASE_URL has changed. Give --judge-url with the URL that the key is for", j.url)
+	case failed.Cause == chat.Flagged, failed.Cause == chat.Unfinished:
+		return err.Error() + "; it will be asked all the same", nil
 	case failed.Cause.Lasting() || failed.Cause == chat.Refused:
 		return "", err
 	}

@@ -296,7 +296,8 @@ func TestAJudgeInTroubleMakesNoLabel(t *testing.T) {
 		"busy":          {status(503), "is busy", 0},
 		"rate":          {status(429), "limits the rate", 0},
 		"key":           {status(401), "does not accept the key", 0},
-		"nothing":       {saying(""), "no usable label", 8},
+		"nothing":       {saying(""), "no usable label", 0},
+		"refusal":       {status(400), "refused", 0},
 		"unknown label": {saying(`{"reason": "", "label": "perhaps"}`), "perhaps", 8},
 		"no label":      {saying(`{"reason": "relevant"}`), "no usable label", 8},
 	} {
@@ -344,4 +345,41 @@ func TestTheUserOutranksTheJudge(t *testing.T) {
 		t.Errorf("%d were taken back, and %d are left", done.Removed, len(labels))
 	}
 	api.wantAskedOnce(t, 16)
+}
+
+func TestTheJudgeOutlastsABusyMinuteAndPagesThatItDeclines(t *testing.T) {
+	crawl, api := copyOfCrawl(t), labelling(truth)
+	synctest.Test(t, func(t *testing.T) {
+		answer, began := api.answer, time.Now()
+		api.answer = func(w http.ResponseWriter, url string) {
+			switch {
+			case time.Since(began) < time.Minute:
+				w.WriteHeader(529)
+			case crc32.ChecksumIEEE([]byte(url))%5 == 0:
+				http.Error(w, `{"error": {"message": "Your input was flagged"}}`, http.StatusForbidden)
+			default:
+				answer(w, url)
+			}
+		}
+		report := api.finish(t, crawl, "m", 24)
+		if labels := judged(t, crawl); len(labels) != 24 || report.Pages != 24 || report.Unanswered == 0 {
+			t.Errorf("%d labels; report = %+v", len(labels), report)
+		}
+	})
+}
+
+func TestWhereMostPagesAreWantedOnlySureChecksCountAgainstTheJudge(t *testing.T) {
+	for unsure, want := range map[bool]int{true: 12, false: 0} {
+		l, crawl := ledger.Ledger{Model: "m"}, store.Memory()
+		for i := range 12 {
+			l.Answers = append(l.Answers, ledger.Answer{URL: fmt.Sprint("http://a.test/", i), Model: "m", Label: "x", Wanted: true, Check: true, Unsure: unsure, Evidence: ledger.Strike})
+			if unsure && l.Standing("m") == ledger.Failed {
+				t.Fatalf("it failed after %d answers", i+1)
+			}
+		}
+		l.Finished = true
+		if err := l.Publish(t.Context(), crawl); err != nil || len(must(crawl.Labels(t.Context()))) != want {
+			t.Errorf("unsure checks %v: %+v, %v", unsure, l.Report(), err)
+		}
+	}
 }

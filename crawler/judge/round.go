@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -25,12 +26,12 @@ type exchange struct {
 	response store.Response
 	entry    ledger.Answer
 
-	sent  bool // and perhaps paid for
+	sent  bool // and not to be sent again
 	reply chat.Reply
 	err   error
 }
 
-// round asks up to n questions, within a limit on the ledger's length. It gives the exchanges that it attempted.
+// round asks up to n questions, within a limit on the budget spent. It gives the exchanges that it attempted.
 func (r *Run) round(ctx context.Context, v *control.View, n, limit int) ([]exchange, error) {
 	examples, err := examplesOf(ctx, v)
 	if err != nil {
@@ -72,7 +73,7 @@ func (r *Run) enter(ctx context.Context, questions []question, limit int) (enter
 			return nil, err
 		}
 		if url != "" {
-			entry := ledger.Answer{URL: url, Model: r.judge.model, At: time.Now().UTC(), Check: q.check, Known: q.known, Guess: q.guess}
+			entry := ledger.Answer{URL: url, Model: r.judge.model, At: time.Now().UTC(), Check: q.check, Known: q.known, Unsure: q.check && q.unsure, Guess: q.guess}
 			exchanges = append(exchanges, exchange{question: q, response: response, entry: entry})
 		}
 	}
@@ -80,7 +81,7 @@ func (r *Run) enter(ctx context.Context, questions []question, limit int) (enter
 		entered = nil
 		sent := sentPages(l)
 		for _, e := range exchanges {
-			if !sent[e.page] && len(l.Answers) < limit {
+			if !sent[e.page] && l.Spent() < limit {
 				entered = append(entered, e)
 				l.Answers = append(l.Answers, e.entry)
 			}
@@ -101,9 +102,10 @@ func (r *Run) send(ctx context.Context, b brief, exchanges []exchange) {
 			}
 			e := &exchanges[i]
 			e.reply, e.err = r.judge.ask(ctx, b, b.about(e.entry.URL, e.response))
-			failed, ok := errors.AsType[*chat.Error](e.err)
-			e.sent = !ok || failed.Cause == chat.Slow || failed.Cause == chat.Refused
-			if ok && failed.Cause != chat.Refused {
+			cause := chat.CauseOf(e.err)
+			e.sent = !cause.Passing() && !cause.Lasting()
+			e.entry.Unanswered = cause != "" || e.err == nil && strings.TrimSpace(e.reply.Text) == ""
+			if cause != "" && !cause.OfOnePage() {
 				halted.Store(true)
 			}
 			return nil
@@ -142,7 +144,7 @@ func failureOf(exchanges []exchange) *chat.Error {
 	for _, e := range exchanges {
 		failed, ok := errors.AsType[*chat.Error](e.err)
 		switch {
-		case ok && failed.Cause != chat.Refused:
+		case ok && !failed.Cause.OfOnePage():
 			return failed
 		case ok:
 			unusable = failed

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/control"
@@ -26,7 +27,11 @@ const (
 	modelPatience = 10 * time.Second // for the crawl to learn from one round, before the next is chosen all the same
 	firstRest     = 5 * time.Second  // after a round that failed; it doubles with each one in a row
 	mostRest      = 5 * time.Minute
-	mostUnusable  = 2 // rounds in a row that were paid for and brought no label
+	mostUnusable  = 2 // rounds in a row whose pages the server took, and that brought no label
+
+	// After the crawl, the user waits for a judge that gives no label for so long.
+	outagePatience = 90 * time.Second
+	limitPatience  = 10 * time.Minute // where the server limits the rate, or has named a wait
 )
 
 // Crawl is what a judge needs to know of the run that it works beside. Each function may be nil.
@@ -47,22 +52,24 @@ type Run struct {
 	cancel       context.CancelFunc
 	done         chan error
 
-	ledger    ledger.Ledger
-	lastRound time.Time
-	regraded  int // pages, when the missed checks were last looked at
-	idleUntil int // pages, after a round that found too little to ask
-	restEnds  time.Time
-	failure   *chat.Error // of the last round
-	failures  int         // rounds in a row
-	unusable  int         // rounds in a row
-	gaveUp    bool
-	reported  string
+	ledger       ledger.Ledger
+	lastRound    time.Time
+	regraded     int // pages, when the missed checks were last looked at
+	idleUntil    int // pages, after a round that found too little to ask
+	restEnds     time.Time
+	failure      *chat.Error // of the last round
+	failingSince time.Time   // the first of the rounds in a row that brought no label
+	answered     bool        // in this run
+	failures     int         // rounds in a row
+	unusable     int         // rounds in a row
+	gaveUp       bool
+	reported     map[string]bool
 }
 
 // Start sets the judge to work beside a crawl, until Finish or Stop.
 func (j *Judge) Start(ctx context.Context, crawl Crawl) *Run {
 	r := &Run{
-		judge: j, crawl: crawl, service: control.New(crawl.Records),
+		judge: j, crawl: crawl, service: control.New(crawl.Records), reported: map[string]bool{},
 		wake: make(chan struct{}, 1), finish: make(chan struct{}), done: make(chan error, 1),
 	}
 	ctx, r.cancel = context.WithCancel(ctx)
@@ -143,7 +150,7 @@ func (r *Run) besideCrawl(ctx context.Context) error {
 	}
 	share := crawlShare * math.Sqrt(min(r.crawl.Progress(counts.Totals), 1))
 	limit := min(int(share*float64(r.judge.budget)), counts.Pages/2)
-	if limit-len(r.ledger.Answers) < r.roundSize() || counts.Pages < r.idleUntil {
+	if limit-r.ledger.Spent() < r.roundSize() || counts.Pages < r.idleUntil {
 		return nil
 	}
 	v, err := r.service.View(ctx)
@@ -165,11 +172,11 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 		return err
 	}
 	teacher := teach.New(r.service)
-	for r.willing() && len(r.ledger.Answers) < r.judge.budget {
+	for r.willing() && r.ledger.Spent() < r.judge.budget {
 		if r.crawl.OnRound != nil {
-			r.crawl.OnRound(len(r.ledger.Answers), r.judge.budget)
+			r.crawl.OnRound(r.ledger.Spent(), r.judge.budget)
 		}
-		if !r.awaitRateLimit(ctx) {
+		if !r.rest(ctx) {
 			break
 		}
 		if _, err := teacher.RetrainBetweenQuestions(ctx); err != nil {
@@ -179,13 +186,12 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		before := len(r.ledger.Answers)
-		exchanges, err := r.round(ctx, v, min(r.roundSize(), r.judge.budget-before), r.judge.budget)
+		exchanges, err := r.round(ctx, v, min(r.roundSize(), r.judge.budget-r.ledger.Spent()), r.judge.budget)
 		if err != nil {
 			return err
 		}
 		r.heed(exchanges)
-		if len(r.ledger.Answers) == before || r.failure != nil && r.failure.Cause == chat.Slow {
+		if len(exchanges) == 0 {
 			break
 		}
 	}
@@ -198,14 +204,24 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 	return teacher.Recover(ctx, func() {})
 }
 
-// awaitRateLimit waits as long as a server that limits the rate has asked, and reports false if that is too long.
-func (r *Run) awaitRateLimit(ctx context.Context) bool {
-	wait := time.Until(r.restEnds)
-	if r.failure == nil || r.failure.Cause != chat.RateLimited {
+// rest waits out a trouble that may pass, and reports false if that has taken or would take too long.
+func (r *Run) rest(ctx context.Context) bool {
+	if r.failure == nil || !r.failure.Cause.Passing() {
 		return true
 	}
-	if wait > mostRest {
+	deadline := r.failingSince.Add(outagePatience)
+	switch {
+	case r.failure.Cause == chat.Down && !r.answered: // most likely it was never started
 		return false
+	case r.failure.Cause == chat.RateLimited, r.failure.RetryAfter > 0:
+		deadline = r.failingSince.Add(limitPatience)
+	}
+	if r.restEnds.After(deadline) && time.Now().Before(r.restEnds) {
+		return false
+	}
+	wait := time.Until(r.restEnds)
+	if wait > 0 {
+		r.report(r.failure.Error() + "; waiting for it, which Ctrl-C ends")
 	}
 	select {
 	case <-ctx.Done():
@@ -217,14 +233,21 @@ func (r *Run) awaitRateLimit(ctx context.Context) bool {
 
 // heed takes note of how a round went.
 func (r *Run) heed(exchanges []exchange) {
+	labelled := slices.ContainsFunc(exchanges, func(e exchange) bool { return e.entry.Label != "" })
+	r.answered = r.answered || labelled
 	failed := failureOf(exchanges)
 	r.failure = failed
-	if failed == nil {
+	if labelled || failed == nil {
 		r.failures = 0
 		r.unusable = 0
+	}
+	if failed == nil {
 		return
 	}
-	if failed.Cause == nonsense || failed.Cause == chat.Refused {
+	if r.failures == 0 {
+		r.failingSince = time.Now()
+	}
+	if !failed.Cause.Passing() {
 		r.unusable++
 	}
 	r.gaveUp = failed.Cause.Lasting() || r.unusable == mostUnusable
@@ -244,8 +267,8 @@ func (r *Run) edit(ctx context.Context, change func(*ledger.Ledger)) error {
 }
 
 func (r *Run) report(trouble string) {
-	if trouble != "" && trouble != r.reported && r.crawl.OnNotice != nil {
+	if trouble != "" && !r.reported[trouble] && r.crawl.OnNotice != nil {
 		r.crawl.OnNotice(trouble)
 	}
-	r.reported = cmp.Or(trouble, r.reported)
+	r.reported[trouble] = true
 }

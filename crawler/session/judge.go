@@ -24,7 +24,7 @@ func (p *plan) openJudge(ctx context.Context) (err error) {
 	if p.judge, err = judge.New(o); err != nil {
 		return &SettingError{"judge", err}
 	}
-	if asked := &p.history.ledger; len(asked.Answers) >= p.judge.Budget() || asked.Standing(o.Model) == ledger.Failed {
+	if asked := &p.history.ledger; asked.Spent() >= p.judge.Budget() || asked.Standing(o.Model) == ledger.Failed {
 		return nil
 	}
 	warning, err := p.judge.Greet(ctx)

@@ -19,12 +19,12 @@ import (
 )
 
 const (
-	patience   = 3 * time.Minute // a model on a CPU is slow, and its server queues requests
-	mostBytes  = 1 << 20
-	mostTokens = 2048 // a reasoning model thinks at length before its two lines
-	retries    = 2
-	firstPause = 500 * time.Millisecond
-	mostPause  = time.Minute // a longer wait is the caller's to make
+	patience    = 3 * time.Minute // a model on a CPU is slow, and its server queues requests
+	mostBytes   = 1 << 20
+	leastSecret = 8 // the shorter keys that local servers take are no secret
+	retries     = 2
+	firstPause  = 500 * time.Millisecond
+	mostPause   = time.Minute // a longer wait is the caller's to make
 )
 
 // Client talks to one model. It is safe for concurrent use.
@@ -32,6 +32,8 @@ type Client struct {
 	endpoint, model, key string
 	http                 http.Client
 	dialect              atomic.Int32 // the first that the server has accepted
+	thinking             atomic.Int32 // the first way that has brought an answer
+	accepted             atomic.Bool  // the key has worked
 }
 
 // New checks the API's URL, such as http://localhost:11434/v1. The key may be empty, and transport nil.
@@ -78,9 +80,9 @@ type Reply struct {
 // Ask makes a request, and makes it again if the server asks for that. Its error is an *Error, or that of ctx.
 func (c *Client) Ask(ctx context.Context, r Request) (Reply, error) {
 	for try := 0; ; try++ {
-		reply, err := c.negotiate(ctx, r)
+		reply, err := c.untilAnswered(ctx, r)
 		failed, ok := errors.AsType[*Error](err)
-		if !ok || !failed.Cause.passing() || try == retries || failed.RetryAfter > mostPause {
+		if !ok || !failed.Cause.Passing() || try == retries || failed.RetryAfter > mostPause {
 			return reply, err
 		}
 		select {
@@ -91,6 +93,37 @@ func (c *Client) Ask(ctx context.Context, r Request) (Reply, error) {
 	}
 }
 
+// A model may think until it has no tokens left for its answer. It is then asked not to think, and if its server refuses
+// or ignores that, it is given room.
+const (
+	thinkAsUsual = iota
+	thinkNot
+	thinkLong
+
+	usualTokens = 2 << 10
+	longTokens  = 16 << 10
+)
+
+// untilAnswered keeps a way of thinking once it has worked.
+func (c *Client) untilAnswered(ctx context.Context, r Request) (total Reply, err error) {
+	for thinking := c.thinking.Load(); thinking <= thinkLong; thinking++ {
+		var reply Reply
+		reply, err = c.negotiate(ctx, r, thinking)
+		total = Reply{Text: reply.Text, TokensIn: total.TokensIn + reply.TokensIn, TokensOut: total.TokensOut + reply.TokensOut}
+		switch cause := CauseOf(err); {
+		case err == nil:
+			c.thinking.Store(thinking)
+			return total, nil
+		case cause == Slow: // on a slow machine, time runs out before the tokens do
+			c.thinking.CompareAndSwap(thinkAsUsual, thinkNot)
+			return total, err
+		case cause != Unfinished && (cause != Refused || thinking != thinkNot):
+			return total, err
+		}
+	}
+	return total, err
+}
+
 // No set of options suits every server, so each dialect asks for less than the one before.
 const (
 	classic   = iota // a schema, a temperature and max_tokens
@@ -99,14 +132,14 @@ const (
 )
 
 // negotiate keeps a plainer dialect only once it has worked, since a server also refuses single pages.
-func (c *Client) negotiate(ctx context.Context, r Request) (Reply, error) {
+func (c *Client) negotiate(ctx context.Context, r Request, thinking int32) (Reply, error) {
 	for dialect := c.dialect.Load(); ; dialect++ {
-		reply, err := c.post(ctx, c.encode(r, dialect))
+		reply, err := c.post(ctx, c.encode(r, dialect, thinking))
 		if err == nil {
 			c.dialect.Store(dialect)
+			c.accepted.Store(true)
 		}
-		failed, ok := errors.AsType[*Error](err)
-		if !ok || failed.Cause != Refused || dialect == bare {
+		if CauseOf(err) != Refused || dialect == bare {
 			return reply, err
 		}
 	}
@@ -117,7 +150,7 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func (c *Client) encode(r Request, dialect int32) []byte {
+func (c *Client) encode(r Request, dialect, thinking int32) []byte {
 	body := struct {
 		Model               string          `json:"model"`
 		Messages            []message       `json:"messages"`
@@ -125,9 +158,17 @@ func (c *Client) encode(r Request, dialect int32) []byte {
 		Temperature         *float64        `json:"temperature,omitempty"`
 		MaxTokens           int             `json:"max_tokens,omitempty"`
 		MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
+		Effort              string          `json:"reasoning_effort,omitempty"`
 	}{Model: c.model, Messages: []message{{"system", r.System}, {"user", r.User}}}
 	if dialect != bare && r.Schema != nil {
 		body.Format = fmt.Appendf(nil, `{"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": %s}}`, r.Schema)
+	}
+	mostTokens := usualTokens
+	switch thinking {
+	case thinkNot:
+		body.Effort = "none"
+	case thinkLong:
+		mostTokens = longTokens
 	}
 	switch dialect {
 	case classic:
@@ -158,29 +199,12 @@ func (c *Client) post(ctx context.Context, body []byte) (Reply, error) {
 	if err != nil {
 		return Reply{}, c.unanswered(ctx, err)
 	}
-	if response.StatusCode != http.StatusOK {
-		return Reply{}, c.refusal(response, data)
-	}
-	var completion struct {
-		Choices []struct{ Message message }
-		Usage   struct {
-			In  int `json:"prompt_tokens"`
-			Out int `json:"completion_tokens"`
-		}
-	}
-	if json.Unmarshal(data, &completion) != nil {
-		return Reply{}, &Error{Cause: NotAnAPI, Detail: "its reply is no chat completion"}
-	}
-	reply := Reply{TokensIn: max(completion.Usage.In, 0), TokensOut: max(completion.Usage.Out, 0)}
-	if len(completion.Choices) > 0 {
-		reply.Text = c.withoutKey(completion.Choices[0].Message.Content)
-	}
-	return reply, nil
+	return c.read(response, data)
 }
 
-// withoutKey hides the key where a server repeats it. The short ones that local servers take are no secret.
+// withoutKey hides the key where a server repeats it.
 func (c *Client) withoutKey(text string) string {
-	if len(c.key) < 8 {
+	if len(c.key) < leastSecret {
 		return text
 	}
 	return strings.ReplaceAll(text, c.key, "***")

@@ -38,6 +38,8 @@ var request = Request{System: "s", User: "u", Schema: json.RawMessage(`{}`)}
 
 const completion = `{"choices": [{"message": {"content": "hello"}}]}`
 
+const thought = `{"choices": [{"finish_reason": "length", "message": {"content": "", "reasoning": "Hm"}}], "usage": {"completion_tokens": 9}}`
+
 func TestURLsAsTyped(t *testing.T) {
 	for typed, want := range map[string]string{
 		"http://localhost:11434/v1":           "http://localhost:11434/v1/chat/completions",
@@ -61,14 +63,24 @@ func TestFailuresByCause(t *testing.T) {
 		cause    Cause
 		requests int
 	}{
-		"key":      {401, `{"error": {"message": "Incorrect API key: sk-secret-0***89"}}`, WrongKey, 1},
-		"model":    {404, `{"error": {"message": "no model m for ` + key + `"}}`, NoModel, 1},
-		"quota":    {429, `{"error": {"code": "insufficient_quota"}}`, NoCredit, 1},
-		"rate":     {429, ``, RateLimited, 3},
-		"outage":   {502, `<html>`, Busy, 3},
-		"redirect": {307, ``, NotAnAPI, 1},
-		"web page": {200, `<html>`, NotAnAPI, 1},
-		"one page": {400, `{"error": {"message": "too long"}}`, Refused, 3},
+		"key":            {401, `{"error": {"message": "Incorrect API key: sk-secret-0***89"}}`, WrongKey, 1},
+		"model":          {404, `{"error": {"message": "no model m for ` + key + `"}}`, NoModel, 1},
+		"quota":          {429, `{"error": {"code": "insufficient_quota"}}`, NoCredit, 1},
+		"rate":           {429, ``, RateLimited, 3},
+		"outage":         {502, `<html>`, Busy, 3},
+		"redirect":       {307, ``, NotAnAPI, 1},
+		"web page":       {200, `<html>`, NotAnAPI, 1},
+		"error in a 200": {200, `{"error": {"code": 502, "message": "shown"}}`, Busy, 3},
+		"in a choice":    {200, `{"choices": [{"finish_reason": "error", "error": {"code": 429, "message": "shown"}}]}`, RateLimited, 3},
+		"only words":     {200, `{"error": "shown"}`, Busy, 3},
+		"moderation":     {403, `{"error": {"code": 403, "message": "Your input was flagged, as shown"}}`, Flagged, 1},
+		"filter":         {200, `{"choices": [{"finish_reason": "content_filter", "message": {"content": null}}]}`, Flagged, 1},
+		"key as 400":     {400, `[{"error": {"code": 400, "message": "API key not valid, as shown"}}]`, WrongKey, 1},
+		"credit as 400":  {400, `{"error": {"code": "invalid_request_error", "message": "Your credit balance is too low, as shown"}}`, NoCredit, 1},
+		"overloaded":     {529, `{"type": "error", "error": {"type": "overloaded_error", "message": "shown"}}`, Busy, 3},
+		"top message":    {422, `{"object": "error", "message": "shown"}`, Refused, 3},
+		"thinks on":      {200, thought, Unfinished, 3},
+		"one page":       {400, `{"error": {"message": "too long"}}`, Refused, 3},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			requests := 0
@@ -80,7 +92,10 @@ func TestFailuresByCause(t *testing.T) {
 			}).Ask(t.Context(), request)
 			failed, ok := errors.AsType[*Error](err)
 			if !ok || failed.Cause != c.cause || requests != c.requests || strings.Contains(err.Error(), "sk-secret") {
-				t.Errorf("%s: %v after %d requests", name, err, requests)
+				t.Fatalf("%s: %v after %d requests", name, err, requests)
+			}
+			if strings.Contains(c.body, "shown") != strings.Contains(err.Error(), "shown") {
+				t.Errorf("%s: %v hides the server's message", name, err)
 			}
 		})
 	}
@@ -131,6 +146,53 @@ func TestOptionsThatAServerRefusesAreDropped(t *testing.T) {
 		_, second := c.Ask(t.Context(), request)
 		if first != nil || second != nil || requests != want {
 			t.Errorf("a server that refuses %s: %v and %v, after %d requests", refused, first, second, requests)
+		}
+	}
+}
+
+func TestAWaitNamedInTheBody(t *testing.T) {
+	for body, want := range map[string]time.Duration{
+		`[{"error": {"details": [{"retryDelay": "37s"}]}}]`: 37 * time.Second,
+		`Please try again in 1m2.5s.`:                       62500 * time.Millisecond,
+		`Please retry after 20 seconds.`:                    20 * time.Second,
+		`Please try again in a while.`:                      0,
+	} {
+		if got := retryAfter(nil, []byte(body)); got != want {
+			t.Errorf("%s: %v", body, got)
+		}
+	}
+}
+
+func TestAReplyInParts(t *testing.T) {
+	reply, err := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"choices": [{"message": {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]},
+			{"type": "text", "text": "hel"}, {"type": "text", "text": "lo"}]}}]}`)
+	}).Ask(t.Context(), request)
+	if reply.Text != "hello" {
+		t.Errorf("%+v, %v", reply, err)
+	}
+}
+
+func TestAModelThatThinksTooLongComesToAnswer(t *testing.T) {
+	for _, server := range []string{"obeys", "ignores", "refuses"} {
+		requests := 0
+		c := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+			requests++
+			body, _ := io.ReadAll(r.Body)
+			switch told := strings.Contains(string(body), `"reasoning_effort":"none"`); {
+			case told && server == "refuses":
+				w.WriteHeader(http.StatusBadRequest)
+			case told && server == "obeys", strings.Contains(string(body), fmt.Sprint(longTokens)):
+				fmt.Fprint(w, completion)
+			default:
+				fmt.Fprint(w, thought)
+			}
+		})
+		first, err := c.Ask(t.Context(), request)
+		requests = 0
+		second, _ := c.Ask(t.Context(), request)
+		if first.Text != "hello" || first.TokensOut == 0 || second.Text != "hello" || requests != 1 {
+			t.Errorf("a server that %s: %+v, %v; then %+v in %d requests", server, first, err, second, requests)
 		}
 	}
 }

@@ -26,19 +26,33 @@ type Ledger struct {
 
 // Answer is one page that a judge was sent.
 type Answer struct {
-	URL   string
-	Model string
-	At    time.Time
-	Check bool   `json:",omitempty"` // a spot check: its label was as good as known
-	Known bool   `json:",omitempty"` // from the user, so the answer is no label
-	Guess string // the label that the page had when it was sent
+	URL    string
+	Model  string
+	At     time.Time
+	Check  bool   `json:",omitempty"` // a spot check: its label was as good as known
+	Known  bool   `json:",omitempty"` // from the user, so the answer is no label
+	Unsure bool   `json:",omitempty"` // a check of a page that was among the least relevant, but not surely unwanted
+	Guess  string // the label that the page had when it was sent
 
 	Label    string  // empty while it is under way, and if the reply was lost or unusable
 	Reason   string  `json:",omitempty"`
 	Wanted   bool    `json:",omitempty"`
 	Evidence float64 `json:",omitempty"` // of a spot check
 
-	Withdrawn bool `json:",omitempty"` // by the user
+	Unanswered bool `json:",omitempty"` // the server refused the page, or gave no reply
+	Withdrawn  bool `json:",omitempty"` // by the user
+}
+
+// Spent is how much of the budget is used. An unanswered page costs none. But a server may charge for one, so past as
+// many as the budget they count all the same.
+func (l *Ledger) Spent() int {
+	unanswered := 0
+	for _, a := range l.Answers {
+		if a.Unanswered {
+			unanswered++
+		}
+	}
+	return len(l.Answers) - min(unanswered, l.Budget)
 }
 
 // Load reads a crawl's ledger.
@@ -53,18 +67,20 @@ func Edit(ctx context.Context, records store.Records, change func(*Ledger)) (Led
 
 // Publish makes the judge's labels in the store those of the answers that are believed. A missed spot check is not.
 func (l *Ledger) Publish(ctx context.Context, records store.Records) error {
-	believed := map[string]bool{}
+	believed, excused := map[string]bool{}, map[string]bool{}
 	place := map[string]int{}
 	var labels []store.Label
 	for _, a := range l.Answers {
 		if _, ok := believed[a.Model]; !ok {
 			believed[a.Model] = l.Standing(a.Model) == Trusted
+			excused[a.Model] = l.mostlyWanted(a.Model)
 		}
 		if _, ok := place[a.URL]; !ok {
 			place[a.URL] = len(labels)
 			labels = append(labels, store.Label{URL: a.URL, Source: store.FromJudge})
 		}
-		if believed[a.Model] && a.Label != "" && !a.Known && a.Evidence >= 0 && !a.Withdrawn {
+		missed := a.Evidence < 0 && (!a.Unsure || !excused[a.Model])
+		if believed[a.Model] && a.Label != "" && !a.Known && !missed && !a.Withdrawn {
 			labels[place[a.URL]] = store.Label{URL: a.URL, Label: a.Label, At: a.At, Source: store.FromJudge, Reason: a.Reason}
 		}
 	}

@@ -17,6 +17,36 @@ const (
 	failAt  = -4.6 // a judge that errs on 15% gets there one time in a hundred
 )
 
+// Where most pages are wanted, so are many of the least relevant, and a judge that is right misses those checks. A second
+// test tells that case: of a judge that wants three pages in four, against the coin.
+const (
+	saidWanted = 0.405  // ln(0.75 / 0.5)
+	saidOther  = -0.693 // ln(0.25 / 0.5)
+	mostlyAt   = 3.5    // nine in a row; a coin gets there one time in thirty
+)
+
+// lean gives the second test's evidence now, and the most that it has been. It falls once the classifier has learned
+// where the line is, and asks about pages on both sides.
+func (l *Ledger) lean(model string) (now, most float64) {
+	for _, a := range l.Answers {
+		switch {
+		case a.Model != model || a.Label == "":
+		case a.Wanted:
+			now += saidWanted
+		default:
+			now += saidOther
+		}
+		most = max(most, now)
+	}
+	return now, most
+}
+
+// mostlyWanted reports whether a judge's misses of Unsure checks are excused.
+func (l *Ledger) mostlyWanted(model string) bool {
+	_, most := l.lean(model)
+	return most >= mostlyAt
+}
+
 // manyAnswers are enough that a judge which calls none of them wanted may be one that never would.
 const manyAnswers = 20
 
@@ -34,17 +64,26 @@ const (
 type record struct {
 	answers, checks, agreed int
 	evidence                float64
-	passed                  bool // the evidence reached trustAt, and has not fallen to doubtAt since
+	firm                    float64 // the evidence less the misses of Unsure checks
+	passed                  bool    // the evidence reached trustAt, and has not fallen to doubtAt since
 	anyWanted               bool
 }
 
 func (l *Ledger) recordOf(model string) (r record) {
+	excused := l.mostlyWanted(model)
 	for _, a := range l.Answers {
 		if a.Model != model || a.Label == "" {
 			continue
 		}
 		r.answers++
 		r.anyWanted = r.anyWanted || a.Wanted
+		unsureMiss := a.Unsure && a.Evidence < 0
+		if unsureMiss && excused {
+			continue
+		}
+		if !unsureMiss {
+			r.firm += a.Evidence
+		}
 		if a.Check {
 			r.checks++
 		}
@@ -62,8 +101,9 @@ func (l *Ledger) Standing(model string) Standing {
 	r := l.recordOf(model)
 	passed := r.passed || l.Finished && r.evidence > doubtAt
 	discerning := r.anyWanted || l.Finished && r.answers < manyAnswers
+	lean, _ := l.lean(model)
 	switch {
-	case r.evidence <= failAt:
+	case r.firm <= failAt, r.evidence <= failAt && lean <= 0:
 		return Failed
 	case passed && discerning && r.answers > 0:
 		return Trusted
@@ -86,15 +126,16 @@ func (l *Ledger) Due(model string) (passes int, noneWanted bool) {
 
 // Report is the ledger as status shows it. Pages and tokens are those of every judge that the crawl has had.
 type Report struct {
-	Model     string   `json:"model"`
-	Standing  Standing `json:"standing"`
-	Pages     int      `json:"pages"` // sent
-	Budget    int      `json:"budget"`
-	TokensIn  int      `json:"tokens_in"`
-	TokensOut int      `json:"tokens_out"`
-	Checks    int      `json:"checks"`
-	Agreed    int      `json:"agreed"`            // spot checks on which the judge gave the label that the page had
-	Trouble   string   `json:"trouble,omitempty"` // why it gives no labels, in a sentence
+	Model      string   `json:"model"`
+	Standing   Standing `json:"standing"`
+	Pages      int      `json:"pages"`                // that count toward the budget
+	Unanswered int      `json:"unanswered,omitempty"` // sent besides
+	Budget     int      `json:"budget"`
+	TokensIn   int      `json:"tokens_in"`
+	TokensOut  int      `json:"tokens_out"`
+	Checks     int      `json:"checks"`
+	Agreed     int      `json:"agreed"`            // spot checks on which the judge gave the label that the page had
+	Trouble    string   `json:"trouble,omitempty"` // why it gives no labels, in a sentence
 }
 
 // Report is nil for a crawl that never had a judge.
@@ -104,7 +145,7 @@ func (l *Ledger) Report() *Report {
 	}
 	r := l.recordOf(l.Model)
 	report := &Report{
-		Model: l.Model, Standing: l.Standing(l.Model), Pages: len(l.Answers), Budget: l.Budget,
+		Model: l.Model, Standing: l.Standing(l.Model), Pages: l.Spent(), Unanswered: len(l.Answers) - l.Spent(), Budget: l.Budget,
 		TokensIn: l.TokensIn, TokensOut: l.TokensOut, Checks: r.checks, Agreed: r.agreed, Trouble: l.Trouble,
 	}
 	unproven := l.Finished && report.Standing == OnTrial && r.answers > 0

@@ -24,6 +24,7 @@ type Doc struct {
 	Links    []Link    // http and https links, normalised, in order; a URL may repeat
 
 	Canonical string // the normalised rel=canonical URL, if any
+	Feed      string // the first RSS, Atom or JSON feed that it declares, if any
 	NoIndex   bool
 	NoFollow  bool
 

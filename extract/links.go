@@ -29,6 +29,8 @@ func (r *reader) noteLinks(t *tag, region Region) {
 			r.addLink(t.href, Link{Anchor: oneLine(t.title, maxAnchor), Region: RegionNav, NoFollow: hasToken(t.rel, "nofollow")})
 		} else if r.canonical == "" && hasToken(t.rel, "canonical") {
 			r.canonical = string(t.href)
+		} else if r.feed == "" && hasToken(t.rel, "alternate") && isFeedType(t.mediaType) {
+			r.feed = string(t.href)
 		}
 	case atom.Base:
 		if r.base == "" {
@@ -36,6 +38,11 @@ func (r *reader) noteLinks(t *tag, region Region) {
 		}
 	default:
 	}
+}
+
+func isFeedType(mediaType []byte) bool {
+	name, _, _ := strings.Cut(strings.ToLower(string(mediaType)), ";")
+	return slices.Contains([]string{"application/rss+xml", "application/atom+xml", "application/feed+json"}, strings.TrimSpace(name))
 }
 
 // addLink keeps the reference as written; finishLinks resolves it.

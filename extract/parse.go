@@ -86,8 +86,8 @@ type reader struct {
 	linkTitle []byte
 
 	// As written, since a base element may still follow.
-	base, canonical string
-	language        string
+	base, canonical, feed string
+	language              string
 
 	seen  map[uint64]struct{} // hashes of the tag pairs and classes that have been noted
 	links []Link              // room for doc.Links, which gets a copy at the end
@@ -136,6 +136,9 @@ func (r *reader) finish() *Doc {
 	r.finishLinks(resolver)
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)
+	}
+	if r.feed != "" {
+		d.Feed, _ = resolver.resolve(r.feed)
 	}
 	r.release()
 	return d

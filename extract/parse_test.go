@@ -267,3 +267,11 @@ func TestReadingGoesOnAfterATagWithManyAttributes(t *testing.T) {
 		t.Errorf("read %q, with links to %q", d.Text, got)
 	}
 }
+
+func TestAPagesFirstFeedIsNoted(t *testing.T) {
+	doc := Parse("http://a.test/blog/", nil, []byte(`<link rel=alternate hreflang=de href=/de/>
+		<link rel="Alternate" type="application/atom+xml; charset=utf-8" href=atom.xml><link rel=alternate type=application/rss+xml href=/comments>`))
+	if doc.Feed != "http://a.test/blog/atom.xml" || len(doc.Links) != 0 {
+		t.Errorf("the feed is %q, and the links are %v", doc.Feed, doc.Links)
+	}
+}

@@ -138,7 +138,7 @@ func readPage(r *wire.Reader) Page {
 }
 
 func encodeFeatures(f *Features) []byte {
-	w := make(wire.Writer, 0, 32+8*len(f.Out)+5*len(f.Terms.IDs)+4*len(f.Segments))
+	w := make(wire.Writer, 0, 40+len(f.Sense)+8*len(f.Out)+5*len(f.Terms.IDs)+4*len(f.Segments))
 	w.Int(len(f.Out))
 	for _, id := range f.Out {
 		w.Uint64(uint64(id))
@@ -147,6 +147,10 @@ func encodeFeatures(f *Features) []byte {
 	wire.PutHashes(&w, f.Terms.IDs)
 	w.Bytes(f.Terms.Counts)
 	wire.PutHashes(&w, f.Segments)
+	if f.Listing != 0 || len(f.Sense) > 0 {
+		w.Float(f.Listing)
+		w.Bytes(f.Sense)
+	}
 	return w
 }
 
@@ -156,11 +160,15 @@ func readOut(r *wire.Reader) []ID {
 }
 
 func readFeatures(r *wire.Reader) Features {
-	return Features{
+	f := Features{
 		Out: readOut(r), Stamp: r.Uint64(),
 		Terms:    extract.Terms{IDs: wire.Hashes[extract.Term](r), Counts: bytes.Clone(r.Bytes())},
 		Segments: wire.Hashes[uint32](r),
 	}
+	if len(r.Rest()) > 0 { // a row that ends here is of no listing, and has no vector
+		f.Listing, f.Sense = r.Float(), bytes.Clone(r.Bytes())
+	}
+	return f
 }
 
 func encodeResponse(response *Response, z *compressor) wire.Writer {

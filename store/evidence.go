@@ -117,12 +117,24 @@ func (t *txn) wantChains(ids []ID) {
 	}
 }
 
-// outranks orders referrals: those that may be followed first, since only they get a link queued, then by relevance.
+// outranks orders referrals: those that may be followed first, since only they get a link queued, then a feed's
+// entry, then by relevance.
 func (r *Referral) outranks(other *Referral) bool {
 	if r.NoFollow != other.NoFollow {
 		return other.NoFollow
 	}
+	if r.isFeedEntry() != other.isFeedEntry() {
+		return r.isFeedEntry()
+	}
 	return r.Relevance > other.Relevance
+}
+
+func (r *Referral) isFeedEntry() bool { return r.From == 0 && len(r.Context) > 0 }
+
+// replaces reports whether a referral says more than an earlier one from the same page. All sitemaps and feeds count as
+// one page, and a feed's entry has words where a sitemap's has none.
+func (r *Referral) replaces(earlier *Referral) bool {
+	return earlier.NoFollow && !r.NoFollow || r.From == 0 && len(r.Context) > len(earlier.Context)
 }
 
 // refer adds a referral to a link's evidence. One that is not kept, or is pushed out, leaves an edge.
@@ -136,7 +148,7 @@ func (t *txn) refer(l *linkRow, ref *Referral) {
 	}
 	kept := t.whole(l).Referrals
 	if i := slices.IndexFunc(kept, func(k Referral) bool { return k.From == ref.From }); i >= 0 {
-		if !kept[i].NoFollow || ref.NoFollow {
+		if !ref.replaces(&kept[i]) {
 			return
 		}
 		kept = slices.Delete(kept, i, i+1)

@@ -67,6 +67,8 @@ type Features struct {
 	Stamp    uint64        // identifies the rules and the site template that made Terms
 	Segments []uint32      // hashes of the page's segments, from which its site's template is learned
 	Out      []ID          // the links on the page, each once
+	Listing  float32       // the chance that it mainly lists other pages
+	Sense    []byte        // its vector by a sentence encoder, as the learner packs it; nil until it has been encoded
 }
 
 // Response is a page as it was served, after content decoding. It holds no cookies and no credentials.

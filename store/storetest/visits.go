@@ -134,6 +134,18 @@ func sitemaps(f *fixture) {
 	f.inLinksAre("a/x", "a/")
 	f.inLinksAre("a/y")
 	equal(f, "referrals of a stored page", f.link("a/").Referrals, nil)
+
+	for _, list := range []string{"a/feed.xml", "a/map2.xml"} {
+		f.add(store.Addition{URL: url(list), Sitemap: true})
+		visit := page(list, 0, "a/y")
+		visit.State, visit.Page = store.Read, nil
+		if list == "a/feed.xml" {
+			visit.Found[0].Referral.Context = make([]uint32, 20)
+		}
+		f.commit(visit)
+	}
+	referrals := f.link("a/y").Referrals
+	equal(f, "a feed's entry takes the place of a sitemap's", []int{len(referrals), len(referrals[0].Context)}, []int{1, 20})
 }
 
 func largeVisit(f *fixture) {

@@ -2,10 +2,12 @@ package fetch
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,9 +20,8 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// A jar holds cookies in bounded memory: a standard jar for each of the sites
-// used last, which starts afresh when its site overfills it. The user's cookies
-// outlast both.
+// A jar holds cookies in bounded memory: a standard jar for each of the sites used last. A site that overfills its own
+// loses the cookies that are least likely to hold its session. The user's cookies, and their renewals, are never lost.
 type jar struct {
 	given map[string][]Cookie // by site; never changed
 
@@ -32,8 +33,10 @@ type jar struct {
 type siteJar struct {
 	*cookiejar.Jar
 	held  map[cookieID]heldCookie // since the standard jar cannot list them
-	count int                     // of those that the site itself has set
-	room  int                     // in bytes
+	clock int                     // counts the cookies that the site has set
+
+	// What is left for the site's own cookies.
+	places, room int
 }
 
 type cookieID struct {
@@ -43,8 +46,27 @@ type cookieID struct {
 
 type heldCookie struct {
 	Cookie
-	size int // 0 for the user's
+	given bool // by the user
+	early bool // among the first that the site set, as that of a session mostly is
+	setAt int  // by the jar's clock
 }
+
+// worth ranks a cookie for eviction. Of equals, the one that was set longest ago goes first.
+func (c heldCookie) worth(now time.Time) int {
+	switch {
+	case c.expired(now):
+		return 0
+	case c.early:
+		return 3
+	case c.HTTPOnly:
+		return 2
+	}
+	return 1
+}
+
+func (c Cookie) expired(now time.Time) bool { return !c.Expires.IsZero() && !c.Expires.After(now) }
+
+func (c Cookie) size() int { return len(c.Domain) + len(c.Path) + len(c.Name) + len(c.Value) }
 
 func newJar(given []Cookie) *jar {
 	j := &jar{given: map[string][]Cookie{}, sites: cache.LRU[string, *siteJar](maxCookieSites), kept: map[string]*siteJar{}}
@@ -80,7 +102,7 @@ func (j *jar) readable(u *url.URL) []Cookie {
 	var cookies []Cookie
 	if s := j.find(extract.Site(u.Hostname())); s != nil {
 		for _, c := range s.held {
-			if !c.HTTPOnly && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
+			if !c.HTTPOnly && !c.expired(time.Now()) {
 				cookies = append(cookies, c.Cookie)
 			}
 		}
@@ -93,16 +115,15 @@ func (j *jar) set(cookies ...Cookie) (took bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, c := range cookies {
-		size := len(c.Domain) + len(c.Path) + len(c.Name) + len(c.Value)
-		if size > maxCookieBytes {
+		if c.size() > maxCookieBytes {
 			continue
 		}
 		site := extract.Site(c.Domain)
 		s := j.find(site)
-		if s == nil || !s.hasRoom(c.id(), size) {
-			s = j.renew(site)
+		if s == nil {
+			s = j.open(site)
 		}
-		s.put(c, size)
+		s.put(c)
 		took = true
 	}
 	return took
@@ -110,18 +131,57 @@ func (j *jar) set(cookies ...Cookie) (took bool) {
 
 func (c Cookie) id() cookieID { return cookieID{c.Domain, c.Path, c.Name, c.Subdomains} }
 
-func (s *siteJar) hasRoom(id cookieID, size int) bool {
-	old := s.held[id].size
-	return (old > 0 || s.count < maxSiteCookies) && size-old <= s.room
+// put takes a cookie from the site.
+func (s *siteJar) put(c Cookie) {
+	old, renewed := s.held[c.id()]
+	s.clock++
+	held := heldCookie{Cookie: c, given: old.given, early: old.early || s.clock <= earlyCookies && c.size() <= maxEarlyBytes, setAt: s.clock}
+	if !held.given {
+		if renewed {
+			s.forget(old)
+		}
+		if c.expired(time.Now()) {
+			s.remove(c)
+			return
+		}
+		s.makeRoom(c.size())
+		s.places--
+		s.room -= c.size()
+	}
+	s.held[c.id()] = held
+	s.store(c)
 }
 
-func (s *siteJar) put(c Cookie, size int) {
-	old := s.held[c.id()].size
-	if old == 0 && size > 0 {
-		s.count++
+// makeRoom evicts the site's own cookies until one more fits.
+func (s *siteJar) makeRoom(size int) {
+	if s.places > 0 && s.room >= size {
+		return
 	}
-	s.room -= size - old
-	s.held[c.id()] = heldCookie{c, size}
+	now := time.Now()
+	own := slices.DeleteFunc(slices.Collect(maps.Values(s.held)), func(c heldCookie) bool { return c.given })
+	slices.SortFunc(own, func(a, b heldCookie) int { return cmp.Or(a.worth(now)-b.worth(now), a.setAt-b.setAt) })
+	for _, c := range own {
+		if s.places > 0 && s.room >= size {
+			return
+		}
+		s.forget(c)
+		s.remove(c.Cookie)
+	}
+}
+
+func (s *siteJar) forget(c heldCookie) {
+	delete(s.held, c.id())
+	s.places++
+	s.room += c.size()
+}
+
+// remove takes a cookie out of the standard jar, which drops one that is set to have expired.
+func (s *siteJar) remove(c Cookie) {
+	c.Expires = time.Unix(1, 0)
+	s.store(c)
+}
+
+func (s *siteJar) store(c Cookie) {
 	cookie := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, Expires: c.Expires}
 	if c.Subdomains {
 		cookie.Domain = c.Domain
@@ -149,19 +209,20 @@ func (j *jar) find(site string) *siteJar {
 	if s := j.kept[site]; s != nil {
 		return s
 	}
-	return j.renew(site)
+	return j.open(site)
 }
 
-func (j *jar) renew(site string) *siteJar {
-	s := &siteJar{held: map[cookieID]heldCookie{}, room: maxSiteCookieBytes}
+func (j *jar) open(site string) *siteJar {
+	s := &siteJar{held: map[cookieID]heldCookie{}, places: maxSiteCookies, room: maxSiteCookieBytes}
 	s.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
 	if j.given[site] == nil {
 		j.sites.Add(site, s)
 		return s
 	}
-	s.room = maxLoginCookieBytes
 	for _, c := range j.given[site] {
-		s.put(c, 0)
+		s.held[c.id()] = heldCookie{Cookie: c, given: true}
+		s.store(c)
+		s.room = max(s.room-c.size(), maxCookieBytes)
 	}
 	j.kept[site] = s
 	return s

@@ -39,12 +39,14 @@ const (
 	maxAddresses   = 6               // tried for one connection
 	headStart      = 300 * time.Millisecond
 
-	maxCookieSites      = 4096
-	maxSiteCookies      = 64
-	maxSiteCookieBytes  = 8000 // nginx and Apache refuse every request with a longer Cookie header
-	maxCookieBytes      = 5000
-	maxCookieSeconds    = 400 * 24 * 60 * 60 // as browsers cap it
-	maxLoginCookieBytes = 16 << 10           // for a site that the user gave cookies for, where starting afresh may end the session
+	maxCookieSites     = 4096
+	maxSiteCookies     = 64
+	maxSiteCookieBytes = 8000 // nginx and Apache refuse every request with a longer Cookie header
+	maxCookieBytes     = 5000
+	maxCookieSeconds   = 400 * 24 * 60 * 60 // as browsers cap it
+	// A site's first few cookies are the last to be evicted, unless they are large.
+	earlyCookies  = 8
+	maxEarlyBytes = (maxSiteCookieBytes - maxCookieBytes) / 2
 )
 
 // The limits of rendering.

@@ -73,6 +73,7 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 		t.Errorf("after many sites: %s", got)
 	}
 
+	get(t, c, "http://fat.test/?session=1")
 	for i := range 2 * maxSiteCookies {
 		get(t, c, fmt.Sprintf("http://home.test/?c%d=1", i))
 		get(t, c, fmt.Sprintf("http://fat.test/?c%d=%s", i, strings.Repeat("x", 3000)))
@@ -81,8 +82,11 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 		}
 		get(t, c, fmt.Sprintf("http://s1.test/?counter=%d", i))
 	}
-	if got := cookies("home.test"); !strings.HasPrefix(got, "id=") || strings.Count(got, ";") > maxSiteCookies {
+	if got := cookies("home.test"); !strings.HasPrefix(got, "id=renewed") || !strings.HasSuffix(got, fmt.Sprint(2*maxSiteCookies-1, "=1")) || strings.Count(got, ";") > maxSiteCookies {
 		t.Errorf("after many cookies: %s", got)
+	}
+	if got := cookies("fat.test"); !strings.HasPrefix(got, "session=1;") {
+		t.Errorf("after large cookies: %.40s", got)
 	}
 	if got := cookies("s1.test"); got != fmt.Sprint("n=1; counter=", 2*maxSiteCookies-1) {
 		t.Errorf("after replacing one cookie many times: %s", got)

@@ -67,19 +67,33 @@ type Subject struct {
 }
 
 // Next chooses a query that has had no answer yet: the text, then its words, then two of them with each learned word,
-// and last the further pages of those that paid.
+// and last the further pages of those that paid. One that found nothing while engines were failing waits for the others.
 func (l Log) Next(s Subject) (Query, bool) {
 	answered := l.answered()
 	if len(answered) >= MaxQueries {
 		return Query{}, false
 	}
-	for _, q := range slices.Concat(s.firstPages(), answered.furtherPages()) {
-		asked := slices.ContainsFunc(answered, func(a Query) bool { return a.Page == q.Page && strings.EqualFold(a.Text, q.Text) })
-		if q.Text != "" && !asked {
-			return q, true
+	open := slices.DeleteFunc(slices.Concat(s.firstPages(), answered.furtherPages()), func(q Query) bool {
+		return q.Text == "" || slices.ContainsFunc(answered, q.repeats)
+	})
+	if len(open) == 0 {
+		return Query{}, false
+	}
+	return slices.MinFunc(open, func(a, b Query) int { return l.lastInVain(a) - l.lastInVain(b) }), true
+}
+
+func (q Query) repeats(other Query) bool {
+	return q.Page == other.Page && strings.EqualFold(q.Text, other.Text)
+}
+
+// lastInVain is where the log last has the query finding nothing while engines were failing, or -1.
+func (l Log) lastInVain(q Query) int {
+	for i, asked := range slices.Backward(l) {
+		if q.repeats(asked) && strings.HasPrefix(asked.Error, enginesFailed) {
+			return i
 		}
 	}
-	return Query{}, false
+	return -1
 }
 
 func (s Subject) firstPages() []Query {

@@ -74,6 +74,7 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 		{answer(200, `{"ok": true}`), "not SearXNG's JSON", false},
 		{answer(301, ""), "redirects to https://new.test/search;", false},
 		{answer(429, ""), "limits the rate", true},
+		{answer(400, `{"error": "Invalid value for parameter language"}`), "parameter language", false},
 		{answer(502, ""), "502", true},
 		{answer(200, `{"results": [], "unresponsive_engines": [["big", "CAPTCHA"]]}`), "big: CAPTCHA", true},
 		{func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "did not answer in time", true},
@@ -147,4 +148,43 @@ func TestQueriesAreBoundedAndNoneIsAnsweredTwice(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestABlockedEngineDoesNotHoldUpTheQueries(t *testing.T) {
+	server, err := search.New("http://s.test", fetch.Options{Transport: standIn(func(w http.ResponseWriter, r *http.Request) {
+		results := map[string]string{"bees": `{"url": "http://a.test/", "engines": ["small"]}`}[r.FormValue("q")]
+		fmt.Fprintf(w, `{"results": [%s], "unresponsive_engines": [["big", "Suspended: CAPTCHA"]]}`, results)
+	})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	var log search.Log
+	var got []string
+	subject := search.Subject{Text: "all about bees", Words: []string{"bees"}}
+	for q, ok := log.Next(subject); ok && len(log) < 9; q, ok = log.Next(subject) {
+		results, err := server.Ask(t.Context(), q)
+		if err != nil {
+			q.Error = err.Error()
+		}
+		log = append(log, q)
+		got = append(got, fmt.Sprint(q.Text, " ", len(results), err == nil))
+	}
+	if want := []string{"all about bees 0 false", "bees 1 true", "all about bees 0 true"}; !slices.Equal(got, want) {
+		t.Errorf("asked %q", got)
+	}
+}
+
+func TestWithoutSecrets(t *testing.T) {
+	for address, want := range map[string]string{
+		"http://s.test/?language=de":              "s.test/?language=de false",
+		"http://ann:pass@s.test/?language=de":     "s.test/?language=de true",
+		"http://s.test/?language=de&tokens=hush":  "s.test/ true",
+		"http://ann:pass@s.test/?preferences=eJx": "s.test/ true",
+		"http://s.test/?tokens=hu@sh":             " true",
+	} {
+		if rest, had := search.WithoutSecrets(address); fmt.Sprint(rest, " ", had) != want {
+			t.Errorf("%s gives %q, %v", address, rest, had)
+		}
+	}
 }

@@ -4,14 +4,15 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,10 +29,11 @@ const (
 // ErrBadAddress never quotes the address, which may hold a password.
 var ErrBadAddress = errors.New("give the server's address, such as http://localhost:8888")
 
-// A Server is a SearXNG instance with its JSON API turned on.
+// A Server is a SearXNG instance with its JSON API turned on. It takes one query at a time.
 type Server struct {
 	endpoint *url.URL
 	client   *fetch.Client
+	engines  map[string]bool // that have given results
 }
 
 // A Result is one page that a server found.
@@ -67,8 +69,8 @@ func New(address string, o fetch.Options) (*Server, error) {
 	}
 	endpoint.Path = strings.TrimSuffix(strings.TrimRight(endpoint.Path, "/"), "/search") + "/search"
 
-	// The crawl's own secrets are for the sites that it crawls.
-	own := fetch.Options{UserAgent: o.UserAgent, Contact: o.Contact, Log: o.Log, Workers: 1}
+	// The crawl's own secrets are for the sites that it crawls. Requests are not logged, since their URLs may hold a token.
+	own := fetch.Options{UserAgent: o.UserAgent, Contact: o.Contact, Workers: 1}
 	if !fetch.IsPrivate(normal) {
 		own.Proxy, own.Transport = o.Proxy, o.Transport
 	}
@@ -82,7 +84,32 @@ func New(address string, o fetch.Options) (*Server, error) {
 		return nil, err
 	}
 	client.Trust(normal)
-	return &Server{endpoint, client}, nil
+	return &Server{endpoint, client, map[string]bool{}}, nil
+}
+
+// plainParameters only say how to search. Any other may be a secret, as tokens and preferences are.
+var plainParameters = []string{
+	"q", "format", "pageno", "language", "categories", "engines", "enabled_engines", "disabled_engines", "time_range", "safesearch", "timeout_limit",
+}
+
+// WithoutSecrets gives an address from its host on, less its parameters if one of them may be a secret. It reports
+// whether there was a login or such a parameter.
+func WithoutSecrets(address string) (rest string, had bool) {
+	rest, query, _ := strings.Cut(address, "?")
+	for parameter := range strings.SplitSeq(query, "&") {
+		name, _, _ := strings.Cut(parameter, "=")
+		had = had || name != "" && !slices.Contains(plainParameters, name)
+	}
+	if !had {
+		rest = address
+	}
+	if at := strings.LastIndexByte(address, '@'); at >= 0 {
+		return rest[min(at+1, len(rest)):], true
+	}
+	if _, fromHost, ok := strings.Cut(rest, "://"); ok {
+		rest = fromHost
+	}
+	return rest, had
 }
 
 // Close drops the connection.
@@ -109,7 +136,7 @@ func (s *Server) Ask(ctx context.Context, q Query) ([]Result, error) {
 	case response.Status != http.StatusOK:
 		return nil, refusal(&response)
 	}
-	return readResults(response.Body)
+	return s.readResults(response.Body)
 }
 
 const turnOnJSON = `add json to "formats" under "search" in its settings.yml`
@@ -129,14 +156,21 @@ func refusal(r *fetch.Response) *Error {
 		address, _, _ := strings.Cut(r.Location, "?")
 		e.Cause = "it redirects to " + address + "; if it has moved, give its new address"
 	default:
+		var said struct{ Error string }
+		if json.Unmarshal(r.Body, &said) == nil && said.Error != "" {
+			e.Cause += ": " + clip(said.Error)
+		}
 		e.Passing = status >= http.StatusInternalServerError
 	}
 	return e
 }
 
-func readResults(body []byte) ([]Result, error) {
+func (s *Server) readResults(body []byte) ([]Result, error) {
 	var answer struct {
-		Results      []Result   `json:"results"`
+		Results []struct {
+			Result
+			Engines []string `json:"engines"`
+		} `json:"results"`
 		Unresponsive [][]string `json:"unresponsive_engines"` // each a name and a cause
 	}
 	err := json.Unmarshal(body, &answer)
@@ -149,16 +183,30 @@ func readResults(body []byte) ([]Result, error) {
 		if url, err := extract.Resolve("", r.URL); err == nil {
 			results = append(results, Result{url, clip(r.Title), clip(r.Snippet)})
 		}
-	}
-	if len(results) == 0 && len(answer.Unresponsive) > 0 {
-		var causes []string
-		for _, engine := range answer.Unresponsive {
-			causes = append(causes, strings.Join(engine, ": "))
+		for _, engine := range r.Engines {
+			s.engines[engine] = true
 		}
-		return nil, &Error{Cause: "its engines failed (" + cmp.Or(clip(strings.Join(causes, "; ")), "no cause given") + ")", Passing: true}
 	}
-	return results, nil
+	if len(results) > 0 || len(answer.Unresponsive) == 0 {
+		return results, nil
+	}
+	// Most servers have some engine suspended, for days on end. The answer does not say which others were asked.
+	working := maps.Clone(s.engines)
+	var causes []string
+	for _, engine := range answer.Unresponsive {
+		if len(engine) > 0 {
+			delete(working, engine[0])
+		}
+		causes = append(causes, strings.Join(engine, ": "))
+	}
+	if len(working) > 0 {
+		return nil, nil
+	}
+	return nil, &Error{Cause: enginesFailed + " (" + clip(strings.Join(causes, "; ")) + ")", Passing: true}
 }
+
+// enginesFailed opens the cause of a query that may simply have no results.
+const enginesFailed = "it found nothing, and some of its engines failed"
 
 func clip(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")

@@ -170,19 +170,31 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 		return "", err
 	}
 	said := describeExport(export.Pages, &o.output, done)
-	if o.Filter.Since.IsZero() {
-		removed, err := o.file.Prune(func(url string) (bool, error) {
-			links, err := records.Links(ctx, []store.ID{store.IDOf(url)})
-			return err == nil && links[0].Seq != 0, err
-		})
-		if err != nil {
-			return "", err
-		}
-		if removed > 0 {
-			said += fmt.Sprintf(" Removed %s of pages that are gone or no longer wanted.", terminal.Count(removed, "file"))
-		}
+	removed, err := o.file.Prune(func(url, label string) (bool, error) { return o.isStale(ctx, view, url, label) })
+	if err != nil {
+		return "", err
+	}
+	if removed > 0 {
+		said += fmt.Sprintf(" Removed %s of pages that are gone or no longer wanted.", terminal.Count(removed, "file"))
 	}
 	return said, o.file.Commit()
+}
+
+// isStale says whether an earlier file, with the label that it shows, is to be removed. Only a change in its page can
+// make it so, and no filter of this run.
+func (o *crawlOutput) isStale(ctx context.Context, view *control.View, url, label string) (bool, error) {
+	record, _, err := view.Open(ctx, store.IDOf(url))
+	if err != nil || record.Page.Seq == 0 { // It is another crawl's.
+		return false, err
+	}
+	if !record.Page.Counted() {
+		return true, nil
+	}
+	verdict := view.Verdict(record)
+	if len(o.Filter.Labels) == 0 {
+		return !verdict.Wanted && verdict.Label != label, nil
+	}
+	return label != "" && verdict.Label != label && !slices.Contains(o.Filter.Labels, verdict.Label), nil
 }
 
 func (o *crawlOutput) endLive() error {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +18,7 @@ type exportFlags struct {
 	output
 	at      *control.Location
 	request export.Request
+	sync    string // the file
 }
 
 func exportCommand() *cobra.Command {
@@ -37,12 +40,16 @@ repeats another's is left out unless --duplicates is given. --what chooses somet
 Rows of links have url, from, anchor and relevance. Without --label, --min-score applies
 to that relevance. A file takes its name only once it is whole.
 
+--sync FILE keeps an index in step. It writes only the rows that differ from those of the
+last --sync FILE, each with op (upsert or delete) and a stable id. The first time, it writes all.
+
 A crawl learns to leave out each site's menus, and a model's file does not hold that.
 So classify --model may label a close case otherwise than the crawl did.`,
 		Example: `  forage export --label course -o courses.jsonl
   forage export --min-score 0.9 --content markdown -o corpus.parquet
   forage export --label relevant --format files -o corpus
   forage export --found --language en --chunk 2000 --no-links -o chunks.jsonl
+  forage export --label relevant --chunk 2000 --sync index.sync -o changes.jsonl
   forage export --since 7d --format csv --fields url,title,label
   forage export --what queue | head
   forage export --what model -o bees.model`,
@@ -56,6 +63,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
 	cmd.Flags().BoolVar(&flags.request.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
 	cmd.Flags().BoolVar(&flags.request.Found, "found", false, "only pages that the crawl found, and not the seeds or others that you named")
+	cmd.Flags().StringVar(&flags.sync, "sync", "", "only the rows that differ from the last time, as upserts and deletes; `FILE` keeps track of them")
 	flags.at = addLocationFlags(cmd)
 	return cmd
 }
@@ -72,10 +80,18 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 	}
 	defer file.Close()
 
+	open := withSurvivors
+	if flags.sync != "" {
+		if request.Sync, err = corpus.OpenSync(flags.sync); err != nil {
+			return usagef("--sync: %w", err)
+		}
+		defer request.Sync.Close()
+		open = withService // A page that cannot be read must not be deleted from the index.
+	}
 	if out.path != "" || !isTerminal(cmd.OutOrStdout()) {
 		request.Progress = func(rows int) { console.Update("exporting: " + terminal.Count(rows, exportNoun(request.What))) }
 	}
-	return withSurvivors(cmd, flags.at, func(s *control.Service) error {
+	return open(cmd, flags.at, func(s *control.Service) error {
 		view, err := s.View(cmd.Context())
 		if err != nil {
 			return err
@@ -84,13 +100,20 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 		if unused, ok := errors.AsType[export.UnusedError](err); ok {
 			return describeUnused(unused)
 		}
-		if err == nil {
-			err = file.Commit()
+		if _, refused := errors.AsType[*corpus.SyncError](err); refused {
+			return usagef("--sync: %w. Nothing was written. To start again, empty the index and name a new file", err)
 		}
-		if err == nil {
-			console.Say(describeExport(request.What, out, done))
+		if err != nil {
+			return err
 		}
-		return err
+		if err := file.Commit(); err != nil {
+			return err
+		}
+		if request.Sync != nil {
+			return commitSync(request.Sync, out)
+		}
+		console.Say(describeExport(request.What, out, done))
+		return nil
 	})
 }
 
@@ -103,6 +126,8 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) error {
 		return usagef("--chunk and --no-links do not apply to --what %s", what)
 	case what == export.Model && cmd.Flags().Changed("format"):
 		return usagef("--format does not apply to --what model")
+	case cmd.Flags().Changed("sync"):
+		return f.parseSync(cmd)
 	case what == export.Labels:
 		return f.parse(cmd, corpus.CSV)
 	}
@@ -117,6 +142,47 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) error {
 	case what == export.Model && f.namesGzip():
 		return usagef("-o %s: --model reads no gzipped file; leave out the .gz", f.path)
 	}
+	return nil
+}
+
+func (f *exportFlags) parseSync(cmd *cobra.Command) error {
+	state, _ := filepath.Abs(f.sync) // If that fails, so does opening it.
+	out, _ := filepath.Abs(f.path)
+	switch {
+	case f.sync == "" || f.sync == "-":
+		return usagef("--sync needs the name of a file, such as index.sync")
+	case f.request.What != export.Pages:
+		return usagef("--sync does not apply to --what %s", f.request.What)
+	case f.since != "":
+		return usagef("--sync finds what has changed by itself; leave out --since")
+	case state == out || refuseToReplace(f.path, f.sync) != nil:
+		return usagef("-o and --sync name the same file; the rows go to one, and the other keeps track of them")
+	}
+	if err := f.parse(cmd, corpus.JSONL); err != nil {
+		return err
+	}
+	if f.Format == corpus.Files || f.Format == corpus.WARC {
+		return usagef("--sync writes rows, which --format %s has none of; choose jsonl, csv or parquet", f.Format)
+	}
+	if !cmd.Flags().Changed("fields") {
+		// The whole text holds the menus and footers, whose changes are none of the content's.
+		f.Fields.Names = slices.DeleteFunc(slices.Clone(f.Fields.Names), func(name string) bool {
+			return slices.Contains(corpus.Restless(), name) || name == "text" && f.Fields.Content != ""
+		})
+	}
+	return nil
+}
+
+// commitSync moves the state on, now that the output is whole.
+func commitSync(sync *corpus.Sync, out *output) error {
+	if err := sync.Commit(); err != nil {
+		return err
+	}
+	said := "Wrote " + terminal.Count(sync.Upserts, "upsert") + " and " + terminal.Count(sync.Deletes, "delete")
+	if out.path != "" {
+		said += " to " + out.path
+	}
+	console.Say(said + ", and left " + terminal.Count(sync.Unchanged, "row") + " unchanged.")
 	return nil
 }
 

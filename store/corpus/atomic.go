@@ -23,9 +23,9 @@ type File struct {
 	part    string       // what file is called until then
 	unnamed bool         // file has no name yet
 
-	folder  *os.Root        // for the format Files, which needs nothing else
-	written map[uint64]bool // hashes of the folded names that the last writer has put there
-	mark    bool            // a byte-order mark is due
+	folder  *os.Root          // for the format Files, which needs nothing else
+	written map[uint64]uint64 // hashes of the names that the last writer has put there, by those of the folded names
+	mark    bool              // a byte-order mark is due
 }
 
 // Stream is a File for a writer that is already open, such as standard output.

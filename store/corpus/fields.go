@@ -12,7 +12,7 @@ import (
 
 // Fields says what is written of each page.
 type Fields struct {
-	Names      []string // the plain fields, in order
+	Names      []string `json:"fields"` // the plain fields, in order
 	Components bool     // adds in_links, out_links and components
 	Content    string   // ContentMain or ContentMarkdown adds content
 	NoLinks    bool     // leaves link targets and images out of Markdown
@@ -70,6 +70,7 @@ func (f Fields) columns() ([]column[Row], error) {
 		switch {
 		case name == "content":
 			return nil, errors.New("content is added by --content main or --content markdown")
+		case name == "chunk" && f.Chunk > 0: // A sync has it only on request.
 		case name == "chunk" || name == "headings":
 			return nil, fmt.Errorf("%s is added by --chunk", name)
 		case slices.Contains(columnNames(componentColumns()), name):

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
 			front = append(front, c)
 		}
 	}
-	out.written = map[uint64]bool{}
+	out.written = map[uint64]uint64{}
 	return &filesWriter{out: out, columns: front}, nil
 }
 
@@ -60,42 +61,55 @@ func (w *filesWriter) Write(row *Row) error {
 		}
 	}
 	file = bytes.ReplaceAll(bytes.ReplaceAll(file, []byte("\ufffe"), []byte("\ufffd")), []byte("\uffff"), []byte("\ufffd"))
-	name := w.freeName(row.URL, urlLine(bytes.NewReader(file)))
+	shown, _, _ := frontMatter(bytes.NewReader(file))
+	name := w.freeName(row.URL, shown)
 	return w.out.failure(w.put(name, append(file, "---\n\n"+row.Content+"\n"...)))
 }
 
 func (w *filesWriter) Close() error { return nil }
 
-// urlLine gives the line of front matter by which a writer's file is known, or "" for a file that opens otherwise.
-func urlLine(file io.Reader) string {
+// frontMatter gives the URL by which a writer's file is known, and its label if it has one. A file that opens otherwise has neither.
+func frontMatter(file io.Reader) (url, label string, ok bool) {
 	lines := bufio.NewScanner(file)
-	if lines.Scan() && lines.Text() == "---" && lines.Scan() {
-		return lines.Text()
+	field := func(name string, value *string) bool {
+		quoted, found := strings.CutPrefix(lines.Text(), name+": ")
+		return found && json.Unmarshal([]byte(quoted), value) == nil
 	}
-	return ""
+	if !lines.Scan() || lines.Text() != "---" || !lines.Scan() || !field("url", &url) {
+		return "", "", false
+	}
+	for lines.Scan() && lines.Text() != "---" {
+		field("label", &label)
+	}
+	return url, label, true
 }
 
-func urlLineIn(folder *os.Root, name string) string {
+func frontMatterIn(folder *os.Root, name string) (url, label string, ok bool) {
 	file, err := folder.Open(name)
 	if err != nil {
-		return ""
+		return "", "", false
 	}
 	defer file.Close()
-	return urlLine(file)
+	return frontMatter(file)
 }
 
-func (w *filesWriter) freeName(url, line string) string {
+// freeName names the file of a URL, which its front matter spells as shown.
+func (w *filesWriter) freeName(url, shown string) string {
 	stem := stemOf(url)
+	names := []string{stem, stem + hashSuffix(url)}
+	if exists, ours := w.look(names[1], shown); exists && ours { // A page keeps its file when the plain name falls free.
+		slices.Reverse(names)
+	}
 	for try := 0; ; try++ {
-		name := stem
-		if try == 1 {
-			name += hashSuffix(url)
-		} else if try > 1 { // The input has one URL many times, or none.
-			name += fmt.Sprintf("-%d", len(w.out.written)+try)
+		name := fmt.Sprintf("%s-%d", stem, len(w.out.written)+try) // The input has one URL many times, or none.
+		if try < len(names) {
+			name = names[try]
 		}
-		key := nameKey(name)
-		if !w.out.written[key] && w.mayWrite(name+".md", line) {
-			w.out.written[key] = true
+		if _, taken := w.out.written[nameKey(name)]; taken {
+			continue
+		}
+		if exists, ours := w.look(name, shown); !exists || ours {
+			w.out.written[nameKey(name)] = xxhash.Sum64String(name)
 			return name + ".md"
 		}
 	}
@@ -105,10 +119,15 @@ func nameKey(name string) uint64 { return xxhash.Sum64String(cases.Fold().String
 
 func hashSuffix(url string) string { return fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(url))) }
 
-// mayWrite is also true of a name that cannot be looked at, so that writing it tells why.
-func (w *filesWriter) mayWrite(name, line string) bool {
-	info, err := w.out.folder.Lstat(name)
-	return err != nil || info.Mode().IsRegular() && line != "" && urlLineIn(w.out.folder, name) == line
+// look says whether a name is in use, and by an earlier file for the URL. One that cannot be looked at counts as free,
+// so that writing it tells why.
+func (w *filesWriter) look(stem, url string) (exists, ours bool) {
+	info, err := w.out.folder.Lstat(stem + ".md")
+	if err != nil || !info.Mode().IsRegular() {
+		return err == nil, false
+	}
+	earlier, _, ok := frontMatterIn(w.out.folder, stem+".md")
+	return true, ok && earlier == url
 }
 
 // put gives a file its name only once it is whole.

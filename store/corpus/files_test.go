@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,4 +101,24 @@ func TestChunksAndDocumentFields(t *testing.T) {
 	equal(t, "rows", written(JSONL, fields, newRow(page, Verdict{}, fields, nil)),
 		`{"author":"René","media_type":"text/html","content":"This is the lead of it.","chunk":0,"headings":[]}`+"\n"+
 			`{"author":"René","media_type":"text/html","content":"# Bees\n\nHum","chunk":1,"headings":["Bees"]}`+"\n")
+}
+
+func TestPruneTellsNamesApartByCase(t *testing.T) {
+	dir := t.TempDir()
+	write := func(urls ...string) (kept []string) {
+		out := must(CreateFolder(dir))
+		defer out.Close()
+		w := must(Table{Format: Files}.NewWriter(out))
+		for _, url := range urls {
+			must(0, w.Write(&Row{URL: url}))
+		}
+		must(out.Prune(func(url, _ string) (bool, error) { return !slices.Contains(urls, url), nil }))
+		for _, entry := range must(os.ReadDir(filepath.Join(dir, "a.test"))) {
+			kept = append(kept, entry.Name())
+		}
+		return kept
+	}
+	both := write("http://a.test/a", "http://a.test/A")
+	equal(t, "files", both, []string{"A" + hashSuffix("http://a.test/A") + ".md", "a.md"})
+	equal(t, "once /a has gone", write("http://a.test/A"), both[:1])
 }

@@ -29,13 +29,14 @@ type Page struct {
 
 	Templates *content.Templates // what its site repeats on every page, which is no main text; may be nil
 
+	seq     uint64                  // its number in its crawl
 	given   string                  // the URL as the input spells it, if it does
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
 }
 
 // StoredPage is a crawl's page. The caller gives it its Doc.
 func StoredPage(p *store.Page, response store.Response) Page {
-	return Page{Response: response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf}
+	return Page{Response: response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf, seq: p.Seq}
 }
 
 // Terms is the page's tensor, in-links included.
@@ -65,6 +66,7 @@ type Row struct {
 	Content           string          // empty where the page shows no text
 	Chunks            []content.Chunk // the pieces of Content, if they were asked for
 	chunk             int             // which of them a Writer is at
+	seq               uint64
 
 	extract.Metadata
 	MediaType, HTML string
@@ -77,7 +79,7 @@ type Row struct {
 // newRow works out what the fields ask for. The analyzer is needed for components only.
 func newRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
 	row := &Row{
-		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v,
+		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v, seq: p.seq,
 		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,
 	}
 	if fields.Components {

@@ -13,6 +13,7 @@ type Table struct {
 	Format Format
 	Fields Fields
 	Filter Filter
+	Sync   *Sync // if not nil, only the rows that differ from its last are written; the pages must be a crawl's, in order
 }
 
 // Row gives a page's row, or nil if the filter leaves the page out. It asks for the verdict only if the other
@@ -60,13 +61,18 @@ func (t Table) NewWriter(w io.Writer) (*PageWriter, error) {
 		return nil, err
 	}
 	pages := &PageWriter{fields: t.Fields}
-	switch t.Format {
-	case WARC:
+	open := func(columns []column[Row]) (Writer[Row], error) {
+		return newWriter(t.Format, w, columns, "single rows")
+	}
+	switch {
+	case t.Sync != nil:
+		pages.rows, err = t.Sync.newWriter(t.Fields, columns, open)
+	case t.Format == WARC:
 		pages.rows, err = newWARCWriter(w)
-	case Files:
+	case t.Format == Files:
 		pages.rows, err = newFilesWriter(w, columns)
 	default:
-		pages.rows, err = newWriter(t.Format, w, columns, "pages")
+		pages.rows, err = open(columns)
 	}
 	return pages, err
 }

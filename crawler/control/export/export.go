@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/internal/list"
@@ -34,6 +35,7 @@ type Request struct {
 	control.Selection
 	Format   corpus.Format
 	Fields   corpus.Fields
+	Sync     *corpus.Sync   // for pages; if not nil, only what differs from its last rows is written. The caller commits it
 	Progress func(rows int) // may be nil
 }
 
@@ -93,6 +95,7 @@ func (e Request) checkUsed() error {
 	}{
 		{"components", e.Fields.Components, fields},
 		{"content", e.Fields.Content != "", fields},
+		{"sync", e.Sync != nil, fields && e.Format != corpus.Files},
 		{"label", len(e.Labels) > 0, chosen},
 		{"since", !e.Since.IsZero(), chosen},
 		{"language", len(e.Languages) > 0, chosen},
@@ -115,7 +118,12 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 	if err != nil {
 		return Result{}, err
 	}
-	table := corpus.Table{Format: e.Format, Fields: e.Fields, Filter: f.Filter}
+	table := corpus.Table{Format: e.Format, Fields: e.Fields, Filter: f.Filter, Sync: e.Sync}
+	if e.Sync != nil {
+		if err := startSync(ctx, f, e); err != nil {
+			return Result{}, err
+		}
+	}
 	writer, err := table.NewWriter(w)
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
@@ -150,6 +158,14 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 	})
 	_, err = writeAll(writer, rows, e)
 	return Result{Rows: writer.Pages, Tally: writer.Tally, Unlabelled: v.Classifier == nil}, err
+}
+
+// startSync gives the sync file the settings that decide the rows, in one spelling.
+func startSync(ctx context.Context, f *control.Selector, e Request) error {
+	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	chosen := f.Selection
+	chosen.Labels, chosen.Languages = sorted(chosen.Labels), sorted(chosen.Languages)
+	return e.Sync.Start(ctx, f.Records, chosen, e.Fields)
 }
 
 func writeEdges(ctx context.Context, v *control.View, w io.Writer, e Request) (Result, error) {

@@ -54,6 +54,7 @@ type trip struct {
 	want     frontier.Want
 	wrote    bool
 	maxPages int
+	choosy   bool
 
 	receipt store.Receipt
 	queues  [][]store.Link
@@ -66,6 +67,15 @@ func (c *committer) hasRoom(requests int) bool {
 	return requests < most && len(c.waiting)+len(c.flights) < max(backlogVisits, most)
 }
 
+// add has a flight's visit committed.
+func (c *committer) add(f *flight) { c.waiting = append(c.waiting, f) }
+
+// addPace has a host's pace committed.
+func (c *committer) addPace(pace store.Pace) { c.paces = append(c.paces, pace) }
+
+// returned ends the trip under way.
+func (c *committer) returned() { c.flights, c.reading = nil, false }
+
 func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
 
 // lags reports whether a link may yet be committed as an older scope had it.
@@ -74,22 +84,23 @@ func (c *committer) lags(p *policy.Policy) bool {
 	return c.busy() && c.scope != p.Scope || slices.ContainsFunc(c.flights, turnedDown) || slices.ContainsFunc(c.waiting, turnedDown)
 }
 
-// begin starts a trip, if there is anything to write or read. Mail is what other workers have found for this one.
-func (c *committer) begin(ctx context.Context, p *policy.Policy, want frontier.Want, mail bool, maxPages int) {
+// begin loads a trip and starts it, if there is anything to write or read. Mail is what other workers have found for
+// this one.
+func (c *committer) begin(ctx context.Context, t *trip, mail bool) {
 	n := 0
 	for links := 0; n < len(c.waiting) && links < commitLinks; n++ {
 		links += len(c.waiting[n].visit.Found)
 	}
-	writes := n > 0 || len(c.paces) > 0 || mail
-	if !writes && len(want.Hosts) == 0 {
+	t.wrote = n > 0 || len(c.paces) > 0 || mail
+	if !t.wrote && len(t.want.Hosts) == 0 {
 		return
 	}
-	t := &trip{policy: p, flights: c.waiting[:n], paces: c.paces, want: want, wrote: writes, maxPages: maxPages}
+	t.flights, t.paces = c.waiting[:n], c.paces
 	c.waiting = slices.Clone(c.waiting[n:])
 	c.paces = nil
 	c.flights = t.flights
-	c.scope = p.Scope
-	c.reading = len(want.Hosts) > 0
+	c.scope = t.policy.Scope
+	c.reading = len(t.want.Hosts) > 0
 	c.start(ctx, func(ctx context.Context) (*trip, error) {
 		if err := c.write(ctx, t); err != nil {
 			return nil, err
@@ -139,7 +150,7 @@ func (c *committer) scoreMerged(t *trip, promises map[store.ID]float32) {
 		link := &t.receipt.Queued[i]
 		promise, ok := promises[link.ID]
 		kept := ok && promise == link.Score && link.InLinks == 1
-		if !kept && (c.options.choosy() || !c.recent.Reuse(link, t.policy)) {
+		if !kept && (t.choosy || !c.recent.Reuse(link, t.policy)) {
 			due = append(due, link)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // dispatch starts as many requests as the workers, the hosts, the budget and the model allow.
 func (s *scheduler) dispatch() {
-	s.leaser.idle = false
+	s.leaser.noteIdle(false)
 	s.frontier.Wake(time.Now())
 	if s.meter.paused() || s.careful() && s.hungry() {
 		return
@@ -24,7 +24,7 @@ func (s *scheduler) dispatch() {
 		}
 		task := s.frontier.Next(now, s.demand(now))
 		if task == nil {
-			s.leaser.idle = true
+			s.leaser.noteIdle(true)
 			return
 		}
 		s.begin(task, now)
@@ -33,7 +33,7 @@ func (s *scheduler) dispatch() {
 
 // careful reports whether a link is chosen only once the store has said all that it knows. That is worth a wait when a
 // poor fetch costs the user something, unless the store is far away.
-func (s *scheduler) careful() bool { return s.options.choosy() && !s.leaser.far() }
+func (s *scheduler) careful() bool { return s.choosy() && !s.leaser.far() }
 
 // hungry reports whether the store may have a link that should come before those in memory.
 func (s *scheduler) hungry() bool { return s.frontier.Hungry() || s.committer.reading }
@@ -41,8 +41,8 @@ func (s *scheduler) hungry() bool { return s.frontier.Hungry() || s.committer.re
 // demand says which links may be fetched now.
 func (s *scheduler) demand(now time.Time) frontier.Demand {
 	demand := frontier.Demand{
-		Floor:     float32(s.options.MinLinkScore),
-		Choosy:    s.options.choosy(),
+		Floor:     float32(s.budget.MinLinkScore),
+		Choosy:    s.choosy(),
 		Elsewhere: s.leaser.elsewhere(),
 	}
 	pages, lively := 0, 0
@@ -57,7 +57,7 @@ func (s *scheduler) demand(now time.Time) frontier.Demand {
 	switch {
 	case pages >= s.pagesLeft():
 		demand.Floor = store.ScoreExample // examples and revisits add no page
-	case s.trainer.holdsBack(s.totals.Pages+lively*s.leaser.workers(), lively > 0 || s.awaitsExamples(), now):
+	case s.trainer.holdsBack(s.totals.Pages+lively*s.leaser.workers(), lively > 0 || s.awaitsExamples(), s.choosy(), now):
 		demand.Floor = store.ScoreSitemap
 	}
 	return demand
@@ -102,18 +102,13 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 		s.launch(f)
 		return
 	}
-	permit := s.workers.visitor.Permit(visit.Origin(link.URL))
+	origin, url := visit.Origin(link.URL), link.URL
+	permit := s.workers.visitor.Permit(origin)
 	if permit.Rules == nil {
-		if !s.frontier.Borrow(task, permit.URL, now) {
-			s.frontier.PutBack(task)
-			return
-		}
-		f.job.Kind = visit.Robots
-		f.job.Permit = permit
+		f.job.Kind, f.job.Permit, url = visit.Robots, permit, permit.URL
 	} else {
 		s.frontier.SetDelay(task, permit.Rules.Delay)
-		if s.options.Sitemaps && !permit.Mapped {
-			permit.Mapped = true
+		if s.options.Sitemaps && !s.mapped.Contains(origin) {
 			f.job.Sitemaps = permit.Sitemaps()
 		}
 		if allowed, rule := permit.Rules.Allows(link.URL); !allowed {
@@ -122,8 +117,20 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 		}
 		f.job.Kind = s.kindOf(link)
 	}
+	if !s.frontier.Claim(task, url, now) {
+		s.frontier.PutBack(task)
+		return
+	}
+	s.noteMapped(f)
 	s.frontier.Begin(task, now, f.job.Kind == visit.Robots)
 	s.launch(f)
+}
+
+// noteMapped remembers that a flight takes its origin's sitemaps to the store, if it does.
+func (s *scheduler) noteMapped(f *flight) {
+	if len(f.job.Sitemaps) > 0 {
+		s.mapped.Add(visit.Origin(f.task.Link.URL), struct{}{})
+	}
 }
 
 func (s *scheduler) launch(f *flight) {
@@ -134,9 +141,10 @@ func (s *scheduler) launch(f *flight) {
 // turnDown has a link committed without a request.
 func (s *scheduler) turnDown(f *flight, state store.State, reason store.Reason) {
 	f.landed = true
+	s.noteMapped(f)
 	f.visit = store.Visit{ID: f.task.Link.ID, URL: f.task.Link.URL, State: state, Reason: reason, Sitemaps: f.job.Sitemaps}
 	f.visit.Gone, f.visit.At = reason.Kind == visit.KindRobots, f.began
-	s.committer.waiting = append(s.committer.waiting, f)
+	s.committer.add(f)
 }
 
 // admit looks at a link once more, by the settings and the knowledge of this moment.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/internal/failure"
-	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/internal/visit"
 	"github.com/forage/forage/store"
@@ -17,8 +16,7 @@ const idleBackoff = 20 * time.Second
 
 // land takes a flight back from its worker, sets its host's pace, and passes its visit to the committer.
 func (s *scheduler) land(f *flight) {
-	s.workers.busy--
-	f.landed = true
+	s.workers.take(f)
 	task, outcome := f.task, f.outcome
 	if f.job.Kind == visit.Lookup {
 		s.forget(f)
@@ -42,13 +40,13 @@ func (s *scheduler) land(f *flight) {
 		ruling.Answer.MaxBackoff = idleBackoff
 	}
 	pace := s.frontier.End(task, ruling.Answer)
-	s.committer.paces = append(s.committer.paces, pace)
+	s.committer.addPace(pace)
 	if trouble := ruling.Answer.Trouble; pace.Failures > 0 && trouble.Kind != "" {
 		s.options.Log.Debug("backing off", "host", task.Host, "url", task.Link.URL, "until", pace.ReadyAt, "reason", trouble.Detail)
 	}
 	if ruling.Untouched {
 		if len(f.job.Sitemaps) > 0 { // the origin's next visit must take them along
-			s.workers.visitor.Permit(visit.Origin(task.Link.URL)).Mapped = false
+			s.mapped.Remove(visit.Origin(task.Link.URL))
 		}
 		s.forget(f)
 		s.frontier.PutBack(task)
@@ -64,7 +62,7 @@ func (s *scheduler) land(f *flight) {
 	if s.steersItsHost(f) {
 		s.frontier.HoldHost(task)
 	}
-	s.committer.waiting = append(s.committer.waiting, f)
+	s.committer.add(f)
 }
 
 // forget ends a flight.
@@ -87,11 +85,11 @@ func (s *scheduler) commit(ctx context.Context, refill bool) {
 	if s.committer.busy() || refill && s.gathers() {
 		return
 	}
-	var want frontier.Want
+	t := &trip{policy: s.policy, maxPages: s.maxPages(), choosy: s.choosy()}
 	if refill {
-		want = s.frontier.Want()
+		t.want = s.frontier.Want()
 	}
-	s.committer.begin(ctx, s.policy, want, s.leaser.takeMail() && refill, s.maxPages())
+	s.committer.begin(ctx, t, s.leaser.takeMail() && refill)
 }
 
 // A commit has a cost of its own, and each writes again the links that its pages share. So where answers come this
@@ -103,7 +101,7 @@ const gatherWithin = 40 * time.Millisecond
 // repeats about one a host.
 func (s *scheduler) gathers() bool {
 	waiting := s.committer.waiting
-	if s.options.choosy() || s.options.PerHost == 1 || len(waiting) == 0 || len(waiting) >= 2*s.workers.busy {
+	if s.choosy() || s.options.PerHost == 1 || len(waiting) == 0 || len(waiting) >= 2*s.workers.busy {
 		return false
 	}
 	starved := s.leaser.idle && s.frontier.Best() == 0 || !s.committer.hasRoom(len(s.open)-s.workers.busy)
@@ -112,10 +110,10 @@ func (s *scheduler) gathers() bool {
 
 // committed brings the frontier in line with what the store holds after a trip.
 func (s *scheduler) committed(t *trip) {
-	s.committer.flights, s.committer.reading = nil, false
+	s.committer.returned()
 	if t.wrote {
 		s.totals = t.receipt.Totals
-		s.leaser.overtaken = true
+		s.leaser.overtake()
 	}
 	if t.policy.Model != s.policy.Model || t.policy.Flooded != s.policy.Flooded || len(t.policy.Sated) != len(s.policy.Sated) {
 		t.rescore(s.policy)
@@ -135,7 +133,7 @@ func (s *scheduler) committed(t *trip) {
 	}
 	for i := range t.receipt.Queued {
 		if link := &t.receipt.Queued[i]; !s.frontier.Offer(link) {
-			s.leaser.found = max(s.leaser.found, link.Score)
+			s.leaser.noteUnheld(link.Score)
 		}
 	}
 	s.frontier.Fill(t.want, t.queues)

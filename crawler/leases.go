@@ -154,6 +154,15 @@ func (l *leaser) outdate() {
 	}
 }
 
+// overtake notes that a commit has brought newer totals than the heartbeat under way may.
+func (l *leaser) overtake() { l.overtaken = true }
+
+// noteUnheld notes the score of a link that was queued on a host which this worker does not hold.
+func (l *leaser) noteUnheld(score float32) { l.found = max(l.found, score) }
+
+// noteIdle says whether a worker has found nothing to do, and so more hosts are wanted at once.
+func (l *leaser) noteIdle(idle bool) { l.idle = idle }
+
 func (l *leaser) outdated() bool { return l.owed > 0 }
 
 // valid reports whether the leases surely hold. If the process was held up, its hosts may be another's by now.

@@ -51,6 +51,8 @@ type Options struct {
 	MaxTime      time.Duration // for this run
 	MinLinkScore float64       // links that score less stay queued
 	StopBelow    float64       // the share of wanted pages, among the last hundred, under which the crawl stops
+	// DefaultBudget says that the user gave no budget, and MaxPages is only the program's default.
+	DefaultBudget bool `json:",omitempty"`
 
 	Breadth bool                      // fetch in the order of depth, with no steering
 	Steer   func(*store.Link) float32 `json:"-"` // scores links in the link model's place; must be safe for concurrent use
@@ -63,6 +65,9 @@ type Options struct {
 	Revisit  time.Duration // fetch stored pages again if they are older than this
 
 	KeepNoIndex bool `json:"-"` // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
+
+	// Shared is what the run has in common with others of this process. With nil it keeps its own pace.
+	Shared *Shared `json:"-"`
 
 	// Log gets a line for each request and decision, at the debug level and with no secret. It may be nil.
 	Log *slog.Logger `json:"-"`
@@ -105,6 +110,7 @@ func (o Options) complete() (Options, error) {
 	if o.Workers <= 0 {
 		o.Workers = DefaultWorkers
 	}
+	o.Shared = cmp.Or(o.Shared, NewShared())
 	o.Breadth = o.Breadth || o.Goal.All
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Fetch.Log = cmp.Or(o.Fetch.Log, o.Log)
@@ -128,11 +134,6 @@ func (o *Options) Begun() bool { return len(o.Seeds) > 0 || o.Goal.Topic != "" }
 
 // steered reports whether links are scored by the model.
 func (o *Options) steered() bool { return !o.Breadth && o.Steer == nil }
-
-// choosy reports whether a poor fetch costs the user something. Then harvest comes first, and workers may idle.
-func (o *Options) choosy() bool {
-	return !o.Breadth && (o.MaxPages > 0 || o.MaxRelevant > 0 || o.StopBelow > 0)
-}
 
 // Redaction stands where a secret was.
 const Redaction = "***"

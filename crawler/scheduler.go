@@ -6,7 +6,10 @@ import (
 	"maps"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/crawler/internal/failure"
 	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
@@ -18,6 +21,8 @@ import (
 const (
 	tick        = 100 * time.Millisecond // between heartbeats and progress reports
 	windowLinks = 20_000
+	// The sitemaps of this many origins are known to be queued. To queue those of another again changes nothing.
+	mappedOrigins = 1 << 16
 	// At a stop, requests under way are given fetchGrace. After an interrupt, the store is given storeGrace for the rest.
 	fetchGrace = 500 * time.Millisecond
 	storeGrace = 4 * time.Second
@@ -40,6 +45,7 @@ type scheduler struct {
 	frontier *frontier.Frontier
 	maze     *scope.Maze
 	policy   *policy.Policy
+	budget   Budget
 	network  failure.Network
 	totals   store.Totals
 	meter    meter
@@ -48,13 +54,19 @@ type scheduler struct {
 	fullSites    map[string]bool  // have used up their budget
 	sitemapsRead map[string]int   // by host
 	stuck        time.Time        // since when only failing hosts have had links; zero if others do
+	starved      bool             // only a search can bring more links
+
+	mapped *simplelru.LRU[string, struct{}] // the origins whose sitemaps have been queued
 }
 
 func run(interrupt context.Context, crawl store.Store, client *fetch.Client, options *Options) (Result, error) {
 	ctx, cancel := outlive(interrupt, storeGrace)
 	defer cancel()
 	began := time.Now()
-	limits := frontier.Options{Delay: max(options.Delay, 0), PerHost: options.PerHost, Window: windowLinks, ByAddress: options.Fetch.Transport == nil}
+	limits := frontier.Options{
+		Delay: max(options.Delay, 0), PerHost: options.PerHost, Window: windowLinks,
+		ByAddress: options.Fetch.Transport == nil, Pacer: &options.Shared.pacer,
+	}
 	s := &scheduler{
 		options:      options,
 		reporter:     &reporter{options: options},
@@ -68,6 +80,7 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 		open:         map[*flight]bool{},
 		fullSites:    map[string]bool{},
 		sitemapsRead: map[string]int{},
+		mapped:       cache.LRU[string, struct{}](mappedOrigins),
 	}
 	s.workers = startWorkers(ctx, client, crawl, options)
 	s.committer = &committer{store: crawl, worker: s.leaser.name, options: options, reporter: s.reporter}
@@ -99,8 +112,9 @@ func outlive(parent context.Context, by time.Duration) (context.Context, context
 
 // crawl is the main loop: give each stage what is due, and wait for any of them.
 func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
-	for interrupt.Err() == nil {
-		if stop := s.budgetSpent(); !stop.goesOn() {
+	for {
+		stop := s.whyStop(interrupt)
+		if !stop.goesOn() {
 			return stop, nil
 		}
 		s.dispatch()
@@ -109,15 +123,12 @@ func (s *scheduler) crawl(ctx, interrupt context.Context) (ending, error) {
 		if s.leaser.Leader {
 			s.train(ctx)
 			s.sweeper.step(ctx, s.policy)
-		}
-		if stop := s.searchOr(ctx, s.nothingLeft()); !stop.goesOn() {
-			return stop, nil
+			s.search(ctx)
 		}
 		if err := s.await(ctx, interrupt.Done(), s.frontier.NextReady()); err != nil {
 			return ending{}, err
 		}
 	}
-	return ending{StopInterrupted, "it was interrupted"}, nil
 }
 
 // await keeps the leases alive, and waits until a stage has something to say, hurry is closed, or it is time to wake.
@@ -175,6 +186,7 @@ func (s *scheduler) follow(n news) {
 	s.leaser.outdate()
 	if n.scope != nil {
 		s.meter.pause(n.paused)
+		s.budget = n.budget
 	}
 	if n.rescoped {
 		s.revise(func(p *policy.Policy) { p.Scope = n.scope })
@@ -182,11 +194,9 @@ func (s *scheduler) follow(n news) {
 	if n.model != nil {
 		s.adopt(n.model)
 	}
-	if n.walk.scope != nil {
-		s.watcher.walk = n.walk
-	}
+	s.watcher.walked(n)
 	if n.readmitted {
-		s.sweeper.again = true
+		s.sweeper.redo()
 	}
 }
 
@@ -197,9 +207,13 @@ func (s *scheduler) revise(change func(*policy.Policy)) {
 	s.policy = &next
 }
 
+func (s *scheduler) trainingDue() bool {
+	return s.leaser.Leader && s.trainer.due(s.totals, s.choosy()) && !s.awaitsExamples()
+}
+
 // train begins a training if one is due.
 func (s *scheduler) train(ctx context.Context) {
-	if s.trainer.due(s.totals) && !s.awaitsExamples() {
+	if s.trainingDue() {
 		s.trainer.begin(ctx, s.totals)
 	}
 }
@@ -246,7 +260,7 @@ func (s *scheduler) rationSitemaps(host string) {
 		sated[host] = s.sitemapsRead[host] >= satedAt
 		p.Sated = sated
 	})
-	s.sweeper.again = true
+	s.sweeper.redo()
 	s.frontier.Rescore(s.policy.Score)
 }
 
@@ -265,7 +279,9 @@ func (s *scheduler) finish(ctx, interrupt context.Context, stop ending) error {
 	}
 	s.reporter.flush(s.policy.Model)
 	if s.leaser.Leader {
-		s.sweeper.again = s.sweeper.again || s.meter.pages > 0 // for the evidence that came after the last model
+		if s.meter.pages > 0 {
+			s.sweeper.redo() // for the evidence that came after the last model
+		}
 		if err := s.sweeper.last(ctx, s.policy, s.totals, stop.Stop == StopInterrupted); err != nil {
 			return err
 		}
@@ -300,6 +316,9 @@ func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
 // close ends every stage, gives the hosts back, and records why the crawl stopped.
 func (s *scheduler) close(ctx context.Context, stop ending, err error) (Result, error) {
 	s.workers.close()
+	for f := range s.open { // after an error, the other crawls of the process must not wait for these
+		s.frontier.Abandon(f.task)
+	}
 	s.searcher.close()
 	s.trainer.abandon()
 	s.watcher.abandon()

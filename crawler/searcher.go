@@ -74,6 +74,9 @@ func (s *searcher) close() {
 
 // hopeful reports whether a query may yet bring links, soon enough for a crawl with nothing else to do to wait for it.
 func (s *searcher) hopeful(p *policy.Policy) bool {
+	if s.server == nil {
+		return false
+	}
 	return s.busy() || !s.over && s.spent != p.Model.Version()+1 && time.Until(s.notBefore) < lastRetries
 }
 
@@ -180,21 +183,11 @@ func (s *searcher) count(q search.Query) {
 	s.over = s.barren == barrenQueries
 }
 
-// searchOr gives a query its turn, and holds back the end of a crawl that it may yet save.
-func (s *scheduler) searchOr(ctx context.Context, stop ending) ending {
-	if s.searcher.server == nil {
-		return stop
+// search gives a query its turn.
+func (s *scheduler) search(ctx context.Context) {
+	if !s.meter.paused() && s.pagesLeft() > 0 {
+		s.searcher.step(ctx, s.policy, &s.meter, s.starved)
 	}
-	if s.leaser.Leader && !s.meter.paused() && s.pagesLeft() > 0 {
-		s.searcher.step(ctx, s.policy, &s.meter, !stop.goesOn() || !s.stuck.IsZero())
-	}
-	switch {
-	case stop.goesOn(), s.pagesLeft() > 0 && s.searcher.hopeful(s.policy):
-		return ending{}
-	case s.searcher.trouble != "":
-		stop.reason += ", and " + s.searcher.trouble
-	}
-	return stop
 }
 
 func (s *scheduler) searched(done searched) {

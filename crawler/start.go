@@ -26,12 +26,12 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	if err != nil {
 		return err
 	}
-	s.watcher.noted, s.watcher.labelled = counts.Noted, counts.Labelled
+	s.watcher.from(counts.Totals)
 	model, err := s.watcher.loadModel(ctx)
 	if err != nil {
 		return err
 	}
-	s.trainer.learner = learn.NewLearner(crawl, s.options.Goal)
+	s.trainer.open(crawl)
 	s.trainer.adopt(model)
 	s.policy = &policy.Policy{Model: model, Refuses: client.Refuses, Breadth: s.options.Breadth, Steer: s.options.Steer}
 	notes, err := s.watcher.readNotes(ctx, nil)

@@ -1,6 +1,8 @@
 package crawler
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"time"
@@ -49,17 +51,37 @@ func (e ending) personal() bool {
 	return e.goesOn() || e.Stop == StopInterrupted || e.Stop == StopMaxTime
 }
 
+// whyStop is the stop rule. It is asked before each round of the main loop, and the first reason that holds ends the run.
+func (s *scheduler) whyStop(interrupt context.Context) ending {
+	if interrupt.Err() != nil {
+		return ending{StopInterrupted, "it was interrupted"}
+	}
+	stop := cmp.Or(s.timeIsUp(), s.harvestIsPoor(), s.budgetSpent())
+	if !stop.goesOn() {
+		return stop
+	}
+	stop = s.nothingLeft()
+	s.starved = !stop.goesOn() || !s.stuck.IsZero()
+	if stop.goesOn() || s.pagesLeft() > 0 && s.searcher.hopeful(s.policy) {
+		return ending{}
+	}
+	if s.searcher.trouble != "" {
+		stop.reason += ", and " + s.searcher.trouble
+	}
+	return stop
+}
+
 // working reports whether anything is under way that may yet queue a link or store a page.
 func (s *scheduler) working() bool {
-	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.busy() || s.watcher.owesWalk(s.policy) || s.leaser.outdated()
+	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.hasWork(s.totals, s.policy) || s.leaser.outdated()
 }
 
 // maxPages is the budget of pages, or 0. One that is gone leaves its room to another, such as the one it moved to.
 func (s *scheduler) maxPages() int {
-	if s.options.MaxPages == 0 {
+	if s.budget.MaxPages == 0 {
 		return 0
 	}
-	return s.options.MaxPages + s.totals.Gone
+	return s.budget.MaxPages + s.totals.Gone
 }
 
 // pagesLeft is how many more pages this worker may have under way. Workers share what is left of the budget evenly.
@@ -68,32 +90,47 @@ func (s *scheduler) pagesLeft() int {
 	if limit := s.maxPages(); limit > 0 {
 		left = limit - s.totals.Pages
 	}
-	if limit := s.options.MaxRelevant; limit > 0 {
+	if limit := s.budget.MaxRelevant; limit > 0 {
 		left = min(left, limit-s.totals.Wanted)
 	}
 	workers := s.leaser.workers()
 	return (max(left, 0) + workers - 1) / workers
 }
 
-// budgetSpent ends a crawl that has reached one of its budgets.
+func (s *scheduler) timeIsUp() ending {
+	limit := s.options.MaxTime
+	if limit == 0 || s.meter.elapsed() < limit {
+		return ending{}
+	}
+	return ending{StopMaxTime, fmt.Sprintf("it ran for its time limit of %s", limit)}
+}
+
+func (s *scheduler) harvestIsPoor() ending {
+	least := s.budget.StopBelow
+	if least == 0 || s.meter.labelled < recentPages {
+		return ending{}
+	}
+	share := s.meter.shareOfLast(recentPages)
+	if share >= least {
+		return ending{}
+	}
+	return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under %g%%", 100*share, recentPages, float32(100*least))}
+}
+
+// budgetSpent ends a crawl that has all the pages, or all the wanted ones, that it may.
 func (s *scheduler) budgetSpent() ending {
-	o := s.options
-	if o.MaxTime > 0 && s.meter.elapsed() >= o.MaxTime {
-		return ending{StopMaxTime, fmt.Sprintf("it ran for its time limit of %s", o.MaxTime)}
-	}
-	if o.StopBelow > 0 && s.meter.labelled >= recentPages && s.meter.shareOfLast(recentPages) < o.StopBelow {
-		share := s.meter.shareOfLast(recentPages)
-		return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under %g%%", 100*share, recentPages, float32(100*o.StopBelow))}
-	}
 	// Examples and revisits add no page, so they go on past a page budget.
 	leasing := s.leaser.Free > 0 && len(s.leaser.Hosts) > 0
 	if s.pagesLeft() > 0 || s.working() || s.hungry() || leasing || s.frontier.Outlook(store.ScoreExample).Best > 0 {
 		return ending{}
 	}
-	if o.MaxPages > 0 && s.totals.Pages >= s.maxPages() {
-		return ending{StopMaxPages, fmt.Sprintf("it reached its page budget of %d", o.MaxPages)}
+	switch limit := s.maxPages(); {
+	case limit == 0 || s.totals.Pages < limit:
+		return ending{StopMaxRelevant, fmt.Sprintf("it reached its budget of %d for wanted pages", s.budget.MaxRelevant)}
+	case s.totals.Pages > limit && s.meter.pages == 0:
+		return ending{StopMaxPages, fmt.Sprintf("its page budget is now %d, and it had %d pages already", s.budget.MaxPages, s.totals.Pages)}
 	}
-	return ending{StopMaxRelevant, fmt.Sprintf("it reached its budget of %d for wanted pages", o.MaxRelevant)}
+	return ending{StopMaxPages, fmt.Sprintf("it reached its page budget of %d", s.budget.MaxPages)}
 }
 
 // nothingLeft ends a crawl that has no link worth fetching, or has them only on hosts that keep failing.
@@ -104,12 +141,12 @@ func (s *scheduler) nothingLeft() ending {
 	if s.totals.Queued == 0 && s.totals.Unmerged == 0 {
 		return ending{StopExhausted, "no links are left to fetch"}
 	}
-	floor := max(float32(s.options.MinLinkScore), policy.ScoreLeast)
+	floor := max(float32(s.budget.MinLinkScore), policy.ScoreLeast)
 	if s.frontier.Best() >= floor && s.stuck.IsZero() && s.network.LastAnswer.After(time.Now().Add(-tick)) {
 		return ending{} // the common case, and cheaper to see than the outlook
 	}
 	outlook := s.frontier.Outlook(floor)
-	if max(outlook.Best, s.leaser.Best) >= floor || s.leaser.unleased() > 0 || s.totals.Unmerged > 0 || s.hungry() || s.trainer.busy() {
+	if max(outlook.Best, s.leaser.Best) >= floor || s.leaser.unleased() > 0 || s.totals.Unmerged > 0 || s.hungry() || s.trainer.busy() || s.trainingDue() {
 		s.stuck = time.Time{}
 		return ending{}
 	}
@@ -132,15 +169,15 @@ func (s *scheduler) nothingHeld() ending {
 	settled := tick
 	if s.leaser.Workers > 1 {
 		settled = lastRetries
-		if s.options.MinLinkScore > 0 {
+		if s.budget.MinLinkScore > 0 {
 			settled = 5 * time.Second
 		}
 	}
 	if time.Since(s.stuck) <= settled || len(s.leaser.Hosts) > 0 {
 		return ending{}
 	}
-	if s.options.MinLinkScore > 0 {
-		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores %g or more", s.options.MinLinkScore)}
+	if s.budget.MinLinkScore > 0 {
+		return ending{StopMinLinkScore, fmt.Sprintf("no queued link scores %g or more", s.budget.MinLinkScore)}
 	}
 	return ending{StopHostsFailing, "the links that are left are on hosts that keep failing; they stay queued"}
 }

@@ -50,8 +50,11 @@ type sweepStep struct {
 	took     time.Duration
 }
 
+// redo has all the links and pages gone over once more.
+func (s *sweeper) redo() { s.again = true }
+
 func (s *sweeper) modelChanged() {
-	s.again = true
+	s.redo()
 	s.modelSince = time.Now()
 }
 

@@ -47,7 +47,10 @@ type training struct {
 	took    time.Duration
 }
 
-func (t *trainer) due(totals store.Totals) bool {
+// open comes once the goal is decided.
+func (t *trainer) open(crawl store.Store) { t.learner = learn.NewLearner(crawl, t.options.Goal) }
+
+func (t *trainer) due(totals store.Totals, choosy bool) bool {
 	if t.busy() || t.options.Goal.All {
 		return false
 	}
@@ -56,7 +59,7 @@ func (t *trainer) due(totals store.Totals) bool {
 	if runningDry(totals, dryShare) { // The last model may be due soon, and would undo this one.
 		rest *= 2
 	}
-	rested := t.options.choosy() || time.Since(t.idle) > rest
+	rested := choosy || time.Since(t.idle) > rest
 	return grown && (rested || t.lastIsDue(totals)) || !t.tried || totals.Labelled > t.labelled
 }
 
@@ -110,12 +113,12 @@ func (t *trainer) adopt(model *learn.Model) {
 
 // holdsBack reports whether a crawl with so many pages, stored or under way, has gone as far as its model should take
 // it. While pages are arriving, the time does not count against the patience for a model.
-func (t *trainer) holdsBack(pages int, arriving bool, now time.Time) bool {
+func (t *trainer) holdsBack(pages int, arriving, choosy bool, now time.Time) bool {
 	lead := learn.Lead(t.pages)
 	if t.pages >= overlapFrom {
 		lead *= 2
 	}
-	ahead := !t.tried && !t.options.Breadth || t.options.choosy() && pages >= t.pages+lead
+	ahead := !t.tried && !t.options.Breadth || choosy && pages >= t.pages+lead
 	switch {
 	case !ahead || arriving:
 		t.waiting = time.Time{}

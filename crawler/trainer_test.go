@@ -27,7 +27,7 @@ func TestWhenTrainingIsDueInACrawlWithNoBudget(t *testing.T) {
 			trainer := trainer{options: &Options{}, early: c.early}
 			trainer.ended(training{begunAt: store.Totals{Pages: 100}, took: time.Second})
 			time.Sleep(c.after)
-			if trainer.due(store.Totals{Pages: c.pages, Queued: c.queued}) != c.due {
+			if trainer.due(store.Totals{Pages: c.pages, Queued: c.queued}, false) != c.due {
 				t.Errorf("%s: due is not %t", name, c.due)
 			}
 		})

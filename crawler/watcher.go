@@ -17,7 +17,8 @@ import (
 // noteAdmitted identifies the settings that the Outside links were last ranked under.
 const noteAdmitted = "admitted"
 
-// watcher follows what others change in the store: the scope, the pause, the labels and the model. The totals say when.
+// watcher follows what others change in the store: the scope, the budget, the pause, the labels and the model.
+// The totals say when.
 type watcher struct {
 	background[news]
 	store   store.Store
@@ -40,6 +41,7 @@ type news struct {
 	scope    *scope.Scope
 	rescoped bool // it is another than the policy had
 	paused   bool
+	budget   Budget // comes with the scope, as does paused
 	model    *learn.Model
 
 	walk       readmission // after a step of it
@@ -68,6 +70,21 @@ func (w *watcher) watch(ctx context.Context, totals store.Totals, p *policy.Poli
 	}
 }
 
+// from has the watcher follow the changes after these totals.
+func (w *watcher) from(totals store.Totals) { w.noted, w.labelled = totals.Noted, totals.Labelled }
+
+// walked notes how far a step of readmission came, if the news has one.
+func (w *watcher) walked(n news) {
+	if n.walk.scope != nil {
+		w.walk = n.walk
+	}
+}
+
+// hasWork reports whether a change is being followed, or has yet to be.
+func (w *watcher) hasWork(totals store.Totals, p *policy.Policy) bool {
+	return w.busy() || totals.Noted > w.noted || totals.Labelled > w.labelled || w.owesWalk(p)
+}
+
 // owesWalk reports whether the Outside links have yet to be gone through under a policy's scope.
 func (w *watcher) owesWalk(p *policy.Policy) bool {
 	return w.walk.scope != p.Scope || w.walk.after != 0
@@ -93,7 +110,8 @@ func (w *watcher) readNotes(ctx context.Context, last *scope.Scope) (news, error
 	if rules != last {
 		w.trust(rules.Seeds())
 	}
-	return news{scope: rules, rescoped: rules != last, paused: len(paused) > 0}, nil
+	budget, err := LoadBudget(ctx, w.store)
+	return news{scope: rules, rescoped: rules != last, paused: len(paused) > 0, budget: budget}, err
 }
 
 // trust tells the address guard of the origins that the user has named.

@@ -34,7 +34,7 @@ type workers struct {
 }
 
 func startWorkers(ctx context.Context, client *fetch.Client, records store.Records, o *Options) *workers {
-	visitor := visit.New(client, records, visit.Options{
+	visitor := visit.New(client, records, o.Shared.permits, visit.Options{
 		RenderShells: o.Render == RenderAuto,
 		RenderAll:    o.Render == RenderAlways,
 		KeepNoIndex:  o.KeepNoIndex,
@@ -59,6 +59,12 @@ func (w *workers) hasRoom() bool { return w.busy < cap(w.jobs) }
 func (w *workers) start(f *flight) {
 	w.busy++
 	w.jobs <- f
+}
+
+// take is for a flight that has come from done.
+func (w *workers) take(f *flight) {
+	w.busy--
+	f.landed = true
 }
 
 func (w *workers) close() {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/dashboard"
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
@@ -54,23 +55,24 @@ saved, so give them each time.`,
 // crawlRun is one run of the crawl command.
 type crawlRun struct {
 	*narrator
-	*session.Session // once it is open
+	*service.Crawl // once it is open
 
 	cmd      *cobra.Command
 	settings *configs.Crawl
-	output   *crawlOutput // nil without -o
+	output   *crawlOutput      // nil without -o
+	ui       *dashboard.Server // nil without --ui
 	result   crawler.Result
+	failure  error // of the last run, if the crawl stayed up after it
 }
 
 func (r *crawlRun) crawl(flags *output) (err error) {
 	ctx, stop := context.WithCancel(r.cmd.Context())
 	defer stop()
-	var ui *dashboard.Server
 	if r.settings.UI != "" {
-		if ui, err = listenUI(r.settings.UI, r.settings.Location); err != nil {
+		if r.ui, err = listenUI(r.settings.UI, r.settings.Location); err != nil {
 			return err
 		}
-		defer ui.Close()
+		defer r.ui.Close()
 	}
 	if r.output, err = openCrawlOutput(r.cmd, flags, r.settings); err != nil {
 		return err
@@ -78,7 +80,7 @@ func (r *crawlRun) crawl(flags *output) (err error) {
 	if r.output != nil {
 		defer func() { err = errors.Join(err, r.output.Close()) }()
 	}
-	if r.Session, err = session.Open(ctx, r.settings.Location, r.describe); err != nil {
+	if r.Crawl, err = new(service.Service).Open(ctx, r.settings.Location, r.describe, r.events(ctx)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
@@ -89,17 +91,14 @@ func (r *crawlRun) crawl(flags *output) (err error) {
 	}
 
 	r.announce()
-	if ui != nil {
-		r.Say("Dashboard: " + ui.URL())
-		return r.host(ctx, ui)
+	if r.ui == nil {
+		return r.Run(ctx, false)
 	}
-	if r.result, err = r.Run(ctx); err != nil {
+	r.Say("Dashboard: " + r.ui.URL())
+	if err := r.ui.Host(ctx, r.Crawl); err != nil {
 		return err
 	}
-	if err := r.finishOutput(ctx); err != nil {
-		return err
-	}
-	return r.report(ctx)
+	return errors.Join(r.failure, r.finishOutput(ctx)) // with all that the user has taught
 }
 
 // describe is the command's session.Describe.
@@ -108,42 +107,55 @@ func (r *crawlRun) describe(spec *session.Spec) error {
 		r.Update("reading --examples: " + terminal.Count(pages, "page"))
 	}}
 	spec.Log = r.log
-	spec.OnNotice = r.Say
 	spec.Download = true
-	spec.OnDownload = showDownload(r.Update)
-	spec.OnJudging = func(read, budget int) { r.Update(judgingLine(read, budget)) }
-	fit := fitHeap()
-	var early sync.Once
-	spec.OnProgress = func(p crawler.Progress) {
-		fit()
-		if p.Model == 0 && p.Pages > len(r.Spec.Seeds) {
-			early.Do(func() { r.warnOfNoExamples(r.cmd.Context()) })
-		}
-		r.progress(p)
-	}
-	if r.output != nil {
-		spec.OnPage = r.output.page
-	}
 	if err := r.settings.Apply(spec); err != nil {
 		return err
 	}
 	return completeJudge(&spec.Judge, r.settings)
 }
 
-// host runs the crawl with a dashboard, which stays until Ctrl-C. The output is completed then, with all that the user taught.
-func (r *crawlRun) host(ctx context.Context, ui *dashboard.Server) error {
-	err := ui.Host(ctx, r.Session, func(result crawler.Result) error {
-		r.result = result
-		err := r.report(ctx)
-		if err == nil && ctx.Err() == nil {
-			r.Say("The dashboard stays up until Ctrl-C. Teach there, or raise the budget and go on: " + ui.URL())
-		}
-		return err
-	})
-	if err != nil {
-		return err
+// events words what the crawl tells.
+func (r *crawlRun) events(ctx context.Context) service.Events {
+	fit := fitHeap()
+	var early sync.Once
+	events := service.Events{
+		Notice:   r.Say,
+		Download: showDownload(r.Update),
+		Judging:  func(read, budget int) { r.Update(judgingLine(read, budget)) },
+		Budget:   r.reportBudget,
+		Stopped:  func(result crawler.Result) error { return r.stopped(ctx, result) },
+		Progress: func(p crawler.Progress) {
+			fit()
+			if p.Model == 0 && p.Pages > len(r.Spec.Seeds) {
+				early.Do(func() { r.warnOfNoExamples(r.cmd.Context()) })
+			}
+			r.progress(p)
+		},
 	}
-	return r.finishOutput(ctx)
+	if r.output != nil {
+		events.Page = r.output.page
+	}
+	return events
+}
+
+// stopped reports a run. With a dashboard, even one that failed leaves the user there to mend it.
+func (r *crawlRun) stopped(ctx context.Context, result crawler.Result) error {
+	r.result = result
+	if r.ui == nil {
+		if err := r.finishOutput(ctx); err != nil {
+			return err
+		}
+		return r.report(ctx)
+	}
+	r.failure = r.report(ctx)
+	if ctx.Err() != nil {
+		return nil
+	}
+	if r.failure != nil {
+		r.Say(hideCredentials(r.failure.Error()))
+	}
+	r.Say("The dashboard stays up until Ctrl-C. Teach there, add seeds, or raise the budget and go on: " + r.ui.URL())
+	return nil
 }
 
 func (r *crawlRun) finishOutput(ctx context.Context) error {

@@ -57,6 +57,15 @@ func (r *crawlRun) announce() {
 	}
 }
 
+// reportBudget tells of a change in the dashboard, which the same command again would undo.
+func (r *crawlRun) reportBudget(budget crawler.Budget) {
+	line := fmt.Sprintf("The budget is now --max-pages %d --max-relevant %d, where 0 is no limit.", budget.MaxPages, budget.MaxRelevant)
+	if r.settings.Given("max-pages") || r.settings.Given("max-relevant") {
+		line += " It is saved: leave those flags out of the next command, or they replace it."
+	}
+	r.Say(line)
+}
+
 // describePlace never shows a database's URL, which may hold a password in several places.
 func describePlace(at control.Location) string {
 	if at.URL != "" {

@@ -15,21 +15,31 @@ import (
 	"github.com/forage/forage/crawler/internal/cache"
 )
 
-// The browser is one headless Chromium, started on demand and again after it dies.
+// browser is a client's use of a chromium.
+type browser struct {
+	*chromium
+	scripts *cache.Cache[scriptKey, Response]
+	timeout time.Duration // for one page
+	close   func()
+}
+
+// Browsers lets clients with the same browser and user agent share one running copy. Their tabs still share nothing.
+// The zero value is ready, and is safe for concurrent use.
+type Browsers struct{ shared sync.Map }
+
+// A chromium is one headless browser, started on demand and again after it dies. It ends with its last client.
 //
 // It has no network of its own. What a tab asks for is intercepted and fetched by
 // the Client, and whatever escapes interception runs into a dead end. It is driven
 // through a pipe, so it opens no port and exits when this process does, however
 // that comes about.
-type browser struct {
+type chromium struct {
 	options []chromedp.ExecAllocatorOption
 	tabs    chan struct{}
-	scripts *cache.Cache[scriptKey, Response]
-	timeout time.Duration // for one page
 
 	mu      sync.Mutex
 	running *process
-	closed  bool
+	clients int
 }
 
 type process struct {
@@ -38,6 +48,18 @@ type process struct {
 }
 
 func newBrowser(o Options) *browser {
+	c := newChromium(o)
+	if o.Browsers != nil {
+		first, _ := o.Browsers.shared.LoadOrStore([2]string{o.Browser, o.UserAgent}, c)
+		c, _ = first.(*chromium)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.clients++
+	return &browser{chromium: c, scripts: cache.New[scriptKey, Response](maxScriptBytes), timeout: renderTimeout, close: sync.OnceFunc(c.leave)}
+}
+
+func newChromium(o Options) *chromium {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
 		chromedp.UserAgent(o.UserAgent), chromedp.WindowSize(1280, 2400),
@@ -53,8 +75,7 @@ func newBrowser(o Options) *browser {
 			options = append(options, chromedp.Flag(name, true))
 		}
 	}
-	scripts := cache.New[scriptKey, Response](maxScriptBytes)
-	return &browser{options: append(options, deadEnd()...), tabs: make(chan struct{}, maxTabs), scripts: scripts, timeout: renderTimeout}
+	return &chromium{options: append(options, deadEnd()...), tabs: make(chan struct{}, maxTabs)}
 }
 
 // browserFlags keep Chromium quiet and small. They leave the sandbox on: chromedp
@@ -95,10 +116,10 @@ func (c *Client) StartBrowser(ctx context.Context) error {
 	return err
 }
 
-func (b *browser) start(ctx context.Context) (*process, error) {
+func (b *chromium) start(ctx context.Context) (*process, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed {
+	if b.clients == 0 {
 		return nil, errors.New("the client is closed")
 	}
 	if b.running != nil {
@@ -138,11 +159,11 @@ func startError(ctx context.Context, err error) error {
 	}
 }
 
-func (b *browser) close() {
+func (b *chromium) leave() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.closed = true
-	if b.running != nil {
+	b.clients--
+	if b.clients == 0 && b.running != nil {
 		b.running.stop()
 	}
 }

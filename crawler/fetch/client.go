@@ -46,6 +46,8 @@ type Options struct {
 	// Browser is the program that renders pages. If it is empty, Chromium or
 	// Chrome is looked for.
 	Browser string
+	// Browsers is shared with other clients, if it is not nil.
+	Browsers *Browsers `json:"-"`
 	// Log gets a line for each request, at the debug level and with no secret.
 	Log *slog.Logger `json:"-"`
 }
@@ -135,7 +137,6 @@ func New(o Options) (*Client, error) {
 		jar:        newJar(o.Cookies),
 		logsIn:     o.LogsIn,
 		collectors: make(chan *collector, o.Workers),
-		browser:    newBrowser(o),
 		log:        cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 	}
 	if c.transport == nil {
@@ -144,6 +145,7 @@ func New(o Options) (*Client, error) {
 		}
 		c.transport = c.network
 	}
+	c.browser = newBrowser(o)
 	for range o.Workers {
 		c.collectors <- newCollector(c, o.UserAgent)
 	}

@@ -143,7 +143,8 @@ func joinURLs(list, more []string) []string {
 func (p *plan) fillOptions(context.Context) error {
 	o := &p.Options
 	*o = p.Spec.Options
-	if o.MaxPages == 0 && o.MaxRelevant == 0 && o.MaxTime == 0 {
+	o.DefaultBudget = o.MaxPages == 0 && o.MaxRelevant == 0 && o.MaxTime == 0
+	if o.DefaultBudget {
 		o.MaxPages = DefaultMaxPages
 	}
 	o.MaxPages = max(o.MaxPages, 0)

@@ -2,8 +2,10 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/judge"
@@ -35,6 +37,8 @@ type Spec struct {
 	Embedding  string
 	Download   bool                    `json:"-"`
 	OnDownload func(done, total int64) `json:"-"`
+	// OpenVectors stands in for embedding.Open, as for a program that keeps one copy for all its crawls.
+	OpenVectors func(context.Context, string, embedding.Options) (*vectors.Table, error) `json:"-"`
 
 	Judge     judge.Options
 	OnJudging func(read, budget int) `json:"-"` // while the judge finishes its work, after the crawl

@@ -17,7 +17,11 @@ func (p *plan) openVectors(ctx context.Context) error {
 	case spec.Embedding == "" && recorded.Name == "" && p.PagesBefore > 0:
 		return nil // It goes on as it began, so that its links all have the same kinds of evidence.
 	default:
-		table, err := embedding.Open(ctx, recorded.Resolve(spec.Embedding), spec.DownloadOptions())
+		open := spec.OpenVectors
+		if open == nil {
+			open = embedding.Open
+		}
+		table, err := open(ctx, recorded.Resolve(spec.Embedding), spec.DownloadOptions())
 		if err != nil && (spec.Embedding != "" || ctx.Err() != nil) {
 			return &SettingError{"embedding", err}
 		}

@@ -12,6 +12,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/steer"
@@ -35,9 +36,8 @@ type api struct {
 	seeds    cached[steer.Seeds]
 	changing sync.RWMutex // read-held during a POST, so that the server can wait for those under way
 
-	where    string     // the flag that names the crawl in a command
-	orders   chan order // nil unless this process runs the crawl
-	hostLeft chan struct{}
+	where string         // the flag that names the crawl in a command
+	crawl *service.Crawl // nil unless this process runs it
 }
 
 type route struct {
@@ -250,8 +250,8 @@ func (a *api) listSeeds(ctx context.Context) (steer.Seeds, error) {
 func (a *api) addSeeds(ctx context.Context, r urlsRequest) (steer.Added, error) {
 	defer a.wake()
 	added, err := steer.AddSeeds(ctx, a.records, r.URLs)
-	if err == nil && added.Queued > 0 {
-		err = a.order(order{ifDry: true})
+	if added.Queued > 0 && a.crawl != nil {
+		a.crawl.Wake()
 	}
 	return added, err
 }
@@ -266,8 +266,8 @@ func (a *api) block(ctx context.Context, r blockRequest) (steer.Blocked, error) 
 		return steer.Blocked{}, badRequestf(`the field "blocked" is missing; give true or false`)
 	}
 	done, err := steer.Block(ctx, a.records, r.Site, *r.Blocked)
-	if err == nil && !done.Blocked {
-		err = a.order(order{ifDry: true})
+	if err == nil && !done.Blocked && a.crawl != nil {
+		a.crawl.Wake()
 	}
 	return done, err
 }

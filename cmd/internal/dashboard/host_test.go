@@ -17,6 +17,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
@@ -84,21 +85,21 @@ type hosted struct {
 
 func (e *endless) host(t *testing.T, at control.Location, change func(*session.Spec)) hosted {
 	t.Helper()
-	crawl := must(session.Open(t.Context(), at, func(spec *session.Spec) error {
+	stops := make(chan crawler.Stop, 10)
+	events := service.Events{Stopped: func(result crawler.Result) error {
+		stops <- result.Stop
+		return nil
+	}}
+	crawl := must(new(service.Service).Open(t.Context(), at, func(spec *session.Spec) error {
 		spec.Goal.Topic, spec.Embedding, spec.Scope.Mode = "bees", embedding.None, "host"
 		spec.Delay, spec.Fetch.Transport, spec.Breadth = 100*time.Millisecond, e.transport, true
 		spec.Fetch.Proxy = "" // where a saved crawl marks that it had a Transport
 		change(spec)
 		return nil
-	}))
+	}, events))
 	server := must(Listen(must(ParseOptions("0", ""))))
-	h, done := hosted{server.URL(), crawl.Store, make(chan crawler.Stop, 10)}, make(chan error)
-	go func() {
-		done <- server.Host(t.Context(), crawl, func(result crawler.Result) error {
-			h.stops <- result.Stop
-			return nil
-		})
-	}()
+	h, done := hosted{server.URL(), crawl.Store, stops}, make(chan error)
+	go func() { done <- server.Host(t.Context(), crawl) }()
 	t.Cleanup(func() {
 		if err := errors.Join(<-done, crawl.Close()); err != nil {
 			t.Error(err)

@@ -6,56 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/forage/forage/cmd/internal/service"
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
 
 const (
-	maxRunning   = 4 // crawls at once; each takes some hundreds of megabytes
-	maxNotices   = 10
+	maxRunning   = 4    // crawls at once; each takes some hundreds of megabytes
 	maxTopic     = 2000 // bytes
 	defaultPages = 200
 )
-
-// run is the latest run of a crawl that this server started.
-type run struct {
-	stop context.CancelFunc
-	done chan struct{} // closed once the crawl's folder is released
-	err  error         // may be read after that
-
-	mu      sync.Mutex
-	notices []string
-}
-
-// isLive is false of a nil run.
-func (r *run) isLive() bool {
-	if r == nil {
-		return false
-	}
-	select {
-	case <-r.done:
-		return false
-	default:
-		return true
-	}
-}
-
-func (r *run) notice(line string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.notices = append(r.notices, line)
-	r.notices = r.notices[max(0, len(r.notices)-maxNotices):]
-}
-
-func (r *run) lastNotices() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.notices)
-}
 
 type startInput struct {
 	crawlName
@@ -63,7 +28,7 @@ type startInput struct {
 	Topic    string   `json:"topic,omitempty" jsonschema:"a few words or a sentence that say what is wanted"`
 	All      bool     `json:"all,omitempty" jsonschema:"keep every page, in place of looking for a topic"`
 	Scope    string   `json:"scope,omitempty" jsonschema:"where it may go: web (the default), or the seeds' domain, host or path"`
-	MaxPages int      `json:"max_pages,omitempty" jsonschema:"stop at this many pages, over all runs; 200 for a new crawl. Raise it to resume"`
+	MaxPages int      `json:"max_pages,omitempty" jsonschema:"stop at this many pages, over all runs; 200 for a new crawl. Raise it to resume, or give it alone to a crawl that is running"`
 }
 
 func (in *startInput) check() error {
@@ -110,18 +75,24 @@ func (s *server) startCrawl(ctx context.Context, in startInput) (started, error)
 	if in.Seeds, err = s.checkURLs(in.Seeds); err != nil {
 		return started{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.checkRoom(in.Crawl); err != nil {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if running := s.crawls.Crawl(at); running.IsLive() {
+		out, err := in.change(ctx, running)
+		if !errors.Is(err, service.ErrEnded) {
+			out.Folder = at.Dir
+			return out, err
+		}
+		<-running.Done()
+	}
+	if err := s.checkRoom(); err != nil {
 		return started{}, err
 	}
-	r := &run{done: make(chan struct{})}
-	crawl, err := session.Open(ctx, at, func(spec *session.Spec) error {
+	crawl, err := s.crawls.Open(ctx, at, func(spec *session.Spec) error {
 		err := s.describe(spec)
 		in.describe(spec)
-		spec.OnNotice = r.notice
 		return err
-	})
+	}, service.Events{})
 	if err != nil {
 		return started{}, adviseStart(in.Crawl, err)
 	}
@@ -132,31 +103,26 @@ func (s *server) startCrawl(ctx context.Context, in startInput) (started, error)
 	if crawl.NoVectors != nil {
 		out.Notices = append(out.Notices, fmt.Sprintf("It steers without word vectors: %v. The user can run forage download.", crawl.NoVectors))
 	}
-	s.runs[in.Crawl] = r
-	r.begin(s.ctx, crawl)
+	crawl.Start(s.ctx)
 	return out, nil
 }
 
-func (r *run) begin(ctx context.Context, crawl *session.Session) {
-	ctx, r.stop = context.WithCancel(ctx)
-	go func() {
-		defer close(r.done)
-		defer r.stop()
-		_, err := crawl.Run(ctx)
-		r.err = errors.Join(err, crawl.Close())
-	}()
+// change gives a running crawl another budget, which is all that start_crawl can change in one.
+func (in *startInput) change(ctx context.Context, crawl *service.Crawl) (started, error) {
+	if in.MaxPages == 0 || len(in.Seeds) > 0 || in.Topic != "" || in.All || in.Scope != "" {
+		return started{}, fmt.Errorf("%s is running: give max_pages alone to change its budget, or stop it first", in.Crawl)
+	}
+	counts, countErr := crawl.Store.Counts(ctx) // fails if the crawl has just ended, which GoOn then says
+	if err := cmp.Or(crawl.GoOn(ctx, service.Limits{MaxPages: &in.MaxPages}), countErr); err != nil {
+		return started{}, err
+	}
+	return started{Crawl: in.Crawl, Resumed: true, LooksFor: session.DescribeGoal(crawl.Options.Goal), Pages: counts.Pages, MaxPages: in.MaxPages}, nil
 }
 
-// checkRoom needs the lock.
-func (s *server) checkRoom(name string) error {
-	if s.runs[name].isLive() {
-		return fmt.Errorf("%s is running: stop it first to change it", name)
-	}
+func (s *server) checkRoom() error {
 	var running []string
-	for other, r := range s.runs {
-		if r.isLive() {
-			running = append(running, other)
-		}
+	for _, at := range s.crawls.Live() {
+		running = append(running, filepath.Base(at.Dir))
 	}
 	if len(running) >= maxRunning {
 		slices.Sort(running)
@@ -178,33 +144,23 @@ func adviseStart(name string, err error) error {
 	return err
 }
 
-func (s *server) runOf(name string) *run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.runs[name]
+// runOf gives the crawl of a name that this server last started, or nil.
+func (s *server) runOf(name string) *service.Crawl {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	return s.crawls.Crawl(control.Location{Dir: filepath.Join(s.Root, name)})
 }
 
 func (s *server) stopCrawl(ctx context.Context, in crawlName) (status, error) {
+	if _, err := s.locate(in.Crawl); err != nil {
+		return status{}, err
+	}
 	if r := s.runOf(in.Crawl); r != nil {
-		r.stop()
-		<-r.done
+		r.Stop()
 	}
 	out, err := s.crawlStatus(ctx, statusInput{crawlName: in})
-	if err == nil && out.Running && !s.runOf(in.Crawl).isLive() {
+	if err == nil && out.Running && !s.runOf(in.Crawl).IsLive() {
 		err = fmt.Errorf("another program is running %s, and only that can stop it", in.Crawl)
 	}
 	return out, err
-}
-
-// waitForRuns gives the failures of the runs that had not ended.
-func (s *server) waitForRuns() (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, r := range s.runs {
-		if r.isLive() {
-			<-r.done
-			err = errors.Join(err, r.err)
-		}
-	}
-	return err
 }

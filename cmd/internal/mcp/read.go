@@ -101,7 +101,7 @@ func (s *server) fetchText(ctx context.Context, url string) (text, error) {
 	}
 	input, err := corpus.Open(ctx, []string{url}, corpus.Options{Fetch: func(ctx context.Context, urls []string) (store.Records, error) {
 		spec.Seeds = urls
-		return session.Fetch(ctx, spec)
+		return s.crawls.Fetch(ctx, spec)
 	}})
 	if err != nil {
 		return text{}, err

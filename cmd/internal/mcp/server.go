@@ -1,5 +1,5 @@
-// Package mcp serves crawls to an agent as tools of the Model Context Protocol. Each tool is a thin adapter on a
-// session, or on the queries of package control.
+// Package mcp serves crawls to an agent as tools of the Model Context Protocol. Each tool is a thin adapter on
+// package service, or on the queries of package control.
 //
 // The agent is not trusted as the user is. It names crawls, never paths, and each is a folder right under one root.
 // Its URLs do not open the address guard as a user's seeds do. What it reads comes in pieces of a bounded size.
@@ -14,6 +14,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler/session"
 )
 
@@ -32,10 +33,10 @@ type server struct {
 	Options
 	ctx context.Context // ends the crawls
 
-	mu   sync.Mutex // is held while a crawl starts
-	runs map[string]*run
+	crawls   service.Service
+	starting sync.Mutex // is held while a crawl starts
 
-	fetching chan struct{} // lets one read_url fetch at a time, since each paces its host alone
+	fetching chan struct{} // bounds the calls of read_url that fetch at once
 	texts    *lru.Cache[textKey, text]
 }
 
@@ -43,13 +44,15 @@ type server struct {
 func Serve(ctx context.Context, transport sdk.Transport, o Options) error {
 	texts, _ := lru.New[textKey, text](keptTexts) // fails only for a size under 1
 	crawls, stop := context.WithCancel(ctx)
-	s := &server{Options: o, ctx: crawls, runs: map[string]*run{}, fetching: make(chan struct{}, 1), texts: texts}
+	s := &server{Options: o, ctx: crawls, fetching: make(chan struct{}, maxRunning), texts: texts}
 	err := s.tools().Run(ctx, transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		err = nil
 	}
 	stop()
-	return errors.Join(err, s.waitForRuns())
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	return errors.Join(err, s.crawls.Wait())
 }
 
 func (s *server) tools() *sdk.Server {

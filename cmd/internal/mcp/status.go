@@ -40,12 +40,12 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 	r := s.runOf(in.Crawl)
 	if r != nil {
 		select {
-		case <-r.done:
+		case <-r.Done():
 		case <-ctx.Done():
 		case <-time.After(time.Duration(in.Wait) * time.Second):
 		}
 	}
-	live := r.isLive() // before the counts are read, so that those of a crawl that has stopped are final
+	live := r.IsLive() // before the counts are read, so that those of a crawl that has stopped are final
 	saved, err := query(ctx, s, in.Crawl, func(crawl *control.Service) (control.Status, error) { return crawl.Status(ctx) })
 	out := status{
 		Running: live || saved.Running, Paused: saved.Paused, Topic: saved.Topic, Pages: saved.Pages, Wanted: saved.Wanted,
@@ -55,10 +55,10 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 		out.StopReason = saved.StopReason
 	}
 	if r != nil {
-		out.Notices = r.lastNotices()
+		out.Notices = r.LastNotices()
 	}
-	if r != nil && !live && r.err != nil {
-		out.Error = r.err.Error()
+	if r != nil && !live && r.Err() != nil {
+		out.Error = r.Err().Error()
 	}
 	return out, err
 }

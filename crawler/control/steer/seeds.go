@@ -7,6 +7,7 @@ import (
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/scope"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -60,9 +61,15 @@ func AddSeeds(ctx context.Context, records store.Records, typed []string) (Added
 	if rules, err = scope.Load(ctx, records); err != nil {
 		return Added{}, err
 	}
-	return addInScope(ctx, records, rules, list.Map(links, func(l store.Link) store.Addition {
+	seeds := list.Map(links, func(l store.Link) store.Addition {
 		return store.Addition{URL: l.URL, Score: store.ScoreSeed, Seed: true}
-	}))
+	})
+	// The crawl sets aside a seed on a blocked site, and takes it up when the site is allowed again.
+	blocked := slices.DeleteFunc(slices.Clone(seeds), func(a store.Addition) bool { return !rules.Blocks(extract.Host(a.URL)) })
+	if _, err := Enqueue(ctx, records, blocked); err != nil {
+		return Added{}, err
+	}
+	return addInScope(ctx, records, rules, seeds)
 }
 
 // RemoveSeed makes a seed a page or a link like any other. An added seed's host leaves the scope with it; that of one

@@ -10,12 +10,12 @@ import (
 // recheck is how soon a host asks again for the turn of one that has a request under way.
 const recheck = 100 * time.Millisecond
 
-// Borrow has a task's request go to a URL that may be another host's, and count against both hosts. If the other may
-// not be asked now it reports false, and the task's own host waits for it. Call it just before Begin.
-func (f *Frontier) Borrow(task *Task, url string, now time.Time) bool {
+// Claim takes the turn for a task's request to a URL. If that is another host's, it counts against both hosts. If the
+// URL's host may not be asked now, Claim reports false and the task's own host waits for it. Call it just before Begin.
+func (f *Frontier) Claim(task *Task, url string, now time.Time) bool {
 	h, name := task.entry.host, extract.Host(url)
 	if name == h.Host {
-		return true
+		return f.claim(task, h, now)
 	}
 	lender := cmp.Or(f.hosts[name], f.unheld[name])
 	if lender == nil {
@@ -29,6 +29,9 @@ func (f *Frontier) Borrow(task *Task, url string, now time.Time) bool {
 			h.Failures, h.Trouble = max(h.Failures, 1), lender.Trouble
 		}
 		f.postpone(h, later(until, now.Add(recheck)))
+		return false
+	}
+	if !f.claim(task, lender, now) {
 		return false
 	}
 	task.lender, task.borrowed = lender, url

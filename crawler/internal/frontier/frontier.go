@@ -5,7 +5,7 @@
 //
 // Its invariants:
 //   - No request to a host begins before the host's ReadyAt, or while it has its fill of requests under way.
-//   - Nor does one begin while its www. twin, its domain or its address must be left alone.
+//   - Nor does one begin while its www. twin, its domain or its address must be left alone, by this crawl or another of the process.
 //   - A link is in the window or out on a Task, never both, and never on two tasks.
 //   - A host asks for more links when it has none, or the store may hold one that is better than any in the window.
 package frontier
@@ -34,6 +34,7 @@ type Options struct {
 	Window  int           // links held in memory
 	// ByAddress paces together the hosts at one address. The caller must then look up those that are Unlocated.
 	ByAddress bool
+	Pacer     *Pacer // shared with the process's other frontiers, if it has any
 }
 
 // Frontier is the part of the queue that is in memory.
@@ -106,6 +107,7 @@ type Task struct {
 	entry    *entry
 	holds    bool
 	occupies serverIDs
+	claimed  *host // whose turn it has from the Pacer
 
 	lender         *host // another host, that the request goes to
 	borrowed       string
@@ -114,6 +116,7 @@ type Task struct {
 
 // New returns a Frontier that holds no hosts.
 func New(options Options) *Frontier {
+	options.Pacer = cmp.Or(options.Pacer, new(Pacer))
 	byBestLink := func(a, b *host) bool { return better(a.links.members[0], b.links.members[0]) }
 	return &Frontier{
 		options: options,

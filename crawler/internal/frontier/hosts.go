@@ -52,6 +52,7 @@ func (f *Frontier) HostsWithLinks() int {
 func (f *Frontier) ReleaseEmpty(now time.Time) []store.Release {
 	f.forgetLenders(now)
 	f.forgetServers(now)
+	f.options.Pacer.forget(now)
 	var released []store.Release
 	for _, h := range f.hosts {
 		if h.idle() && h.links.Len() == 0 && h.missing() == 0 && now.Sub(h.lastUsed) >= linger {

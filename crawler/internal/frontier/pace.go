@@ -72,6 +72,7 @@ func (f *Frontier) End(task *Task, answer Answer) store.Pace {
 		f.end(task.lender, task.lenderOccupies, task.borrowed, 0, answer)
 	}
 	f.end(h, task.occupies, task.Link.URL, task.Link.Tries, answer)
+	f.Abandon(task)
 	return h.Pace
 }
 

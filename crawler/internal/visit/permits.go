@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/crawler/internal/robots"
 	"github.com/forage/forage/extract"
 )
@@ -21,7 +22,7 @@ const (
 	robotsPath = "/robots.txt"
 )
 
-// Permit is what is known of one origin's robots.txt: its rules, or else where to ask for them next.
+// Permit is what is known of one origin's robots.txt: its rules, or else where to ask for them next. It is immutable.
 type Permit struct {
 	origin string
 	Rules  *robots.Rules
@@ -29,8 +30,13 @@ type Permit struct {
 	hops   int
 
 	expires time.Time
-	Mapped  bool // its sitemaps have been queued; only the scheduler touches this
 }
+
+// Permits are the permits that are known, by origin. Several Visitors may share them.
+type Permits = cache.Cache[string, *Permit]
+
+// NewPermits knows none yet.
+func NewPermits() *Permits { return cache.New[string, *Permit](robotsMemory) }
 
 // keep caches a permit until it expires.
 func (v *Visitor) keep(p *Permit) {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -75,15 +74,15 @@ type Visitor struct {
 	options Options
 	client  *fetch.Client
 	records store.Records
-	permits *cache.Cache[string, *Permit] // by origin
-	reading singleflight.Group            // robots.txt for rendered pages, by origin
+	permits *Permits
+	reading singleflight.Group // robots.txt for rendered pages, by origin
 	scored  policy.Scored
 	room    room
 }
 
 // New returns a Visitor. It reads records for the validators of a revisit, and to look up a rel=canonical.
-func New(client *fetch.Client, records store.Records, options Options) *Visitor {
-	return &Visitor{options: options, client: client, records: records, permits: cache.New[string, *Permit](robotsMemory), room: newRoom()}
+func New(client *fetch.Client, records store.Records, permits *Permits, options Options) *Visitor {
+	return &Visitor{options: options, client: client, records: records, permits: permits, room: newRoom()}
 }
 
 // attempt is an Outcome in the making.

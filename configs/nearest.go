@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/forage/forage/extract"
 )
 
 // Nearest gives the flag that a mistyped name most likely meant, or "".
@@ -13,7 +15,7 @@ func Nearest(typed string, flags *pflag.FlagSet) string {
 		if len(typed) > 2*len(flag.Name) {
 			return
 		}
-		edits := editDistance(strings.ToLower(typed), flag.Name)
+		edits := extract.EditDistance(strings.ToLower(typed), flag.Name)
 		if len(typed) > 3 && strings.Contains(flag.Name, typed) {
 			edits = min(edits, 1)
 		}
@@ -22,25 +24,4 @@ func Nearest(typed string, flags *pflag.FlagSet) string {
 		}
 	})
 	return nearest
-}
-
-// editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = i + j
-				continue
-			}
-			d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-			if a[i-1] == b[j-1] {
-				d[i][j] = d[i-1][j-1]
-			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

@@ -1,17 +1,15 @@
 // Package content finds what a page is about, without its menus, footers and other furniture, and writes it as text
 // or Markdown, whole or in chunks.
 //
-// It builds a DOM and costs several times what extract.Parse does, so it runs at export and never in a crawl.
-// It takes HTML in UTF-8 (see extract.UTF8).
+// It reads the tree of package markup, so it runs at export and never in a crawl.
 package content
 
 import (
-	"bytes"
-
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/markup"
 )
 
 // Form is how a text is written.
@@ -28,6 +26,7 @@ const (
 type Text struct {
 	body   string
 	blocks []block
+	lines  []string // its segments, as plain text
 }
 
 // block is a paragraph, heading, table or piece of code in a Text.
@@ -41,22 +40,45 @@ type block struct {
 
 func (t Text) String() string { return t.body }
 
-// Find returns the main text of the page at url, less what its site repeats. The receiver may be nil.
-func (t *Templates) Find(url string, source []byte, form Form) Text {
-	r := idleReaders.Get().(*pageReader)
-	defer r.release()
-	p := r.read(r.parse(url, source))
-	p.choose(t.of(url))
-	return p.write(url, form)
+// Words counts the words of the text, without any of Markdown's marks or link targets.
+func (t Text) Words() (words int) {
+	for _, line := range t.lines {
+		for range wordsOf(line) {
+			words++
+		}
+	}
+	return words
 }
 
-func (r *pageReader) parse(url string, source []byte) *html.Node {
-	r.slimmed = slim(r.slimmed[:0], source)
-	root, err := html.ParseWithOptions(bytes.NewReader(r.slimmed), html.ParseOptionEnableScripting(false))
-	if err != nil { // The page is nested too deep for a DOM.
-		return flatten(extract.ParseConverted(url, nil, source))
+// Options say how a main text is written, and overrule the choice of it. Selectors need a markup.Page that is Whole.
+type Options struct {
+	Form Form
+	Keep []markup.Selector // elements that are always in it
+	Drop []markup.Selector // elements that never are, but for what is to be kept inside them
+}
+
+// Main returns the main text of a page, less what its site repeats. The receiver may be nil.
+// It takes the page's tree, so whatever else reads that should come first.
+func (t *Templates) Main(source *markup.Page, o Options) Text {
+	r := idleReaders.Get().(*pageReader)
+	defer r.release()
+	source.Root() // Building the tree also reads the tags, which saves the records a pass.
+	passages := source.Passages()
+	r.overrule(source, o)
+	root := source.TakeRoot()
+	if root == nil {
+		root = flatten(extract.ParseConverted(source.URL, nil, source.Source))
 	}
-	return root
+	p := r.read(root)
+	p.choose(t.of(source.URL))
+	p.restorePassages(passages)
+	p.restoreKept()
+	return p.write(source.URL, o.Form)
+}
+
+// Find is Main for a page of which nothing else is read.
+func (t *Templates) Find(url string, source []byte, form Form) Text {
+	return t.Main(&markup.Page{URL: url, Source: source}, Options{Form: form})
 }
 
 // Whole writes a page that has no markup, and so no menus to tell its text from. In Markdown, its text stays text.
@@ -64,11 +86,18 @@ func Whole(d *extract.Doc, form Form) Text {
 	return new(pageReader).read(flatten(d)).write(d.URL, form)
 }
 
-func (p *page) write(url string, form Form) Text {
+func (p *page) write(url string, form Form) (t Text) {
 	if form == Plain {
-		return p.plain()
+		t = p.plain()
+	} else {
+		t = p.markdown(url, form == Markdown)
 	}
-	return p.markdown(url, form == Markdown)
+	for i := range p.segments {
+		if s := &p.segments[i]; !s.dropped {
+			t.lines = append(t.lines, s.text)
+		}
+	}
+	return t
 }
 
 func (p *page) plain() Text {
@@ -89,7 +118,7 @@ func (p *page) plain() Text {
 		body = append(body, s.text...)
 		blocks = append(blocks, b)
 	}
-	return Text{string(body), blocks}
+	return Text{body: string(body), blocks: blocks}
 }
 
 // flatten makes a paragraph of each segment, or a nav of one that the markup marks as furniture.

@@ -57,7 +57,7 @@ func (p *page) markdown(url string, withLinks bool) Text {
 	}
 	w.children(p.root)
 	w.endParagraph()
-	return Text{string(w.body), w.blocks}
+	return Text{body: string(w.body), blocks: w.blocks}
 }
 
 func (w *markdownWriter) children(parent *html.Node) {

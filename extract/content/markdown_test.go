@@ -14,12 +14,14 @@ import (
 	rendering "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/forage/forage/extract/markup"
 )
 
 // whole writes all of a page, with no choosing.
 func whole(source string, form Form) Text {
 	var r pageReader
-	return r.read(r.parse(pageURL, []byte(source))).write(pageURL, form)
+	return r.read((&markup.Page{Source: []byte(source)}).Root()).write(pageURL, form)
 }
 
 func TestMarkdown(t *testing.T) {

@@ -36,6 +36,7 @@ type segment struct {
 	stated   bool   // see isStatement
 	suspect  bool   // it is in a box that is named as furniture
 	inText   bool   // it stands in running text
+	hasKept  bool   // some of it is in an element that the user keeps
 	dropped  bool
 }
 
@@ -52,6 +53,7 @@ type context struct {
 	cell    bool // in a table of data
 	item    bool // in a list
 	own     bool // in main or article
+	kept    bool // in an element that the user keeps
 }
 
 // box is an element that holds whole segments.
@@ -69,7 +71,8 @@ type pageReader struct {
 	line  []byte
 	apart bool // the next text is in an element that directly follows another
 
-	slimmed []byte // the page's source
+	// kept has true for the elements that the user keeps, and false for those around them.
+	kept map[*html.Node]bool
 }
 
 // idleReaders keep their buffers, which are a third of all that a page would allocate.
@@ -80,7 +83,7 @@ func (r *pageReader) release() {
 	clear(r.segments)
 	clear(r.boxes)
 	clear(r.nodes)
-	*r = pageReader{page: page{segments: r.segments[:0], boxes: r.boxes[:0], nodes: r.nodes[:0]}, slimmed: r.slimmed}
+	*r = pageReader{page: page{segments: r.segments[:0], boxes: r.boxes[:0], nodes: r.nodes[:0]}}
 	idleReaders.Put(r)
 }
 
@@ -116,14 +119,16 @@ func (r *pageReader) element(n *html.Node, c context) bool {
 		r.formula(n, f, c)
 		return true
 	}
-	if isUnread(n, c) {
+	isKept, isNeeded := r.kept[n]
+	if !isNeeded && isUnread(n, c) {
 		return false
 	}
 	inner := c.inside(n)
+	inner.kept = c.kept || isKept
 	switch {
 	case !c.code && isBox(n):
 		r.box(n, c, inner)
-	case isHidden(n) && !isFolded(n) && !holdsBoxes(n):
+	case !isNeeded && isHidden(n) && !isFolded(n) && !holdsBoxes(n):
 		return false
 	default:
 		r.inline(n, inner)
@@ -275,6 +280,7 @@ func (r *pageReader) add(n *html.Node, c context) {
 	if r.open.size == 0 {
 		r.open.context = c
 	}
+	r.open.hasKept = r.open.hasKept || c.kept
 	r.nodes = append(r.nodes, n)
 }
 

@@ -170,12 +170,12 @@ func TestTypesAreThoseOfTheSubject(t *testing.T) {
 func TestLicense(t *testing.T) {
 	const deed = "https://creativecommons.org/licenses/by/4.0/"
 	for source, want := range map[string]string{
-		`<link rel="License" href="../terms">`:                                 "https://a.test/terms",
-		linked(`{"@type": "Dataset", "license": {"url": "` + deed + `"}}`):     deed,
-		`<meta name=DCTERMS.license content=MIT>`:                              "MIT",
-		`<footer><a href="` + deed + `">CC</a>`:                                deed,
-		`<p>Photo by Kim, <a href="` + deed + `">CC</a>`:                       "",
-		linked(`{"@type": "ImageObject", "license": "` + deed + `"}`) + `<p>A`: "",
+		`<link rel="License" href="../terms">`:                             "https://a.test/terms",
+		linked(`{"@type": "Dataset", "license": {"url": "` + deed + `"}}`): deed,
+		`<meta name=DCTERMS.license content=MIT>`:                          "MIT",
+		`<footer><a href="` + deed + `">CC</a>`:                            deed,
+		`<p>Photo by Kim, <a href="` + deed + `">CC</a>`:                   "",
+		linked(`{"@type": "ImageObject", "license": "`+deed+`"}`) + `<p>A`: "",
 	} {
 		if got := pageOf(source).License(extract.Parse(pageURL, nil, []byte(source))); got != want {
 			t.Errorf("%s gave %q", source, got)

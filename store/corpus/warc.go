@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"errors"
@@ -9,6 +10,10 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 )
 
 // Records are written with gowarc, but read here. Its reader yields a record's block only with validation on, which
@@ -47,7 +52,27 @@ func readRecord(r *bufio.Reader) (warcRecord, error) {
 		rec.block = make([]byte, length)
 		_, err = io.ReadFull(r, rec.block)
 	}
+	if err == nil {
+		err = checkEnd(r)
+	}
 	return rec, unexpected(err)
+}
+
+// checkEnd looks ahead for the verdict on a compressed record, whose checksum comes only after its last byte.
+func checkEnd(r *bufio.Reader) error {
+	const end = "\r\n\r\n"
+	ahead, err := r.Peek(len(end + warcMagic))
+	if err == nil && string(ahead) != end+warcMagic { // damage can make a record longer
+		ahead, err = r.Peek(r.Size())
+	}
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case bytes.HasPrefix(bytes.TrimLeft(ahead, end), []byte(warcMagic)):
+		return nil
+	case errors.Is(err, gzip.ErrChecksum), errors.Is(err, zstd.ErrCRCMismatch), errors.Is(err, zip.ErrChecksum), corrupt && string(ahead) != end:
+		return err
+	}
+	return nil // Any other error is the next record's.
 }
 
 // findRecord reads past the blank lines that end a record and the version line that starts the next.

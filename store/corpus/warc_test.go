@@ -111,6 +111,26 @@ func TestEveryCutYieldsWholeRecordsAndSaysWhere(t *testing.T) {
 	}
 }
 
+func TestADamagedRecordIsNamedAndNotGiven(t *testing.T) {
+	text := strings.Repeat("<p>Bees make honey, and wax for their combs.", 5)
+	first, second, third := gzipped(served("http://a.test/1", text)), gzipped(served("http://a.test/2", text)), gzipped(served("http://a.test/3", text))
+	const gzipHeader = 10
+	for bit := 8 * gzipHeader; bit < 8*len(second); bit++ {
+		damaged := []byte(second)
+		damaged[bit/8] ^= 1 << (bit % 8)
+		var bodies []string
+		err := readCaptures(t.Context(), must(decompress(strings.NewReader(first+string(damaged)+third))), "a.warc", func(c Capture) {
+			bodies = append(bodies, string(c.Response.Body))
+		})
+		if len(bodies) > 1 && bodies[1] != text {
+			t.Fatalf("bit %d: it gave %q, and %v", bit, bodies[1], err)
+		}
+		if len(bodies) == 1 {
+			mentions(t, err, "in record 2, after http://a.test/1")
+		}
+	}
+}
+
 func TestWhatIsNoWARC(t *testing.T) {
 	_, err := captures("")
 	mentions(t, err, "empty")

@@ -49,6 +49,7 @@ type DB struct {
 	// Only the writer uses these.
 	recent    recent
 	written   *written
+	allocated int                   // the number of the last log that was given its room
 	spareRoom [kv.LastTable + 1]int // the bytes by which each spare file may yet grow
 
 	// The locks are taken in the order of their fields.
@@ -57,6 +58,7 @@ type DB struct {
 
 	writing sync.Mutex // held to change the packs and the rows that point into them
 	dead    int64      // see ledger
+	counted bool       // dead has been checked against the rows since the folder was opened
 
 	// state is held to commit, and to take a snapshot, so that no reader sees half of a journalled write.
 	state   sync.RWMutex
@@ -136,7 +138,10 @@ func (db *DB) Write(changes kv.Changes) error {
 	}
 	// Badger's skip list takes keys in order faster.
 	slices.SortFunc(changes.Rows, func(a, b kv.Row) int { return bytes.Compare(a.Key, b.Key) })
-	err := db.write(changes.Rows)
+	err := db.allocateLog()
+	if err == nil {
+		err = db.write(changes.Rows)
+	}
 	if err == nil && changes.Durable {
 		err = db.sync()
 	}
@@ -200,12 +205,28 @@ func fill(txn *badger.Txn, rows []kv.Row) (n int, err error) {
 	return len(rows), nil
 }
 
-// Close saves everything and gives up the folder.
+// Close saves everything and gives up the folder. On a disk with no room at all, it keeps the folder until there is some
+// or the process ends.
 func (db *DB) Close() (err error) {
 	close(db.stop)
 	db.chores.Wait()
 	if db.started && db.refusal == nil {
 		err = db.sync()
 	}
-	return errors.Join(err, db.stopBadger(), db.release())
+	if db.refusal != nil || !db.isFull() {
+		return errors.Join(err, db.stopBadger(), db.release())
+	}
+	// On closing, Badger writes its log to a mapped table. The log is all that the next opening needs, as after a kill.
+	go func() {
+		for db.isFull() {
+			time.Sleep(syncEvery)
+		}
+		_ = errors.Join(db.stopBadger(), db.release()) // Nobody is left to tell.
+	}()
+	return err
+}
+
+func (db *DB) isFull() bool {
+	const roomToClose = 32 << 20 // two tables that each hold a full log
+	return errors.Is(checkRoom(db.free, db.index, roomToClose), kv.ErrDiskFull)
 }

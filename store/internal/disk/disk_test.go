@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -491,5 +492,44 @@ func TestRecentRowsAreNeverStale(t *testing.T) {
 	}
 	if hits == 0 || cache.old == nil {
 		t.Errorf("%d hits, or no second generation", hits)
+	}
+}
+
+func TestSpaceThatAKillLeftIsGivenBack(t *testing.T) {
+	dir := t.TempDir()
+	row := kv.Row{Key: []byte{byte(kv.Responses), 1}, Value: make([]byte, 2*minReclaim)}
+	db := must(Open(dir, true))
+	must(db.packs.append(row)) // and its row is never committed
+	must(0, db.Close())
+
+	db = must(Open(dir, true))
+	defer db.Close()
+	row.Value = []byte("a page")
+	must(0, db.Write(kv.Changes{Rows: []kv.Row{row}}))
+	must(0, db.reclaim())
+	if db.packs.total > 100 {
+		t.Errorf("the packs take %d bytes", db.packs.total)
+	}
+}
+
+func TestClosingOnAFullDiskWritesNoTableUntilThereIsRoom(t *testing.T) {
+	var room atomic.Uint64
+	room.Store(roomToGrow)
+	db := newDB(t.TempDir())
+	db.free = func(string) (uint64, error) { return room.Load(), nil }
+	must(0, must(db.open(true)).Write(kv.Changes{Rows: []kv.Row{{Key: []byte{byte(kv.Notes)}, Value: []byte("a note")}}}))
+	room.Store(0)
+	must(0, db.Close())
+	if tables := must(filesOf(db.index, ".sst")); len(tables) > 0 {
+		t.Errorf("it wrote %v", tables)
+	}
+	room.Store(roomToGrow)
+	again, err := Open(db.dir, false)
+	for ; errors.Is(err, kv.ErrInUse); again, err = Open(db.dir, false) {
+		time.Sleep(syncEvery / 10)
+	}
+	defer must(again, err).Close()
+	if notes := must(again.rowsOf(kv.Notes)); len(notes) != 1 {
+		t.Errorf("notes = %v", notes)
 	}
 }

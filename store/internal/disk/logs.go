@@ -2,8 +2,10 @@ package disk
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"os"
+	"path/filepath"
 
 	"github.com/dgraph-io/badger/v4/y"
 
@@ -63,4 +65,29 @@ func trimLog(path string, end int64) error {
 		return err
 	}
 	return file.Truncate(end)
+}
+
+// allocateLog gives the log that Badger is writing its room on disk. Badger maps it as a sparse file, and a write to
+// that on a disk which has just filled would end the process.
+func (db *DB) allocateLog() error {
+	const logName = "%05d.mem"
+	path := func(n int) string { return filepath.Join(db.index, fmt.Sprintf(logName, n)) }
+	if exists(path(db.allocated)) && !exists(path(db.allocated+1)) {
+		return nil
+	}
+	names, err := filesOf(db.index, ".mem")
+	if err != nil {
+		return err
+	}
+	newest := 0
+	for _, name := range names {
+		var n int
+		_, _ = fmt.Sscanf(name, "%d.mem", &n) // It stays 0 for another name.
+		newest = max(newest, n)
+	}
+	if err := allocate(path(newest)); err != nil {
+		return err
+	}
+	db.allocated = newest
+	return nil
 }

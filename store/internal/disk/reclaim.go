@@ -38,6 +38,7 @@ func (db *DB) eachPlace(since uint64, use func(key []byte, at place, k kind)) {
 
 // reclaim gives back the space of replaced values, if there is enough of it.
 func (db *DB) reclaim() error {
+	db.recount()
 	sizes, dead, err := db.closeWastefulPacks()
 	if sizes == nil {
 		return err
@@ -71,6 +72,23 @@ func (db *DB) reclaim() error {
 	defer db.writing.Unlock()
 	db.dead -= dead // What is left is the error of the running count, which a kill leaves short.
 	return nil
+}
+
+// recount finds the waste that kills have left out of the running count: values whose rows were never committed, and
+// packs that were being emptied. It reads every place, so it is done once, and only by a process that adds to the packs.
+func (db *DB) recount() {
+	db.writing.Lock()
+	due := !db.counted && db.packs.file != nil
+	db.counted = db.counted || due
+	waste := db.packs.total
+	db.writing.Unlock()
+	if !due {
+		return
+	}
+	db.eachPlace(0, func(_ []byte, at place, _ kind) { waste -= at.size })
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	db.dead = max(db.dead, waste)
 }
 
 // closeWastefulPacks lists the packs if it is time to reclaim. None of those is written to again.

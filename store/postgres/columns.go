@@ -3,6 +3,11 @@ package postgres
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/ianaindex"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -78,14 +83,38 @@ func arrayOf(ids []store.ID) string {
 	return "{" + strings.Join(numbers, ",") + "}"
 }
 
+// fitting puts a question mark for each character that a database which is not in UTF-8 cannot hold, and would refuse.
+// Only the views show it.
+func fitting(value, serverEncoding string) string {
+	if serverEncoding == "UTF8" || serverEncoding == "SQL_ASCII" {
+		return value
+	}
+	known, _ := ianaindex.IANA.Encoding(strings.Replace(serverEncoding, "WIN", "windows-", 1)) // nil leaves only ASCII
+	table, _ := known.(*charmap.Charmap)
+	return strings.Map(func(c rune) rune {
+		fits := c < utf8.RuneSelf
+		if table != nil {
+			_, fits = table.EncodeRune(c)
+		}
+		if !fits {
+			return '?'
+		}
+		return c
+	}, value)
+}
+
 // arrays gives the values of rows, an array for each column.
-func (t typed) arrays(rows []kv.Row) []any {
+func (t typed) arrays(conn *pgx.Conn, rows []kv.Row) []any {
 	if t.values == nil {
 		return nil
 	}
+	encoding := conn.PgConn().ParameterStatus("server_encoding")
 	byColumn := make([][]any, len(t.columns))
 	for _, row := range rows {
 		for i, value := range t.values(row) {
+			if s, ok := value.(string); ok {
+				value = fitting(s, encoding)
+			}
 			byColumn[i] = append(byColumn[i], value)
 		}
 	}

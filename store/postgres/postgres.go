@@ -24,11 +24,12 @@ import (
 
 // backend is a kv.Sharer.
 type backend struct {
-	pool    *pgxpool.Pool
-	place   string // the database, for messages
-	address int32  // tells this process from all others, whatever its workers are called
-	closed  context.Context
-	close   context.CancelFunc
+	pool        *pgxpool.Pool
+	place       string // the database, for messages
+	address     int32  // tells this process from all others, whatever its workers are called
+	wasWritable bool   // when it was opened
+	closed      context.Context
+	close       context.CancelFunc
 
 	main, aside *writer
 
@@ -73,8 +74,9 @@ func (b *backend) prepare(ctx context.Context, config *pgx.ConnConfig, create bo
 		return b.explain(err)
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
+	const probe = `SELECT pg_backend_pid(), current_setting('transaction_read_only') = 'off'`
 	var pid uint32
-	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeSimpleProtocol).Scan(&pid); err != nil {
+	if err := conn.QueryRow(ctx, probe, pgx.QueryExecModeSimpleProtocol).Scan(&pid, &b.wasWritable); err != nil {
 		return b.explain(err)
 	}
 	// A pooler makes up the process id that a client is told on connecting.

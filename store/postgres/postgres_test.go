@@ -43,7 +43,7 @@ func TestPostgres(t *testing.T) {
 		"contract": contract, "expiry": expiry, "processes": processes, "refusals": refusals, "environment": environment,
 		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalls": stalls,
 		"crawl": crawl, "letters": letters, "side by side": sideBySide, "site budget": siteBudget, "pooler": pooler,
-		"views": views, "upgrade": upgrade, "repair": repair,
+		"views": views, "upgrade": upgrade, "repair": repair, "published, in Latin-1": publishedInLatin1, "failover": failover,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server) })
 	}
@@ -234,4 +234,35 @@ func BenchmarkCommit(b *testing.B) {
 			return bytes
 		}
 	})
+}
+
+func publishedInLatin1(t *testing.T, server *databases) {
+	pgtest.Exec(t, server.URL("postgres"), "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+	url := server.URL("latin")
+	open(t, url)
+	pgtest.Exec(t, url, "ALTER TABLE forage.minted REPLICA IDENTITY DEFAULT; CREATE PUBLICATION everything FOR ALL TABLES") // as format 2 began
+	s := open(t, url+"&client_encoding=latin1")
+	storetest.Fill(t, s)
+	must(0, s.PutLabels(t.Context(), []store.Label{{URL: "http://z.test/", Label: "café 蜂"}}))
+	if shown := table(t, url+"&client_encoding=UTF8", "SELECT label FROM forage.labels WHERE url = 'http://z.test/'"); shown != "café ?\n" {
+		t.Errorf("the view shows %q", shown)
+	}
+	if !strings.Contains(storetest.Dump(t, s), "café 蜂") {
+		t.Error("the label has changed")
+	}
+}
+
+func failover(t *testing.T, server *databases) {
+	url := server.Database(t)
+	s, name := open(t, url), must(pgx.ParseConfig(url)).Database
+	pgtest.Exec(t, server.URL("postgres"), "ALTER DATABASE "+name+" SET default_transaction_read_only = on")
+	pgtest.Exec(t, server.URL("postgres"), "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '"+name+"'")
+	if err := open(t, url).PutNote(t.Context(), "a", []byte("b")); err == nil || !strings.Contains(err.Error(), "read-only") {
+		t.Errorf("a write to what was read-only from the start gave %v", err)
+	}
+	var write errgroup.Group
+	write.Go(func() error { return s.PutNote(t.Context(), "a", []byte("b")) })
+	time.Sleep(300 * time.Millisecond)
+	pgtest.Exec(t, server.URL("postgres"), "ALTER DATABASE "+name+" RESET default_transaction_read_only")
+	must(0, write.Wait())
 }

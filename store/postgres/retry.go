@@ -29,6 +29,7 @@ const (
 	deadlock         = "40P01"
 	lockNotAvailable = "55P03"
 	diskFull         = "53100"
+	readOnly         = "25006"
 )
 
 // session is one try at a transaction. Statements are queued, and travel together.
@@ -143,6 +144,9 @@ func (b *backend) attempt(ctx context.Context, try func(*session) error) (again 
 	}
 	if failure == nil {
 		return false, err
+	}
+	if code(failure) == readOnly && b.wasWritable { // A failover: a new connection may reach the new primary.
+		_ = s.conn.Close(ctx)
 	}
 	_, short := errors.AsType[*shortOfNumbers](failure)
 	return short || s.conn.IsClosed() || passing(code(failure)), b.explain(failure)

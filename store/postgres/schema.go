@@ -79,6 +79,18 @@ ALTER TABLE forage.kv_links SET (fillfactor = 85);
 ALTER TABLE forage.kv_queue SET (autovacuum_vacuum_scale_factor = 0.02);
 `
 
+// replicable lets a publication take the two tables that have one row and no key. PostgreSQL would refuse to update them.
+const replicable = `
+DO $$ DECLARE name regclass; BEGIN
+	FOR name IN
+		SELECT oid FROM pg_class WHERE relnamespace = 'forage'::regnamespace AND relname IN ('format', 'minted') AND relreplident = 'd'
+			AND pg_has_role(relowner, 'USAGE') AND current_setting('transaction_read_only') = 'off'
+	LOOP
+		EXECUTE format('ALTER TABLE %s REPLICA IDENTITY FULL', name);
+	END LOOP;
+END $$;
+`
+
 func plainTable(table kv.Table) string {
 	return fmt.Sprintf("CREATE TABLE %s (key bytea PRIMARY KEY, value bytea NOT NULL);\n", tableName(table))
 }
@@ -103,7 +115,7 @@ func additions() string {
 		}
 		sql.WriteString(typedTables[table].each("ADD NAME TYPE", 0) + ";\n")
 	}
-	return sql.String() + coordination + views
+	return sql.String() + coordination + replicable + views
 }
 
 // schemaState is what a database has under the name forage.
@@ -130,6 +142,9 @@ func (b *backend) settleSchema(ctx context.Context, conn *pgx.Conn, create bool)
 			return err
 		}
 		found, err := readSchema(ctx, tx)
+		if err == nil && found.version > 0 && found.version <= kv.Format {
+			_, err = tx.Exec(ctx, replicable)
+		}
 		switch {
 		case err != nil || found.version == kv.Format:
 		case found.version > kv.Format:

@@ -59,7 +59,7 @@ func fillColumns(s *session, table kv.Table) error {
 			return err
 		}
 		keys := keysOf(found[0])
-		s.queue(update, append([]any{keys}, t.arrays(found[0])...)...) // It goes with the next read.
+		s.queue(update, append([]any{keys}, t.arrays(s.conn, found[0])...)...) // It goes with the next read.
 		next.From = kv.After(keys[len(keys)-1])
 	}
 }

@@ -57,9 +57,10 @@ func applyLibpq(config *pgconn.Config) error {
 		defer delete(config.RuntimeParams, name)
 		return config.RuntimeParams[name]
 	}
+	config.RuntimeParams["client_encoding"] = "UTF8" // Go's strings are, whatever the database holds.
 	// These only tune what Forage does not use, or does its own way.
 	for _, name := range []string{
-		"client_encoding", "gssdelegation", "gsslib", "load_balance_hosts", "sslcompression", "tcp_user_timeout",
+		"gssdelegation", "gsslib", "load_balance_hosts", "sslcompression", "tcp_user_timeout",
 	} {
 		take(name)
 	}

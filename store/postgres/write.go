@@ -119,9 +119,9 @@ func (t *tx) writeEdits(edits []edit) {
 	keys := keysOf(rows)
 	switch {
 	case len(first.Value) > 0 && first.checked:
-		t.queue(upserts[table].checked, append([]any{keys, values, versions, lanes}, typedTables[table].arrays(rows)...)...)
+		t.queue(upserts[table].checked, append([]any{keys, values, versions, lanes}, typedTables[table].arrays(t.conn, rows)...)...)
 	case len(first.Value) > 0:
-		t.queue(upserts[table].plain, append([]any{keys, values, versions, lanes}, typedTables[table].arrays(rows)...)...)
+		t.queue(upserts[table].plain, append([]any{keys, values, versions, lanes}, typedTables[table].arrays(t.conn, rows)...)...)
 	case first.checked:
 		t.queue(`
 			WITH deleted AS (

@@ -34,6 +34,7 @@ type block struct {
 	start, end int
 	level      int    // of a heading, else 0
 	title      string // of a heading, as plain text
+	anchor     string // of a heading: the fragment that leads to it
 	// A table's header and the fences of code take this many bytes. Each part of the block needs them again.
 	head, tail int
 }
@@ -113,7 +114,7 @@ func (p *page) plain() Text {
 		}
 		b := block{start: len(body), end: len(body) + len(s.text)}
 		if s.heading > 0 {
-			b.level, b.title = s.heading, oneLine(s.text)
+			b.level, b.title, b.anchor = s.heading, oneLine(s.text), p.anchors[s.headingNode]
 		}
 		body = append(body, s.text...)
 		blocks = append(blocks, b)

@@ -151,7 +151,7 @@ func (w *markdownWriter) box(n *html.Node) {
 	case headingLevel(n) > 0 && !flat:
 		w.level = headingLevel(n)
 		w.children(n)
-		w.endHeading()
+		w.endHeading(w.anchors[n])
 	case a == atom.Ul || a == atom.Ol || a == atom.Menu || a == atom.Dir:
 		w.listOf(n)
 	case a == atom.Li && nests && w.list != nil:
@@ -213,7 +213,7 @@ func (w *markdownWriter) useUpLink() {
 	}
 }
 
-func (w *markdownWriter) endHeading() {
+func (w *markdownWriter) endHeading(anchor string) {
 	level, title := w.level, w.inline.plain()
 	w.level = 0
 	w.useUpLink()
@@ -226,7 +226,7 @@ func (w *markdownWriter) endHeading() {
 	}
 	w.emit([]string{strings.Repeat("#", level) + " " + text}, 0, 0)
 	if b := &w.blocks[len(w.blocks)-1]; title != "" {
-		b.level, b.title = level, title
+		b.level, b.title, b.anchor = level, title, anchor
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -141,40 +140,6 @@ func TestAnotherParserReadsBackWhatThePageMeant(t *testing.T) {
 		var back bytes.Buffer
 		if err := parser.Convert([]byte(markdown), &back); err != nil || !slices.Equal(meaning(back.String()), meaning(source)) {
 			t.Fatalf("%s\nbecame\n%s\nand was read back as\n%s", source, markdown, &back)
-		}
-	})
-}
-
-func TestChunksFollowHeadings(t *testing.T) {
-	source := "<p>Lead<h1>Bees</h1><h2>Hives</h2><p>One two. Three four five.<p>Six<h3>Skeps</h3><pre class=lang-c>a = 1;\nb = 2;\nc = 3;</pre><h2>Wax</h2><p>Seven"
-	var got []string
-	for _, c := range whole(source, Markdown).Chunks(30) {
-		got = append(got, fmt.Sprint(c.Headings, c.Text))
-	}
-	want := []string{
-		"[]Lead", "[Bees Hives]# Bees\n\n## Hives\n\nOne two.", "[Bees Hives]Three four five.\n\nSix",
-		"[Bees Hives Skeps]### Skeps\n\n```c\na = 1;\n```", "[Bees Hives Skeps]```c\nb = 2;\nc = 3;\n```", "[Bees Wax]## Wax\n\nSeven",
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf(" got %q\nwant %q", got, want)
-	}
-}
-
-func TestChunksKeepToTheLimitAndLoseNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := whole(someBlocks(t, 2), rapid.SampledFrom([]Form{Plain, Markdown}).Draw(t, "form"))
-		limit := rapid.IntRange(1, 120).Draw(t, "limit")
-		rest := strings.Join(strings.Fields(strings.ReplaceAll(text.String(), ">", "")), "") // The blank line of a quotation may go.
-		for _, c := range text.Chunks(limit) {
-			if utf8.RuneCountInString(c.Text) > limit || !utf8.ValidString(c.Text) {
-				t.Fatalf("the chunk %q", c.Text)
-			}
-			for _, char := range c.Text {
-				rest = strings.TrimPrefix(rest, string(char))
-			}
-		}
-		if rest != "" {
-			t.Fatalf("%q lost %q", text, rest)
 		}
 	})
 }

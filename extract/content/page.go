@@ -17,8 +17,9 @@ type page struct {
 	base     string // the base element's href
 	title    string // the title element's text
 	segments []segment
-	boxes    []box        // each before all that are inside it; the first is the whole page
-	nodes    []*html.Node // the texts and pictures of the segments
+	boxes    []box                 // each before all that are inside it; the first is the whole page
+	nodes    []*html.Node          // the texts and pictures of the segments
+	anchors  map[*html.Node]string // of the headings
 	hasMath  bool
 	setsMath bool // it loads a script that would find TeX in its text
 }
@@ -42,18 +43,19 @@ type segment struct {
 
 // context is what the elements around a text say about it.
 type context struct {
-	box     int // the innermost
-	heading int // 1 to 6, or 0
-	link    bool
-	anchor  bool // the link leads to a place on the page
-	label   bool
-	typed   bool // in a code element
-	variant int  // the innermost box that the page may have twice, or 0; see isVariant
-	code    bool // in pre
-	cell    bool // in a table of data
-	item    bool // in a list
-	own     bool // in main or article
-	kept    bool // in an element that the user keeps
+	box         int // the innermost
+	heading     int // 1 to 6, or 0
+	headingNode *html.Node
+	link        bool
+	anchor      bool // the link leads to a place on the page
+	label       bool
+	typed       bool // in a code element
+	variant     int  // the innermost box that the page may have twice, or 0; see isVariant
+	code        bool // in pre
+	cell        bool // in a table of data
+	item        bool // in a list
+	own         bool // in main or article
+	kept        bool // in an element that the user keeps
 }
 
 // box is an element that holds whole segments.
@@ -89,7 +91,7 @@ func (r *pageReader) release() {
 
 // read also takes out of the DOM what a reader never sees, and makes each formula a math element with only its TeX.
 func (r *pageReader) read(root *html.Node) *page {
-	r.root = root
+	r.root, r.anchors = root, map[*html.Node]string{}
 	r.boxes = append(r.boxes, box{node: root, parent: -1})
 	r.children(root, context{})
 	r.endSegment()
@@ -182,7 +184,7 @@ func (c context) inside(n *html.Node) context {
 	case atom.Main, atom.Article:
 		c.own = true
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		c.heading = headingLevel(n)
+		c.heading, c.headingNode = headingLevel(n), n
 	case atom.Div:
 		c.own = c.own || attribute(n, "role") == "main"
 	default:
@@ -194,6 +196,9 @@ func (r *pageReader) box(n *html.Node, outer, inner context) {
 	r.endSegment()
 	inner.box = len(r.boxes)
 	r.boxes = append(r.boxes, box{node: n, parent: outer.box, start: len(r.segments), context: outer, names: namesOf(n)})
+	if headingLevel(n) > 0 {
+		r.anchors[n] = r.anchorOf(n)
+	}
 	if isVariant(n) {
 		inner.variant = inner.box
 	}

@@ -22,7 +22,7 @@ func typedAs(contentType string, body []byte) reply {
 
 func TestPDFsArePagesUnlessTurnedOff(t *testing.T) {
 	paper := pdftest.Saying("Bees", "Their dances are told of at http://a.test/cited in full.")
-	if _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
+	if _, _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
 		t.Fatal(err)
 	}
 	onWeb(t, routes{

@@ -4,45 +4,36 @@ import (
 	"bytes"
 	"fmt"
 	"html"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/forage/forage/extract/pdf/internal/layout"
 )
 
 type htmlWriter struct {
 	bytes.Buffer
-	compounds map[string]bool // the words that the document spells with a hyphen inside a line
+	lists []string // the tags of those that are open
 }
 
-func (d *document) html() []byte {
-	body := d.style()
-	d.markRunning(body)
-	blocks := d.blocks(body)
-	sizes := headingSizes(blocks, body)
-
-	w := htmlWriter{compounds: d.compounds()}
-	fmt.Fprintf(&w, "<!doctype html>\n<meta charset=\"utf-8\">\n<title>%s</title>\n", escape(d.title(blocks, body)))
+func (d *document) html(loss string) []byte {
+	blocks := d.pages.Blocks()
+	var w htmlWriter
+	fmt.Fprintf(&w, "<!doctype html>\n<meta charset=\"utf-8\">\n<title>%s</title>\n", html.EscapeString(d.title(blocks)))
 	w.meta("author", d.info["Author"])
 	w.meta("description", d.info["Subject"])
 	w.meta("date", dateOf(d.info["CreationDate"]))
 	w.WriteString("<main>\n")
+	if loss != "" {
+		w.element("nav", []layout.Span{{Text: "[" + loss + "]"}})
+	}
 	for _, b := range blocks {
-		switch {
-		case len(b.lines) == 0:
-		case b.isHeading(body):
-			w.paragraph(fmt.Sprint("h", min(6, 1+slices.Index(sizes, b.lines[0].size))), b.lines)
-		case b.isCode():
-			w.code(b.lines)
-		default:
-			w.paragraph("p", b.lines)
-		}
-		for _, l := range b.running {
-			w.paragraph("nav", []line{l})
-		}
+		w.block(b)
+	}
+	w.closeLists(0)
+	for _, url := range d.bareLinks {
+		fmt.Fprintf(&w, "<a href=\"%s\"></a>\n", html.EscapeString(url))
 	}
 	w.WriteString("</main>\n")
 	return w.Bytes()
@@ -50,122 +41,152 @@ func (d *document) html() []byte {
 
 func (w *htmlWriter) meta(name, content string) {
 	if content != "" {
-		fmt.Fprintf(w, "<meta name=\"%s\" content=\"%s\">\n", name, escape(content))
+		fmt.Fprintf(w, "<meta name=\"%s\" content=\"%s\">\n", name, html.EscapeString(content))
 	}
 }
 
-func (w *htmlWriter) paragraph(tag string, lines []line) {
-	w.WriteString("<" + tag + ">")
-	for i, l := range lines {
-		w.line(l)
-		if i+1 < len(lines) {
-			w.WriteString(w.joint(l, lines[i+1]))
-		} else if l.hyphenated {
-			w.WriteByte('-')
-		}
+func (w *htmlWriter) block(b layout.Block) {
+	if b.Kind != layout.Item && b.Kind != layout.Furniture {
+		w.closeLists(0)
 	}
+	switch b.Kind {
+	case layout.Paragraph:
+		w.element("p", b.Text)
+	case layout.Heading:
+		w.element(fmt.Sprint("h", b.Level), b.Text)
+	case layout.Code:
+		w.element("pre", b.Text)
+	case layout.Furniture:
+		w.element("nav", b.Text)
+	case layout.Item:
+		w.item(b)
+	case layout.Table:
+		w.table(b.Rows)
+	}
+}
+
+func (w *htmlWriter) element(tag string, text []layout.Span) {
+	w.WriteString("<" + tag + ">")
+	w.text(text)
 	w.WriteString("</" + tag + ">\n")
 }
 
-// joint is what stands between two lines of a paragraph.
-func (w *htmlWriter) joint(l, next line) string {
-	last, _ := utf8.DecodeLastRuneInString(l.text)
-	first, _ := utf8.DecodeRuneInString(next.text)
-	switch {
-	case l.hyphenated:
-		before := l.text[len(strings.TrimRightFunc(l.text, unicode.IsLetter)):]
-		after := strings.TrimSuffix(next.text, strings.TrimLeftFunc(next.text, unicode.IsLetter))
-		if !unicode.IsLower(first) || w.compounds[strings.ToLower(before+"-"+after)] {
-			return "-"
-		}
-		return ""
-	case unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana) && unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana):
-		return ""
+// item leaves its element open, since a list may follow inside it. HTML needs no end tag there.
+func (w *htmlWriter) item(b layout.Block) {
+	tag, start := "ul", ""
+	if b.Number > 0 {
+		tag, start = "ol", fmt.Sprintf(` start="%d"`, b.Number)
 	}
-	return " "
+	w.closeLists(b.Level)
+	if len(w.lists) == b.Level && (w.lists[b.Level-1] != tag || b.Number == 1) {
+		w.closeLists(b.Level - 1)
+	}
+	if len(w.lists) < b.Level {
+		w.lists = append(w.lists, tag)
+		w.WriteString("<" + tag + start + ">\n")
+	}
+	if b.Number > 0 {
+		fmt.Fprintf(w, `<li value="%d">`, b.Number)
+	} else {
+		w.WriteString("<li>")
+	}
+	w.text(b.Text)
+	w.WriteByte('\n')
 }
 
-func (d *document) compounds() map[string]bool {
-	compounds := map[string]bool{}
-	for _, lines := range d.pages {
-		for _, l := range lines {
-			for word := range strings.FieldsFuncSeq(l.text, func(c rune) bool { return c != '-' && !unicode.IsLetter(c) }) {
-				if strings.Contains(word, "-") {
-					compounds[strings.ToLower(word)] = true
-				}
+func (w *htmlWriter) closeLists(keep int) {
+	for len(w.lists) > keep {
+		last := len(w.lists) - 1
+		w.WriteString("</" + w.lists[last] + ">\n")
+		w.lists = w.lists[:last]
+	}
+}
+
+func (w *htmlWriter) table(rows [][]layout.Cell) {
+	w.WriteString("<table>\n")
+	tag := "th"
+	for _, row := range rows {
+		w.WriteString("<tr>")
+		for _, c := range row {
+			w.WriteString("<" + tag)
+			if c.Columns > 1 {
+				fmt.Fprintf(w, ` colspan="%d"`, c.Columns)
 			}
+			if c.Rows > 1 {
+				fmt.Fprintf(w, ` rowspan="%d"`, c.Rows)
+			}
+			w.WriteByte('>')
+			w.text(c.Text)
+			w.WriteString("</" + tag + ">")
 		}
+		w.WriteString("</tr>\n")
+		tag = "td"
 	}
-	return compounds
+	w.WriteString("</table>\n")
 }
 
-// code gives lines their indentation back, which a PDF holds only as a position.
-func (w *htmlWriter) code(lines []line) {
-	const charWidth, maxIndent = 0.55, 80 // in font sizes; in characters
-	margin := math.Inf(1)
-	for _, l := range lines {
-		margin = min(margin, l.left)
-	}
-	w.WriteString("<pre>")
-	for _, l := range lines {
-		if indent := math.Round((l.left - margin) / (charWidth * l.size)); indent > 0 && indent < maxIndent {
-			w.WriteString(strings.Repeat(" ", int(indent)))
+func (w *htmlWriter) text(spans []layout.Span) {
+	for _, span := range withPrintedLinks(spans) {
+		if span.Link != "" {
+			fmt.Fprintf(w, `<a href="%s">`, html.EscapeString(span.Link))
 		}
-		w.line(l)
-		if l.hyphenated {
-			w.WriteByte('-')
+		switch span.Script {
+		case layout.OnBaseline:
+			w.WriteString(html.EscapeString(span.Text))
+		case layout.Superscript:
+			w.shifted(span.Text, "sup", []rune("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"))
+		case layout.Subscript:
+			w.shifted(span.Text, "sub", []rune("₀₁₂₃₄₅₆₇₈₉₊₋₋"))
 		}
-		w.WriteByte('\n')
+		if span.Link != "" {
+			w.WriteString("</a>")
+		}
 	}
-	w.WriteString("</pre>\n")
 }
 
-// line puts each link around its anchor. One whose anchor is not found there has no text.
-func (w *htmlWriter) line(l line) {
-	rest := l.text
-	for _, link := range l.links {
-		before, after, found := strings.Cut(rest, link.anchor)
-		if !found {
-			before, after, link.anchor = "", rest, ""
-		}
-		fmt.Fprintf(w, `%s<a href="%s">%s</a>`, escape(before), escape(link.url), escape(link.anchor))
-		rest = after
+// shifted writes a number in raised or lowered characters, so that plain text too keeps it apart from its base.
+func (w *htmlWriter) shifted(text, tag string, forms []rune) {
+	const usual = "0123456789+-−"
+	if strings.Trim(text, usual) != "" {
+		fmt.Fprintf(w, "<%s>%s</%[1]s>", tag, html.EscapeString(text))
+		return
 	}
-	w.WriteString(escape(rest))
-}
-
-var ligatures = strings.NewReplacer("ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl", "ﬅ", "st", "ﬆ", "st")
-
-// escape also drops the control characters that stand for glyphs with no Unicode.
-func escape(text string) string {
-	return html.EscapeString(strings.Map(func(c rune) rune {
-		if unicode.IsControl(c) {
-			return ' '
-		}
-		return c
-	}, ligatures.Replace(text)))
+	for _, c := range text {
+		w.WriteRune(forms[slices.Index([]rune(usual), c)])
+	}
 }
 
 // madeUpTitle matches what programs write where the author gave no title.
 var madeUpTitle = regexp.MustCompile(`(?i)^(untitled.*|microsoft \w+ - .*|powerpoint presentation|.*\.(docx?|pptx?|pdf|dvi|tex|indd|qxd|odt|rtf|ps))?$`)
 
-// title is the one in the metadata, else the largest of the first headings, else the first line.
-func (d *document) title(blocks []block, body style) string {
+// title is the one in the metadata, else the highest of the first headings, else the start of the text.
+func (d *document) title(blocks []layout.Block) string {
 	if !madeUpTitle.MatchString(d.info["Title"]) {
 		return d.info["Title"]
 	}
-	const opening = 8
-	var best []line
-	for _, b := range blocks[:min(len(blocks), opening)] {
-		if b.isHeading(body) && (len(best) == 0 || b.lines[0].size > best[0].size) {
-			best = b.lines
-		} else if len(best) == 0 {
-			best = b.lines[:min(1, len(b.lines))]
+	const opening, maxWords = 8, 15
+	var best layout.Block
+	seen := 0
+	for _, b := range blocks {
+		if b.Kind == layout.Furniture || len(b.Text) == 0 {
+			continue
+		}
+		isHigher := b.Kind == layout.Heading && (best.Kind != layout.Heading || b.Level < best.Level)
+		if seen == 0 || isHigher {
+			best = b
+		}
+		seen++
+		if seen == opening {
+			break
 		}
 	}
-	var words []string
-	for _, l := range best {
-		words = append(words, l.text)
+	var text strings.Builder
+	for _, span := range best.Text {
+		text.WriteString(span.Text)
+	}
+	words := strings.Fields(text.String())
+	if best.Kind != layout.Heading {
+		words = words[:min(len(words), maxWords)]
 	}
 	return strings.Join(words, " ")
 }

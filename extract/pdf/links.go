@@ -1,96 +1,88 @@
 package pdf
 
 import (
-	"math"
+	"cmp"
+	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
-	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/pdf/internal/layout"
 )
 
-// addAnnotatedLinks gives each link that can be clicked to the line nearest to it.
-func (r *pageReader) addAnnotatedLinks(lines []line) {
-	for next, last := 0, ""; r.linksLeft > 0; {
-		found, err := r.FPDFLink_Enumerate(&requests.FPDFLink_Enumerate{Page: r.page, StartPos: next})
-		if err != nil || found.Link == nil || found.NextStartPos == nil {
-			return
-		}
-		next = *found.NextStartPos
-		action, err := r.FPDFLink_GetAction(&requests.FPDFLink_GetAction{Link: *found.Link})
-		if err != nil || action.Action == nil {
-			continue
-		}
-		uri, err := r.FPDFAction_GetURIPath(&requests.FPDFAction_GetURIPath{Document: r.document, Action: *action.Action})
-		if err != nil || uri.URIPath == nil {
-			continue
-		}
-		box, err := r.FPDFLink_GetAnnotRect(&requests.FPDFLink_GetAnnotRect{Link: *found.Link})
-		if err != nil || box.Rect == nil {
-			continue
-		}
-		left, right := float64(min(box.Rect.Left, box.Rect.Right)), float64(max(box.Rect.Left, box.Rect.Right))
-		bottom, top := float64(min(box.Rect.Bottom, box.Rect.Top)), float64(max(box.Rect.Bottom, box.Rect.Top))
-		// A box is drawn a little around its text, and would take in the characters that it touches.
-		const margin = 1.5
-		anchor, err := r.FPDFText_GetBoundedText(&requests.FPDFText_GetBoundedText{
-			TextPage: r.text, Left: left + margin, Right: right - margin, Top: top - margin, Bottom: bottom + margin,
-		})
-		if err != nil {
-			continue
-		}
-		// A link that runs over two lines may have only a space on the second.
-		if text := strings.TrimSpace(anchor.Text); text != "" || *uri.URIPath != last {
-			r.addLink(nearest(lines, left, bottom+(top-bottom)/4), link{*uri.URIPath, text})
-		}
-		last = *uri.URIPath
-	}
+// link is a place on a page that can be clicked.
+type link struct {
+	layout.Rect
+	url string
 }
 
-func nearest(lines []line, x, y float64) *line {
-	best, least := 0, math.Inf(1)
-	for i, l := range lines {
-		if distance := math.Abs(l.baseline-y) + max(0, l.left-x, x-l.right); distance < least {
-			best, least = i, distance
-		}
-	}
-	return &lines[best]
-}
-
-// addPrintedLinks adds the addresses that are only spelled out in the text.
-func (r *pageReader) addPrintedLinks(lines []line) {
-	if !slices.ContainsFunc(lines, func(l line) bool { return strings.Contains(l.text, "://") || strings.Contains(l.text, "www.") }) {
-		return
-	}
-	loaded, err := r.FPDFLink_LoadWebLinks(&requests.FPDFLink_LoadWebLinks{TextPage: r.text})
-	if err != nil {
-		return
-	}
-	defer r.FPDFLink_CloseWebLinks(&requests.FPDFLink_CloseWebLinks{PageLink: loaded.PageLink}) //nolint:errcheck // It only frees memory.
-	count, err := r.FPDFLink_CountWebLinks(&requests.FPDFLink_CountWebLinks{PageLink: loaded.PageLink})
-	for i := 0; err == nil && i < count.Count && r.linksLeft > 0; i++ {
-		url, urlErr := r.FPDFLink_GetURL(&requests.FPDFLink_GetURL{PageLink: loaded.PageLink, Index: i})
-		place, placeErr := r.FPDFLink_GetTextRange(&requests.FPDFLink_GetTextRange{PageLink: loaded.PageLink, Index: i})
-		if urlErr != nil || placeErr != nil {
-			continue
-		}
-		after, _ := slices.BinarySearchFunc(lines, place.StartCharIndex+1, func(l line, char int) int { return l.start - char })
-		// An address that is broken over two lines is printed in part, and annotated whole.
-		on := &lines[max(0, after-1)]
-		address := strings.TrimRight(url.URL, "\x00")
-		printed := address
-		if !strings.Contains(on.text, printed) { // PDFium puts this before "www.".
-			printed = strings.TrimPrefix(address, "http://")
-		}
-		if !slices.ContainsFunc(on.links, func(l link) bool { return strings.Contains(l.url, printed) }) {
-			r.addLink(on, link{address, printed})
-		}
-	}
-}
-
-func (r *pageReader) addLink(on *line, l link) {
+func (r *pageReader) annotatedLinks() []link {
 	const maxURL = 2048
-	if len(l.url) <= maxURL {
-		on.links = append(on.links, l)
-		r.linksLeft--
+	var links []link
+	for next := pointer(0); r.document.links < extract.MaxLinks; {
+		r.memory.WriteUint32Le(r.slot(0), next)
+		if r.call("FPDFLink_Enumerate", r.page, r.slot(0), r.slot(1)) == 0 {
+			break
+		}
+		next = r.intAt(0)
+		annotation := r.intAt(1)
+		length := r.call("FPDFAction_GetURIPath", r.file, r.call("FPDFLink_GetAction", annotation), r.out, maxURL)
+		url := r.stringOut(length)
+		if url != "" && length <= maxURL && r.call("FPDFLink_GetAnnotRect", annotation, r.out) != 0 {
+			links = append(links, link{r.rectOut(), url})
+			r.document.links++
+		}
 	}
+	return links
+}
+
+// placeLinks gives each link to the glyphs under it, and returns the addresses of those that have none.
+func placeLinks(links []link, glyphs []layout.Glyph) (bare []string) {
+	if len(links) == 0 {
+		return nil
+	}
+	middle := func(g *layout.Glyph) float64 { return (g.Top + g.Bottom) / 2 }
+	downward := make([]*layout.Glyph, len(glyphs))
+	for i := range glyphs {
+		downward[i] = &glyphs[i]
+	}
+	slices.SortFunc(downward, func(a, b *layout.Glyph) int { return cmp.Compare(middle(a), middle(b)) })
+	placed := map[string]bool{}
+	for _, l := range links {
+		first := sort.Search(len(downward), func(i int) bool { return middle(downward[i]) >= l.Top })
+		const maxGlyphs = 2000 // An anchor has a few lines at most.
+		for _, g := range downward[first:min(len(downward), first+maxGlyphs)] {
+			if g.Link == "" && l.Holds((g.Left+g.Right)/2, middle(g)) {
+				g.Link, placed[l.url] = l.url, true
+			}
+		}
+		if !placed[l.url] {
+			bare, placed[l.url] = append(bare, l.url), true
+		}
+	}
+	return bare
+}
+
+var printedAddress = regexp.MustCompile(`(https?://|\bwww\.)[\w-]+[.:][^\s<>"“”‘’«»、。，）]*[\w/=]`)
+
+// withPrintedLinks makes links of the addresses that are only spelled out in a text.
+func withPrintedLinks(spans []layout.Span) []layout.Span {
+	var linked []layout.Span
+	for _, span := range spans {
+		done := 0
+		if span.Link == "" && (strings.Contains(span.Text, "://") || strings.Contains(span.Text, "www.")) {
+			for _, at := range printedAddress.FindAllStringIndex(span.Text, -1) {
+				address := layout.Span{Text: span.Text[at[0]:at[1]], Link: span.Text[at[0]:at[1]]}
+				if strings.HasPrefix(address.Text, "www.") {
+					address.Link = "http://" + address.Text
+				}
+				linked = append(linked, layout.Span{Text: span.Text[done:at[0]], Script: span.Script}, address)
+				done = at[1]
+			}
+		}
+		span.Text = span.Text[done:]
+		linked = append(linked, span)
+	}
+	return linked
 }

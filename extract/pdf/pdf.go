@@ -1,4 +1,4 @@
-// Package pdf rewrites a PDF as plain HTML: its paragraphs, headings, code, links and metadata.
+// Package pdf rewrites a PDF as plain HTML: its paragraphs, headings, lists, tables, code, links and metadata.
 //
 // PDFium reads the file inside a WebAssembly sandbox that has no files and no network. The sandbox starts at the first
 // PDF, and each file gets an instance of its own, with bounded time and memory, so a bad one fails alone.
@@ -6,12 +6,11 @@ package pdf
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
-
-	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 )
 
 // The limits of one PDF.
@@ -24,6 +23,8 @@ const (
 	// A file is given up when it has taken maxTime in all, or maxStepTime to open or for one page.
 	maxTime     = 3 * time.Minute
 	maxStepTime = 15 * time.Second
+	// maxTraps is how many pages may end the sandbox. Each needs a new one, which opens the file again.
+	maxTraps = 3
 )
 
 // Why a PDF cannot be read.
@@ -33,6 +34,8 @@ var (
 	errEncrypted = errors.New("the PDF is encrypted, and needs a password")
 	errNoText    = errors.New("the PDF has no text; it may be a scan")
 	errLimit     = errors.New("the PDF is past a limit")
+	// PDFium ends itself in the same way for both.
+	errTrapped = fmt.Errorf("%w, or needs over %d MiB of memory", errDamaged, maxMemory>>20)
 )
 
 var signature = []byte("%PDF-")
@@ -42,35 +45,54 @@ func Opens(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), signature)
 }
 
-// HTML converts a PDF. It is safe for concurrent use, and reads a few files at a time.
-func HTML(ctx context.Context, body []byte) ([]byte, error) {
+// HTML converts a PDF. If only some of its pages cannot be read, loss names them.
+// It is safe for concurrent use, and reads a few files at a time.
+func HTML(ctx context.Context, body []byte) (html []byte, loss string, err error) {
 	return convert(ctx, body, maxStepTime)
 }
 
-func convert(ctx context.Context, body []byte, stepTime time.Duration) ([]byte, error) {
-	switch end := bytes.LastIndex(body, []byte("%%EOF")); {
-	case len(body) > MaxBytes:
-		return nil, fmt.Errorf("%w: it is over %d MiB", errLimit, MaxBytes>>20)
-	case !bytes.Contains(body[:min(len(body), 1024)], signature):
-		return nil, fmt.Errorf("%w: it does not start as a PDF does", errDamaged)
-	case end < 0 || bytes.Contains(body[end:], []byte(" obj")):
-		// PDFium would mend what is left, and give part of the text as if it were all.
-		return nil, errCutOff
-	}
-	var doc document
-	err := inSandbox(ctx, stepTime, func(s sandbox) (err error) {
-		doc, err = readDocument(s, body)
-		return err
-	})
+func convert(ctx context.Context, body []byte, stepTime time.Duration) (html []byte, loss string, err error) {
+	start := bytes.Index(body, signature)
 	switch {
-	case errors.Is(err, pdfiumerrors.ErrPassword), errors.Is(err, pdfiumerrors.ErrSecurity):
-		return nil, errEncrypted
-	case errors.Is(err, pdfiumerrors.ErrFormat), errors.Is(err, pdfiumerrors.ErrPage):
-		return nil, errDamaged
-	case err != nil:
-		return nil, err
-	case !doc.hasText():
-		return nil, errNoText
+	case len(body) > MaxBytes:
+		return nil, "", fmt.Errorf("%w: it is over %d MiB", errLimit, MaxBytes>>20)
+	case start < 0:
+		return nil, "", fmt.Errorf("%w: it does not start as a PDF does", errDamaged)
 	}
-	return doc.html(), nil
+	body = body[start:]
+	doc, err := readDocument(ctx, body, stepTime)
+	if err == nil {
+		loss = doc.loss(body)
+	}
+	switch {
+	case err == nil && doc.hasText:
+		return doc.html(loss), loss, nil
+	case err == nil && loss == "":
+		return nil, "", errNoText
+	case err != nil && !errors.Is(err, errDamaged):
+		return nil, "", err
+	case isCutOff(body):
+		return nil, "", errCutOff
+	}
+	return nil, "", cmp.Or(err, errDamaged)
+}
+
+// readDocument goes on in a new sandbox after a page that ends one.
+func readDocument(ctx context.Context, body []byte, stepTime time.Duration) (*document, error) {
+	doc, timeLeft := new(document), maxTime
+	for traps := 0; ; traps++ {
+		first := doc.next
+		err := inSandbox(ctx, timeLeft, stepTime, func(s *sandbox) error {
+			started := time.Now()
+			defer func() { timeLeft -= time.Since(started) }()
+			return doc.read(s, body)
+		})
+		switch {
+		case errors.Is(err, errTrapped) && doc.next > first && traps < maxTraps:
+		case err == nil && traps > 0 && !doc.hasText:
+			return nil, errTrapped
+		default:
+			return doc, err
+		}
+	}
 }

@@ -31,7 +31,7 @@ func TestLayout(t *testing.T) {
 		},
 		Annotations: "<< /Subtype /Link /Rect [104.5 630 127 644] /A << /S /URI /URI (http://a.test/guide) >> >>",
 	}
-	got, err := HTML(t.Context(), file.Bytes())
+	got, _, err := HTML(t.Context(), file.Bytes())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,34 +62,59 @@ func TestABadPDFFailsAloneWithItsReason(t *testing.T) {
 		"too many pages": {pdftest.File{Pages: make([]string, maxPages+1)}.Bytes(), errLimit},
 		"too large":      {make([]byte, MaxBytes+1), errLimit},
 	} {
-		if _, err := HTML(t.Context(), c.body); !errors.Is(err, c.want) {
+		if _, _, err := HTML(t.Context(), c.body); !errors.Is(err, c.want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if got, err := HTML(t.Context(), good); !bytes.Contains(got, []byte("Bees make honey.")) {
+	if got, _, err := HTML(t.Context(), good); !bytes.Contains(got, []byte("Bees make honey.")) {
 		t.Errorf("after those, a good one gave %q, %v", got, err)
+	}
+}
+
+func packed(content string) string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_, _ = w.Write([]byte(content))
+	_ = w.Close()
+	return packed.String()
+}
+
+func TestADamagedPDFGivesWhatItHasAndNamesTheRest(t *testing.T) {
+	text := pdftest.Line("Roman", 10, 72, 700, "Bees make honey.")
+	good := string(pdftest.Saying("Bees make honey."))
+	withSecond := func(page string) string {
+		return string(pdftest.File{Pages: []string{packed(text), page}, Filter: "/Filter /FlateDecode"}.Bytes())
+	}
+	for name, c := range map[string]struct{ body, loss string }{
+		"text after the end":    {good + "<p>One obj too many</p>", ""},
+		"text before the start": {strings.Repeat("Warning: no such key\n", 100) + good, ""},
+		"no end marker":         {strings.TrimSuffix(good, "%%EOF\n"), ""},
+		"a blank page":          {withSecond(packed("")), ""},
+		"a count too high":      {strings.Replace(good, "/Count 1", "/Count 2", 1), "page 2 of the PDF cannot be read"},
+		"corrupt content":       {withSecond("this was never packed"), "page 2 of the PDF cannot be read"},
+	} {
+		got, loss, err := HTML(t.Context(), []byte(c.body))
+		if loss != c.loss || !bytes.Contains(got, []byte("Bees make honey.")) || !bytes.Contains(got, []byte(loss)) {
+			t.Errorf("%s: %q, %v:\n%s", name, loss, err, got)
+		}
 	}
 }
 
 // slow has one page that takes many seconds to parse.
 func slow() []byte {
-	var packed bytes.Buffer
-	w := zlib.NewWriter(&packed)
-	_, _ = w.Write(bytes.Repeat([]byte("q Q "), 10_000_000))
-	_ = w.Close()
-	return pdftest.File{Pages: []string{packed.String()}, Filter: "/Filter /FlateDecode"}.Bytes()
+	return pdftest.File{Pages: []string{packed(strings.Repeat("q Q ", 10_000_000))}, Filter: "/Filter /FlateDecode"}.Bytes()
 }
 
 func TestAStuckParseEnds(t *testing.T) {
 	body := slow()
 	for range maxInstances + 1 { // None may keep its place in the pool.
-		if _, err := convert(t.Context(), body, 20*time.Millisecond); !errors.Is(err, errLimit) {
+		if _, _, err := convert(t.Context(), body, 20*time.Millisecond); !errors.Is(err, errLimit) {
 			t.Fatalf("at the limit: %v", err)
 		}
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := HTML(ctx, body); !errors.Is(err, context.DeadlineExceeded) {
+	if _, _, err := HTML(ctx, body); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("when no longer wanted: %v", err)
 	}
 }

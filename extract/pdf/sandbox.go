@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -56,15 +55,9 @@ func startPool(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 	})
 }
 
-// sandbox is one instance of PDFium, for one file.
-type sandbox struct {
-	pdfium.Pdfium
-	stepped func() // tells the watchdog that the work goes on
-}
-
 // inSandbox runs work in a fresh instance, which is killed if the work stalls, takes too long or is no longer wanted.
 // Waiting for a free instance does not count.
-func inSandbox(ctx context.Context, stepTime time.Duration, work func(sandbox) error) error {
+func inSandbox(ctx context.Context, timeLeft, stepTime time.Duration, work func(*sandbox) error) error {
 	instances, err := pool()
 	if err != nil {
 		return fmt.Errorf("cannot start the PDF reader: %w", err)
@@ -77,7 +70,8 @@ func inSandbox(ctx context.Context, stepTime time.Duration, work func(sandbox) e
 		return fmt.Errorf("cannot start the PDF reader: %w", err)
 	}
 
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("%w: it takes over %v to read", errLimit, maxTime))
+	s := newSandbox(instance)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLeft, fmt.Errorf("%w: it takes over %v to read", errLimit, maxTime))
 	defer cancel()
 	ctx, stall := context.WithCancelCause(ctx)
 	defer stall(nil)
@@ -89,15 +83,15 @@ func inSandbox(ctx context.Context, stepTime time.Duration, work func(sandbox) e
 		close(killed)
 	})
 
-	err = work(sandbox{instance, func() { watchdog.Reset(stepTime) }})
+	s.stepped = func() { watchdog.Reset(stepTime) }
+	err = work(s)
 	if !spare() {
 		<-killed
 		return context.Cause(ctx)
 	}
 	_ = instance.Kill() // Its memory goes as a whole, and one that has trapped cannot be closed in order.
-	if err != nil && strings.Contains(err.Error(), "wasm error") {
-		// PDFium ends itself in the same way for both.
-		return fmt.Errorf("%w, or needs over %d MiB of memory", errDamaged, maxMemory>>20)
+	if s.err != nil {
+		return errTrapped
 	}
 	return err
 }

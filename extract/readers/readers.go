@@ -46,7 +46,7 @@ type Reader struct {
 	// opens knows the document by its first bytes, whatever type it is served as. It may be nil.
 	opens func(head []byte) bool
 	// convert rewrites a document as HTML in UTF-8. That is stored beside it, and is all that later steps read.
-	convert func(ctx context.Context, body []byte) ([]byte, error)
+	convert func(ctx context.Context, body []byte) (html []byte, loss string, err error)
 	// list reads a document that only names other pages.
 	list func(url string, header http.Header, body []byte) (feed.List, error)
 }
@@ -81,6 +81,7 @@ func (r *Reader) Converts() bool { return r.convert != nil }
 type Document struct {
 	Doc  *extract.Doc // nil for a list
 	HTML []byte       // what a page that is no HTML was converted to, for store.Response.Rendered; else nil
+	Loss string       // names the parts of it that could not be read, if any
 	List feed.List
 }
 
@@ -92,11 +93,11 @@ func (r *Reader) Read(ctx context.Context, url string, header http.Header, body 
 		list, err := r.list(url, header, body)
 		return Document{List: list}, err
 	case r.convert != nil:
-		html, err := r.convert(ctx, body)
+		html, loss, err := r.convert(ctx, body)
 		if err != nil {
 			return Document{}, err
 		}
-		return Document{Doc: extract.ParseConverted(url, header, html), HTML: html}, nil
+		return Document{Doc: extract.ParseConverted(url, header, html), HTML: html, Loss: loss}, nil
 	default:
 		return Document{Doc: extract.Parse(url, header, body)}, nil
 	}

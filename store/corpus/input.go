@@ -169,6 +169,9 @@ func (in *Input) read(ctx context.Context, emit func(item)) error {
 			if it.truncated {
 				in.skipped.truncated.add(it.url)
 			}
+			if it.loss != "" {
+				in.skipped.damaged.add(fmt.Sprintf("%s (%s)", it.url, it.loss))
+			}
 			it.Label = spellings.first(it.Label)
 			emit(it)
 		}
@@ -250,6 +253,7 @@ type skipped struct {
 	others     int
 	unreadable instances
 	truncated  instances // pages that were read as far as they go
+	damaged    instances // documents of which a part could not be read
 }
 
 func (s *skipped) notices() []string {
@@ -259,6 +263,9 @@ func (s *skipped) notices() []string {
 	}
 	if s.unreadable.count > 0 {
 		notices = append(notices, fmt.Sprintf("Could not read %d: %s", s.unreadable.count, &s.unreadable))
+	}
+	if s.damaged.count > 0 {
+		notices = append(notices, fmt.Sprintf("Read only part of %d: %s", s.damaged.count, &s.damaged))
 	}
 	if s.truncated.count > 0 {
 		notices = append(notices, fmt.Sprintf("The archive holds only the start of %d: %s", s.truncated.count, &s.truncated))

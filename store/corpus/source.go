@@ -35,6 +35,7 @@ type item struct {
 	redirect  string
 	skip      error
 	truncated bool
+	loss      string   // what could not be read of it
 	revisit   *Capture // it still lacks its body
 }
 
@@ -174,7 +175,7 @@ func (it *item) convert(ctx context.Context, reader *readers.Reader) error {
 		return nil
 	}
 	read, err := reader.Read(ctx, it.url, it.Response.Header, it.Response.Body)
-	it.Doc, it.Response.Rendered = read.Doc, read.HTML
+	it.Doc, it.Response.Rendered, it.loss = read.Doc, read.HTML, read.Loss
 	return err
 }
 

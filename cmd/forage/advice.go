@@ -62,11 +62,20 @@ func advise(err error, at control.Location) error {
 
 func adviseDownload(err error) error {
 	if missing, ok := errors.AsType[*embedding.NotCachedError](err); ok {
-		command := "forage download"
-		if missing.Name != embedding.Default {
-			command += " " + missing.Name
-		}
-		return fmt.Errorf("%w; %s fetches it", err, command)
+		return fmt.Errorf("%w; %s fetches it", err, downloadCommandFor(missing.Name))
+	}
+	if damaged, ok := errors.AsType[*embedding.DamagedError](err); ok {
+		return fmt.Errorf("%w; %s repairs it", err, downloadCommandFor(damaged.Name))
 	}
 	return err
+}
+
+func downloadCommandFor(model string) string {
+	switch model {
+	case embedding.Default:
+		return "forage download"
+	case embedding.Multilingual:
+		return "forage download " + embedding.MultilingualShort
+	}
+	return "forage download " + model
 }

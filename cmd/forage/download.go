@@ -20,7 +20,7 @@ and print the model's folder. What is there already is checked, and fetched agai
 A crawl does this itself when it first needs them. Do it ahead for a machine that will be
 offline, or for --replay. HF_HOME, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN apply.`,
 		Example: `  forage download
-  forage download ` + embedding.Multilingual,
+  forage download ` + embedding.MultilingualShort,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -25,20 +25,24 @@ const (
 )
 
 func findCache() (cache, error) {
-	dir := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"))
-	if dir == "" {
+	dir, err := locate(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE")), "hub")
+	return cache(dir), err
+}
+
+// locate makes a path absolute. An empty one stands for the usual name in HF_HOME.
+func locate(path, usual string) (string, error) {
+	if path == "" {
 		base := filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join("~", ".cache")), "huggingface")
-		dir = filepath.Join(cmp.Or(os.Getenv("HF_HOME"), base), "hub")
+		path = filepath.Join(cmp.Or(os.Getenv("HF_HOME"), base), usual)
 	}
-	if rest, ok := strings.CutPrefix(dir, "~"+string(filepath.Separator)); ok {
+	if rest, ok := strings.CutPrefix(path, "~"+string(filepath.Separator)); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", fmt.Errorf("there is no folder for models (%w): set HF_HOME", err)
 		}
-		dir = filepath.Join(home, rest)
+		path = filepath.Join(home, rest)
 	}
-	dir, err := filepath.Abs(dir)
-	return cache(dir), err
+	return filepath.Abs(path)
 }
 
 func (c cache) path(repo string, parts ...string) string {
@@ -57,6 +61,14 @@ func (c cache) find(s source) (string, bool) {
 	_, noTokenizer := os.Stat(filepath.Join(dir, vectors.TokenizerFile))
 	_, noWeights := os.Stat(filepath.Join(dir, vectors.WeightsFile))
 	return dir, isCommit(commit) && noTokenizer == nil && noWeights == nil
+}
+
+// open opens the snapshot of a commit, unless it is damaged.
+func (c cache) open(s source) (*vectors.Table, error) {
+	if err := c.verify(s); err != nil {
+		return nil, err
+	}
+	return vectors.Open(c.snapshot(s.repo, s.revision))
 }
 
 // sourceOf names a folder by its repository and commit, if it is in the cache.

@@ -54,6 +54,9 @@ func (h *hub) fetchRelease(ctx context.Context, s source) (dir string, err error
 			return "", err
 		}
 	}
+	if err := h.cache.keep(s.repo, r); err != nil && len(missing) > 0 { // A cache that is whole may be read-only.
+		return "", err
+	}
 	if s.revision == r.commit {
 		return dir, nil
 	}
@@ -107,7 +110,7 @@ func (h *hub) fetchFile(ctx context.Context, s source, f file, part *os.File, pr
 	t := &transfer{part: part, progress: progress}
 	for fruitless := 0; t.size < f.size; {
 		before := t.furthest
-		err := h.fetchRest(ctx, s, f, t)
+		err := h.withinRateLimit(ctx, func() error { return h.fetchRest(ctx, s, f, t) })
 		refused, _ := errors.AsType[*refusal](err)
 		_, unwritable := errors.AsType[*os.PathError](err)
 		if unwritable || ctx.Err() != nil || refused != nil && refused.status < http.StatusInternalServerError {

@@ -1,13 +1,14 @@
 // Package embedding finds the pretrained word vectors that a crawl uses: in a folder, in Hugging Face's cache, or on
 // its hub. It downloads only when its caller asks, and a file is in the cache only once it is whole.
 //
-// It follows HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN, and shares the cache with Python's
-// huggingface_hub.
+// It follows HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN, and shares the cache and the login with
+// Python's huggingface_hub.
 package embedding
 
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"github.com/forage/forage/classify/vectors"
 )
@@ -22,7 +23,8 @@ const (
 	MultilingualShort = "multilingual"
 )
 
-// pinned are the revisions that those names stand for, with their files.
+// pinned are the revisions that those names stand for, with their files. They need no files of settings, since
+// they are run as a model that has none is.
 var pinned = map[string]release{
 	Default: {"1110a243fdf4706b3f48f1d95db1a4f5529b4d41", []file{
 		{vectors.TokenizerFile, 466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
@@ -69,7 +71,7 @@ type Options struct {
 }
 
 // Open maps a model. Its name is a folder, or OWNER/MODEL on the hub with an optional @REVISION. An empty name is the
-// Default, and None gives nil. A model in the cache is opened with no request.
+// Default, and None gives nil. A model in the cache is checked for damage, and opened with no request.
 func Open(ctx context.Context, name string, o Options) (*vectors.Table, error) {
 	s, err := parseSource(name)
 	switch {
@@ -89,7 +91,8 @@ func Open(ctx context.Context, name string, o Options) (*vectors.Table, error) {
 		}
 		return h.install(ctx, s)
 	}
-	table, err := vectors.Open(dir)
+	s.revision = filepath.Base(dir)
+	table, err := h.cache.open(s)
 	if err != nil && o.Download && !h.offline {
 		return h.install(ctx, s) // which replaces a file that has been damaged
 	}
@@ -111,7 +114,7 @@ func Download(ctx context.Context, name string, o Options) (*vectors.Table, erro
 		return nil, err
 	}
 	if dir, cached := h.cache.find(s); cached && h.offline && !s.isPinned() {
-		return vectors.Open(dir)
+		return h.cache.open(source{repo: s.repo, revision: filepath.Base(dir)})
 	}
 	return h.install(ctx, s)
 }

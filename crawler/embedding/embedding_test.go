@@ -11,8 +11,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,7 +26,10 @@ import (
 
 const repo = "maker/birds"
 
-var online = Options{Download: true}
+var (
+	online     = Options{Download: true}
+	fileInPath = regexp.MustCompile(`^/small/|^.*/resolve/[^/]+/`)
+)
 
 // fakeHub answers as the hub does: a small file after a redirect on the same host, and a large one on another.
 type fakeHub struct {
@@ -36,6 +39,7 @@ type fakeHub struct {
 	requests  atomic.Int32
 	tokens    sync.Map                                          // the Authorization that each server last saw
 	send      func(w http.ResponseWriter, r *http.Request) bool // may answer for the weights
+	guard     func(w http.ResponseWriter, r *http.Request) bool // may answer for the hub
 }
 
 func startHub(t *testing.T) *fakeHub {
@@ -50,30 +54,33 @@ func startHub(t *testing.T) *fakeHub {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.requests.Add(1)
 		h.tokens.Store("hub", r.Header.Get("Authorization"))
-		name := path.Base(r.URL.Path)
+		name := fileInPath.ReplaceAllString(r.URL.Path, "")
 		data := h.files[name]
 		switch {
+		case h.guard != nil && h.guard(w, r):
 		case r.URL.Path == "/small/"+name:
+			w.Header().Set("X-Repo-Commit", h.commit)
 			w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 		case !strings.HasPrefix(r.URL.Path, "/"+repo+"/resolve/"):
 			w.WriteHeader(http.StatusUnauthorized)
 		case data == nil:
 			w.WriteHeader(http.StatusNotFound)
-		case name == vectors.TokenizerFile:
+		case name != vectors.WeightsFile:
 			w.Header().Set("X-Repo-Commit", h.commit)
 			http.Redirect(w, r, "/small/"+name, http.StatusTemporaryRedirect)
 		default:
 			w.Header().Set("X-Repo-Commit", h.commit)
 			w.Header().Set("X-Linked-Size", fmt.Sprint(len(data)))
 			w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
-			http.Redirect(w, r, storage.URL, http.StatusFound)
+			http.Redirect(w, r, strings.Replace(storage.URL, "127.0.0.1", "localhost", 1), http.StatusFound)
 		}
 	}))
 	t.Cleanup(storage.Close)
 	t.Cleanup(server.Close)
 	h.url = server.URL
-	for _, name := range []string{"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"} {
+	for _, name := range []string{"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN",
+		"HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HF_HOME", h.home)
@@ -82,7 +89,7 @@ func startHub(t *testing.T) *fakeHub {
 }
 
 func (h *fakeHub) publish(t *testing.T, digit string, groups ...string) {
-	dir := vectorstest.Write(t, groups...)
+	dir := vectorstest.WriteEncoder(t, groups...)
 	h.commit = strings.Repeat(digit, 40)
 	h.files = map[string][]byte{}
 	for _, name := range []string{vectors.TokenizerFile, vectors.WeightsFile} {
@@ -273,28 +280,39 @@ func TestDownloadsAtOnceAllSucceedAndTidyUp(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if got := h.cached(t); got != "main model.safetensors tokenizer.json" {
+	if got := strings.ReplaceAll(h.cached(t), h.commit, "COMMIT"); got != ".forage-COMMIT.json forage-COMMIT main model.safetensors tokenizer.json" {
 		t.Errorf("the cache has %s", got)
 	}
 }
 
-func TestDamageInTheCacheIsRepaired(t *testing.T) {
-	h := startHub(t)
-	h.pin(t)
-	table, err := Open(t.Context(), repo, online)
-	must(t, err)
-	path, whole := filepath.Join(table.Dir(), vectors.WeightsFile), h.files[vectors.WeightsFile]
-
-	must(t, os.WriteFile(path, whole[:len(whole)-9], 0o644))
-	refused(t, repo, Options{}, "cut off")
-	_, err = Open(t.Context(), repo, online)
-	must(t, err)
-
-	must(t, os.WriteFile(path, append(bytes.Clone(whole[:len(whole)-2]), "xx"...), 0o644))
-	_, err = Download(t.Context(), repo, Options{})
-	must(t, err)
-	if got, _ := os.ReadFile(path); !bytes.Equal(got, whole) {
-		t.Error("the damage is still there")
+func TestDamageInTheCacheIsRefusedOrRepaired(t *testing.T) {
+	for _, kind := range []string{"pinned", "pinned, with no receipt", "not pinned"} {
+		t.Run(kind, func(t *testing.T) {
+			h := startHub(t)
+			if kind != "not pinned" {
+				h.pin(t)
+			}
+			table, err := Open(t.Context(), repo, online)
+			must(t, err)
+			path, whole := filepath.Join(table.Dir(), vectors.WeightsFile), h.files[vectors.WeightsFile]
+			flipped := bytes.Clone(whole)
+			flipped[len(flipped)-4] ^= 1
+			for _, repair := range []func(context.Context, string, Options) (*vectors.Table, error){Open, Download} {
+				for _, damaged := range [][]byte{whole[:len(whole)-9], flipped} {
+					if kind == "pinned, with no receipt" {
+						must(t, os.Remove(cache(filepath.Join(h.home, "hub")).receiptPath(repo, h.commit)))
+					}
+					must(t, os.Remove(path)) // Some systems cannot cut a file that is mapped.
+					must(t, os.WriteFile(path, damaged, 0o644))
+					refused(t, repo, Options{}, "the cached model.safetensors of "+repo)
+					_, err = repair(t.Context(), repo, online)
+					must(t, err)
+					if got, _ := os.ReadFile(path); !bytes.Equal(got, whole) {
+						t.Error("the damage is still there")
+					}
+				}
+			}
+		})
 	}
 }
 
@@ -313,16 +331,18 @@ func TestACrawlKeepsItsRevision(t *testing.T) {
 	h.publish(t, "b", "coffee tea")
 	newer, err := Download(t.Context(), repo, Options{})
 	must(t, err)
-	if err := SaveRecord(t.Context(), crawl, newer); err == nil || !strings.Contains(err.Error(), "cannot go on with") {
-		t.Errorf("another revision gave %v", err)
-	}
 
 	record, err := LoadRecord(t.Context(), crawl)
 	must(t, err)
 	for _, name := range []string{"", repo} {
 		again, err := Open(t.Context(), record.Resolve(name), Options{})
 		must(t, err)
-		must(t, record.Check(again))
+		if change := record.Change(again); change != "" {
+			t.Error(change)
+		}
+	}
+	if change := record.Change(newer); !strings.Contains(change, "to "+repo+"@"+h.commit) {
+		t.Errorf("another revision gave %q", change)
 	}
 	if record.Table().Fingerprint() != first.Fingerprint() {
 		t.Error("a reader of the crawl got other vectors")

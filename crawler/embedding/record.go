@@ -38,7 +38,7 @@ func (r Record) String() string {
 }
 
 // Resolve gives the name to open when a crawl with this record is asked for a model. With no name, or its own
-// model's without a revision, that is the very revision that it began with.
+// model's without a revision, that is the very revision that it last used.
 func (r Record) Resolve(name string) string {
 	if r.Name == "" {
 		return name
@@ -51,16 +51,16 @@ func (r Record) Resolve(name string) string {
 	return name
 }
 
-// Check makes sure that the crawl can go on with a table, which may be nil: what it learned with one does not compare
-// with another. The error completes "the crawl".
-func (r Record) Check(table *vectors.Table) error {
+// Change words what happens when the crawl goes on with a table, which may be nil. It is empty unless that is another
+// model than the crawl has had so far.
+func (r Record) Change(table *vectors.Table) string {
 	if table == nil || r.Fingerprint == "" || r.Fingerprint == table.Fingerprint() {
-		return nil
+		return ""
 	}
 	if given := recordOf(table); given.Name != r.Name {
-		return fmt.Errorf("began with the word vectors %s, and cannot go on with %s", r, given)
+		return fmt.Sprintf("The crawl changes its model from %s to %s.", r, given)
 	}
-	return fmt.Errorf("began with the word vectors in %s, which have changed since", r)
+	return fmt.Sprintf("The model %s has changed since the last run. The crawl goes on with it as it is now.", r)
 }
 
 // LoadRecord gives a crawl's Record.
@@ -68,16 +68,9 @@ func LoadRecord(ctx context.Context, records store.Records) (Record, error) {
 	return store.ReadNote[Record](ctx, records, noteRecord)
 }
 
-// SaveRecord notes the table that a run uses, which may be nil. It refuses another than the crawl began with.
+// SaveRecord notes the table that a run uses, which may be nil.
 func SaveRecord(ctx context.Context, records store.Records, table *vectors.Table) error {
-	saved, err := LoadRecord(ctx, records)
-	if err != nil {
-		return err
-	}
-	if err := saved.Check(table); err != nil {
-		return fmt.Errorf("the crawl %w", err)
-	}
-	_, err = store.EditNote(ctx, records, noteRecord, func(r *Record) {
+	_, err := store.EditNote(ctx, records, noteRecord, func(r *Record) {
 		r.Idle = r.Name != ""
 		if table != nil {
 			*r = recordOf(table)
@@ -93,7 +86,7 @@ func (r Record) Table() *vectors.Table {
 		return nil
 	}
 	table, err := Open(context.Background(), r.Name, Options{})
-	if err != nil || r.Check(table) != nil {
+	if err != nil || table.Fingerprint() != r.Fingerprint {
 		return nil
 	}
 	return table

@@ -7,7 +7,7 @@ import (
 )
 
 // openVectors finds the word vectors of the run. Those that the Spec names must be had. The default, or those that the
-// crawl began with, are done without if they cannot be.
+// crawl last used, are done without if they cannot be.
 func (p *plan) openVectors(ctx context.Context) error {
 	spec, goal, recorded := &p.Spec, &p.Options.Goal, p.history.vectors
 	switch {
@@ -28,8 +28,8 @@ func (p *plan) openVectors(ctx context.Context) error {
 		p.NoVectors = err
 		goal.Vectors = table
 	}
-	if err := recorded.Check(goal.Vectors); err != nil {
-		return &MismatchError{err.Error()}
+	if change := recorded.Change(goal.Vectors); change != "" && spec.OnNotice != nil {
+		spec.OnNotice(change)
 	}
 	return nil
 }

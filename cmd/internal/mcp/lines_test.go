@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -20,6 +21,9 @@ func TestALineThatIsNoMessageGetsAnErrorAndTheServerGoesOn(t *testing.T) {
 		{`{"jsonrpc": "2.0", oops`, "-32700"},
 		{`{"id": 1, "method": "ping"}`, "-32600"},
 		{`[]`, "-32600"},
+		{`[1]`, `[{"jsonrpc":"2.0","id":null`},
+		{`[{"jsonrpc": "2.0", "id": "a", "method": "ping"}, {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 0}}, ` +
+			`{"jsonrpc": "2.0", "id": 2, "method": "ping"}]`, `"result":{}},{"jsonrpc":"2.0","id":`},
 		{`"` + strings.Repeat("x", maxLine) + `"`, "at most"},
 		{"\n\uFEFF" + `{"jsonrpc": "2.0", "id": 7, "method": "ping"}` + "\r", `"id":7,"result"`},
 	} {
@@ -31,4 +35,15 @@ func TestALineThatIsNoMessageGetsAnErrorAndTheServerGoesOn(t *testing.T) {
 	}
 	must(t, requests.Close())
 	must(t, <-served)
+}
+
+func TestAnArgumentHasOneType(t *testing.T) {
+	type arguments struct {
+		Depth *int
+		Pages []struct{ Tags []string }
+	}
+	schema, err := json.Marshal(argumentsOf[arguments]())
+	if err != nil || strings.Contains(string(schema), `"type":[`) || !strings.Contains(string(schema), `"type":"integer"`) {
+		t.Errorf("%s, %v", schema, err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	lru "github.com/hashicorp/golang-lru/v2"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -76,11 +77,35 @@ func (s *server) tools() *sdk.Server {
 
 // add registers a tool. The SDK takes its schemas from In and Out, and refuses arguments that do not fit.
 func add[In, Out any](tools *sdk.Server, name string, handle func(context.Context, In) (Out, error), hints *sdk.ToolAnnotations, description string) {
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints}
+	tool := &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: argumentsOf[In]()}
 	sdk.AddTool(tools, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 		out, err := handle(ctx, in)
 		return nil, out, err
 	})
+}
+
+// argumentsOf gives each argument one type. A list or a pointer could also be null, and some models' APIs refuse a tool
+// whose schema says so.
+func argumentsOf[In any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // as the SDK does for a type that has no schema
+	}
+	dropNull(schema)
+	return schema
+}
+
+func dropNull(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	dropNull(schema.Items)
+	for _, property := range schema.Properties {
+		dropNull(property)
+	}
 }
 
 // describe lays the user's settings over a Spec. Whatever a crawl has saved, only they can turn the guard off.

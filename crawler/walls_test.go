@@ -24,6 +24,7 @@ func sentTo(gate string) reply {
 func TestBeingShutOutDoesNotUseUpTheQueue(t *testing.T) {
 	for name, refusal := range map[string]reply{
 		"a ban":                 status(403),
+		"a charge":              status(402),
 		"a ban with a cookie":   status(403, "Set-Cookie", "visitor=1"),
 		"a session that ended":  found("/login?next=1"),
 		"a maintenance page":    found("/back-soon"),

@@ -26,6 +26,12 @@ var (
 	CookieReason = store.Reason{Kind: "cookie", Detail: "the site set a cookie before it would show the page"}
 )
 
+// refusingStatuses say more of who asks than of the page. Firewalls use the last three for crawlers.
+var refusingStatuses = []int{
+	http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusUnavailableForLegalReasons,
+	http.StatusNotAcceptable, http.StatusTeapot, 999,
+}
+
 // KindRobots is the Reason.Kind of what robots.txt has closed.
 const KindRobots = "robots.txt"
 
@@ -69,8 +75,9 @@ func WantedLogin(link *store.Link) bool {
 	if link.State == store.Redirected {
 		return scope.AsksForLogin(link.URL, link.Target) || scope.IsGate(link.Target) || scope.SendsHome(link.URL, link.Target)
 	}
-	refusals := []store.Reason{LoginReason, ChallengeReason, StatusReason(http.StatusUnauthorized), StatusReason(http.StatusForbidden)}
-	return !scope.IsGate(link.URL) && slices.ContainsFunc(refusals, func(r store.Reason) bool { return r.Kind == link.Reason.Kind })
+	kind := link.Reason.Kind
+	byStatus := slices.ContainsFunc(refusingStatuses, func(status int) bool { return StatusReason(status).Kind == kind })
+	return !scope.IsGate(link.URL) && (byStatus || kind == LoginReason.Kind || kind == ChallengeReason.Kind)
 }
 
 // Permanent reports whether a status is that of a redirect for good.
@@ -104,7 +111,7 @@ func (a *attempt) refusal() store.Reason {
 	switch {
 	case a.out.Err != nil, visit.Reason == LoginReason && !loggedIn: // a stranger has no session to lose
 	case visit.State == store.Failed:
-		if reason := visit.Reason; status == http.StatusUnauthorized || status == http.StatusForbidden ||
+		if reason := visit.Reason; slices.Contains(refusingStatuses, status) ||
 			reason == LoginReason || reason == gateReason || reason == ChallengeReason {
 			return store.Reason{Kind: shutOut, Detail: reason.Detail}
 		}

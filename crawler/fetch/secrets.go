@@ -96,23 +96,35 @@ func newSecrets(o Options) (secrets, error) {
 // identify adds the headers and cookies that belong to a request's host.
 func (c *Client) identify(u *url.URL, header http.Header) {
 	earlier := "; " + header.Get("Cookie") // A rendered page's own are newer than the jar's.
+	var held []*http.Cookie
+	if !c.withholdsCookies(u) {
+		held = c.jar.get(u)
+	}
 	for _, h := range c.secrets.headers {
 		if !c.belongs(h, u) || c.guard.downgraded(u) {
 			continue
 		}
 		if http.CanonicalHeaderKey(h.Name) == "Cookie" {
-			addCookie(header, h.Value)
+			addUnrenewed(header, h.Value, held)
 		} else {
 			header.Set(h.Name, h.Value)
 		}
 	}
-	if c.withholdsCookies(u) {
-		return
-	}
-	for _, cookie := range c.jar.get(u) {
+	for _, cookie := range held {
 		// AddCookie would drop the quotes and commas that real values hold.
 		if !strings.Contains(earlier, "; "+cookie.Name+"=") {
 			addCookie(header, cookie.Name+"="+cookie.Value)
+		}
+	}
+}
+
+// addUnrenewed adds the cookies of a Cookie header that the user gave, but for those that the site has since set anew.
+func addUnrenewed(header http.Header, given string, held []*http.Cookie) {
+	for pair := range strings.SplitSeq(given, ";") {
+		pair = strings.TrimSpace(pair)
+		name, _, _ := strings.Cut(pair, "=")
+		if pair != "" && !slices.ContainsFunc(held, func(c *http.Cookie) bool { return c.Name == name }) {
+			addCookie(header, pair)
 		}
 	}
 }

@@ -93,6 +93,14 @@ func TestJarIsBoundedAndKeepsTheUsersCookies(t *testing.T) {
 	}
 }
 
+func TestACookieInAHeaderGivesWayToItsRenewal(t *testing.T) {
+	c := newClient(t, Options{Transport: standIn(mirror), Headers: []Header{{"a.test", "Cookie", "id=first; theme=dark"}}})
+	get(t, c, "http://a.test/?id=renewed")
+	if got := string(get(t, c, "http://a.test/").Body); got != "theme=dark; id=renewed" {
+		t.Errorf("it sent %q", got)
+	}
+}
+
 func TestParseHeader(t *testing.T) {
 	for flag, want := range map[string]Header{
 		"x-key:v":                         {"", "X-Key", "v"},

@@ -38,6 +38,7 @@ const (
 type Crawl struct {
 	Records  store.Records
 	Progress func(store.Totals) float64 // how far the run has got, from 0 to 1
+	Deadline time.Time                  // past which a judge in trouble is not waited for; zero for none
 	OnNotice func(string)
 	OnRound  func(read, budget int) // after the crawl has ended, when the judge is all that the user waits for
 }
@@ -215,6 +216,9 @@ func (r *Run) rest(ctx context.Context) bool {
 		return false
 	case r.failure.Cause == chat.RateLimited, r.failure.RetryAfter > 0:
 		deadline = r.failingSince.Add(limitPatience)
+	}
+	if limit := r.crawl.Deadline; !limit.IsZero() && limit.Before(deadline) {
+		deadline = limit
 	}
 	if r.restEnds.After(deadline) && time.Now().Before(r.restEnds) {
 		return false

@@ -44,9 +44,14 @@ func (s *Session) runJudged(ctx context.Context) (crawler.Result, error) {
 	var calling sync.Mutex // the callbacks are still called one at a time
 	o.OnNotice = inTurn(&calling, o.OnNotice)
 	onPage, onProgress := inTurn(&calling, o.OnPage), inTurn(&calling, o.OnProgress)
+	var deadline time.Time
+	if o.MaxTime > 0 {
+		deadline = began.Add(o.MaxTime)
+	}
 	run := s.plan.judge.Start(ctx, judge.Crawl{
 		Records:  s.Store,
 		Progress: func(totals store.Totals) float64 { return progress(&s.Options, totals, time.Since(began)) },
+		Deadline: deadline,
 		OnNotice: o.OnNotice,
 		OnRound:  s.Spec.OnJudging,
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -75,6 +76,9 @@ func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl)
 func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop context.CancelFunc) error {
 	o.resumed = crawl.PagesBefore > 0
 	o.stop = stop
+	if limit := crawl.Options.MaxTime; limit > 0 {
+		time.AfterFunc(limit, stopping.raise)
+	}
 	if err := refuseToReplace(o.path, crawl.Spec.Replay...); err != nil || len(o.Filter.Labels) == 0 {
 		return err
 	}

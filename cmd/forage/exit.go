@@ -161,6 +161,7 @@ func signalContext() context.Context {
 	go func() {
 		<-signals
 		cancel()
+		stopping.raise()
 		if isTerminal(os.Stderr) {
 			time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "\nStopping. Ctrl-C again quits at once.") })
 		}

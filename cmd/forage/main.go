@@ -19,7 +19,7 @@ import (
 )
 
 // console takes the messages and the live line of every command.
-var console = terminal.NewProgress(os.Stderr)
+var console = terminal.NewProgress(stopping.guard(os.Stderr))
 
 func main() {
 	log.SetOutput(io.Discard)  // net/http would print there what a server sends past the end of its answer.

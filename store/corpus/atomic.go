@@ -89,6 +89,9 @@ func isDescriptor(path string) bool {
 	return strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }
 
+// Wrap has all that is written from now on go through another writer.
+func (f *File) Wrap(wrap func(io.Writer) io.Writer) { f.w = wrap(f.w) }
+
 // Gzip compresses all that is written from now on.
 func (f *File) Gzip() {
 	f.zip = gzip.NewWriter(f.w)

@@ -12,8 +12,8 @@ import (
 	"github.com/forage/forage/crawler/control/teach"
 )
 
-// failingHostsShown is how many the text names; the JSON has them all.
-const failingHostsShown = 10
+// namesShown is how many failing hosts, and how many documents that were read in part, the text names. The JSON has more.
+const namesShown = 10
 
 type statusReport struct {
 	control.Status
@@ -70,6 +70,7 @@ func writeStatus(out *sheet, s statusReport) {
 	}
 	optional("Gone", listCounts(map[string]int{"page": s.Gone}, terminal.Count))
 	optional("Failed", largestFirst(s.Failures))
+	optional("Read in part", listCounts(map[string]int{"document": s.Partial}, terminal.Count))
 	optional("Withheld", largestFirst(s.Withheld))
 	optional("Traps", largestFirst(s.Traps))
 	optional("Out of scope", largestFirst(s.OutOfScope))
@@ -90,6 +91,7 @@ func writeStatus(out *sheet, s statusReport) {
 	for _, q := range s.Searches {
 		out.row(q.Text, terminal.Number(q.Page), terminal.Number(q.Results), terminal.Number(q.Queued), q.Error)
 	}
+	writeLosses(out, &s.Status)
 	writeFailingHosts(out, s.FailingHosts)
 	out.section("WORKER", "SINCE", "HOSTS")
 	for _, worker := range s.Workers {
@@ -136,10 +138,37 @@ func describeModel(s control.Status) string {
 func writeFailingHosts(out *sheet, hosts []control.FailingHost) {
 	out.section("FAILING HOST", "IN A ROW", "REASON")
 	for i, host := range hosts {
-		if i == failingHostsShown {
+		if i == namesShown {
 			out.row(fmt.Sprintf("and %s more; --json lists them", terminal.Number(len(hosts)-i)))
 			break
 		}
 		out.row(host.Host, terminal.Number(host.Failures), host.Reason, terminal.Fit(host.Detail, 100))
+	}
+}
+
+func writeLosses(out *sheet, s *control.Status) {
+	out.section("READ IN PART", "BECAUSE")
+	shown := s.Losses[:min(len(s.Losses), namesShown)]
+	for _, loss := range shown {
+		out.row(loss.URL, loss.Detail)
+	}
+	if s.Partial > len(shown) {
+		out.row(fmt.Sprintf("and %s more; --json lists %s", terminal.Number(s.Partial-len(shown)), terminal.Number(len(s.Losses))))
+	}
+}
+
+// reportLosses is for a crawl's closing lines.
+func reportLosses(say func(string), s *control.Status) {
+	const most = 3
+	if s.Partial == 0 {
+		return
+	}
+	say("Read only in part: " + terminal.Count(s.Partial, "document") + ".")
+	shown := s.Losses[:min(len(s.Losses), most)]
+	for _, loss := range shown {
+		say("  " + loss.URL + ": " + loss.Detail)
+	}
+	if s.Partial > len(shown) {
+		say("  forage status names more.")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/judge/ledger"
+	"github.com/forage/forage/crawler/partial"
 	"github.com/forage/forage/crawler/scope"
 	websearch "github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/store"
@@ -45,6 +46,8 @@ type Status struct {
 	NearDuplicates int            `json:"near_duplicates"`
 	Files          int            `json:"files"`
 	Redirects      int            `json:"redirects"`
+	Partial        int            `json:"partial"` // documents that were read only in part
+	Losses         []partial.Loss `json:"losses"`  // of the first few hundred of those
 	FailingHosts   []FailingHost  `json:"failing_hosts"`
 	Searches       websearch.Log  `json:"searches"`
 	Blocked        []string       `json:"blocked"`
@@ -113,6 +116,12 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	lost, err := partial.Load(ctx, s.records)
+	if err != nil {
+		return Status{}, err
+	}
+	status.Partial = lost.Count()
+	status.Losses = append([]partial.Loss{}, lost.Named...)
 	status.Blocked = append([]string{}, edits.Blocked...)
 	status.Searches = append(websearch.Log{}, searches...)
 	return status, s.addActivity(ctx, &status)

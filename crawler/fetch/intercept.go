@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -113,6 +114,9 @@ func (t *tab) resource(ctx context.Context, e *cdpfetch.EventRequestPaused) (Res
 	t.update(func() {
 		t.requests++
 		ok = t.requests <= maxPageRequests && t.bytes < maxPageTotalBytes
+		if !ok {
+			t.loss = fmt.Sprintf("its scripts asked for over %d requests or %d MiB", maxPageRequests, maxPageTotalBytes>>20)
+		}
 	})
 	if url, err := extract.Normalize(call.URL); !ok || err != nil || !t.allows(ctx, url) {
 		return Response{}, false

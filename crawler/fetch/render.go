@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -30,6 +31,7 @@ var snapshotScript string
 type Rendering struct {
 	HTML    []byte
 	MovedTo string
+	Loss    string // why HTML may lack some of the page, if it may
 }
 
 // movedError ends a tab whose page leaves for another.
@@ -55,7 +57,7 @@ func (c *Client) Render(ctx context.Context, url string, served Response, allows
 		t := &tab{client: c, url: url, page: u, served: served, allows: allows, slots: make(chan struct{}, maxTabRequests)}
 		var html []byte
 		if html, err = t.run(ctx, p); err == nil {
-			return Rendering{HTML: html}, nil
+			return Rendering{HTML: html, Loss: t.status().loss}, nil
 		}
 	}
 	if ctx.Err() != nil {
@@ -94,6 +96,7 @@ type tabStatus struct {
 	parsed   bool // it has run its scripts
 	inFlight int
 	lastBusy time.Time
+	loss     string
 }
 
 func (t *tab) status() tabStatus {
@@ -243,6 +246,9 @@ func (t *tab) settle(ctx context.Context) ([]byte, error) {
 		quiet := time.Since(after.lastBusy)
 		if after.inFlight > 0 {
 			quiet = 0
+		}
+		if overdue && (after.inFlight > 0 || !after.parsed) {
+			t.update(func() { t.loss = cmp.Or(t.loss, "it was still loading at the time limit") })
 		}
 		if overdue || quiet > maxQuiet || (quiet > settleStep && html == last && !isShell(t.url, html)) {
 			return []byte(html), nil

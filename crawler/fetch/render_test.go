@@ -238,9 +238,9 @@ func TestRender(t *testing.T) {
 	t.Run("requests are counted", func(t *testing.T) {
 		web.serve(map[string]string{"http://a.test/": fmt.Sprintf(`<html><p>%s<script>for (let i = 0; i < %d; i++) fetch("/" + i)</script>`,
 			strings.Repeat("word ", 200), maxPageRequests+20)})
-		render(t, c, "http://a.test/")
-		if n := len(web.log()); n != 1+maxPageRequests {
-			t.Errorf("%d requests", n)
+		rendering, err := c.Render(t.Context(), "http://a.test/", get(t, c, "http://a.test/"), func(context.Context, string) bool { return true })
+		if n := len(web.log()); n != 1+maxPageRequests || !strings.Contains(rendering.Loss, "300 requests") {
+			t.Errorf("%d requests, the loss %q, and %v", n, rendering.Loss, err)
 		}
 	})
 

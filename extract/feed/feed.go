@@ -67,10 +67,7 @@ func Parse(url string, header http.Header, body []byte) (List, error) {
 	if cut != nil {
 		err = cut
 	}
-	if err != nil {
-		return l.List, fmt.Errorf("list %s: %w", url, err)
-	}
-	return l.List, nil
+	return l.List, err
 }
 
 type listReader struct {
@@ -104,6 +101,9 @@ func (l *listReader) add(d *draft) error {
 	if l.entries > maxURLs {
 		return fmt.Errorf("it lists over %d URLs", maxURLs)
 	}
+	if l.entries*len(l.url) > MaxBytes { // each link is stored with the address that it was found at
+		return fmt.Errorf("its own address is too long for over %d entries", l.entries-1)
+	}
 	base := l.url
 	for _, next := range d.bases {
 		if resolved, err := extract.Resolve(base, next); err == nil {
@@ -111,7 +111,10 @@ func (l *listReader) add(d *draft) error {
 		}
 	}
 	url, err := extract.Resolve(base, repairUTF8(ref))
-	l.room -= max(len(url), len(base), len(l.url))
+	l.room -= len(url)
+	if len(d.bases) > 0 { // a long one takes time, even where the link does not keep it
+		l.room -= max(len(base)-len(url), 0)
+	}
 	if l.room < 0 {
 		return fmt.Errorf("its addresses, once resolved, are over %d MiB longer than itself", maxGrowth>>20)
 	}

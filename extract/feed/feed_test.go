@@ -181,3 +181,10 @@ func TestAFaultCostsNoOtherEntry(t *testing.T) {
 		}
 	})
 }
+
+func TestAFullSitemapAtASignedAddress(t *testing.T) {
+	got, err := Parse(sitemapURL+"?signature="+strings.Repeat("x", 600), nil, []byte(strings.Repeat("http://a.test/\n", maxURLs)))
+	if err != nil || len(got.Pages) != maxURLs {
+		t.Errorf("%d pages, %v", len(got.Pages), err)
+	}
+}

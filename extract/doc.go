@@ -27,6 +27,7 @@ type Doc struct {
 	Feed      string // the first RSS, Atom or JSON feed that it declares, if any
 	NoIndex   bool
 	NoFollow  bool
+	Rights    Rights
 
 	TooManyLinks bool // the page has more than are read, and Links holds only the first of them
 
@@ -39,6 +40,7 @@ type Segment struct {
 	Hash       uint32 // of the text alone, so the same footer has the same hash on every page
 	Region     Region
 	Heading    bool
+	Code       bool // in pre
 }
 
 // Link is one link on a page, with its place there.

@@ -1,8 +1,10 @@
 package extract
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -26,22 +28,36 @@ const minSketchSize = 250
 
 // Fingerprint returns the page's fingerprint.
 //
-// Two articles under one large template must not pass for each other. So the sketch leaves out menus, banners, footers,
-// sidebars and the text of links, and pages with another title or other headings are never near.
+// One article must be known under any site's menus, and two articles under one large template must not pass for each
+// other. So the sketch is of the page's core, less the text of links, and pages with another name or other headings
+// there are never near.
 func (d *Doc) Fingerprint() Fingerprint {
 	if d.Text == "" || d.IsShell() || d.isFrameset() {
 		return Fingerprint{}
 	}
 	f := Fingerprint{Exact: max(xxhash.Sum64String(d.Text), 1)}
+	core := coreOf(d)
+	if len(core) == 0 {
+		return f
+	}
 	var s sketch
-	heading := xxhash.Sum64String(d.Title)
-	links := d.Links
-	for i, segment := range d.Segments {
-		if !segment.Region.IsContent() {
-			continue
+	longest := slices.MaxFunc(core, func(a, b int) int { return d.Segments[a].size() - d.Segments[b].size() })
+	name := d.nameAbove(longest)
+	heading := xxhash.Sum64String(name)
+	for i := core[0] - 1; i >= 0; i-- { // The heading above the core is part of it.
+		if d.Segments[i].Heading && d.Segments[i].Region.IsContent() {
+			core = append([]int{i}, core...)
+			break
 		}
+	}
+	links := d.Links
+	for _, i := range core {
+		segment := d.Segments[i]
 		if segment.Heading {
-			heading = (heading ^ uint64(segment.Hash)) * golden
+			if d.TextOf(segment) != name {
+				heading = (heading ^ uint64(segment.Hash)) * golden
+			}
+			continue
 		}
 		at := segment.Start
 		for ; len(links) > 0 && links[0].Segment <= i; links = links[1:] {
@@ -56,6 +72,22 @@ func (d *Doc) Fingerprint() Fingerprint {
 		f.Near = max(s.fold()^heading, 1)
 	}
 	return f
+}
+
+// nameAbove gives the page's title without that of its site: of the headings that the title holds, the last one above
+// a segment. Failing that, it is the title, or else the last heading above.
+func (d *Doc) nameAbove(segment int) string {
+	var nearest string
+	for _, s := range slices.Backward(d.Segments[:segment]) {
+		if !s.Heading || !s.Region.IsContent() {
+			continue
+		}
+		if strings.Contains(d.Title, d.TextOf(s)) {
+			return d.TextOf(s)
+		}
+		nearest = cmp.Or(nearest, d.TextOf(s))
+	}
+	return cmp.Or(d.Title, nearest)
 }
 
 // isFrameset reports whether the page shows other pages, and has only a notice of its own, which many such pages share.

@@ -17,6 +17,11 @@ func TestNearDuplicates(t *testing.T) {
 		"one article among other menus": {func(seed, variant uint64) string {
 			return prose(seed, 200) + "<aside>" + prose(variant, 300) + "</aside><a href=/x>" + prose(variant, 50)
 		}, trials, trials},
+		"one article on two sites that mark nothing": {func(seed, variant uint64) string {
+			site := prose(variant, 2)
+			menu := "<div><h3>" + site + "</h3>" + strings.Repeat("<p><a href=/x>"+site+"</a>", 10) + "</div>"
+			return "<title>A visit | " + site + "</title>" + menu + "<h1>A visit</h1><p>" + prose(seed, 200) + menu + "<p>" + prose(variant, 20)
+		}, trials, trials},
 		"two articles in a marked template": {func(seed, variant uint64) string {
 			return "<p>" + prose(variant, 60) + "<footer>" + prose(seed, 3000)
 		}, 0, 0},

@@ -11,9 +11,22 @@ import (
 
 // languageOf believes a page's declared language unless its words speak against it, as they do where a template
 // says "en" over any text. Counting the commonest words settles most pages, and spares them the slow detector.
+// The main text decides, and the top of the page only where that says nothing.
 func languageOf(d *Doc, declared string) string {
 	declared = primaryLanguage(declared)
-	sample := sampleOf(d)
+	if sample := sampleOf(d); sample != "" {
+		if language := languageIn(sample, declared); language != "" {
+			return language
+		}
+	}
+	return languageIn(d.Title+"\n"+d.Text[:min(len(d.Text), sampleSize)], declared)
+}
+
+// sampleSize is how many bytes a language is told from.
+const sampleSize = 800
+
+func languageIn(sample, declared string) string {
+	sample = withoutBorrowings(sample)
 	words, english, foreign := 0, 0, 0
 	for s := (wordScanner{text: sample}); s.next(); words++ {
 		switch word := s.word(); {
@@ -30,6 +43,27 @@ func languageOf(d *Doc, declared string) string {
 		return declared
 	}
 	return detect(sample, declared)
+}
+
+// withoutBorrowings drops the Latin letters from a sample that is in fair part Chinese, Japanese or Korean. Their
+// characters say as much as several letters, so a few borrowed names would outnumber them.
+func withoutBorrowings(sample string) string {
+	const firstWide = 0x3040 // where kana begin
+	wide := 0
+	for _, c := range sample {
+		if c >= firstWide && unicode.IsLetter(c) {
+			wide += utf8.RuneLen(c)
+		}
+	}
+	if 4*wide < len(sample) {
+		return sample
+	}
+	return strings.Map(func(c rune) rune {
+		if c < utf8.RuneSelf {
+			return ' '
+		}
+		return c
+	}, sample)
 }
 
 // unprofiled are languages that the detector has no profile for, and so takes for a neighbour: Slovak for Czech.
@@ -79,20 +113,47 @@ func primaryLanguage(tag string) string {
 	return tag[:2]
 }
 
-// sampleOf takes a little from the longest segment on, which is more likely prose than the page's first lines are.
+// sampleOf takes pieces at even steps through the page's core, so that no one quotation or notice decides.
 func sampleOf(d *Doc) string {
-	const size = 800
-	if len(d.Text) <= size {
-		return d.Title + "\n" + d.Text
+	const (
+		pieces  = 4
+		minCore = 80 // A few words say less than the whole page does.
+	)
+	core := coreOf(d)
+	total := 0
+	for _, i := range core {
+		total += proseSize(d.Segments[i])
 	}
-	var longest Segment
-	for _, s := range d.Segments {
-		if s.Region.IsContent() && s.End-s.Start > longest.End-longest.Start {
-			longest = s
+	if total < minCore {
+		return ""
+	}
+	var sample strings.Builder
+	sample.Grow(2 * sampleSize)
+	sample.WriteString(d.Title + "\n")
+	step := max(total, sampleSize) / pieces
+	at := 0 // in the core's prose
+	for _, i := range core {
+		text := d.TextOf(d.Segments[i])[:proseSize(d.Segments[i])]
+		for text != "" {
+			n := min(len(text), step-at%step)
+			if wanted := sampleSize/pieces - at%step; wanted > 0 {
+				sample.WriteString(text[:min(n, wanted)])
+				sample.WriteByte('\n')
+			}
+			at += n
+			text = text[n:]
 		}
 	}
-	start := min(longest.Start, len(d.Text)-size)
-	return d.Text[start : start+size]
+	return sample.String()
+}
+
+// proseSize is the size of a segment, or 0 if it is code, or too short to be a phrase.
+func proseSize(s Segment) int {
+	const minPhrase = 25
+	if s.Code || s.size() < minPhrase {
+		return 0
+	}
+	return s.size()
 }
 
 // isEnglishMarker knows words that are common in English and rare in other languages.

@@ -116,3 +116,14 @@ func TestKeywords(t *testing.T) {
 		}
 	}
 }
+
+func TestLanguageIsThatOfTheMainText(t *testing.T) {
+	const notice = "<div><p>We use cookies to improve your experience of this site, and to show you content that is of interest to you. " +
+		"You can accept all of them, or choose the ones that you want in the settings, which you can change at any time.</div>"
+	const text = "<p>Le api escono presto la mattina e tornano con il polline dei castagni.<p>Il miele che ne viene è scuro, amaro e di lunga durata."
+	for _, source := range []string{"<html lang=it>" + notice + text, "<html lang=en>" + text + notice, strings.Repeat(notice, 5) + text} {
+		if got := parse(source).Language; got != "it" {
+			t.Errorf("%.40s... is in %q", source, got)
+		}
+	}
+}

@@ -65,6 +65,9 @@ func (r *reader) meta(t *tag) {
 	if hasToken(t.metaName, "robots") || hasToken(t.metaName, robotsToken) {
 		r.doc.obey(string(t.content))
 	}
+	if hasToken(t.metaName, "tdm-reservation") {
+		r.doc.Rights.setMining(string(t.content))
+	}
 	if string(t.property) == "og:type" {
 		r.doc.Markup.addType(t.content)
 	}
@@ -95,6 +98,9 @@ func (d *Doc) obey(directives string) {
 		for word := range strings.FieldsSeq(item) {
 			d.NoIndex = d.NoIndex || ours && (word == "noindex" || word == "none")
 			d.NoFollow = d.NoFollow || ours && (word == "nofollow" || word == "none")
+			if ours && word == "noai" {
+				d.Rights.stated |= AITrain
+			}
 		}
 	}
 }

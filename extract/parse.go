@@ -31,6 +31,7 @@ func parseWith(url string, header http.Header, body []byte, routes bool) *Doc {
 	for _, value := range header.Values("X-Robots-Tag") {
 		r.doc.obey(value)
 	}
+	r.doc.Rights.readHeader(header)
 	r.refresh(header.Get("Refresh"))
 	if IsPlainText(contentType, body) {
 		r.text.writeLines(body, style{})
@@ -122,7 +123,6 @@ func (r *reader) finish() *Doc {
 	r.text.endSegment()
 	d.Text, d.Segments = string(r.text.buf), append([]Segment(nil), r.text.segments...)
 	d.Headings = d.headings()
-	d.Language = languageOf(d, r.language)
 
 	base := d.URL
 	if r.base != "" {
@@ -134,6 +134,7 @@ func (r *reader) finish() *Doc {
 	resolver.encoding = r.queries
 	resolver.routes = r.routes
 	r.finishLinks(resolver)
+	d.Language = languageOf(d, r.language)
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)
 	}

@@ -101,7 +101,7 @@ func (t *textBuilder) separate(s style) {
 		if len(t.buf) > 0 {
 			t.buf = append(t.buf, '\n')
 		}
-		t.segments = append(t.segments, Segment{Start: len(t.buf), Region: s.region, Heading: s.heading})
+		t.segments = append(t.segments, Segment{Start: len(t.buf), Region: s.region, Heading: s.heading, Code: s.pre})
 	case t.space:
 		t.buf = append(t.buf, ' ')
 	}

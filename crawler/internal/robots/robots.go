@@ -29,15 +29,17 @@ type Rules struct {
 	// Sitemaps are the addresses on Sitemap lines, as written: some are relative.
 	Sitemaps []string
 
-	rules []rule // the one that wins comes first
+	rules      []rule      // the one that wins comes first
+	statements []statement // the longest path first
 }
 
 // A group gathers the lines of all the groups that name one agent.
 type group struct {
-	named bool // somewhere in the file
-	open  bool // by the user-agent lines read last
-	rules []rule
-	delay time.Duration
+	named      bool // somewhere in the file
+	open       bool // by the user-agent lines read last
+	rules      []rule
+	statements []statement
+	delay      time.Duration
 }
 
 // Parse reads a robots.txt, passing over the lines that it does not understand.
@@ -52,12 +54,15 @@ func Parse(body []byte) *Rules {
 		chosen = p.ours
 	}
 	slices.SortStableFunc(chosen.rules, func(a, b rule) int { return cmp.Compare(b.priority(), a.priority()) })
-	return &Rules{Delay: chosen.delay, Sitemaps: p.sitemaps, rules: chosen.rules}
+	statements := longestFirst(append(chosen.statements, p.statements...))
+	return &Rules{Delay: chosen.delay, Sitemaps: p.sitemaps, rules: chosen.rules, statements: statements}
 }
 
 type parser struct {
 	ours, anyone group
 	sitemaps     []string
+	statements   []statement // that come before the first group
+	inGroups     bool
 	// inRules is set once a group has had a rule: a user-agent line then starts another.
 	inRules bool
 	// delayIsOurs and delayIsAnyones say who was named since the last rule or delay.
@@ -82,6 +87,8 @@ func (p *parser) read(key, value string) {
 		if p.delayIsAnyones {
 			p.anyone.delay = max(p.anyone.delay, parseDelay(value))
 		}
+	case "content-signal", "content-usage":
+		p.readStatement(key, value)
 	case "sitemap", "site-map":
 		if value != "" && len(p.sitemaps) < maxSitemaps && !slices.Contains(p.sitemaps, value) {
 			p.sitemaps = append(p.sitemaps, strings.Clone(value))
@@ -97,6 +104,7 @@ func (p *parser) readAgent(value string) {
 		p.delayIsOurs, p.delayIsAnyones = false, false
 	}
 	p.inRules, p.afterDelay = false, false
+	p.inGroups = true
 	switch {
 	case value == "*" || strings.HasPrefix(value, "* "):
 		p.anyone.named, p.anyone.open, p.delayIsAnyones = true, true, true
@@ -173,6 +181,9 @@ func (r *Rules) Size() int {
 	}
 	for _, rule := range r.rules {
 		size += overhead + len(rule.line) + len(rule.pattern)
+	}
+	for _, s := range r.statements {
+		size += overhead + len(s.line) + len(s.pattern)
 	}
 	return size
 }

@@ -59,6 +59,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", export.Pages, export.Links,
 		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model)
 	flags.register(cmd, corpus.ExportFields())
+	flags.registerCorpusFlags(cmd.Flags())
 	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
 	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
 	cmd.Flags().BoolVar(&flags.request.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")

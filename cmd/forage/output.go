@@ -27,6 +27,8 @@ type output struct {
 	// As they were typed, for parse to read.
 	format, since string
 	languages     []string
+	markupFlags
+	corpusFlags
 }
 
 // register adds the flags. Those that filter by label come only where the default fields have one.
@@ -40,7 +42,8 @@ func (o *output) register(cmd *cobra.Command, defaults corpus.Fields) {
 	}
 	flags.StringVar(&o.since, "since", "", "only pages new or changed since `WHEN`: 2026-03-01, 2026-03-01T12:00:00Z, or an age such as 36h or 7d")
 	flags.StringSliceVar(&o.languages, "language", nil, "only pages in the language with this `CODE`, such as en (repeatable)")
-	flags.StringSliceVar(&o.Fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, media_type and html")
+	flags.StringSliceVar(&o.Fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, license, words, media_type and html")
+	o.markupFlags.register(flags)
 	flags.BoolVar(&o.Fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
 	addChoiceFlag(cmd, &o.Fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
 	flags.BoolVar(&o.Fields.NoLinks, "no-links", false, "add content as Markdown without link targets and images")
@@ -60,10 +63,16 @@ func (o *output) parse(cmd *cobra.Command, usual corpus.Format) (err error) {
 	if o.path == "-" {
 		o.path = ""
 	}
+	if err := o.markupFlags.parse(cmd, &o.Fields); err != nil {
+		return err
+	}
+	if err := o.corpusFlags.parse(&o.Filter); err != nil {
+		return err
+	}
 	if err := o.settleContent(cmd); err != nil {
 		return err
 	}
-	if len(o.Fields.Names) == 0 && !o.Fields.Components && o.Fields.Content == "" {
+	if len(o.Fields.Names) == 0 && !o.Fields.Components && o.Fields.Content == "" && len(o.Fields.Columns) == 0 {
 		return usagef("--fields is empty; name some, such as url,title")
 	}
 	for i, name := range o.Fields.Names {
@@ -72,8 +81,8 @@ func (o *output) parse(cmd *cobra.Command, usual corpus.Format) (err error) {
 	if err := o.Fields.Validate(); err != nil {
 		return usagef("--fields: %w", err)
 	}
-	if o.Format == corpus.WARC && (o.Fields.Components || o.Fields.Content != "" || cmd.Flags().Changed("fields")) {
-		return usagef("a WARC file holds whole pages, with no place for --fields, --components or --content; choose jsonl, csv or parquet")
+	if o.Format == corpus.WARC && (o.Fields.Components || o.Fields.Content != "" || len(o.Fields.Columns) > 0 || cmd.Flags().Changed("fields")) {
+		return usagef("a WARC file holds whole pages, with no place for --fields, --column, --components or --content; choose jsonl, csv or parquet")
 	}
 	if o.Filter.Languages, err = parseLanguages(o.languages); err != nil {
 		return err
@@ -94,6 +103,8 @@ func (o *output) settleContent(cmd *cobra.Command) error {
 		return usagef("--bom goes with CSV, and not with %s; add --format csv", o.Format)
 	case fields.Chunk > 0 && (isFiles || o.Format == corpus.WARC):
 		return usagef("--chunk makes rows, which --format %s has none of; choose jsonl, csv or parquet", o.Format)
+	case fields.Chunk > 0 && fields.Records != "":
+		return usagef("--chunk and --records each say what a row is; choose one")
 	case fields.Content == corpus.ContentMain && isFiles:
 		return usagef("--format files writes Markdown; leave out --content main, or add --no-links in its place")
 	case fields.Content == corpus.ContentMain && fields.NoLinks:
@@ -101,13 +112,13 @@ func (o *output) settleContent(cmd *cobra.Command) error {
 	case isFiles && (o.path == "" || o.namesGzip()):
 		return usagef("--format files writes one file a page; name a folder with -o")
 	}
-	if fields.Content == "" && (isFiles || fields.NoLinks || fields.Chunk > 0) {
+	if fields.Content == "" && (isFiles || fields.NoLinks || fields.Chunk > 0 || len(fields.Keep)+len(fields.Drop) > 0) {
 		fields.Content = corpus.ContentMarkdown
 	}
 	// The whole text would be repeated beside each piece, or above the Markdown.
 	if (isFiles || fields.Chunk > 0) && !cmd.Flags().Changed("fields") {
 		fields.Names = slices.DeleteFunc(slices.Clone(fields.Names), func(name string) bool { return name == "text" })
-		if isFiles {
+		if isFiles && fields.Records == "" {
 			fields.Names = append(fields.Names, "published", "author", "description")
 		}
 	}

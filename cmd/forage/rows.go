@@ -29,6 +29,7 @@ type rowJob struct {
 // register adds the flags of the output, those that say how to fetch, and any more of a crawl's.
 func (j *rowJob) register(cmd *cobra.Command, defaults corpus.Fields, more ...string) {
 	j.output.register(cmd, defaults)
+	j.registerCorpusFlags(cmd.Flags())
 	j.settings = configs.NewCrawl()
 	addFlags(cmd, j.settings.Flags(), append(more, "delay", "workers", "per-host", "proxy", "replay", "allow-private",
 		"user-agent", "contact", "also-host", "header", "cookies", "render", "browser")...)
@@ -42,7 +43,7 @@ func (j *rowJob) start(cmd *cobra.Command, paths []string, inLinks bool) (err er
 	if j.file, err = j.create(cmd); err != nil {
 		return err
 	}
-	options := corpus.Options{Fetch: j.fetch, ForWARC: j.Format == corpus.WARC, Templates: j.Fields.Content != ""}
+	options := corpus.Options{Fetch: j.fetch, ForWARC: j.Format == corpus.WARC, Templates: j.NeedsMainText()}
 	options.InLinks = inLinks || j.Fields.Components || options.ForWARC
 	if j.in, err = openInput(cmd, paths, options); err != nil {
 		return errors.Join(err, j.file.Close())
@@ -126,5 +127,5 @@ func (o *output) describe(t corpus.Tally) (text string) {
 		text += fmt.Sprintf(" A spreadsheet will break the rows of %s, with over %s characters in a cell; add --chunk 30000, or choose other --fields.",
 			terminal.Count(t.LongCells, "page"), terminal.Number(corpus.MaxCell))
 	}
-	return text
+	return text + o.describeRecords(t) + o.describeRights(t)
 }

@@ -80,7 +80,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 
 func (f *Selector) admits(p *store.Page) bool {
 	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) &&
-		f.Admits(p.Language, p.ChangedAt) && (!f.Found || p.Depth > 0) &&
+		f.Admits(p.Language, p.ChangedAt) && (!f.Found || p.Depth > 0) && f.AdmitsURL(p.URL) &&
 		(f.Site == "" || scope.Covers(f.Site, extract.Host(p.URL)))
 }
 

@@ -47,14 +47,18 @@ func ParseType(typed string) (string, error) {
 	return "", fmt.Errorf("schema.org has no type %.60q; the nearest is %s", typed, vocabulary.NearestType(name))
 }
 
-// CheckField makes sure that a record could have a field of this name. Its error suggests the nearest.
-func CheckField(name string) error {
-	for part := range strings.SplitSeq(name, ".") {
-		if known, _ := vocabulary.Property(part); known != part && name != ItemURL || part == "" {
-			return fmt.Errorf("schema.org has no property %.60q; the nearest is %s", part, vocabulary.NearestProperty(part))
+// ParseField spells the name of a record's field as schema.org does. Its error suggests the nearest.
+func ParseField(typed string) (string, error) {
+	if strings.EqualFold(typed, ItemURL) {
+		return ItemURL, nil
+	}
+	parts := strings.Split(typed, ".")
+	for i, part := range parts {
+		if parts[i], _ = vocabulary.Property(part); parts[i] == "" {
+			return "", fmt.Errorf("schema.org has no property %.60q; the nearest is %s", part, vocabulary.NearestProperty(part))
 		}
 	}
-	return nil
+	return strings.Join(parts, "."), nil
 }
 
 // Records gives the page's items of a type and its subtypes, those at the top first. An item that the page describes

@@ -12,6 +12,7 @@ import (
 
 // Selector picks elements of a Page that is Whole.
 type Selector struct {
+	written   string
 	matcher   cascadia.SelectorGroup
 	attribute string // to read in place of their text
 }
@@ -31,7 +32,12 @@ func ParseSelector(css string) (Selector, error) {
 	if err != nil {
 		return Selector{}, fmt.Errorf("%.200q is no CSS selector: %w", css, err)
 	}
-	return Selector{matcher: matcher}, nil
+	return Selector{written: css, matcher: matcher}, nil
+}
+
+// MarshalText gives the selector as it is written.
+func (s Selector) MarshalText() ([]byte, error) {
+	return []byte(strings.TrimSuffix(s.written+"@"+s.attribute, "@")), nil
 }
 
 // ParseValueSelector reads CSS, for the text of an element, or CSS@ATTRIBUTE.

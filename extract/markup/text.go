@@ -88,7 +88,7 @@ func gapAt(a atom.Atom) string {
 type budget int
 
 const (
-	pageBudget budget = 64 << 20
+	pageBudget budget = 32 << 20 // twice the largest page
 	stepCost          = 32 // of looking at an element or a value, besides its text
 )
 

@@ -23,6 +23,7 @@ type Capture struct {
 	Date     time.Time
 	Response store.Response // with no transfer or content coding left, and no cookies
 	Label    string         // from the metadata record that Forage writes after a response
+	Reserved extract.Uses   // from there too
 	Err      error          // why this response could not be read; the records after it still can
 
 	File      string // the archive that it is in
@@ -179,6 +180,8 @@ func (rec warcRecord) annotate(c *Capture) {
 	case "metadata":
 		fields, _ := readHeader(bufio.NewReader(bytes.NewReader(rec.block))) // the fields end with the block
 		c.redirectedFrom = append(c.redirectedFrom, fields.Values(redirectedFrom)...)
+		reserved, _ := extract.ParseUses(fields.Get("Reserved")) // Another program's field of that name says nothing.
+		c.Reserved |= reserved
 		if label := fields.Get("Label"); label != "" {
 			c.Label = label
 		}

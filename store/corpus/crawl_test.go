@@ -52,7 +52,7 @@ func TestAWARCExportKeepsTheWayToAPage(t *testing.T) {
 	equal(t, "redirected from", must(ReadRedirects(t.Context(), s))[store.IDOf("http://a.test/1")], []string{"http://a.test/old"})
 	var rows []*Row
 	for _, page := range mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, InLinks: true}, t.TempDir()) {
-		rows = append(rows, newRow(page, Verdict{}, Fields{}, nil))
+		rows = append(rows, Table{Fields: Fields{}}.newRow(page, Verdict{}, nil))
 	}
 	pages := mustRead(t, Options{InLinks: true}, file(t, written(WARC, Fields{}, rows...)))
 	equal(t, "pages, and in-links through the redirect", []int{len(pages), len(pages[1].InLinks)}, []int{40, 39})
@@ -69,7 +69,7 @@ func TestContentLeavesOutWhatTheSiteRepeats(t *testing.T) {
 	s := smallCrawl(t)
 	page := mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, Templates: true}, t.TempDir())[0]
 	hasNotice := func() bool {
-		return strings.Contains(newRow(page, Verdict{}, Fields{Content: ContentMain}, nil).Content, notice)
+		return strings.Contains(Table{Fields: Fields{Content: ContentMain}}.newRow(page, Verdict{}, nil).Content, notice)
 	}
 	equal(t, "with the input's templates", hasNotice(), false)
 	page.Templates = must(LearnTemplates(t.Context(), s))

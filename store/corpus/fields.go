@@ -3,11 +3,13 @@ package corpus
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/forage/forage/extract/content"
+	"github.com/forage/forage/extract/markup"
 )
 
 // Fields says what is written of each page.
@@ -17,6 +19,32 @@ type Fields struct {
 	Content    string   // ContentMain or ContentMarkdown adds content
 	NoLinks    bool     // leaves link targets and images out of Markdown
 	Chunk      int      // above 0, a row is a piece of content of at most so many characters, and adds chunk and headings
+
+	Records    string            // if not empty, a row is a schema.org item of this type, and Names may have its properties
+	Columns    []Column          // more fields, each of which takes the place of any other of its name
+	Keep, Drop []markup.Selector // what is always, and never, in the main text
+}
+
+// Column is a field that a selector picks.
+type Column struct {
+	Name     string
+	Selector markup.Selector
+}
+
+var plainName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_. -]{0,59}$`)
+
+// ParseColumn reads NAME=CSS or NAME=CSS@ATTRIBUTE.
+func ParseColumn(typed string) (Column, error) {
+	name, css, named := strings.Cut(typed, "=")
+	name = strings.TrimSpace(name)
+	if !named || !plainName.MatchString(name) {
+		return Column{}, fmt.Errorf("%s does not start with a plain name and =, as price=.price does", quote(typed))
+	}
+	if slices.Contains([]string{"url", "reserved", "content", "chunk", "headings", AllProperties}, name) {
+		return Column{}, fmt.Errorf("%s is a field of Forage's own; choose another name", name)
+	}
+	selector, err := markup.ParseValueSelector(css)
+	return Column{name, selector}, err
 }
 
 // The forms of a page's content.
@@ -37,7 +65,12 @@ func ClassifyFields() Fields {
 
 // ExtractFields are those of an export that need no model.
 func ExtractFields() Fields {
-	return Fields{Names: []string{"url", "title", "text", "depth", "fetched_at", "language", "duplicate_of"}}
+	return Fields{Names: []string{"url", "title", "text", "depth", "fetched_at", "language", "duplicate_of", "reserved"}}
+}
+
+// RecordFields are those of a table of the schema.org items of a type.
+func RecordFields(schemaType string) Fields {
+	return Fields{Names: []string{"url", "type", AllProperties, "reserved"}, Records: schemaType}
 }
 
 // Has reports whether any of the plain fields is asked for.
@@ -45,9 +78,12 @@ func (f Fields) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.Names, name) })
 }
 
+// AreOpen reports whether only the rows can tell the table's columns, so that CSV and Parquet are written at the end.
+func (f Fields) AreOpen() bool { return f.Records != "" || len(f.Columns) > 0 }
+
 func (f Fields) form() content.Form {
 	switch {
-	case f.Content == ContentMain:
+	case f.Content != ContentMarkdown:
 		return content.Plain
 	case f.NoLinks:
 		return content.BareMarkdown
@@ -62,39 +98,85 @@ func (f Fields) Validate() error {
 }
 
 func (f Fields) columns() ([]column[Row], error) {
-	var columns []column[Row]
-	plain := append(plainColumns(), documentColumns()...)
-	choices := columnNames(plain)
-	for n, name := range f.Names {
-		i := slices.Index(choices, name)
-		switch {
-		case name == "content":
-			return nil, errors.New("content is added by --content main or --content markdown")
-		case name == "chunk" && f.Chunk > 0: // A sync has it only on request.
-		case name == "chunk" || name == "headings":
-			return nil, fmt.Errorf("%s is added by --chunk", name)
-		case slices.Contains(columnNames(componentColumns()), name):
-			return nil, fmt.Errorf("%s is added by --components", name)
-		case i < 0:
-			return nil, fmt.Errorf("there is no field %s; the fields are %s", quote(name), strings.Join(choices, ", "))
-		case !slices.Contains(f.Names[:n], name):
-			columns = append(columns, plain[i])
-		}
-	}
-	switch f.Content {
-	case "":
-	case ContentMain, ContentMarkdown:
-		columns = append(columns, column[Row]{"content", kindText, func(r *Row) any { return r.Content }})
-	default:
+	if f.Content != "" && f.Content != ContentMain && f.Content != ContentMarkdown {
 		return nil, fmt.Errorf("there is no content %s; choose %s or %s", quote(f.Content), ContentMain, ContentMarkdown)
 	}
+	added, err := f.addedColumns()
+	if err != nil {
+		return nil, err
+	}
+	var columns []column[Row]
+	for _, name := range f.Names {
+		c, err := f.column(name, added)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, c)
+	}
+	// A name may be asked for twice, or be inside another, as offers.price is in offers.
+	var kept []column[Row]
+	for _, c := range slices.Concat(columns, added) {
+		isInside := slices.ContainsFunc(columns, func(outer column[Row]) bool { return f.Records != "" && strings.HasPrefix(c.name, outer.name+".") })
+		if !isInside && !slices.Contains(columnNames(kept), c.name) {
+			kept = append(kept, c)
+		}
+	}
+	if i := slices.Index(columnNames(kept), AllProperties); i >= 0 {
+		kept[i] = propertiesColumn(append(columnNames(kept), "op", "id", "reserved"))
+	}
+	return kept, nil
+}
+
+// addedColumns are those that follow the named ones, unless they are named too.
+func (f Fields) addedColumns() (added []column[Row], err error) {
+	for i, c := range f.Columns {
+		if slices.Contains(columnNames(added), c.Name) {
+			return nil, fmt.Errorf("two columns have the name %s", c.Name)
+		}
+		added = append(added, selectedColumn(c.Name, i))
+	}
+	if f.Content != "" {
+		added = append(added, column[Row]{"content", kindText, func(r *Row) any { return r.Content }})
+	}
 	if f.Chunk > 0 {
-		columns = append(columns, chunkColumns()...)
+		added = append(added, chunkColumns()...)
 	}
 	if f.Components {
-		columns = append(columns, componentColumns()...)
+		added = append(added, componentColumns()...)
 	}
-	return columns, nil
+	return added, nil
+}
+
+// column finds the field of a name, in any letter case.
+func (f Fields) column(name string, added []column[Row]) (column[Row], error) {
+	isNamed := func(c column[Row]) bool { return strings.EqualFold(c.name, name) }
+	if i := slices.IndexFunc(added, isNamed); i >= 0 {
+		return added[i], nil
+	}
+	plain := append(plainColumns(), documentColumns()...)
+	if f.Records != "" {
+		plain = append(plain, column[Row]{"type", kindText, func(r *Row) any { return r.record.Type }}, column[Row]{name: AllProperties})
+	}
+	own := slices.IndexFunc(plain, isNamed)
+	property, unknown := markup.ParseField(name)
+	isProperty := f.Records != "" && unknown == nil && property != "url"
+	switch {
+	case isProperty && own >= 0:
+		return recordColumn(property, plain[own].value), nil
+	case isProperty:
+		return recordColumn(property, func(*Row) any { return nil }), nil
+	case own >= 0:
+		return plain[own], nil
+	case name == "content":
+		return column[Row]{}, errors.New("content is added by --content main or --content markdown")
+	case slices.ContainsFunc(chunkColumns(), isNamed):
+		return column[Row]{}, fmt.Errorf("%s is added by --chunk", name)
+	case slices.ContainsFunc(componentColumns(), isNamed):
+		return column[Row]{}, fmt.Errorf("%s is added by --components", name)
+	case f.Records != "":
+		return column[Row]{}, unknown
+	}
+	return column[Row]{}, fmt.Errorf("there is no field %s; the fields are %s", quote(name), strings.Join(columnNames(plain), ", "))
 }
 
 // column is one field of a row, as every format sees it. Its value has the Go type of its kind, or is nil if unknown.
@@ -114,6 +196,9 @@ const (
 	kindList                   // []string
 	kindScores                 // map[string]float64
 	kindComponents             // extract.Components
+	kindBoolean                // bool
+	kindNumbers                // numbers
+	kindCells                  // []cell
 )
 
 func columnNames[R any](columns []column[R]) []string {
@@ -153,6 +238,12 @@ func plainColumns() []column[Row] {
 		}},
 		{"language", kindText, func(r *Row) any { return r.Language }},
 		{"duplicate_of", kindText, func(r *Row) any { return ifKnown(r.DuplicateOf) }},
+		{"reserved", kindList, func(r *Row) any {
+			if r.Reserved == 0 {
+				return nil
+			}
+			return r.Reserved.Names()
+		}},
 	}
 }
 
@@ -162,6 +253,8 @@ func documentColumns() []column[Row] {
 		{"published", kindText, func(r *Row) any { return ifKnown(r.Published) }},
 		{"author", kindText, func(r *Row) any { return ifKnown(r.Author) }},
 		{"description", kindText, func(r *Row) any { return ifKnown(r.Description) }},
+		{"license", kindText, func(r *Row) any { return ifKnown(r.License) }},
+		{"words", kindInteger, func(r *Row) any { return r.Words }},
 		{"media_type", kindText, func(r *Row) any { return ifKnown(r.MediaType) }},
 		{"html", kindText, func(r *Row) any { return ifKnown(r.HTML) }},
 	}

@@ -40,7 +40,7 @@ func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
 	}
 	front := plainColumns()[:2] // url and title
 	for _, c := range columns {
-		if !slices.Contains([]string{"url", "title", "content"}, c.name) {
+		if c.kind == kindCells || !slices.Contains([]string{"url", "title", "content"}, c.name) {
 			front = append(front, c)
 		}
 	}
@@ -51,14 +51,16 @@ func newFilesWriter(w io.Writer, columns []column[Row]) (Writer[Row], error) {
 func (w *filesWriter) Write(row *Row) error {
 	// JSON is YAML, but for two characters.
 	file := []byte("---\n")
-	for _, c := range w.columns {
-		if value := c.value(row); value != nil {
-			var err error
-			if file, err = w.encoder.append(append(file, c.name+": "...), value); err != nil {
-				return fmt.Errorf("field %s: %w", c.name, err)
-			}
-			file = append(file, '\n')
+	cells := slices.Collect(cellsOf(w.columns, row))
+	if slices.ContainsFunc(cells[2:], func(c cell) bool { return c.Name == "title" }) { // A record or a selector has its own.
+		cells = slices.Delete(cells, 1, 2)
+	}
+	for _, c := range cells {
+		var err error
+		if file, err = w.encoder.append(append(file, c.Name+": "...), c.Value); err != nil {
+			return fmt.Errorf("field %s: %w", c.Name, err)
 		}
+		file = append(file, '\n')
 	}
 	file = bytes.ReplaceAll(bytes.ReplaceAll(file, []byte("\ufffe"), []byte("\ufffd")), []byte("\uffff"), []byte("\ufffd"))
 	shown, _, _ := frontMatter(bytes.NewReader(file))

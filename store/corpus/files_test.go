@@ -98,7 +98,7 @@ func TestChunksAndDocumentFields(t *testing.T) {
 		Body: []byte("<meta name=author content=Ren\xe9><p>This is the lead of it.<h1>Bees</h1><p><a href=/a>Hum</a>")}
 	page := &Page{Doc: response.Doc("http://a.test/"), Response: response}
 	fields := Fields{Names: []string{"author", "published", "media_type"}, Content: ContentMarkdown, NoLinks: true, Chunk: 100}
-	equal(t, "rows", written(JSONL, fields, newRow(page, Verdict{}, fields, nil)),
+	equal(t, "rows", written(JSONL, fields, Table{Fields: fields}.newRow(page, Verdict{}, nil)),
 		`{"author":"René","media_type":"text/html","content":"This is the lead of it.","chunk":0,"headings":[]}`+"\n"+
 			`{"author":"René","media_type":"text/html","content":"# Bees\n\nHum","chunk":1,"headings":["Bees"]}`+"\n")
 }

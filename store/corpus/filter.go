@@ -2,9 +2,11 @@ package corpus
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"time"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -39,6 +41,10 @@ type Filter struct {
 	MaxScore  *float64  // bounds the same probability from above
 	Since     time.Time // keep pages that were new or changed at this time or later
 	Languages []string  // keep pages in one of these languages, as ISO 639-1 codes
+
+	Purpose            extract.Uses     // keep pages that are reserved against none of these
+	Allow, Deny        []*regexp.Regexp // keep pages whose URL matches one of Allow, if there are any, and none of Deny
+	MinWords, MaxWords int              // bound the words of the main text, if above 0
 }
 
 // Resolve spells the filter's labels as the choices do, or says which does not exist.
@@ -65,6 +71,15 @@ func MatchLabels(typed, choices []string) ([]string, error) {
 func (f Filter) Admits(language string, changedAt time.Time) bool {
 	return !changedAt.Before(f.Since) && (len(f.Languages) == 0 || slices.Contains(f.Languages, language))
 }
+
+// AdmitsURL applies the conditions on an address.
+func (f Filter) AdmitsURL(url string) bool {
+	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
+	return (len(f.Allow) == 0 || slices.ContainsFunc(f.Allow, matches)) && !slices.ContainsFunc(f.Deny, matches)
+}
+
+// BoundsWords reports whether there is a condition on the main text, which only Table.Row applies.
+func (f Filter) BoundsWords() bool { return f.MinWords > 0 || f.MaxWords > 0 }
 
 // Keep applies the conditions on a verdict. Probabilities are compared as they are written, so that a row which shows
 // 0.9 passes a MinScore of 0.9.

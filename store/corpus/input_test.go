@@ -30,7 +30,7 @@ func TestInLinksComeFromAllInputsThroughRedirects(t *testing.T) {
 	equal(t, "pages", summary(pages), []string{"http://a.test/", "http://a.test/bees", "http://a.test/empty", "http://b.test/"})
 	equal(t, "links to itself", pages[0].InLinks, nil)
 	equal(t, "in-links", pages[1].InLinks, []extract.InLink{{URL: "http://a.test/", Title: "Home", Anchor: "bees"}, {URL: "http://b.test/", Title: "B", Anchor: "see"}})
-	row := newRow(pages[0], Verdict{}, Fields{Components: true}, extract.NewAnalyzer(extract.Rules{}))
+	row := Table{Fields: Fields{Components: true}}.newRow(pages[0], Verdict{}, extract.NewAnalyzer(extract.Rules{}))
 	equal(t, "out-links", row.OutLinks, []string{"http://a.test/bees", "http://a.test/", "http://a.test/loop"})
 	mentions(t, errors.New(strings.Join(in.Notices(), "\n")), "the like): 2", "Could not read 1: http://a.test/junk")
 
@@ -212,7 +212,7 @@ func TestCancelEndsAPass(t *testing.T) {
 func TestRowsSpellURLsAsTheInputDoes(t *testing.T) {
 	var urls []string
 	for _, page := range mustRead(t, Options{}, file(t, served("http://A.test/?utm_source=x", "a")+served("http://me:secret@a.test/b", "b"))) {
-		urls = append(urls, newRow(page, Verdict{}, Fields{}, nil).URL)
+		urls = append(urls, Table{Fields: Fields{}}.newRow(page, Verdict{}, nil).URL)
 	}
 	equal(t, "URLs", urls, []string{"http://A.test/?utm_source=x", "http://a.test/b"})
 }

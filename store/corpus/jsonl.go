@@ -25,17 +25,13 @@ func newJSONWriter[R any](w io.Writer, columns []column[R]) Writer[R] {
 func (j *jsonWriter[R]) Write(row *R) error {
 	line := j.line[:0]
 	line = append(line, '{')
-	for _, c := range j.columns {
-		value := c.value(row)
-		if value == nil {
-			continue
-		}
+	for c := range cellsOf(j.columns, row) {
 		if len(line) > 1 {
 			line = append(line, ',')
 		}
 		var err error
-		if line, err = j.encoder.append(fmt.Appendf(line, "%q:", c.name), value); err != nil {
-			return fmt.Errorf("field %s: %w", c.name, err)
+		if line, err = j.encoder.append(fmt.Appendf(line, "%q:", c.Name), c.Value); err != nil {
+			return fmt.Errorf("field %s: %w", c.Name, err)
 		}
 	}
 	line = append(line, '}', '\n')

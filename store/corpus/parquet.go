@@ -3,7 +3,9 @@ package corpus
 import (
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +34,7 @@ func newParquetWriter[R any](w io.Writer, columns []column[R]) Writer[R] {
 	fields := make([]reflect.StructField, len(columns))
 	for i, c := range columns {
 		goType, annotation := parquetType(c.kind)
-		fields[i] = reflect.StructField{Name: strings.ToUpper(c.name), Type: goType, Tag: reflect.StructTag(fmt.Sprintf("parquet:%q", c.name+annotation))}
+		fields[i] = reflect.StructField{Name: fmt.Sprint("Column", i), Type: goType, Tag: reflect.StructTag(fmt.Sprintf("parquet:%q", c.name+annotation))}
 		if c.name == "text" || c.name == "content" || c.name == "html" {
 			// Their least and greatest values are whole pages, and of no use to a query.
 			options = append(options, parquet.SkipPageBounds(c.name), parquet.SkipPageStatistics(c.name))
@@ -56,12 +58,39 @@ func parquetType(k kind) (goType reflect.Type, annotation string) {
 	case kindList:
 		return reflect.TypeFor[[]string](), ",list"
 	case kindScores:
-		return reflect.TypeFor[map[string]float64](), ""
+		return reflect.TypeFor[[]pair[float64]](), ",list"
 	case kindComponents:
-		return reflect.TypeFor[extract.Components](), ""
+		return reflect.TypeFor[componentPairs](), ""
+	case kindBoolean:
+		return reflect.TypeFor[*bool](), ""
+	case kindNumbers:
+		return reflect.TypeFor[[]*float64](), ",list"
 	default:
 		return reflect.TypeFor[*string](), ""
 	}
+}
+
+// pair is an entry of a map. Maps are written as lists of these, since Hugging Face datasets has no type for a map.
+type pair[V int | float64] struct {
+	Key   string `parquet:"key"`
+	Value V      `parquet:"value"`
+}
+
+func pairsOf[V int | float64](m map[string]V) []pair[V] {
+	pairs := make([]pair[V], 0, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		pairs = append(pairs, pair[V]{key, m[key]})
+	}
+	return pairs
+}
+
+type componentPairs struct {
+	URL      []pair[int] `parquet:"url,list"`
+	Anchor   []pair[int] `parquet:"anchor,list"`
+	Title    []pair[int] `parquet:"title,list"`
+	Text     []pair[int] `parquet:"text,list"`
+	InLinks  []pair[int] `parquet:"in_links,list"`
+	OutLinks []pair[int] `parquet:"out_links,list"`
 }
 
 func (p *parquetWriter[R]) Write(row *R) error {
@@ -74,6 +103,16 @@ func (p *parquetWriter[R]) Write(row *R) error {
 		case string:
 			value = strings.ToValidUTF8(v, "\uFFFD") // readers refuse a whole file for one bad byte
 			p.text += len(v)
+		case []string:
+			for _, text := range v {
+				p.text += len(text)
+			}
+		case numbers:
+			value = v.pointers()
+		case map[string]float64:
+			value = pairsOf(v)
+		case extract.Components:
+			value = componentPairs{pairsOf(v.URL), pairsOf(v.Anchor), pairsOf(v.Title), pairsOf(v.Text), pairsOf(v.InLinks), pairsOf(v.OutLinks)}
 		}
 		field := record.Elem().Field(i)
 		if field.Kind() == reflect.Pointer {

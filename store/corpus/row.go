@@ -2,10 +2,12 @@ package corpus
 
 import (
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
+	"github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
@@ -26,6 +28,7 @@ type Page struct {
 	ChangedAt   time.Time // when a fetch last brought new content; zero if unknown
 	Depth       *int      // nil outside a crawl
 	DuplicateOf string
+	Reserved    extract.Uses // as its crawl found, which also read the site's files
 
 	Templates *content.Templates // what its site repeats on every page, which is no main text; may be nil
 
@@ -60,6 +63,7 @@ type Row struct {
 	Depth       *int
 	FetchedAt   time.Time
 	DuplicateOf string
+	Reserved    extract.Uses
 
 	InLinks, OutLinks []string
 	Components        extract.Components
@@ -68,19 +72,33 @@ type Row struct {
 	chunk             int             // which of them a Writer is at
 	seq               uint64
 
-	extract.Metadata
-	MediaType, HTML string
+	markup.Metadata
+	License, MediaType, HTML string
+	Words                    int // in the main text
+
+	Selected    [][]string // the values of each of Fields.Columns
+	Records     []markup.Record
+	Types       []string      // of the items that the page has, if none is of the type that was asked for
+	record      markup.Record // the one that a Writer is at
+	brokenItems int
+
+	isWithheld bool // the page is reserved against the purpose, and the row is only to be counted
 
 	// For WARC alone.
 	Response       store.Response
 	RedirectedFrom []string
 }
 
-// newRow works out what the fields ask for. The analyzer is needed for components only.
-func newRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row {
+// reserved adds what the page itself says, which is all that is known of one that no crawl has judged.
+func (p *Page) reserved() extract.Uses { return p.Reserved | p.Doc.Rights.Reserved(false) }
+
+// newRow works out what the table asks for. The analyzer is needed for components only.
+func (t Table) newRow(p *Page, v Verdict, analyzer *extract.Analyzer) *Row {
+	fields := t.Fields
 	row := &Row{
 		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v, seq: p.seq,
 		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,
+		Reserved: p.reserved(),
 	}
 	if fields.Components {
 		for _, in := range p.InLinks {
@@ -91,18 +109,37 @@ func newRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 		}
 		row.Components = analyzer.Components(p.Doc, p.InLinks)
 	}
-	if fields.Content != "" {
-		text := p.mainText(fields.form())
-		row.Content = text.String()
+	source := sync.OnceValue(func() *markup.Page { return p.markup(len(fields.Columns)+len(fields.Keep)+len(fields.Drop) > 0) })
+	for _, c := range fields.Columns {
+		row.Selected = append(row.Selected, source().Values(c.Selector))
+	}
+	if fields.Records != "" {
+		row.Records, row.brokenItems = source().Records(fields.Records)
+		if len(row.Records) == 0 {
+			row.Types = source().Types()
+			return row
+		}
+	}
+	if t.NeedsMainText() {
+		text := p.mainText(source(), content.Options{Form: fields.form(), Keep: fields.Keep, Drop: fields.Drop})
+		if t.countsWords() {
+			row.Words = text.Words()
+		}
+		if fields.Content != "" {
+			row.Content = text.String()
+		}
 		if fields.Chunk > 0 {
 			row.Chunks = text.Chunks(fields.Chunk)
 		}
 	}
 	if fields.Has("published", "author", "description") {
-		row.Metadata = extract.ReadMetadata(p.html())
+		row.Metadata = source().Metadata()
+	}
+	if fields.Has("license") {
+		row.License = source().License(p.Doc)
 	}
 	if fields.Has("html") {
-		row.HTML = strings.ToValidUTF8(string(p.html()), "\ufffd")
+		row.HTML = strings.ToValidUTF8(string(source().Source), "\ufffd")
 	}
 	if fields.Has("media_type") && p.Response.Status != 0 {
 		row.MediaType, _ = readers.Identify(p.Response.Header.Get("Content-Type"), p.Response.Body)
@@ -111,13 +148,20 @@ func newRow(p *Page, v Verdict, fields Fields, analyzer *extract.Analyzer) *Row 
 }
 
 // Content is the main text, as ContentMain or ContentMarkdown.
-func (p *Page) Content(form string) string { return p.mainText(Fields{Content: form}.form()).String() }
+func (p *Page) Content(form string) string {
+	return p.mainText(p.markup(false), content.Options{Form: Fields{Content: form}.form()}).String()
+}
 
-func (p *Page) mainText(form content.Form) content.Text {
-	if html := p.html(); html != nil {
-		return p.Templates.Find(p.Doc.URL, html, form)
+func (p *Page) mainText(source *markup.Page, o content.Options) content.Text {
+	if source.Source == nil {
+		return content.Whole(p.Doc, o.Form)
 	}
-	return content.Whole(p.Doc, form)
+	return p.Templates.Main(source, o)
+}
+
+// markup starts the one reading of the page's HTML that all the fields of a row share.
+func (p *Page) markup(forSelectors bool) *markup.Page {
+	return &markup.Page{URL: p.Doc.URL, Source: p.html(), Whole: forSelectors}
 }
 
 // html is the page in UTF-8, or nil if it has no markup.

@@ -89,11 +89,14 @@ func (w *syncWriter) Write(row *Row) error {
 }
 
 // idOf names a row by its page and, for a chunk, by its headings and its place under them. So an edit to one section
-// moves no id in another.
+// moves no id in another. A record goes by its name in the same way.
 func (w *syncWriter) idOf(row *Row) string {
 	key := fmt.Sprintf("%016x", uint64(store.IDOf(row.URL)))
 	if len(row.Chunks) > 0 {
 		key += fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(strings.Join(row.Chunks[row.chunk].Headings, "\n"))))
+	}
+	if name := row.record.Field("name"); name != nil {
+		key += fmt.Sprintf("-%08x", uint32(xxhash.Sum64String(name.Values[0])))
 	}
 	w.repeats[key]++
 	if n := w.repeats[key]; n > 1 {

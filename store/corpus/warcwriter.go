@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -167,13 +168,16 @@ func metadataBlock(row *Row) []byte {
 	for _, url := range row.RedirectedFrom[:min(len(row.RedirectedFrom), maxRedirectedFrom)] {
 		fields = append(fields, namedFields(redirectedFrom, url)...)
 	}
+	if row.Reserved != 0 { // Its site's files may have said so, and they are not in the archive.
+		fields = append(fields, namedFields("reserved", row.Reserved.String())...)
+	}
 	if row.Label == "" {
 		return fields
 	}
 	var encoder jsonEncoder
 	for _, c := range plainColumns() {
 		value := c.value(row)
-		if value == nil || value == "" || c.name == "url" || c.name == "title" || c.name == "text" || c.name == "fetched_at" {
+		if value == nil || value == "" || slices.Contains([]string{"url", "title", "text", "fetched_at", "reserved"}, c.name) {
 			continue
 		}
 		text, ok := value.(string)

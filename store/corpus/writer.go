@@ -1,7 +1,12 @@
 package corpus
 
 import (
+	"cmp"
+	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
@@ -19,15 +24,32 @@ type Table struct {
 // Row gives a page's row, or nil if the filter leaves the page out. It asks for the verdict only if the other
 // conditions hold. It does the costly work, so call it inside Map or Each.
 func (t Table) Row(p *Page, analyzer *extract.Analyzer, verdictOf func(*Page) Verdict) *Row {
-	if !t.Filter.Admits(p.Doc.Language, p.ChangedAt) {
+	if !t.Filter.Admits(p.Doc.Language, p.ChangedAt) || !t.Filter.AdmitsURL(p.Doc.URL) {
 		return nil
 	}
 	verdict := verdictOf(p)
 	if !t.Filter.Keep(verdict) {
 		return nil
 	}
-	return newRow(p, verdict, t.Fields, analyzer)
+	if p.reserved()&t.Filter.Purpose != 0 {
+		return &Row{isWithheld: true}
+	}
+	row := t.newRow(p, verdict, analyzer)
+	if row.lacksRecords(t.Fields) {
+		return row
+	}
+	if row.Words < t.Filter.MinWords || t.Filter.MaxWords > 0 && row.Words > t.Filter.MaxWords {
+		return nil
+	}
+	return row
 }
+
+func (r *Row) lacksRecords(f Fields) bool { return f.Records != "" && len(r.Records) == 0 }
+
+// NeedsMainText reports whether rows depend on the pages' main text, and so on what their sites repeat.
+func (t Table) NeedsMainText() bool { return t.Fields.Content != "" || t.countsWords() }
+
+func (t Table) countsWords() bool { return t.Fields.Has("words") || t.Filter.BoundsWords() }
 
 // Writer writes rows in one format. Close finishes the format, and leaves the underlying writer open.
 type Writer[R any] interface {
@@ -35,11 +57,12 @@ type Writer[R any] interface {
 	Close() error
 }
 
-// PageWriter writes pages, whole or as one row for each chunk, and counts them.
+// PageWriter writes pages, whole or as one row for each chunk or record, and counts them.
 type PageWriter struct {
 	Tally
 	rows   Writer[Row]
 	fields Fields
+	format Format
 }
 
 // Tally is what a user should be told of the pages that were written.
@@ -48,6 +71,31 @@ type Tally struct {
 	Filtered      int // pages that the filter left out
 	NoContent     int // pages whose main text was asked for and not found
 	LongCells     int // pages with a field that is longer than MaxCell
+
+	Reserved map[string]int // pages that were written, by each use that they are reserved against
+	Withheld int            // pages that were left out for the filter's purpose
+
+	Records        int
+	NoRecords      int            // pages that have none of the type, and so no row
+	OtherTypes     map[string]int // those pages, by the types that they have
+	BrokenItems    int
+	OmittedColumns int      // see MaxColumns
+	Matched        []string // the names of the Fields.Columns that found something
+}
+
+// DescribeCounts words the largest of some counts, as in "Recipe (40), Article (3)".
+func DescribeCounts(counts map[string]int) string {
+	const most = 6
+	var parts []string
+	for _, name := range ByCount(counts) {
+		parts = append(parts, fmt.Sprintf("%s (%d)", name, counts[name]))
+	}
+	return strings.Join(parts[:min(len(parts), most)], ", ")
+}
+
+// ByCount lists names from the largest count down.
+func ByCount(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
 // MaxCell is the most characters that Excel holds in one cell.
@@ -60,8 +108,13 @@ func (t Table) NewWriter(w io.Writer) (*PageWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages := &PageWriter{fields: t.Fields}
+	pages := &PageWriter{fields: t.Fields, format: t.Format, Tally: Tally{Reserved: map[string]int{}, OtherTypes: map[string]int{}}}
 	open := func(columns []column[Row]) (Writer[Row], error) {
+		if t.Fields.AreOpen() && (t.Format == CSV || t.Format == Parquet) {
+			return newSpoolWriter(columns, &pages.OmittedColumns, func(found []column[spooledRow]) (Writer[spooledRow], error) {
+				return newWriter(t.Format, w, found, "single rows")
+			})
+		}
 		return newWriter(t.Format, w, columns, "single rows")
 	}
 	switch {
@@ -83,7 +136,22 @@ func (w *PageWriter) Write(page *Row) error {
 		w.Filtered++
 		return nil
 	}
+	if page.isWithheld {
+		w.Withheld++
+		return nil
+	}
+	w.BrokenItems += page.brokenItems
+	if page.lacksRecords(w.fields) {
+		w.NoRecords++
+		for _, name := range page.Types {
+			w.OtherTypes[name]++
+		}
+		return nil
+	}
 	w.count(page)
+	if w.fields.Records != "" && w.format != WARC {
+		return w.writeRecords(page)
+	}
 	if w.fields.Chunk == 0 {
 		return w.rows.Write(page)
 	}
@@ -97,8 +165,28 @@ func (w *PageWriter) Write(page *Row) error {
 	return nil
 }
 
+func (w *PageWriter) writeRecords(page *Row) error {
+	for _, record := range page.Records {
+		row := *page
+		row.record = record
+		if err := w.rows.Write(&row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (w *PageWriter) count(page *Row) {
 	w.Pages++
+	w.Records += len(page.Records)
+	for _, use := range page.Reserved.Names() {
+		w.Reserved[use]++
+	}
+	for i, values := range page.Selected {
+		if name := w.fields.Columns[i].Name; len(values) > 0 && !slices.Contains(w.Matched, name) {
+			w.Matched = append(w.Matched, name)
+		}
+	}
 	w.Chunks += len(page.Chunks)
 	if w.fields.Content != "" && page.Content == "" {
 		w.NoContent++

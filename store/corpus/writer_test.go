@@ -87,20 +87,20 @@ func TestTextStaysText(t *testing.T) {
 
 func TestParquetHasTypedColumns(t *testing.T) {
 	type typed struct {
-		Title      string             `parquet:"title,optional"`
-		Scores     map[string]float64 `parquet:"scores"`
-		Relevance  *float64           `parquet:"relevance"`
-		Depth      *int64             `parquet:"depth"`
-		FetchedAt  *int64             `parquet:"fetched_at,timestamp(millisecond)"`
-		OutLinks   []string           `parquet:"out_links,list"`
-		Components extract.Components `parquet:"components"`
+		Title      string          `parquet:"title,optional"`
+		Scores     []pair[float64] `parquet:"scores,list"`
+		Relevance  *float64        `parquet:"relevance"`
+		Depth      *int64          `parquet:"depth"`
+		FetchedAt  *int64          `parquet:"fetched_at,timestamp(millisecond)"`
+		OutLinks   []string        `parquet:"out_links,list"`
+		Components componentPairs  `parquet:"components"`
 	}
 	fields := ExportFields()
 	fields.Components = true
 	data := written(Parquet, fields, beeRow(), &Row{Title: "bad \xff"})
 	rows := must(parquet.Read[typed](strings.NewReader(data), int64(len(data))))
 	bee, bare := rows[0], rows[1]
-	equal(t, "values", []any{bee.Title, bee.Scores["other"], *bee.Relevance, *bee.Depth, *bee.FetchedAt, bee.OutLinks, bee.Components.Text["hum"]},
+	equal(t, "values", []any{bee.Title, bee.Scores[1].Value, *bee.Relevance, *bee.Depth, *bee.FetchedAt, bee.OutLinks, bee.Components.Text[0].Value},
 		[]any{"=Bees", 0.1, 0.9, int64(0), beeRow().FetchedAt.UnixMilli(), []string{"http://b.test/"}, 1})
 	equal(t, "unknown values", []any{bare.Title, bare.Relevance == nil, bare.Depth == nil, bare.FetchedAt == nil}, []any{"bad \uFFFD", true, true, true})
 }

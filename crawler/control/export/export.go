@@ -95,6 +95,13 @@ func (e Request) checkUsed() error {
 	}{
 		{"components", e.Fields.Components, fields},
 		{"content", e.Fields.Content != "", fields},
+		{"records", e.Fields.Records != "", pages},
+		{"column", len(e.Fields.Columns) > 0, fields},
+		{"purpose", e.Purpose != 0, pages},
+		{"min-words", e.MinWords > 0, pages},
+		{"max-words", e.MaxWords > 0, pages},
+		{"allow", len(e.Allow) > 0, chosen},
+		{"deny", len(e.Deny) > 0, chosen},
 		{"sync", e.Sync != nil, fields && e.Format != corpus.Files},
 		{"label", len(e.Labels) > 0, chosen},
 		{"since", !e.Since.IsZero(), chosen},
@@ -129,7 +136,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		return Result{}, control.InputError{Err: err}
 	}
 	var templates *content.Templates
-	if e.Fields.Content != "" {
+	if table.NeedsMainText() {
 		if templates, err = corpus.LearnTemplates(ctx, v.Records); err != nil {
 			return Result{}, err
 		}
@@ -146,7 +153,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		page := corpus.StoredPage(p, m.Response)
 		page.Templates, page.RedirectedFrom = templates, redirectedFrom[p.ID]
 		page.Doc = &extract.Doc{URL: p.URL, Language: p.Language} // An archive needs no more, so its pages are not parsed.
-		if e.Format != corpus.WARC {
+		if e.Format != corpus.WARC || e.Purpose != 0 || e.BoundsWords() {
 			page.Doc = m.Response.Doc(p.URL)
 		}
 		if e.Fields.Components {

@@ -39,6 +39,8 @@ func main() {
 			}
 		}
 	}
+	// Old blogs mark their comments with these retired types, and nobody who asks for events means them.
+	parents["UserInteraction"] = []string{"Thing"}
 	ranges := map[string]string{}
 	for _, match := range property.FindAllStringSubmatch(string(source), -1) {
 		ranges[match[1]] = rangeOf(strings.Split(match[2], " | "))

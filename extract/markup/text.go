@@ -89,7 +89,7 @@ type budget int
 
 const (
 	pageBudget budget = 32 << 20 // twice the largest page
-	stepCost          = 32 // of looking at an element or a value, besides its text
+	stepCost          = 32       // of looking at an element or a value, besides its text
 )
 
 // spend reports whether there was enough left.

@@ -28,7 +28,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "forage: FORAGE_CPU_PROFILE:", err)
 		os.Exit(1)
 	}
-	status := execute(signalContext(), rootCommand())
+	status := execute(stopOnInput(signalContext()), withHelpAll(rootCommand()))
 	pprof.StopCPUProfile()
 	os.Exit(status)
 }

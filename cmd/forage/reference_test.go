@@ -19,6 +19,7 @@ Data goes to standard output, and progress and messages go to standard error. Th
 reached budget is one), 2 for wrong usage and 1 for any other failure. [Configuration](configuration.md) covers YAML
 files, resuming and secrets.
 
+` + "`forage crawl --help` shows the flags that most crawls need, and `--help-all` shows every flag" + `, as this page does.
 For shell completion, ` + "`forage completion SHELL --help`" + ` says how to load it in bash, zsh, fish or PowerShell.
 
 This page is made from the program's help by ` + "`go test ./cmd/forage -run Reference -update`" + `.

@@ -8,8 +8,14 @@ import (
 // module is Forage's import path, and so its address on the web.
 const module = "github.com/forage/forage"
 
+// release is the version of a packaged program. python/hatch_build.py has the linker set it.
+var release string
+
 // Version is the version of Forage that the running program was built from, or 0.0.0-devel if the build recorded none.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append(build.Deps, &build.Main) {
 			if version, tagged := strings.CutPrefix(m.Version, "v"); m.Path == module && tagged {

@@ -7,6 +7,7 @@ package configs
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -72,7 +73,12 @@ func NewCrawl() *Crawl {
 	add("sitemaps", Toggle(&c.Sitemaps), "also queue what the sites' sitemaps list")
 	add("no-pdf", Toggle(&c.Scope.NoPDF), "list PDFs as files, and do not read them")
 	add("order", enum(&c.Breadth, []string{"best", "breadth"}, false, true), "breadth is the same crawl with no steering")
-	add("revisit", age(&c.Revisit), "fetch stored pages again that are older than `AGE`, such as 7d")
+
+	begin("How to keep it fresh")
+	add("refresh", Toggle(&c.Refresh), "bring the crawl up to date: ask for what has probably changed, and take what is new under a budget of its own")
+	add("every", duration(&c.Every), "stay up after the crawl, and refresh it each `TIME`, such as 6h or 1d")
+	add("revisit", age(&c.Revisit), "fetch again every stored page that is older than `AGE`, such as 7d")
+	add("accept", list(&c.Accept, control.ParseSite), "refresh, and take what a failing `SITE` now answers as final (repeatable)")
 
 	begin("When to stop")
 	add("max-pages", pageBudget(&c.MaxPages), "at `N` stored pages, over all runs; 0 is no limit, as is the default with --max-relevant or --max-time")
@@ -148,6 +154,8 @@ func (c *Crawl) Validate() error {
 		return errors.New("--topic and --model both say what to look for; give one")
 	case len(c.Goal.Not) > 0 && (c.Model != "" || c.Goal.All):
 		return errors.New("--not goes with --topic, --describe or seeds, and not with --model or --all")
+	case c.Given("every") && c.Every < time.Second:
+		return errors.New("--every takes a second or more, such as 6h or 1d")
 	case c.Given("topic") && c.Goal.Topic == "":
 		return errors.New(`--topic is empty; give a few words, such as --topic "bees beekeeping"`)
 	}

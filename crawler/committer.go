@@ -39,6 +39,7 @@ type committer struct {
 
 	waiting []*flight
 	paces   []store.Pace
+	again   []store.ID
 
 	// Of the trip under way:
 	flights []*flight
@@ -51,6 +52,7 @@ type trip struct {
 	policy   *policy.Policy
 	flights  []*flight
 	paces    []store.Pace
+	again    []store.ID
 	want     frontier.Want
 	wrote    bool
 	maxPages int
@@ -73,10 +75,13 @@ func (c *committer) add(f *flight) { c.waiting = append(c.waiting, f) }
 // addPace has a host's pace committed.
 func (c *committer) addPace(pace store.Pace) { c.paces = append(c.paces, pace) }
 
+// queueAgain has settled links queued once more.
+func (c *committer) queueAgain(ids []store.ID) { c.again = append(c.again, ids...) }
+
 // returned ends the trip under way.
 func (c *committer) returned() { c.flights, c.reading = nil, false }
 
-func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 }
+func (c *committer) hasWork() bool { return c.busy() || len(c.waiting) > 0 || len(c.again) > 0 }
 
 // lags reports whether a link may yet be committed as an older scope had it.
 func (c *committer) lags(p *policy.Policy) bool {
@@ -91,13 +96,13 @@ func (c *committer) begin(ctx context.Context, t *trip, mail bool) {
 	for links := 0; n < len(c.waiting) && links < commitLinks; n++ {
 		links += len(c.waiting[n].visit.Found)
 	}
-	t.wrote = n > 0 || len(c.paces) > 0 || mail
+	t.wrote = n > 0 || len(c.paces) > 0 || len(c.again) > 0 || mail
 	if !t.wrote && len(t.want.Hosts) == 0 {
 		return
 	}
-	t.flights, t.paces = c.waiting[:n], c.paces
+	t.flights, t.paces, t.again = c.waiting[:n], c.paces, c.again
 	c.waiting = slices.Clone(c.waiting[n:])
-	c.paces = nil
+	c.paces, c.again = nil, nil
 	c.flights = t.flights
 	c.scope = t.policy.Scope
 	c.reading = len(t.want.Hosts) > 0
@@ -116,6 +121,8 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 	batch := store.Batch{
 		Worker:       c.worker,
 		Paces:        t.paces,
+		Again:        t.again,
+		Refresh:      c.options.Refresh,
 		MaxPages:     t.maxPages,
 		MaxSitePages: c.options.Scope.MaxSitePages,
 		ExactDepth:   c.options.Scope.MaxDepth != nil,

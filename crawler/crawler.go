@@ -31,6 +31,8 @@ type Result struct {
 	Totals  store.Totals
 	Fetched int // pages stored by this run
 	Shells  int // of those, empty shells that scripts would have filled
+
+	Revisits Revisits
 }
 
 // Run crawls until a budget is reached, nothing is left to fetch, or ctx is cancelled, which is a clean stop and no

@@ -54,10 +54,8 @@ func (s *scheduler) demand(now time.Time) frontier.Demand {
 			}
 		}
 	}
-	switch {
-	case pages >= s.pagesLeft():
-		demand.Floor = store.ScoreExample // examples and revisits add no page
-	case s.trainer.holdsBack(s.totals.Pages+lively*s.leaser.workers(), lively > 0 || s.awaitsExamples(), s.choosy(), now):
+	demand.Floor = max(demand.Floor, s.budgetFloor(pages))
+	if demand.Floor < store.ScoreSitemap && s.trainer.holdsBack(s.totals.Pages+lively*s.leaser.workers(), lively > 0 || s.awaitsExamples(), s.choosy(), now) {
 		demand.Floor = store.ScoreSitemap
 	}
 	return demand
@@ -108,7 +106,7 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 		f.job.Kind, f.job.Permit, url = visit.Robots, permit, permit.URL
 	} else {
 		s.frontier.SetDelay(task, permit.Rules.Delay)
-		if s.options.Sitemaps && !s.mapped.Contains(origin) {
+		if s.options.readsSitemaps() && !s.mapped.Contains(origin) {
 			f.job.Sitemaps = permit.Sitemaps()
 		}
 		if allowed, rule := permit.Rules.Allows(link.URL); !allowed {

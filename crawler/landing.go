@@ -45,6 +45,7 @@ func (s *scheduler) land(f *flight) {
 		s.options.Log.Debug("backing off", "host", task.Host, "url", task.Link.URL, "until", pace.ReadyAt, "reason", trouble.Detail)
 	}
 	if ruling.Untouched {
+		s.revisits.count(f, ruling.Answer.Trouble)
 		if len(f.job.Sitemaps) > 0 { // the origin's next visit must take them along
 			s.mapped.Remove(visit.Origin(task.Link.URL))
 		}
@@ -59,6 +60,8 @@ func (s *scheduler) land(f *flight) {
 	if f.visit.State != store.Redirected {
 		f.visit.Target = ""
 	}
+	s.screen(f, ruling.Plain)
+	s.revisits.count(f, ruling.Answer.Trouble)
 	if s.steersItsHost(f) {
 		s.frontier.HoldHost(task)
 	}
@@ -75,7 +78,7 @@ func (s *scheduler) forget(f *flight) {
 
 // steersItsHost reports whether a visit's commit bears on what its host should be asked for next.
 func (s *scheduler) steersItsHost(f *flight) bool {
-	comesBack := f.visit.State == store.Redirected || f.visit.State == store.Queued
+	comesBack := f.visit.State == store.Redirected || f.visit.State == store.Queued || f.visit.Doubted
 	return comesBack || f.job.Kind == visit.Sitemap || s.options.Scope.MaxSitePages > 0 || s.careful()
 }
 
@@ -145,6 +148,7 @@ func (s *scheduler) committed(t *trip) {
 			s.rationSitemaps(f.task.Host)
 		}
 	}
+	s.decideOutages()
 }
 
 // learnFrom notes what a committed visit showed.
@@ -155,7 +159,7 @@ func (s *scheduler) learnFrom(f *flight, receipt *store.Receipt) {
 			s.frontier.Follow(&receipt.Queued[i])
 		}
 	}
-	if f.outcome == nil || f.outcome.Doc == nil {
+	if f.outcome == nil || f.outcome.Doc == nil || f.visit.Doubted {
 		return
 	}
 	repeat := store.Original

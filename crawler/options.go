@@ -64,6 +64,14 @@ type Options struct {
 	Render   Render
 	Revisit  time.Duration // fetch stored pages again if they are older than this
 
+	// Refresh makes the run one pass that brings the crawl up to date. It asks for what has probably changed, and takes
+	// the links that have appeared. For those, MaxPages and MaxRelevant count from the start of the run.
+	Refresh bool `json:"-"`
+	// Every is how often the caller refreshes, if it does so by the clock. A page then rests no longer than that.
+	Every time.Duration `json:"-"`
+	// Accept names sites that seem to be failing, and have really closed, moved or changed.
+	Accept []string `json:"-"`
+
 	KeepNoIndex bool `json:"-"` // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
 
 	// Shared is what the run has in common with others of this process. With nil it keeps its own pace.
@@ -131,6 +139,9 @@ func (o *Options) DecideGoal(saved learn.Goal, hasLabels bool) {
 
 // Begun reports whether options that LoadOptions gave are those of a crawl. One that began by search has no seeds.
 func (o *Options) Begun() bool { return len(o.Seeds) > 0 || o.Goal.Topic != "" }
+
+// readsSitemaps reports whether the run looks for the sites' sitemaps. A refresh needs their dates in any case.
+func (o *Options) readsSitemaps() bool { return o.Sitemaps || o.Refresh }
 
 // steered reports whether links are scored by the model.
 func (o *Options) steered() bool { return !o.Breadth && o.Steer == nil }

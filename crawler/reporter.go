@@ -43,7 +43,7 @@ func (r *reporter) progress(p Progress) {
 // visited reports a committed visit, and the page that it stored if it did.
 func (r *reporter) visited(f *flight, page *store.Page, p *policy.Policy) {
 	r.log(f, page)
-	if f.task.Link.Seed || f.task.Link.Example {
+	if (f.task.Link.Seed || f.task.Link.Example) && !f.visit.Doubted {
 		r.seed(f, p)
 	}
 	if page == nil || r.options.OnPage == nil {
@@ -137,6 +137,8 @@ func (r *reporter) log(f *flight, page *store.Page) {
 	switch {
 	case page != nil:
 		log.Debug("stored", "label", page.Verdict.Label, "score", page.Verdict.Score, "links", len(v.Found), "duplicate_of", page.DuplicateOf)
+	case v.Doubted:
+		log.Debug("kept until its site is known not to be failing")
 	case v.Gone && f.task.Link.Seq != 0:
 		log.Debug("gone", "reason", v.Reason.Detail, "to", v.Target)
 	case v.State == store.Stored:

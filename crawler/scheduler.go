@@ -12,6 +12,7 @@ import (
 	"github.com/forage/forage/crawler/internal/cache"
 	"github.com/forage/forage/crawler/internal/failure"
 	"github.com/forage/forage/crawler/internal/frontier"
+	"github.com/forage/forage/crawler/internal/outage"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
@@ -50,6 +51,10 @@ type scheduler struct {
 	totals   store.Totals
 	meter    meter
 
+	before   store.Totals // when the run began
+	revisits Revisits
+	outages  *outage.Watch
+
 	open         map[*flight]bool // from their request until their commit
 	fullSites    map[string]bool  // have used up their budget
 	sitemapsRead map[string]int   // by host
@@ -77,6 +82,7 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 		sweeper:      &sweeper{store: crawl, again: true},
 		frontier:     frontier.New(limits),
 		maze:         scope.NewMaze(),
+		outages:      outage.New(options.Accept),
 		open:         map[*flight]bool{},
 		fullSites:    map[string]bool{},
 		sitemapsRead: map[string]int{},
@@ -100,6 +106,7 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 	}
 	result, err := s.close(ctx, stop, err)
 	result.Began = began
+	result.Revisits = s.revisits
 	return result, err
 }
 

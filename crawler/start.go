@@ -53,19 +53,16 @@ func (s *scheduler) start(ctx context.Context, crawl store.Store, client *fetch.
 	if err := s.searcher.open(ctx); err != nil {
 		return err
 	}
-	if err := s.reopen(ctx, crawl, counts); err != nil {
+	if err := s.queueDue(ctx, crawl, counts); err != nil {
 		return err
 	}
 	if err := s.queueSeeds(ctx, crawl, counts); err != nil {
 		return err
 	}
-	if s.options.Revisit > 0 {
-		_, err = crawl.Revisit(ctx, time.Now().Add(-s.options.Revisit))
-	} else {
-		err = s.meter.resume(ctx, crawl)
-	}
-	if err != nil {
-		return err
+	if s.options.Revisit == 0 {
+		if err := s.meter.resume(ctx, crawl); err != nil {
+			return err
+		}
 	}
 	if err := s.watcher.queueExamples(ctx, true); err != nil {
 		return err
@@ -132,7 +129,7 @@ func (s *scheduler) addSeeds(ctx context.Context, crawl store.Store, seeds []str
 	for _, seed := range seeds {
 		additions = append(additions, store.Addition{URL: seed, Score: store.ScoreSeed, Seed: true, Sitemap: namesSitemap.MatchString(seed)})
 		// Asking for this has robots.txt read, and so finds the other sitemaps even if the seed was crawled long ago.
-		if origin := visit.Origin(seed); s.options.Sitemaps && !mapped[origin] {
+		if origin := visit.Origin(seed); s.options.readsSitemaps() && !mapped[origin] {
 			mapped[origin] = true
 			additions = append(additions, store.Addition{URL: origin + visit.UsualSitemap, Score: store.ScoreSitemap, Sitemap: true})
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
 	"github.com/forage/forage/store"
 )
@@ -25,11 +26,12 @@ const (
 	StopHostsFailing // the links that are left stay queued
 	StopInterrupted
 	StopDiskFull
+	StopUpToDate // a refresh has taken all that was new, and the older queue is past the budget
 )
 
 // String is a short name that programs may rely on.
 func (s Stop) String() string {
-	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full"}[s]
+	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full", "up-to-date"}[s]
 }
 
 // IsLimit reports whether a run ended at one of the limits in its Options.
@@ -56,13 +58,20 @@ func (s *scheduler) whyStop(interrupt context.Context) ending {
 	if interrupt.Err() != nil {
 		return ending{StopInterrupted, "it was interrupted"}
 	}
-	stop := cmp.Or(s.timeIsUp(), s.harvestIsPoor(), s.budgetSpent())
+	stop := s.timeIsUp()
+	if !s.options.Refresh { // which goes on with what is new, as pagesLeft says
+		stop = cmp.Or(stop, s.harvestIsPoor())
+	}
+	stop = cmp.Or(stop, s.budgetSpent())
 	if !stop.goesOn() {
 		return stop
 	}
+	if s.pagesLeft() == 0 {
+		return ending{} // budgetSpent waits for what goes on past a budget
+	}
 	stop = s.nothingLeft()
 	s.starved = !stop.goesOn() || !s.stuck.IsZero()
-	if stop.goesOn() || s.pagesLeft() > 0 && s.searcher.hopeful(s.policy) {
+	if stop.goesOn() || s.searcher.hopeful(s.policy) {
 		return ending{}
 	}
 	if s.searcher.trouble != "" {
@@ -76,25 +85,48 @@ func (s *scheduler) working() bool {
 	return s.workers.busy > 0 || s.committer.hasWork() || s.watcher.hasWork(s.totals, s.policy) || s.leaser.outdated()
 }
 
-// maxPages is the budget of pages, or 0. One that is gone leaves its room to another, such as the one it moved to.
+// maxPages is the most pages that the crawl may have, or 0. One that is gone leaves its room to another, such as the
+// one it moved to.
 func (s *scheduler) maxPages() int {
 	if s.budget.MaxPages == 0 {
 		return 0
 	}
+	if s.options.Refresh {
+		return s.budget.MaxPages + s.totals.Gone + s.before.Pages - s.before.Gone
+	}
 	return s.budget.MaxPages + s.totals.Gone
 }
 
-// pagesLeft is how many more pages this worker may have under way. Workers share what is left of the budget evenly.
+// pagesLeft is how many more pages this worker may have under way, of any in the queue.
 func (s *scheduler) pagesLeft() int {
+	if s.options.Refresh && !s.harvestIsPoor().goesOn() {
+		return 0
+	}
+	return s.leftSince(store.Totals{})
+}
+
+// leftSince is this worker's even share of what is left of a budget that counts from some totals.
+func (s *scheduler) leftSince(start store.Totals) int {
 	left := math.MaxInt32
-	if limit := s.maxPages(); limit > 0 {
-		left = limit - s.totals.Pages
+	if limit := s.budget.MaxPages; limit > 0 {
+		left = limit - (s.totals.Pages - s.totals.Gone) + (start.Pages - start.Gone)
 	}
 	if limit := s.budget.MaxRelevant; limit > 0 {
-		left = min(left, limit-s.totals.Wanted)
+		left = min(left, limit-s.totals.Wanted+start.Wanted)
 	}
 	workers := s.leaser.workers()
 	return (max(left, 0) + workers - 1) / workers
+}
+
+// budgetFloor is the least score of a link that the budget has room for, with so many new pages under way.
+func (s *scheduler) budgetFloor(pages int) float32 {
+	switch {
+	case pages < s.pagesLeft():
+		return 0
+	case s.options.Refresh && pages < s.leftSince(s.before):
+		return store.ScoreFresh
+	}
+	return store.ScoreExample // examples and revisits add no page
 }
 
 func (s *scheduler) timeIsUp() ending {
@@ -119,12 +151,22 @@ func (s *scheduler) harvestIsPoor() ending {
 
 // budgetSpent ends a crawl that has all the pages, or all the wanted ones, that it may.
 func (s *scheduler) budgetSpent() ending {
-	// Examples and revisits add no page, so they go on past a page budget.
+	floor := s.budgetFloor(0)
 	leasing := s.leaser.Free > 0 && len(s.leaser.Hosts) > 0
-	if s.pagesLeft() > 0 || s.working() || s.hungry() || leasing || s.frontier.Outlook(store.ScoreExample).Best > 0 {
+	if floor == 0 || s.working() || s.hungry() || leasing {
 		return ending{}
 	}
+	outlook := s.frontier.Outlook(floor)
+	if outlook.Best > 0 || s.leaser.unleased() >= floor {
+		s.stuck = time.Time{}
+		return ending{}
+	}
+	if s.revisits.Made && outlook.Failing > 0 {
+		return s.hostsFail(outlook)
+	}
 	switch limit := s.maxPages(); {
+	case floor == store.ScoreFresh:
+		return ending{StopUpToDate, "it has taken all that was new"}
 	case limit == 0 || s.totals.Pages < limit:
 		return ending{StopMaxRelevant, fmt.Sprintf("it reached its budget of %d for wanted pages", s.budget.MaxRelevant)}
 	case s.totals.Pages > limit && s.meter.pages == 0:
@@ -150,12 +192,15 @@ func (s *scheduler) nothingLeft() ending {
 		s.stuck = time.Time{}
 		return ending{}
 	}
-	if s.stuck.IsZero() {
-		s.stuck = time.Now()
-	}
 	if outlook.Failing == 0 {
 		return s.nothingHeld()
 	}
+	return s.hostsFail(outlook)
+}
+
+// hostsFail ends a crawl that has links only on failing hosts, once it has tried them for long enough.
+func (s *scheduler) hostsFail(outlook frontier.Outlook) ending {
+	s.stuck = cmp.Or(s.stuck, time.Now())
 	deadline := s.stuck.Add(lastRetries)
 	if s.network.Down || outlook.Hopeful > 0 && outlook.NextTry.Before(deadline) {
 		return ending{}
@@ -166,6 +211,7 @@ func (s *scheduler) nothingLeft() ending {
 // nothingHeld decides for a worker whose own hosts offer nothing, while no healthy host elsewhere does either.
 func (s *scheduler) nothingHeld() ending {
 	// The store may know more by the next heartbeat, and another worker's page under way may bring new links.
+	s.stuck = cmp.Or(s.stuck, time.Now())
 	settled := tick
 	if s.leaser.Workers > 1 {
 		settled = lastRetries

@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,6 +40,7 @@ func startWorkers(ctx context.Context, client *fetch.Client, records store.Recor
 		RenderAll:    o.Render == RenderAlways,
 		KeepNoIndex:  o.KeepNoIndex,
 		LoggedIn:     o.Scope.LoggedIn,
+		DatesOnly:    o.Refresh && !o.Sitemaps && !slices.ContainsFunc(o.Seeds, namesSitemap.MatchString),
 	})
 	w := &workers{visitor: visitor, jobs: make(chan *flight, o.Workers), done: make(chan *flight, o.Workers)}
 	ctx, w.cancel = context.WithCancel(ctx)

@@ -51,7 +51,8 @@ func newAudit(ctx context.Context, t *txn) *audit {
 	})
 	a.walk(kv.Links, a.checkLinks)
 	a.addMendedLinks()
-	a.walk(kv.Queue, a.checkQueue)
+	a.walk(kv.Queue, a.checkIndex)
+	a.walk(kv.Due, a.checkIndex)
 	a.checkHosts()
 	a.checkSites()
 	checkRows(a, kv.Labels, readLabel)
@@ -174,7 +175,7 @@ func (a *audit) dropPage(seq uint64) {
 }
 
 func (a *audit) checkLinks(rows []kv.Row) {
-	var queued [][]byte
+	var indexed [][]byte
 	for _, row := range rows {
 		l, ok := tryDecode(row.Value, readWholeLink)
 		l.ID = lastID(row.Key)
@@ -187,13 +188,13 @@ func (a *audit) checkLinks(rows []kv.Row) {
 			a.mended[l.ID] = &l
 		default:
 			if key := a.countLink(&l); key != nil {
-				queued = append(queued, key)
+				indexed = append(indexed, key)
 			}
 		}
 	}
-	for i, value := range a.get(queued) {
+	for i, value := range a.get(indexed) {
 		if len(value) == 0 {
-			a.fix(queued[i], []byte(kv.Present))
+			a.fix(indexed[i], []byte(kv.Present))
 		}
 	}
 }
@@ -218,14 +219,25 @@ func (a *audit) addMendedLinks() {
 	}
 }
 
-// countLink gives the key that the link has in the queue, if it is queued.
+// indexKey is the link's key in the Queue table or the Due table, or nil. It is never in both.
+func (l *Link) indexKey() []byte {
+	if l.State == Queued {
+		return queueKey(extract.Host(l.URL), l.Score, l.Depth, l.ID)
+	}
+	if due := l.standing().due; due != 0 {
+		return dueKey(due, l.ID)
+	}
+	return nil
+}
+
+// countLink gives the link's indexKey.
 func (a *audit) countLink(l *Link) []byte {
 	a.counted.countLink(l.standing(), 1)
 	if l.State == Failed {
 		a.site(siteOf(l.URL)).Failed++
 	}
 	if l.State != Queued {
-		return nil
+		return l.indexKey()
 	}
 	name := extract.Host(l.URL)
 	if a.hostsBy[name] == nil {
@@ -235,11 +247,11 @@ func (a *audit) countLink(l *Link) []byte {
 	host := a.hostsBy[name]
 	host.queued++
 	host.best = max(host.best, l.Score)
-	return queueKey(name, l.Score, l.Depth, l.ID)
+	return l.indexKey()
 }
 
-// checkQueue drops the entries that no link stands behind.
-func (a *audit) checkQueue(rows []kv.Row) {
+// checkIndex drops the entries that no link stands behind.
+func (a *audit) checkIndex(rows []kv.Row) {
 	keys := make([][]byte, len(rows))
 	for i, row := range rows {
 		keys[i] = numberKey(kv.Links, lastID(row.Key))
@@ -250,7 +262,8 @@ func (a *audit) checkQueue(rows []kv.Row) {
 		if mended := a.mended[id]; mended != nil {
 			l = *mended
 		}
-		if l.State != Queued || !bytes.Equal(rows[i].Key, queueKey(extract.Host(l.URL), l.Score, l.Depth, id)) {
+		l.ID = id
+		if !bytes.Equal(rows[i].Key, l.indexKey()) {
 			a.fix(rows[i].Key, nil)
 		}
 	}

@@ -40,20 +40,35 @@ func putLink(w *wire.Writer, l *Link) {
 	w.Int(l.Hops)
 	w.Int(l.Tries)
 	w.Int(int(l.Seq))
-	w.Flags(l.Seed, l.Example, l.Sitemap)
+	w.Flags(l.Seed, l.Example, l.Sitemap, l.Fresh, l.Schedule != nil)
 	w.Float(l.Given)
 	w.Float(l.Score)
 	w.Int(0) // unused
 	w.Int(l.InLinks)
 	w.Float(0) // unused
+	if s := l.Schedule; s != nil {
+		w.Time(s.Due)
+		w.Time(s.Checked)
+		w.Duration(s.Watched)
+		w.Float(s.Changes)
+		w.Time(s.Doubted)
+		w.Time(s.Dated)
+		w.Flags(s.Leads, s.Vouched, s.Claimed, s.Misdated)
+	}
 }
 
 func readLink(r *wire.Reader, l *Link) {
 	l.State, l.URL, l.Reason, l.Target = State(r.Byte()), r.Text(), readReason(r), r.Text()
 	l.Depth, l.Hops, l.Tries, l.Seq = r.Int(), r.Int(), r.Int(), uint64(r.Int())
-	r.Flags(&l.Seed, &l.Example, &l.Sitemap)
+	var scheduled bool
+	r.Flags(&l.Seed, &l.Example, &l.Sitemap, &l.Fresh, &scheduled)
 	l.Given, l.Score, _ = r.Float(), r.Float(), r.Int()
 	l.InLinks, _ = r.Int(), r.Float()
+	if scheduled {
+		s := &Schedule{Due: r.Time(), Checked: r.Time(), Watched: r.Duration(), Changes: r.Float(), Doubted: r.Time(), Dated: r.Time()}
+		r.Flags(&s.Leads, &s.Vouched, &s.Claimed, &s.Misdated)
+		l.Schedule = s
+	}
 }
 
 func readWholeLink(r *wire.Reader) (l Link) {

@@ -102,6 +102,7 @@ func (c *commit) run(packed []packedVisit, rank Ranker) (receipt Receipt) {
 			receipt.Refused = append(receipt.Refused, v.ID)
 		}
 	}
+	c.queueAgain(c.batch.Again)
 	c.mergeLetters()
 	for _, pace := range c.batch.Paces {
 		if c.mayChange(pace.Host) {
@@ -197,6 +198,11 @@ func (c *commit) prefetch() {
 		c.hosts.want(pace.Host)
 	}
 	c.wantChains(ids)
+	for i := range c.batch.Visits {
+		if seq := c.link(c.batch.Visits[i].ID).Seq; seq != 0 {
+			c.pages.want(seq)
+		}
+	}
 }
 
 func (c *commit) admits(l *linkRow, v *Visit) bool {
@@ -213,6 +219,12 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	c.applied[l.ID] = true
 	c.links.edit(l.ID)
 	again := l.Seq != 0
+	var before *Page
+	if again {
+		before = new(*c.pages.get(l.Seq))
+	}
+	// The entries of a list that was read before, or that is new in an index which was, are news.
+	listsNews := v.State == Read && (l.Fresh || !l.due().IsZero())
 	l.State, l.Reason = v.State, v.Reason
 	if v.Example != nil {
 		l.Example = false
@@ -230,14 +242,22 @@ func (c *commit) apply(l *linkRow, v *Visit, packed packedVisit) {
 	}
 	if v.Gone && again {
 		c.withdrawPage(l, v)
+	} else if again && v.State != Stored && !before.IsGone() { // Its original may have changed while it waited.
+		c.editPage(l.Seq, siteOf(l.URL), func(p *Page) { c.checkCopy(p, v.At) })
 	}
 	if l.Seq != 0 && l.State != Queued && l.State != Unknown { // Unknown waits to be ranked for a second request.
 		l.State, l.Reason, l.Target = Stored, Reason{}, ""
 	}
-	c.addFound(l, c.sendFound(l.ID, v.Found, again), again)
+	if !l.State.Open() {
+		l.Fresh = false
+		c.reschedule(l, v, before)
+	}
+	c.addFound(l, c.sendFound(l.ID, v.Found, again || listsNews), again || listsNews)
+	c.takeDates(v.Dates, v.At)
 	for _, url := range v.Sitemaps {
 		if sitemap := c.discover(IDOf(url), url, l.Depth); sitemap.State.Open() && !sitemap.Sitemap && sitemap.Seq == 0 && !sitemap.Seed {
 			sitemap.Sitemap = true
+			sitemap.Fresh = listsNews && c.batch.Refresh
 			c.touch(sitemap)
 		}
 	}
@@ -256,6 +276,9 @@ func (c *commit) addFound(from *linkRow, found []Found, again bool) {
 	for i, l := range ends {
 		if l == nil || l == from {
 			continue
+		}
+		if again && c.batch.Refresh && l.State == Unknown {
+			l.Fresh = true
 		}
 		if c.reach(l, from.Depth+1) {
 			c.nearer = append(c.nearer, l)

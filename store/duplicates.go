@@ -105,27 +105,33 @@ func (t *txn) nearText(p *Page) (first *Page) {
 }
 
 // checkCopy looks afresh for what an exact duplicate repeats.
-func (t *txn) checkCopy(p *Page) {
-	if p.Repeat == ExactDuplicate {
-		p.Repeat, p.DuplicateOf = Original, ""
-		t.findRepeat(p)
+func (t *txn) checkCopy(p *Page, at time.Time) {
+	if p.Repeat != ExactDuplicate {
+		return
+	}
+	p.Repeat, p.DuplicateOf = Original, ""
+	t.findRepeat(p)
+	if p.Counted() {
+		p.change(at) // It is new to the exports.
 	}
 }
 
 // checkCopies follows the change of a page. Exports leave its exact duplicates out, so one must take its place.
+// One that is about to be fetched again has likely changed too, and its own visit will tell.
 func (t *txn) checkCopies(seq uint64, at time.Time) {
 	copies := slices.Clone(*t.prints.get(printKey{copiesBand, seq}))
 	for _, s := range copies {
 		t.pages.want(s.seq)
 	}
 	for _, s := range copies {
-		if p := t.pages.get(s.seq); p.Repeat == ExactDuplicate && !p.IsGone() {
-			t.editPage(s.seq, siteOf(p.URL), func(p *Page) {
-				if t.checkCopy(p); p.Counted() {
-					p.change(at) // It is new to the exports.
-				}
-			})
+		p := t.pages.get(s.seq)
+		if p.Repeat != ExactDuplicate || p.IsGone() {
+			continue
 		}
+		if t.pages.get(seq).Counted() && t.link(p.ID).State == Queued {
+			continue
+		}
+		t.editPage(s.seq, siteOf(p.URL), func(p *Page) { t.checkCopy(p, at) })
 	}
 }
 

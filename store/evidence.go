@@ -29,11 +29,16 @@ type standing struct {
 	reason  string
 	score   float32
 	depth   int
+	due     int64 // in Unix milliseconds; 0 if it is not in the Due table
 }
 
 func (l *Link) standing() standing {
 	pending := l.State == Queued && (l.Seed || l.Example)
-	return standing{l.State, pending, l.Reason.Kind, l.Score, min(l.Depth, math.MaxUint16)}
+	s := standing{state: l.State, pending: pending, reason: l.Reason.Kind, score: l.Score, depth: min(l.Depth, math.MaxUint16)}
+	if l.Schedule != nil && !l.Schedule.Due.IsZero() && !l.State.Open() {
+		s.due = max(l.Schedule.Due.UnixMilli(), 1)
+	}
+	return s
 }
 
 func readLinkRow(r *wire.Reader) (l linkRow) {

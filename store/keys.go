@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -40,6 +41,13 @@ func queueKey(host string, score float32, depth int, id ID) []byte {
 func queueScore(key []byte) float32 {
 	return math.Float32frombits(^binary.BigEndian.Uint32(key[kv.QueuePrefixSize:]))
 }
+
+// dueKey sorts links by when they are due, in Unix milliseconds.
+func dueKey(due int64, id ID) []byte {
+	return binary.BigEndian.AppendUint64(numberKey(kv.Due, uint64(due)), uint64(id))
+}
+
+func dueTime(key []byte) time.Time { return time.UnixMilli(int64(binary.BigEndian.Uint64(key[1:]))) }
 
 // edge is a row of the Edges table. An edge among its target's kept referrals needs none.
 type edge struct{ to, from ID }

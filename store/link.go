@@ -42,6 +42,9 @@ type Reason struct {
 	Detail string // the rule or the error, for explain
 }
 
+// ReasonList is the Reason.Kind of a link that was Read, and was a sitemap or a feed.
+const ReasonList = "sitemap"
+
 // Unreached is the Depth of a link that was only ever asked for as an example.
 const Unreached = math.MaxUint16
 
@@ -50,10 +53,12 @@ var ReasonUnreached = Reason{Kind: "example", Detail: "it was only named as an e
 
 // The priorities of what must be fetched first. They lie above 1, where no model's score reaches.
 const (
+	ScoreFresh   = 1.01 // and up, short of the next
 	ScoreSitemap = 1.5
 	ScoreSeed    = 2
 	ScoreExample = 2.5
-	ScoreRevisit = 3 // and up
+	ScoreRevisit = 3 // and up to 4
+	ScoreList    = 5 // a sitemap or a feed that a refresh reads again
 )
 
 // MaxRedirects is the longest chain of redirects that a crawl fetches.
@@ -77,9 +82,12 @@ type Link struct {
 	Seed    bool    // named by the user, or the end of such a link's redirects
 	Example bool    // wanted as an example, whether or not it is in scope
 	Sitemap bool    // a sitemap to read, not a page
+	Fresh   bool    // a refresh has found it new, or is trying it again
 	Given   float32 // the first priority that add gave it, or 0
 
 	Score float32 // its priority: 0 to 1, or above 1 for what must be fetched first
+
+	Schedule *Schedule // nil until it is needed
 
 	// The evidence. InLinks grows while the link is open, and is an estimate once it is large; Referrals keeps the most relevant few.
 	InLinks   int

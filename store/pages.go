@@ -31,14 +31,17 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 		}
 		changedAt := cmp.Or(p.ChangedAt, p.FetchedAt)
 		p.FirstAt, p.ChangedAt = old.FirstAt, old.ChangedAt
-		if old.IsGone() {
-			p.change(p.FetchedAt)
-		} else if p.Print.Exact == 0 || p.Print.Exact != old.Print.Exact {
-			p.change(changedAt)
+		if v.Change == Same { // A clock must not part a page from its duplicates.
+			p.Print = old.Print
 		}
 		c.findRepeat(p)
+		if old.IsGone() {
+			p.change(p.FetchedAt)
+		} else if p.differs(&old, v.Change) {
+			p.change(changedAt)
+		}
 	})
-	if old.Seq != 0 && old.Print.Exact != v.Page.Print.Exact {
+	if old.Seq != 0 && old.Print.Exact != c.pages.get(l.Seq).Print.Exact {
 		c.checkCopies(l.Seq, c.pages.get(l.Seq).FetchedAt)
 	}
 	c.outs.blank(l.Seq).value = v.Features.Out
@@ -54,6 +57,19 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 	if response, ok := tryDecode(before[1], readResponse); !ok || !response.servesAs(&v.Response) {
 		c.out.set(keys[1], packed.response)
 	}
+}
+
+// differs reports whether an export would show a page otherwise than it was.
+func (p *Page) differs(old *Page, change Change) bool {
+	switch {
+	case old.Repeat == ExactDuplicate:
+		return p.Repeat != ExactDuplicate // or it is left out, as it was
+	case p.Repeat == ExactDuplicate, old.Verdict.Label != "" && old.Verdict.Label != p.Verdict.Label:
+		return true
+	case change == Uncompared:
+		return p.Print.Exact == 0 || p.Print.Exact != old.Print.Exact
+	}
+	return change == Edited
 }
 
 // servesAs reports whether a response differs from a newer one only in headers that nothing reads, such as Date.
@@ -75,7 +91,7 @@ func (c *commit) confirmPage(l *linkRow, at time.Time) {
 			p.Repeat = ExactDuplicate // perhaps, of one that took its place
 			p.change(at)
 		}
-		c.checkCopy(p)
+		c.checkCopy(p, at)
 	})
 }
 
@@ -192,39 +208,3 @@ func (c *crawl) Revise(ctx context.Context, revisions []Revision) error {
 
 // step is how many rows a long job takes in one transaction, so that commits get their turn.
 const step = 1000
-
-func (c *crawl) Revisit(ctx context.Context, before time.Time) (int, error) {
-	total := 0
-	for after := uint64(0); ; {
-		records, err := c.ScanPages(ctx, after, step, 0)
-		if err != nil || len(records) == 0 {
-			return total, err
-		}
-		after = records[len(records)-1].Page.Seq
-		var due []*Page
-		for i := range records {
-			if p := &records[i].Page; p.FetchedAt.Before(before) {
-				due = append(due, p)
-			}
-		}
-		queued := 0
-		if err := c.update(ctx, func(t *txn) { queued = t.queueAgain(due) }); err != nil {
-			return total, err
-		}
-		total += queued
-	}
-}
-
-func (t *txn) queueAgain(pages []*Page) (queued int) {
-	for _, p := range pages {
-		t.links.want(p.ID)
-	}
-	for _, p := range pages {
-		if l := t.link(p.ID); l.State == Stored {
-			t.links.edit(l.ID)
-			l.State, l.Tries, l.Hops, l.Score = Queued, 0, 0, ScoreRevisit+p.Verdict.Relevance
-			queued++
-		}
-	}
-	return queued
-}

@@ -47,6 +47,7 @@ func (c *commit) inherit(heir, l *linkRow, returning bool) {
 		}
 		heir.Example = heir.Example || l.Example
 		heir.Sitemap = heir.Sitemap || l.Sitemap && heir.State == Unknown
+		heir.Fresh = heir.Fresh || c.batch.Refresh && (l.Fresh || l.Seq != 0 || l.Score == ScoreList)
 		heir.Given = max(heir.Given, l.Given)
 	}
 	heir.Seed = heir.Seed || l.Seed

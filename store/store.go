@@ -30,6 +30,10 @@ type Store interface {
 	// Revisit queues the pages that were fetched before a time, wanted ones first, and returns how many.
 	Revisit(ctx context.Context, before time.Time) (int, error)
 
+	// Refresh queues the links whose Schedule is due, and returns how many. It passes over those that were checked less
+	// than rest ago, unless they are lists or listings, or there is a sign of change.
+	Refresh(ctx context.Context, now time.Time, rest time.Duration) (int, error)
+
 	// rules lets Copy see through a Store that embeds another.
 	rules() *crawl
 }

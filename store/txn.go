@@ -106,7 +106,7 @@ func (t *txn) editSite(name string) *Site {
 
 func siteOf(url string) string { return extract.Site(extract.Host(url)) }
 
-// settle brings the queue, the hosts and the counts into line with the edited links.
+// settle brings the queue, what is due, the hosts and the counts into line with the edited links.
 func (t *txn) settle() {
 	t.closeMail()
 	for _, s := range t.links.edited {
@@ -128,6 +128,7 @@ func (t *txn) settle() {
 		counts.countLink(before, -1)
 		counts.countLink(after, 1)
 		t.requeue(l, before, after)
+		t.moveDue(l.ID, before.due, after.due)
 		if before.state == Failed {
 			t.editSite(siteOf(l.URL)).Failed--
 		}
@@ -159,6 +160,16 @@ func (t *txn) requeue(l *linkRow, before, after standing) {
 		if host.queued++; host.queued == 1 {
 			counts.Hosts++
 		}
+	}
+}
+
+// moveDue moves a link's row in the Due table.
+func (t *txn) moveDue(id ID, before, after int64) {
+	if before != after && before != 0 {
+		t.out.set(dueKey(before, id), nil)
+	}
+	if before != after && after != 0 {
+		t.out.set(dueKey(after, id), []byte(kv.Present))
 	}
 }
 

@@ -14,6 +14,10 @@ type Visit struct {
 
 	// Gone says that the page which the link has is withdrawn, at At, for Reason or because it now leads to Target.
 	Gone bool
+	// Doubted says that the site answered as one that is failing may. The link keeps its page, and is due again.
+	Doubted bool
+	// Change says how Page compares with the one that it replaces.
+	Change Change
 
 	// Target is where a Redirected link leads. The target inherits the link's depth, flags, evidence and in-links,
 	// with one more hop, and is ranked. Links found later to the old URL count for the target too.
@@ -39,8 +43,20 @@ type Visit struct {
 	// Sitemaps are further sitemaps to read: those that robots.txt or a sitemap index names.
 	Sitemaps []string
 
+	Dates Dates // of a sitemap or a feed
+
 	packed *packedVisit
 }
+
+// Change says whether a reader would find a page changed.
+type Change uint8
+
+// The kinds of Change.
+const (
+	Uncompared Change = iota // the fingerprints decide
+	Same
+	Edited
+)
 
 // Batch is the visits that share a commit.
 type Batch struct {
@@ -52,6 +68,11 @@ type Batch struct {
 	// stays queued. Zero is no limit.
 	MaxPages     int
 	MaxSitePages int
+
+	// Again are settled links to queue once more, after the visits.
+	Again []ID
+	// Refresh marks as Fresh what has appeared on a page or in a list, and queues what a list's dates say has changed.
+	Refresh bool
 
 	// ExactDepth carries a shorter way to a stored page on to all that hangs from it, as a depth limit needs.
 	ExactDepth bool

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,8 @@ saved, so give them each time.`,
   forage crawl a.example --topic bees -o bees.jsonl # and write them as they come
   forage crawl a.example/docs/ --all --scope path   # one section of a site, whole
   forage crawl --seeds sites.txt --labels examples.csv --target course --scope domain
-  forage crawl --max-pages 5000                     # resume, with a larger budget`,
+  forage crawl --max-pages 5000                     # resume, with a larger budget
+  forage crawl --refresh                            # later, bring it up to date`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings.Seeds = args
@@ -61,8 +63,11 @@ type crawlRun struct {
 	settings *configs.Crawl
 	output   *crawlOutput      // nil without -o
 	ui       *dashboard.Server // nil without --ui
-	result   crawler.Result
-	failure  error // of the last run, if the crawl stayed up after it
+
+	pagesReported int // by the last report, or at the start
+
+	result  crawler.Result
+	failure error // of the last run, if the crawl stayed up after it
 }
 
 func (r *crawlRun) crawl(flags *output) (err error) {
@@ -92,14 +97,19 @@ func (r *crawlRun) crawl(flags *output) (err error) {
 
 	r.announce()
 	if r.ui == nil {
-		return r.Run(ctx, false)
+		err = r.Run(ctx, false)
+	} else {
+		r.Say("Dashboard: " + r.ui.URL())
+		err = r.ui.Host(ctx, r.Crawl)
 	}
-	r.Say("Dashboard: " + r.ui.URL())
-	if err := r.ui.Host(ctx, r.Crawl); err != nil {
+	if err != nil || !r.stays() {
 		return err
 	}
 	return errors.Join(r.failure, r.finishOutput(ctx)) // with all that the user has taught
 }
+
+// stays reports whether the process outlasts the crawl's stops.
+func (r *crawlRun) stays() bool { return r.ui != nil || r.Options.Every > 0 }
 
 // describe is the command's session.Describe.
 func (r *crawlRun) describe(spec *session.Spec) error {
@@ -138,10 +148,11 @@ func (r *crawlRun) events(ctx context.Context) service.Events {
 	return events
 }
 
-// stopped reports a run. With a dashboard, even one that failed leaves the user there to mend it.
+// stopped reports a run. A process that stays up outlasts one that failed, unless it has neither a page to refresh nor a
+// dashboard in which to mend that.
 func (r *crawlRun) stopped(ctx context.Context, result crawler.Result) error {
 	r.result = result
-	if r.ui == nil {
+	if !r.stays() || r.ui == nil && result.Totals.Pages == 0 {
 		if err := r.finishOutput(ctx); err != nil {
 			return err
 		}
@@ -151,10 +162,13 @@ func (r *crawlRun) stopped(ctx context.Context, result crawler.Result) error {
 	if ctx.Err() != nil {
 		return nil
 	}
-	if r.failure != nil {
-		r.Say(hideCredentials(r.failure.Error()))
+	r.idle(result, r.NextPass(), r.failure)
+	if r.Options.Every > 0 {
+		r.failure = nil // The next pass tries again.
+		r.Say("The next refresh is at " + r.NextPass().Local().Format(time.DateTime) + ". Ctrl-C stops it.")
+	} else {
+		r.Say("The dashboard stays up until Ctrl-C. Teach there, add seeds, or raise the budget and go on: " + r.ui.URL())
 	}
-	r.Say("The dashboard stays up until Ctrl-C. Teach there, add seeds, or raise the budget and go on: " + r.ui.URL())
 	return nil
 }
 

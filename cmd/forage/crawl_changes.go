@@ -5,33 +5,20 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store/corpus"
 )
 
 // reportChanges counts what a run that revisited pages has found, as an export of changes would list it.
 func (r *crawlRun) reportChanges(ctx context.Context) error {
-	if r.Options.Revisit == 0 || r.PagesBefore == 0 || r.result.Stop == crawler.StopInterrupted {
+	if !r.result.Revisits.Made || r.result.Stop == crawler.StopInterrupted {
 		return nil
 	}
-	view, err := control.New(r.Store).View(ctx)
+	counts, err := service.CountChanges(ctx, r.Store, r.result.Began)
 	if err != nil {
 		return err
-	}
-	changes, err := view.Changes(ctx, control.Selection{Filter: corpus.Filter{Since: r.result.Began}})
-	if err != nil {
-		return err
-	}
-	counts := map[string]int{}
-	for rows, err := range changes {
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
-			counts[row.Change]++
-		}
 	}
 	said := fmt.Sprintf("This run found %s new, %s changed, %s moved and %s gone.", terminal.Number(counts[corpus.New]),
 		terminal.Number(counts[corpus.Changed]), terminal.Number(counts[corpus.Moved]), terminal.Number(counts[corpus.Gone]))
@@ -40,4 +27,21 @@ func (r *crawlRun) reportChanges(ctx context.Context) error {
 	}
 	r.Say(said)
 	return nil
+}
+
+// reportOutages names the sites that seem to be failing. Its error is that of a refresh which reached nothing.
+func (r *crawlRun) reportOutages() error {
+	const most = 10
+	outages := r.result.Revisits.Outages
+	for _, outage := range outages[:min(len(outages), most)] {
+		r.Say(outage.String() + ".")
+	}
+	if len(outages) > most {
+		r.Say(fmt.Sprintf("So do %s; forage status lists them.", terminal.Count(len(outages)-most, "more host")))
+	}
+	if len(outages) > 0 {
+		r.Say(fmt.Sprintf("What a failing site answers is taken as final once that has lasted %d days. If it has really closed or moved: forage crawl%s --accept %s",
+			crawler.OutageGrace/(24*time.Hour), locationArgument(r.settings.Location), shellWord(outages[0].Host)))
+	}
+	return r.result.Unreached()
 }

@@ -101,6 +101,8 @@ type (
 		Reason  string `json:"reason"`
 		Text    string `json:"text"`
 		Fetched int    `json:"fetched"`
+
+		Next time.Time `json:"next,omitzero"` // of an idle event
 	}
 )
 
@@ -129,13 +131,33 @@ func (n *narrator) progress(p crawler.Progress) {
 	}
 }
 
+func stopOf(event string, result crawler.Result) stoppedEvent {
+	return stoppedEvent{countsEvent: countsOf(event, result.Totals), Reason: result.Stop.String(), Text: result.Reason, Fetched: result.Fetched}
+}
+
+// idle tells of a stop that the process outlasts, and of the run's failure if it had one.
+func (n *narrator) idle(result crawler.Result, next time.Time, failure error) {
+	if n.events == nil {
+		if failure != nil {
+			report(failure.Error())
+		}
+		return
+	}
+	event := stopOf("idle", result)
+	event.Next = next.UTC()
+	if failure != nil {
+		event.Reason, event.Text = "error", hideCredentials(failure.Error())
+	}
+	n.emit(event)
+}
+
 // end gives a program its last event, whatever happened, and returns the command's error.
 func (n *narrator) end(result crawler.Result, err error) error {
 	n.Clear()
 	if n.events == nil {
 		return err
 	}
-	last := stoppedEvent{countsOf("stopped", result.Totals), result.Stop.String(), result.Reason, result.Fetched}
+	last := stopOf("stopped", result)
 	switch {
 	case isClosedPipe(err):
 		last.Reason, last.Text = "output-closed", "the reader of its output has had enough"

@@ -37,6 +37,7 @@ func (r *crawlRun) announce() {
 		}
 		news = append(news, configs.Changes(r.Before, r.Spec)...)
 	}
+	r.pagesReported = r.PagesBefore
 	r.Say(line)
 	r.Say("It looks for " + session.DescribeGoal(r.Options.Goal) + ".")
 	if r.Spec.Judge.Model != "" {
@@ -127,8 +128,12 @@ func (r *crawlRun) report(ctx context.Context) error {
 	if result.Stop != crawler.StopDiskFull {
 		r.Say("Stopped: " + describeStop(result) + ".")
 	}
-	r.Say(describeFindings(counts, r.PagesBefore))
+	r.Say(describeFindings(counts, r.pagesReported))
 	if err := r.reportChanges(ctx); err != nil {
+		return err
+	}
+	r.pagesReported = counts.Pages
+	if err := r.reportOutages(); err != nil || r.Options.Every > 0 && result.Revisits.Made {
 		return err
 	}
 	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
@@ -149,7 +154,9 @@ func (r *crawlRun) report(ctx context.Context) error {
 		return err
 	}
 	r.reportTeaching(&status)
-	printSteps(r.Say, r.nextSteps(result.Stop, counts))
+	if r.Options.Every == 0 {
+		printSteps(r.Say, r.nextSteps(result.Stop, counts))
+	}
 	return nil
 }
 
@@ -218,7 +225,7 @@ func (r *crawlRun) nextSteps(stop crawler.Stop, counts store.Counts) []step {
 	}
 	flags, purpose := r.goOn(stop, counts)
 	if purpose == "" && !learns {
-		flags, purpose = " --revisit 0", "later, fetch what has changed"
+		flags, purpose = " --refresh", "later, fetch what has changed"
 	}
 	if purpose == "" {
 		return append(steps, step{"forage add" + at + " URL", "queue more, then crawl again"})
@@ -240,6 +247,8 @@ func (r *crawlRun) wantedLabels(counts store.Counts) []string {
 func (r *crawlRun) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose string) {
 	o, outside := r.Options, counts.Reasons[store.Outside]
 	switch {
+	case r.Options.Refresh:
+		return " --refresh", "later, bring it up to date again"
 	case stop == crawler.StopInterrupted:
 		return "", "go on from here"
 	case stop == crawler.StopMaxTime:

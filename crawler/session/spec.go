@@ -64,6 +64,7 @@ func (s Spec) WithDefaults() Spec {
 // Stored is the Spec as it is saved and shown: with no secrets, and with paths that survive a change of folder.
 func (s Spec) Stored() Spec {
 	s.Labels, s.Examples, s.Model = "", nil, ""
+	s.Refresh, s.Every, s.Accept = false, 0, nil
 	s.Options = s.Redacted()
 	s.Judge.Key = ""
 	if len(s.Headers) > 0 || len(s.Fetch.Headers) > 0 {

@@ -43,7 +43,8 @@ func TestPostgres(t *testing.T) {
 		"contract": contract, "expiry": expiry, "processes": processes, "refusals": refusals, "environment": environment,
 		"restart": restart, "cut commits": cutCommits, "cut heartbeats": cutHeartbeats, "stalls": stalls,
 		"crawl": crawl, "letters": letters, "side by side": sideBySide, "site budget": siteBudget, "pooler": pooler,
-		"views": views, "upgrade": upgrade, "repair": repair, "published, in Latin-1": publishedInLatin1, "failover": failover,
+		"views": views, "upgrade": upgrade, "upgrade from 2": upgradeFromTwo,
+		"repair": repair, "published, in Latin-1": publishedInLatin1, "failover": failover,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server) })
 	}

@@ -105,7 +105,7 @@ func schema() string {
 	return sql.String() + leasesTable + additions()
 }
 
-// additions is all that format 2 adds to plain tables of keys and values.
+// additions is all that later formats add to plain tables of keys and values.
 func additions() string {
 	var sql strings.Builder
 	for table := kv.FirstTable; table <= kv.LastTable; table++ {
@@ -151,6 +151,8 @@ func (b *backend) settleSchema(ctx context.Context, conn *pgx.Conn, create bool)
 			refusal = fmt.Errorf("the crawl in %s %w (format %d; this one reads %d); upgrade Forage", b.place, kv.ErrNewerFormat, found.version, kv.Format)
 		case found.version == 1:
 			err = upgrade(ctx, tx)
+		case found.version == 2:
+			err = upgradeFromTwo(ctx, tx)
 		case found.relations > 0:
 			refusal = fmt.Errorf("the schema forage of %s %w; name another database", b.place, kv.ErrNotACrawl)
 		case !create:

@@ -212,3 +212,14 @@ func stalls(t *testing.T, server *databases) {
 		must(0, <-done)
 	}
 }
+
+func upgradeFromTwo(t *testing.T, server *databases) {
+	url, source := server.Database(t), store.Memory()
+	storetest.Fill(t, source)
+	must(0, store.Copy(t.Context(), source, open(t, url), func(float64) {}))
+	pgtest.Exec(t, url, "DROP TABLE forage.kv_due; UPDATE forage.format SET version = 2")
+	s := open(t, url)
+	if queued := must(s.Refresh(t.Context(), time.Now(), 0)); queued == 0 || table(t, url, "SELECT version FROM forage.format") != "3\n" {
+		t.Errorf("after the upgrade, a refresh queued %d links", queued)
+	}
+}

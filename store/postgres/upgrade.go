@@ -21,12 +21,8 @@ func upgrade(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d, 2); LOCK forage.workers`, lockClass)); err != nil {
 		return err
 	}
-	var working bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM forage.workers WHERE seen >= clock_timestamp() - $1::interval)`, kv.Term).Scan(&working)
-	if err != nil {
+	if err := refuseOldWorkers(ctx, tx); err != nil {
 		return err
-	} else if working {
-		return errOldWorkers
 	}
 	var sql strings.Builder
 	for table := kv.FirstTable; table <= kv.Model; table++ {
@@ -37,7 +33,7 @@ func upgrade(ctx context.Context, tx pgx.Tx) error {
 		UPDATE forage.leases SET %s, abandoned = true WHERE holder IS NOT NULL;
 		UPDATE forage.format SET version = %d;
 		SET LOCAL enable_seqscan = off;`, vacate, kv.Format)
-	if _, err := tx.Exec(ctx, sql.String()+plainTable(kv.Letters)+additions()); err != nil {
+	if _, err := tx.Exec(ctx, sql.String()+plainTable(kv.Letters)+plainTable(kv.Due)+additions()); err != nil {
 		return err
 	}
 	for table := range typedTables {
@@ -46,6 +42,29 @@ func upgrade(ctx context.Context, tx pgx.Tx) error {
 		}
 	}
 	return nil
+}
+
+// upgradeFromTwo adds the table of what is due. The rows of format 2 are read as they are.
+func upgradeFromTwo(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `LOCK forage.workers`); err != nil {
+		return err
+	}
+	if err := refuseOldWorkers(ctx, tx); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, plainTable(kv.Due)+fmt.Sprintf(`
+		ALTER TABLE %s ADD version integer NOT NULL DEFAULT 1;
+		UPDATE forage.format SET version = %d`, tableName(kv.Due), kv.Format))
+	return err
+}
+
+func refuseOldWorkers(ctx context.Context, tx pgx.Tx) error {
+	var working bool
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM forage.workers WHERE seen >= clock_timestamp() - $1::interval)`, kv.Term).Scan(&working)
+	if err == nil && working {
+		return errOldWorkers
+	}
+	return err
 }
 
 // fillColumns sets the typed columns of a table from its packed values.

@@ -80,7 +80,7 @@ func (f *fixture) audit() {
 	records := f.allRecords()
 	for _, record := range records {
 		r.addPage(record.Page)
-		if p := record.Page; p.Repeat == store.ExactDuplicate && !p.IsGone() {
+		if p := record.Page; p.Repeat == store.ExactDuplicate && !p.IsGone() && record.Link.State != store.Queued {
 			equal(f, "the original of "+p.URL+" has its text", slices.ContainsFunc(records, func(o store.Record) bool {
 				return o.Page.URL == p.DuplicateOf && o.Page.Print.Exact == p.Print.Exact && o.Page.Counted()
 			}), true)

@@ -33,6 +33,8 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"a duplicate succeeds an original that changed":        changedOriginal,
 		"a revisit keeps its place and its evidence":           revisits,
 		"a page that is gone gives way, and may return":        gonePages,
+		"what is due is stored":                                whatIsDue,
+		"copies that change together keep their places":        copiesKeepTheirPlaces,
 		"a closed link is asked for again":                     askingAgain,
 		"revising keeps the counts true":                       revisions,
 		"a sweep writes what matters":                          sweeps,

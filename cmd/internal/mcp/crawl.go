@@ -29,6 +29,7 @@ type startInput struct {
 	All      bool     `json:"all,omitempty" jsonschema:"keep every page, in place of looking for a topic"`
 	Scope    string   `json:"scope,omitempty" jsonschema:"where it may go: web (the default), or the seeds' domain, host or path"`
 	MaxPages int      `json:"max_pages,omitempty" jsonschema:"stop at this many pages, over all runs; 200 for a new crawl. Raise it to resume, or give it alone to a crawl that is running"`
+	Refresh  bool     `json:"refresh,omitempty" jsonschema:"bring a crawl that has pages up to date: fetch what has probably changed, and up to max_pages that are new"`
 }
 
 func (in *startInput) check() error {
@@ -48,6 +49,7 @@ func (in *startInput) describe(spec *session.Spec) {
 		spec.MaxPages = defaultPages
 	}
 	spec.Seeds = in.Seeds
+	spec.Refresh = in.Refresh
 	spec.MaxPages = cmp.Or(in.MaxPages, spec.MaxPages)
 	spec.Goal.Topic = cmp.Or(strings.TrimSpace(in.Topic), spec.Goal.Topic)
 	spec.Goal.All = spec.Goal.All || in.All
@@ -109,7 +111,7 @@ func (s *server) startCrawl(ctx context.Context, in startInput) (started, error)
 
 // change gives a running crawl another budget, which is all that start_crawl can change in one.
 func (in *startInput) change(ctx context.Context, crawl *service.Crawl) (started, error) {
-	if in.MaxPages == 0 || len(in.Seeds) > 0 || in.Topic != "" || in.All || in.Scope != "" {
+	if in.MaxPages == 0 || len(in.Seeds) > 0 || in.Topic != "" || in.All || in.Refresh || in.Scope != "" {
 		return started{}, fmt.Errorf("%s is running: give max_pages alone to change its budget, or stop it first", in.Crawl)
 	}
 	counts, countErr := crawl.Store.Counts(ctx) // fails if the crawl has just ended, which GoOn then says

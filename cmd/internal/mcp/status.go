@@ -1,17 +1,22 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler/control"
 )
 
 // maxWait is in seconds, and under the minute after which clients give up on a call.
 const maxWait = 50
+
+// maxOutages is how many failing hosts a status names.
+const maxOutages = 10
 
 type statusInput struct {
 	crawlName
@@ -30,6 +35,7 @@ type status struct {
 	Labels     map[string]int `json:"labels,omitempty" jsonschema:"pages by label"`
 	Failures   map[string]int `json:"failures,omitempty" jsonschema:"links that brought no page, by cause"`
 	OutOfScope map[string]int `json:"out_of_scope,omitempty" jsonschema:"links that were not followed, by cause"`
+	Changes    map[string]int `json:"changes,omitempty" jsonschema:"pages that the last refresh found new, changed, moved or gone"`
 	Notices    []string       `json:"notices,omitempty"`
 }
 
@@ -57,8 +63,21 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 	if r != nil {
 		out.Notices = r.LastNotices()
 	}
-	if r != nil && !live && r.Err() != nil {
-		out.Error = r.Err().Error()
+	if r == nil || live || err != nil {
+		return out, err
+	}
+	result, failure := r.Result()
+	if failure = cmp.Or(failure, result.Unreached()); failure != nil {
+		out.Error = failure.Error()
+	}
+	if result.Revisits.Made {
+		outages := result.Revisits.Outages
+		for _, outage := range outages[:min(len(outages), maxOutages)] {
+			out.Notices = append(out.Notices, outage.String())
+		}
+		out.Changes, err = query(ctx, s, in.Crawl, func(crawl *control.Service) (map[string]int, error) {
+			return service.CountChanges(ctx, crawl.Records(), result.Began)
+		})
 	}
 	return out, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/session"
@@ -21,10 +22,14 @@ var ErrEnded = errors.New("the crawl has ended")
 type Crawl struct {
 	*session.Session
 	events Events
+	passes passes
 
 	woken chan struct{} // tells a crawl that idles to look at asked
 	done  chan struct{} // closed once it is released
-	err   error         // may be read after that
+
+	// These may be read after that.
+	result crawler.Result
+	err    error
 
 	mu      sync.Mutex
 	asked   request
@@ -47,11 +52,21 @@ func newCrawl(events Events) *Crawl {
 	return &Crawl{events: events, woken: make(chan struct{}, 1), done: make(chan struct{})}
 }
 
-// Run crawls until the crawl comes to rest. With stay, it then idles until the user asks for more, and only ctx ends it.
+// Run crawls until the crawl comes to rest. With stay, or with Options.Every, it then idles until the user asks for
+// more or a pass is due, and only ctx ends it.
 func (c *Crawl) Run(ctx context.Context, stay bool) error {
 	defer c.end()
+	stay = stay || c.Options.Every > 0
+	if err := c.passes.resume(ctx, c.Session); err != nil {
+		return err
+	}
 	for {
+		c.passes.prepare(&c.Options)
 		result, err := c.runToRest(ctx, stay)
+		c.result = result
+		if err == nil && ctx.Err() == nil {
+			err = c.passes.ended(ctx, c.Store, result)
+		}
 		if err == nil && c.events.Stopped != nil {
 			err = c.events.Stopped(result)
 		}
@@ -61,15 +76,20 @@ func (c *Crawl) Run(ctx context.Context, stay bool) error {
 	}
 }
 
+// NextPass is when a crawl with Options.Every is next refreshed. It is for Events.Stopped.
+func (c *Crawl) NextPass() time.Time { return c.passes.next }
+
 // runToRest runs again if the user has asked for more meanwhile, since that may have come just too late for the run.
 func (c *Crawl) runToRest(ctx context.Context, stay bool) (crawler.Result, error) {
 	result, err := c.Session.Run(ctx)
 	for err == nil && ctx.Err() == nil && !c.rest(result.Stop, stay) {
 		before := result
+		c.Options.Revisit = 0 // or all would be fetched once more
 		result, err = c.Session.Run(ctx)
 		result.Began = before.Began
 		result.Fetched += before.Fetched
 		result.Shells += before.Shells
+		result.Revisits = before.Revisits
 	}
 	return result, err
 }
@@ -96,22 +116,30 @@ func (c *Crawl) takeRequest() bool {
 
 // idle waits, with no work at all, and reports whether there is more to do.
 func (c *Crawl) idle(ctx context.Context) bool {
-	for {
+	var due <-chan time.Time
+	if next := c.passes.next; !next.IsZero() {
+		due = time.After(time.Until(next))
+	}
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return false
+		case <-due:
+			c.passes.fallDue()
+			c.wakes()
+			return ctx.Err() == nil
 		case <-c.woken:
 			if c.wakes() {
 				return ctx.Err() == nil
 			}
 		}
 	}
+	return false
 }
 
 func (c *Crawl) wakes() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.takeRequest() {
+	if !c.takeRequest() && !c.passes.due {
 		return false
 	}
 	c.last = crawler.StopInterrupted
@@ -228,12 +256,10 @@ func (c *Crawl) IsLive() bool {
 	}
 }
 
-// Err is the failure that ended a crawl which Start began, or nil.
-func (c *Crawl) Err() error {
-	if c.IsLive() {
-		return nil
-	}
-	return c.err
+// Result waits for a crawl that Start began, and gives what its last run came to.
+func (c *Crawl) Result() (crawler.Result, error) {
+	<-c.done
+	return c.result, c.err
 }
 
 func (c *Crawl) notice(line string) {

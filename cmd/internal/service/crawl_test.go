@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
@@ -98,4 +99,32 @@ func isStored(ctx context.Context, t *testing.T, c *Crawl, url string) bool {
 	ends, err := store.Follow(ctx, c.Store, url)
 	must(t, err)
 	return ends[0].Seq != 0
+}
+
+func TestARestartKeepsTheTimeOfTheNextPass(t *testing.T) {
+	at := control.Location{Dir: t.TempDir()}
+	run := func(every time.Duration) (refreshed bool, next time.Time) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		var c *Crawl
+		c, err := new(Service).Open(ctx, at, func(spec *session.Spec) error {
+			spec.Demo, spec.Goal.All, spec.Delay, spec.MaxPages = true, true, crawler.NoDelay, 5
+			spec.Seeds, spec.Every = demo.Seeds(demo.Subjects()[0], 1), every
+			return nil
+		}, Events{Stopped: func(result crawler.Result) error {
+			refreshed, next = result.Revisits.Made, c.NextPass()
+			stop()
+			return nil
+		}})
+		must(t, err)
+		must(t, errors.Join(c.Run(ctx, false), c.Close()))
+		return refreshed, next
+	}
+	_, first := run(time.Hour)
+	if refreshed, next := run(time.Hour); refreshed || !next.Equal(first) {
+		t.Errorf("after a restart: refreshed %t, and the next pass moved from %s to %s", refreshed, first, next)
+	}
+	if refreshed, _ := run(time.Nanosecond); !refreshed {
+		t.Error("a pass that was overdue was not made")
+	}
 }

@@ -124,9 +124,8 @@ func (s *Service) Live() []control.Location {
 // Wait waits for the crawls that Start began, and gives the failures of those that had not ended.
 func (s *Service) Wait() (err error) {
 	for _, at := range s.Live() {
-		c := s.Crawl(at)
-		<-c.Done()
-		err = errors.Join(err, c.Err())
+		_, failure := s.Crawl(at).Result()
+		err = errors.Join(err, failure)
 	}
 	return err
 }

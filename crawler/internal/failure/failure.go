@@ -45,6 +45,7 @@ type Ruling struct {
 	State     store.State
 	Reason    store.Reason
 	Gone      bool // the page that the link has is withdrawn
+	Plain     bool // by an answer that sites seldom give by mistake
 
 	Answer  frontier.Answer // for the host's pace
 	Network Network

@@ -75,6 +75,7 @@ type host struct {
 	alone   bool    // the request under way must finish before another begins
 	due     bool    // ReadyAt has passed
 	slow    bool    // not worth waiting for
+	aside   bool    // it is asked for nothing more while it is held
 
 	plain, secure contact  // over http and https, of which a host may serve only one
 	failed        []string // the last few URLs, of those that have failed in a row
@@ -315,7 +316,7 @@ func (f *Frontier) Wake(now time.Time) {
 // place puts a host in the rankings that its state calls for. Every change to a host ends with it.
 func (f *Frontier) place(h *host) {
 	held := f.hosts[h.Host] == h
-	hasLink := held && h.links.Len() > 0
+	hasLink := held && h.links.Len() > 0 && !h.aside
 	hasRoom := h.active == 0 || !h.alone && h.Delay == 0 && h.Failures == 0 && h.active < f.options.PerHost
 	hasRoom = hasRoom && h.holds == 0 && !h.locating && !f.twinBusy(h)
 	f.waiting.set(h, hasLink && hasRoom && !h.due)

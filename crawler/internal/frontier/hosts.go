@@ -34,6 +34,21 @@ func (f *Frontier) Hold(leased store.Host, now time.Time) {
 	f.place(h)
 }
 
+// SetAside has a failing host asked for nothing more while it is held. Its links stay queued.
+func (f *Frontier) SetAside(name string, trouble store.Reason) {
+	if h := f.hosts[name]; h != nil {
+		h.aside = true
+		h.Failures, h.Trouble = max(h.Failures, 1), trouble
+		f.place(h)
+	}
+}
+
+// MayHave reports whether a held host has, or may have in the store, a link that scores at least floor and is not out.
+func (f *Frontier) MayHave(name string, floor float32) bool {
+	h := f.hosts[name]
+	return h != nil && max(h.best(), h.missing()) >= floor
+}
+
 // Hosts is how many hosts are held.
 func (f *Frontier) Hosts() int { return len(f.hosts) }
 
@@ -150,18 +165,22 @@ func (f *Frontier) Outlook(floor float32) Outlook {
 		if h.links.Len() == 0 || h.best() < floor {
 			continue
 		}
-		if h.Failures == 0 {
+		if h.Failures == 0 && !h.aside {
 			outlook.Best = max(outlook.Best, h.best())
 			continue
 		}
-		if outlook.Failing++; h.answered() || !h.tried() || h.Failures < quickTries {
-			outlook.Hopeful++
-		}
-		if outlook.Failing == 1 || h.ReadyAt.Before(outlook.NextTry) {
-			outlook.NextTry = h.ReadyAt
-		}
+		outlook.Failing++
 		if h.best() >= specimen {
 			specimen, outlook.Specimen = h.best(), h.Pace
+		}
+		if h.aside {
+			continue
+		}
+		if h.answered() || !h.tried() || h.Failures < quickTries {
+			outlook.Hopeful++
+		}
+		if outlook.NextTry.IsZero() || h.ReadyAt.Before(outlook.NextTry) {
+			outlook.NextTry = h.ReadyAt
 		}
 	}
 	return outlook

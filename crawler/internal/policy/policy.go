@@ -22,6 +22,8 @@ const (
 	ScoreLeast = 1e-6
 	// scoreUnsure is for a sitemap of a site that has no seed.
 	scoreUnsure = 0.5
+	// What a refresh has found new is ranked in this much room above store.ScoreFresh, and so ahead of the older queue.
+	freshRange = 0.4
 )
 
 var (
@@ -83,7 +85,7 @@ func (p *Policy) Score(link *store.Link) { p.scoreBy(link, p.promise) }
 // scoreBy leaves to promise only the links that no rule gives a score.
 func (p *Policy) scoreBy(link *store.Link, promise func(*store.Link) float32) {
 	switch {
-	case link.Seq != 0:
+	case link.Seq != 0, link.Score == store.ScoreList:
 		link.Score = max(link.Score, store.ScoreRevisit)
 	case link.Example:
 		link.Score = store.ScoreExample
@@ -99,6 +101,9 @@ func (p *Policy) scoreBy(link *store.Link, promise func(*store.Link) float32) {
 		link.Score = 1 / float32(1+link.Depth)
 	default:
 		link.Score = max(promise(link), ScoreLeast)
+	}
+	if link.Fresh && link.Score <= 1 {
+		link.Score = store.ScoreFresh + freshRange*link.Score
 	}
 }
 

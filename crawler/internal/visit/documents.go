@@ -31,12 +31,16 @@ func (a *attempt) readDocument(ctx context.Context, response *store.Response) *e
 
 // takeList makes links of the entries of a sitemap or a feed, which may be only those before an error.
 func (a *attempt) takeList(list feed.List, err error) {
-	a.settle(store.Read, store.Reason{Kind: "sitemap", Detail: "a sitemap or a feed, whose entries were taken as links"})
+	a.settle(store.Read, store.Reason{Kind: store.ReasonList, Detail: "a sitemap or a feed, whose entries were taken as links"})
 	if err != nil {
 		a.settle(store.Read, store.Reason{Kind: "bad sitemap", Detail: err.Error()})
 	}
 	for _, sitemap := range list.Sitemaps {
 		a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, sitemap.URL)
+	}
+	a.out.Visit.Dates = datesOf(list)
+	if a.options.DatesOnly && a.Kind == Sitemap && !a.Link.Seed {
+		return
 	}
 	listed := map[store.ID]bool{}
 	for _, page := range list.Pages {

@@ -29,6 +29,7 @@ func (a *attempt) readPage(ctx context.Context) {
 			before = records[0]
 		}
 		request.Before = before.Response.Header
+		a.out.WasGone = before.Page.IsGone()
 	}
 	if !a.get(ctx, request) {
 		return
@@ -40,7 +41,7 @@ func (a *attempt) readPage(ctx context.Context) {
 	case a.out.Response.FileType != "":
 		a.settle(store.File, store.Reason{Kind: a.out.Response.FileType, Detail: "the server says that it is no page"})
 	default:
-		a.read(ctx, &before.Page)
+		a.read(ctx, &before)
 	}
 }
 
@@ -103,7 +104,7 @@ func StatusReason(status int) store.Reason {
 }
 
 // read makes a visit out of a page's body.
-func (a *attempt) read(ctx context.Context, before *store.Page) {
+func (a *attempt) read(ctx context.Context, before *store.Record) {
 	link := a.Link
 	response := store.Response{Status: a.out.Response.Status, Header: a.out.Response.Header, Body: a.out.Response.Body}
 	doc := a.readDocument(ctx, &response)
@@ -144,6 +145,7 @@ func (a *attempt) read(ctx context.Context, before *store.Page) {
 		ID: link.ID, URL: link.URL, Title: doc.Title, Language: doc.Language, Depth: link.Depth,
 		FetchedAt: a.out.EndedAt, ChangedAt: a.out.EndedAt, Print: doc.Fingerprint(),
 	}
+	a.compare(before, doc, response)
 	a.followCanonical(ctx, doc, page)
 	reading := a.Policy.Model.Read(doc, link)
 	a.out.Doc = doc
@@ -153,14 +155,11 @@ func (a *attempt) read(ctx context.Context, before *store.Page) {
 	}
 	if doc.NoIndex && !a.options.KeepNoIndex {
 		a.out.Hash = cmp.Or(a.out.Hash, page.Print.Exact)
-		a.settle(store.Withheld, store.Reason{Kind: "noindex", Detail: "the page asks not to be indexed"})
+		a.settle(store.Withheld, store.Reason{Kind: KindNoIndex, Detail: "the page asks not to be indexed"})
 		if link.Example {
 			a.out.Visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
 		}
 		return
-	}
-	if page.Print.Exact != 0 && page.Print.Exact == before.Print.Exact {
-		page.ChangedAt = before.ChangedAt
 	}
 	page.Verdict = reading.Verdict
 	a.out.Visit.State = store.Stored

@@ -31,6 +31,9 @@ const (
 	Lookup // the address of its host, by which hosts on one server share a pace
 )
 
+// KindNoIndex is the Reason.Kind of a page that asks not to be indexed.
+const KindNoIndex = "noindex"
+
 // Job is one request to make.
 type Job struct {
 	Kind     Kind
@@ -58,6 +61,10 @@ type Outcome struct {
 	Promises map[store.ID]float32 // the scores of the links found, as far as they look new
 	Permit   *Permit              // for Robots: what is known now; nil if the origin is closed for the moment
 
+	// Of a stored page:
+	WasGone     bool
+	Replacement *Replacement // nil unless most of its text has given way to another
+
 	reserved int64 // room for its links
 }
 
@@ -67,6 +74,7 @@ type Options struct {
 	RenderAll    bool
 	KeepNoIndex  bool
 	LoggedIn     bool
+	DatesOnly    bool // take no links from a sitemap that the user did not name
 }
 
 // Visitor makes visits. It is safe for concurrent use.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/forage/forage/store/internal/kv"
 )
@@ -102,7 +103,7 @@ func (db *DB) readFormat() error {
 	} else if format == 0 {
 		_, _ = fmt.Sscanf(string(text), formatLine, &format) // It stays 0 if this fails.
 	}
-	db.upgrading = format == 1 || string(text) == formatText(true)
+	db.upgrading = format == 1 || strings.HasSuffix(string(text), upgradeLine)
 	switch {
 	case format <= 0:
 		return fmt.Errorf("%s %w: its %s is not one that Forage wrote; name another folder", db.dir, kv.ErrNotACrawl, formatFile)

@@ -1,7 +1,7 @@
 // Package kv is what the store asks of a database: ordered rows that change atomically, and leases on hosts.
 //
-// The rules of a crawl are written once, above this line. Badger, PostgreSQL and memory stand below it, and know
-// nothing of what a row means.
+// The rules of a crawl are written once, above this line. Badger, PostgreSQL and memory stand below it. They know
+// the tables, and what little store.Rows tells them of a row, and none of the rules.
 package kv
 
 import (
@@ -10,7 +10,7 @@ import (
 )
 
 // Format is the version of the rows' layout. It grows with any change that older code would misread.
-const Format = 2
+const Format = 3
 
 // The errors that package store passes on.
 var (
@@ -44,18 +44,19 @@ const (
 	Responses                  // Seq
 	Model                      // the number of a piece
 	Letters                    // the Address of the process that it is for, and what makes it unique
+	Due                        // when a link is to be asked for again, link id
 )
 
 // The range of the tables.
 const (
 	FirstTable = Meta
-	LastTable  = Letters
+	LastTable  = Due
 )
 
 func (t Table) String() string {
 	return [...]string{
 		"meta", "notes", "labels", "examples", "hosts", "sites", "links", "queue", "edges", "prints", "pages", "features", "responses", "model",
-		"letters",
+		"letters", "due",
 	}[t-FirstTable]
 }
 

@@ -111,7 +111,7 @@ func (o *crawlOutput) page(page crawler.Page) {
 
 // waitsForTheEnd is true of a file that cannot be read before it is whole, or cannot be added to.
 func (o *crawlOutput) waitsForTheEnd() bool {
-	return o.file.Replaces() && (o.Format == corpus.Parquet || o.Format == corpus.CSV && o.resumed)
+	return o.file.Replaces() && (o.Format == corpus.Parquet || o.Format == corpus.CSV && (o.resumed || o.Fields.AreOpen()))
 }
 
 func (o *crawlOutput) write(row *corpus.Row) error {
@@ -154,7 +154,7 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 		if err := o.begin(); err != nil { // a table with no rows still has its header
 			return "", err
 		}
-		said := "Wrote " + terminal.Count(o.writer.Pages, "page") + "."
+		said := "Wrote " + terminal.Count(o.writer.Pages, "page") + "." + o.describe(o.writer.Tally)
 		return said, o.endLive()
 	}
 	if err := o.endLive(); err != nil {

@@ -36,6 +36,7 @@ repeats another's is left out unless --duplicates is given. --what chooses somet
   changes    the pages that are new, changed, moved or gone, with --since
   labels     the labels that you gave, as a file for --labels
   model      the newest model, as a file for --model
+  card       a data card of the pages that the other flags choose, as Markdown
 
 Rows of links have url, from, anchor and relevance. Without --label, --min-score applies
 to that relevance. A file takes its name only once it is whole.
@@ -51,13 +52,15 @@ So classify --model may label a close case otherwise than the crawl did.`,
   forage export --found --language en --chunk 2000 --no-links -o chunks.jsonl
   forage export --label relevant --chunk 2000 --sync index.sync -o changes.jsonl
   forage export --since 7d --format csv --fields url,title,label
+  forage export --label relevant --records Recipe -o recipes.csv
+  forage export --purpose ai-train --min-words 200 --what card -o README.md
   forage export --what queue | head
   forage export --what model -o bees.model`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runExport(cmd, &flags) },
 	}
 	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", export.Pages, export.Links,
-		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model)
+		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model, whatCard)
 	flags.register(cmd, corpus.ExportFields())
 	flags.registerCorpusFlags(cmd.Flags())
 	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
@@ -93,6 +96,9 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 		request.Progress = func(rows int) { console.Update("exporting: " + terminal.Count(rows, exportNoun(request.What))) }
 	}
 	return open(cmd, flags.at, func(s *control.Service) error {
+		if request.What == whatCard {
+			return writeCard(cmd, s, request, file)
+		}
 		view, err := s.View(cmd.Context())
 		if err != nil {
 			return err
@@ -121,6 +127,8 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 func (f *exportFlags) parseOutput(cmd *cobra.Command) error {
 	what := f.request.What
 	switch {
+	case what == whatCard:
+		return f.parseCard(cmd)
 	case what != export.Pages && cmd.Flags().Changed("fields"):
 		return usagef("--fields does not apply to --what %s", what)
 	case what != export.Pages && (f.Fields.Chunk > 0 || f.Fields.NoLinks):
@@ -195,6 +203,9 @@ func describeUnused(e export.UnusedError) error {
 }
 
 func exportNoun(what string) string {
+	if what == whatCard {
+		return "page"
+	}
 	if what == export.Queue {
 		return "queued link"
 	}

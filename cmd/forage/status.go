@@ -10,6 +10,7 @@ import (
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/store/corpus"
 )
 
 // namesShown is how many failing hosts, and how many documents that were read in part, the text names. The JSON has more.
@@ -17,7 +18,8 @@ const namesShown = 10
 
 type statusReport struct {
 	control.Status
-	Sites []control.Site `json:"sites,omitzero"`
+	Markup control.Markup `json:"markup"`
+	Sites  []control.Site `json:"sites,omitzero"`
 }
 
 func statusCommand() *cobra.Command {
@@ -27,7 +29,7 @@ func statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show how a crawl stands",
 		Long: `Show a crawl's pages by label, its queue, its model, what failed or was withheld and why,
-the hosts that are failing, and the processes that are crawling.
+the schema.org types of its wanted pages, the hosts that are failing, and the processes that are crawling.
 On a running crawl it answers at once at any size.`,
 		Example: `  forage status
   forage status --by-site --dir bees
@@ -39,7 +41,14 @@ On a running crawl it answers at once at any size.`,
 				if err := teach.New(s).Recover(cmd.Context(), finishing); err != nil {
 					console.Say("The counts by label may be an earlier model's: " + err.Error())
 				}
-				if report.Status, err = s.Status(cmd.Context()); err == nil && bySite {
+				if report.Status, err = s.Status(cmd.Context()); err != nil {
+					return report, err
+				}
+				if report.Markup, err = s.Markup(cmd.Context()); err != nil { // A damaged page must not hide the rest.
+					console.Say("The types of the wanted pages cannot be read: " + err.Error())
+					err = nil
+				}
+				if bySite {
 					report.Sites, err = s.Sites(cmd.Context(), 0)
 				}
 				return report, err
@@ -68,6 +77,7 @@ func writeStatus(out *sheet, s statusReport) {
 	if s.Advice != nil {
 		out.row("Advice", s.Advice.Text)
 	}
+	optional("Markup", describeMarkup(s.Markup, s.Wanted))
 	optional("Gone", listCounts(map[string]int{"page": s.Gone}, terminal.Count))
 	optional("Failed", largestFirst(s.Failures))
 	optional("Read in part", listCounts(map[string]int{"document": s.Partial}, terminal.Count))
@@ -105,6 +115,20 @@ func writeStatus(out *sheet, s statusReport) {
 	for _, site := range s.Sites {
 		out.row(site.Name, terminal.Number(site.Pages), terminal.Number(site.Wanted), terminal.Number(site.Queued), terminal.Number(site.Failed))
 	}
+}
+
+func describeMarkup(m control.Markup, wanted int) string {
+	if m.Pages == 0 {
+		return ""
+	}
+	pages := terminal.Count(m.Pages, "wanted page")
+	if m.Pages < wanted {
+		pages = "a sample of " + pages
+	}
+	if len(m.Types) == 0 {
+		return "no schema.org types on " + pages
+	}
+	return fmt.Sprintf("%s and none (%d), on %s; see export --records", corpus.DescribeCounts(m.Types), m.None, pages)
 }
 
 func describeState(s control.Status) string {

@@ -164,6 +164,12 @@ func (p *Page) markup(forSelectors bool) *markup.Page {
 	return &markup.Page{URL: p.Doc.URL, Source: p.html(), Whole: forSelectors}
 }
 
+// TypesOf gives the schema.org types of what the page that was served at url is about.
+func TypesOf(url string, response store.Response) []string {
+	page := Page{Response: response}
+	return (&markup.Page{URL: url, Source: page.html()}).Types()
+}
+
 // html is the page in UTF-8, or nil if it has no markup.
 func (p *Page) html() []byte {
 	if p.Response.Rendered != nil || p.Response.Status == 0 {

@@ -60,6 +60,8 @@ type Writer[R any] interface {
 // PageWriter writes pages, whole or as one row for each chunk or record, and counts them.
 type PageWriter struct {
 	Tally
+	OnPage func(*Row) // is told of each page that is counted; may be nil
+
 	rows   Writer[Row]
 	fields Fields
 	format Format
@@ -177,6 +179,9 @@ func (w *PageWriter) writeRecords(page *Row) error {
 }
 
 func (w *PageWriter) count(page *Row) {
+	if w.OnPage != nil {
+		w.OnPage(page)
+	}
 	w.Pages++
 	w.Records += len(page.Records)
 	for _, use := range page.Reserved.Names() {

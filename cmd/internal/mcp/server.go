@@ -68,6 +68,8 @@ func (s *server) tools() *sdk.Server {
 	add(tools, "list_crawls", s.listCrawls, reads, "List the crawls by name.")
 	add(tools, "search_pages", s.searchPages, reads, "List a crawl's pages with their labels, newest first, by their words, label or site.")
 	add(tools, "read_page", s.readPage, reads, "Read the main text of a crawled page as Markdown, a piece at a time.")
+	add(tools, "list_records", s.listRecords, reads,
+		"List the schema.org items of a type on a crawl's pages, newest first, as flat records: a recipe's ingredients, a product's price, an event's date.")
 	add(tools, "label_pages", s.labelPages, changes, "Correct the labels of crawled pages. The crawl learns from them, and labels its other pages again.")
 	add(tools, "add_urls", s.addURLs, changes, "Put URLs at the head of a crawl's queue. A crawl that has stopped fetches them when it is resumed.")
 	add(tools, "stop_crawl", s.stopCrawl, changes, "Stop a crawl cleanly. It keeps its pages, and start_crawl resumes it.")

@@ -35,8 +35,9 @@ type Request struct {
 	control.Selection
 	Format   corpus.Format
 	Fields   corpus.Fields
-	Sync     *corpus.Sync   // for pages; if not nil, only what differs from its last rows is written. The caller commits it
-	Progress func(rows int) // may be nil
+	Sync     *corpus.Sync      // for pages; if not nil, only what differs from its last rows is written. The caller commits it
+	Progress func(rows int)    // may be nil
+	OnPage   func(*corpus.Row) // is told of each page that is written; may be nil
 }
 
 // Result is what an export wrote.
@@ -135,6 +136,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
+	writer.OnPage = e.OnPage
 	var templates *content.Templates
 	if table.NeedsMainText() {
 		if templates, err = corpus.LearnTemplates(ctx, v.Records); err != nil {

@@ -1,0 +1,110 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"time"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/extract/markup"
+	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
+)
+
+type recordsInput struct {
+	crawlName
+	Type   string   `json:"type" jsonschema:"a schema.org type, such as Recipe, Product, Event or JobPosting; its subtypes count too"`
+	Fields []string `json:"fields,omitempty" jsonschema:"the properties to give, such as url, name and offers.price; all by default"`
+	Words  string   `json:"words,omitempty" jsonschema:"each must be in the page's title or text, in some form"`
+	Label  string   `json:"label,omitempty" jsonschema:"only pages with this label, such as relevant"`
+	Site   string   `json:"site,omitempty" jsonschema:"only pages of this site or host"`
+	Cursor int      `json:"cursor,omitempty" jsonschema:"the next_cursor of the last call, for more"`
+}
+
+type records struct {
+	Records    []map[string]any `json:"records"`
+	TooLarge   int              `json:"too_large,omitempty" jsonschema:"records that did not fit in an answer; ask for fewer fields"`
+	OtherTypes map[string]int   `json:"other_types,omitempty" jsonschema:"the types on the pages that had none of this one"`
+	NextCursor int              `json:"next_cursor,omitempty" jsonschema:"absent once every page has been read"`
+
+	size int // of the records, in bytes of JSON
+}
+
+// listRecords goes a page at a time until it has a piece's worth. The last page may add up to the largest piece.
+func (s *server) listRecords(ctx context.Context, in recordsInput) (records, error) {
+	schemaType, err := markup.ParseType(in.Type)
+	if err != nil {
+		return records{}, err
+	}
+	if _, err := bounded("cursor", in.Cursor, 0, math.MaxInt32); err != nil {
+		return records{}, err
+	}
+	table := corpus.Table{Format: corpus.JSONL, Fields: corpus.RecordFields(schemaType)}
+	if len(in.Fields) > 0 {
+		table.Fields.Names = in.Fields
+	}
+	var lines bytes.Buffer
+	writer, err := table.NewWriter(&lines)
+	if err != nil {
+		return records{}, err
+	}
+	selection := control.Selection{Words: in.Words, Site: in.Site}
+	if in.Label != "" {
+		selection.Labels = []string{in.Label}
+	}
+	return query(ctx, s, in.Crawl, func(crawl *control.Service) (records, error) {
+		out := records{Records: []map[string]any{}, OtherTypes: writer.OtherTypes, NextCursor: in.Cursor}
+		view, err := crawl.View(ctx)
+		for start := time.Now(); err == nil; {
+			var row *corpus.Row
+			if row, out.NextCursor, err = nextRow(ctx, view, selection, table, out.NextCursor); err == nil {
+				err = out.add(writer, &lines, row)
+			}
+			if out.NextCursor == 0 || out.size >= defaultPiece || time.Since(start) > searchTime {
+				break
+			}
+		}
+		return out, err
+	})
+}
+
+// nextRow gives the row of the next chosen page before a cursor, if it finds one soon, and the cursor after that.
+func nextRow(ctx context.Context, view *control.View, selection control.Selection, table corpus.Table, cursor int) (*corpus.Row, int, error) {
+	listing, err := view.Browse(ctx, selection, cursor, 1)
+	if err != nil || len(listing.Pages) == 0 {
+		return nil, listing.Before, err
+	}
+	record, doc, err := view.Open(ctx, store.IDOf(listing.Pages[0].URL))
+	if err != nil {
+		return nil, 0, err
+	}
+	page := corpus.StoredPage(&record.Page, record.Response)
+	page.Doc = doc
+	return table.Row(&page, nil, func(*corpus.Page) corpus.Verdict { return view.Verdict(record) }), listing.Before, nil
+}
+
+// add takes a page's records as an export writes them.
+func (r *records) add(writer *corpus.PageWriter, lines *bytes.Buffer, row *corpus.Row) error {
+	defer lines.Reset()
+	if err := writer.Write(row); err != nil {
+		return err
+	}
+	if err := writer.Close(); err != nil { // JSON Lines has no ending, so this only flushes it.
+		return err
+	}
+	for line := range bytes.Lines(lines.Bytes()) {
+		if r.size+len(line) > maxPiece {
+			r.TooLarge++
+			continue
+		}
+		var record map[string]any
+		if err := json.Unmarshal(line, &record); err != nil {
+			return err
+		}
+		r.Records = append(r.Records, record)
+		r.size += len(line)
+	}
+	return nil
+}

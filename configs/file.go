@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
@@ -77,6 +78,10 @@ func (c *Crawl) load(data []byte) error {
 
 // parseYAML returns the file's keys and values, in turn. Its errors begin with the line.
 func parseYAML(data []byte) ([]*yaml.Node, error) {
+	// Text that is copied from a page has no-break spaces, which YAML does not take for spaces.
+	if utf8.Valid(data) {
+		data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
+	}
 	var entries []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node

@@ -91,6 +91,14 @@ func TestLogInFormsSpendNoBudget(t *testing.T) {
 	})
 }
 
+func TestAConsentFormInAnyLanguageIsNoPage(t *testing.T) {
+	form := text("<html><title>Evästeet</title><p>Käytämme evästeitä.<form><button>Hyväksy</button></form>")
+	onWeb(t, routes{"a.test/": page("/news"), "a.test/news": found("/portti?paluu=%2Fnews"), "a.test/*": form}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopExhausted, 1)
+		w.expect("a.test/portti?paluu=%2Fnews", store.Failed, "consent")
+	})
+}
+
 func TestSeedsThatOnlyLookWalled(t *testing.T) {
 	onWeb(t, routes{
 		"a.test/": moved("/blog/passwordless-login/"), "a.test/*": page(),

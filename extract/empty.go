@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -30,7 +32,8 @@ func (d *Doc) IsShell() bool {
 }
 
 // IsNotFound reports whether the page only says that there is no such page. It would rather miss one than take a
-// real page for one: the page must be short, and its title or first heading must say that and nothing else.
+// real page for one: the page must be short, and either its title or first heading says that and nothing else, or it
+// says so of its own path.
 func (d *Doc) IsNotFound() bool {
 	const maxText = 600
 	size, first := 0, ""
@@ -46,7 +49,20 @@ func (d *Doc) IsNotFound() bool {
 		}
 	}
 	parts := strings.FieldsFunc(strings.ReplaceAll(d.Title, " - ", "|"), func(c rune) bool { return strings.ContainsRune("|–—·", c) })
-	return saysNotFound(first) || slices.ContainsFunc(parts, saysNotFound)
+	return saysNotFound(first) || slices.ContainsFunc(parts, saysNotFound) || d.saysPathIsMissing()
+}
+
+var notFound = regexp.MustCompile(`(?i)not (be )?found|n.t (be found|find|exist)|not (find|exist)|no such (page|file)|` +
+	`nicht gefunden|introuvable|no encontrad|não encontrad|non trovat|niet gevonden|не найден|見つかりません|不存在`)
+
+func (d *Doc) saysPathIsMissing() bool {
+	address, err := url.Parse(d.URL)
+	if err != nil || len(address.Path) < 2 {
+		return false
+	}
+	said := d.Title + "\n" + d.Text
+	rest := strings.NewReplacer(address.Path, "", address.EscapedPath(), "").Replace(said)
+	return len(rest) < len(said) && notFound.MatchString(rest)
 }
 
 // saysNotFound does not go by "404" alone, which may be the number of a room, a course or a page.

@@ -2,9 +2,11 @@ package extract
 
 import (
 	"bytes"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/forage/forage/extract/internal/hydrate"
 	"github.com/forage/forage/extract/internal/scan"
 )
 
@@ -72,6 +74,8 @@ func (t *tag) field(name []byte) (*[]byte, uint32) {
 		return &t.itemType, 1 << 9
 	case "src":
 		return &t.src, 1 << 10
+	case "data":
+		return &t.src, 1 << 21
 	case "rel":
 		return &t.rel, 1 << 11
 	case "alt":
@@ -107,7 +111,7 @@ const (
 )
 
 func (r *reader) readHTML(body []byte) {
-	z := scan.New(body)
+	z := scan.New(hydrate.HTML(body))
 	z.AllowCDATA = r.xml
 	raw := rawNone
 	var t tag
@@ -189,6 +193,9 @@ func (r *reader) startTag(t *tag) {
 	if !e.hidden {
 		r.breakAt(t.atom)
 	}
+	if e.pre && IsLineOfCode(string(t.class)) {
+		r.text.endSegment()
+	}
 	if !e.inert {
 		r.noteMarkup(parent, e, t)
 		r.noteLinks(t, e.region)
@@ -214,6 +221,19 @@ func (r *reader) endTag(a atom.Atom, name []byte) {
 	r.open.close(a, hashBytes(name))
 	r.afterClose()
 }
+
+// IsLineOfCode reports whether a highlighter's class makes a line of a span, which then needs no line break after it.
+func IsLineOfCode(class string) bool {
+	for name := range strings.FieldsSeq(class) {
+		if name == "line" || name == "codeLine" || strings.HasSuffix(name, "-line") || strings.HasSuffix(name, "_line") {
+			return true
+		}
+	}
+	return false
+}
+
+// ConvertedClass marks the main element of a document that Forage has rewritten as HTML. All in it but a nav is content.
+const ConvertedClass = "forage-converted"
 
 // afterClose ends a link that was left open inside the block that has just ended.
 func (r *reader) afterClose() {

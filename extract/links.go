@@ -2,6 +2,8 @@ package extract
 
 import (
 	"bytes"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +22,8 @@ func (r *reader) noteLinks(t *tag, region Region) {
 		if t.hasHref {
 			r.addLink(t.href, Link{Anchor: oneLine(t.alt, maxAnchor), Region: region, NoFollow: hasToken(t.rel, "nofollow")})
 		}
-	case atom.Frame, atom.Iframe:
-		if len(t.src) > 0 {
-			r.addLink(t.src, Link{Anchor: oneLine(t.title, maxAnchor), Region: region, Kind: KindFrame})
-		}
+	case atom.Frame, atom.Iframe, atom.Embed, atom.Object:
+		r.addFrame(t, region)
 	case atom.Link:
 		if hasToken(t.rel, "next") || hasToken(t.rel, "prev") {
 			r.addLink(t.href, Link{Anchor: oneLine(t.title, maxAnchor), Region: RegionNav, NoFollow: hasToken(t.rel, "nofollow")})
@@ -37,6 +37,25 @@ func (r *reader) noteLinks(t *tag, region Region) {
 			r.base = string(t.href)
 		}
 	default:
+	}
+}
+
+// viewed finds the PDF that a viewer's address names, as in viewer.html?file=/a.pdf.
+var viewed = regexp.MustCompile(`(?i)[?&](?:file|url|src)=([^&#]+\.pdf)(?:$|[&#])`)
+
+// addFrame takes the page or the PDF that an element shows. Other things that pages embed are sounds and films.
+func (r *reader) addFrame(t *tag, region Region) {
+	isPage := t.atom == atom.Frame || t.atom == atom.Iframe
+	if len(t.src) == 0 || !isPage && !strings.Contains(strings.ToLower(string(t.mediaType)+string(t.src)), "pdf") {
+		return
+	}
+	frame := Link{Anchor: oneLine(t.title, maxAnchor), Region: region, Kind: KindFrame}
+	r.addLink(t.src, frame)
+	if match := viewed.FindSubmatch(t.src); match != nil {
+		// An address with no root is relative to the viewer, and not to this page.
+		if file, err := url.PathUnescape(string(match[1])); err == nil && (file[0] == '/' || strings.Contains(file, "://")) {
+			r.addLink([]byte(file), frame)
+		}
 	}
 }
 

@@ -29,19 +29,21 @@ func targets(d *Doc) (paths []string) {
 
 func TestText(t *testing.T) {
 	for source, want := range map[string]string{
-		"<P>one  \n two<p>th<b>r</b>ee<br>four":                          "one two\nthree\nfour",
-		"a&nbsp;&amp; b\u00adc \x1b[2J":                                  "a & bc [2J",
-		"<pre>a  b\nc</pre>":                                             "a b\nc",
-		"<title>t</title><script>'<p>s'</script><style>p{}</style>a":     "a",
-		"<template><p>t</template><div hidden><p>h</div>a":               "a",
-		"<ul><li hidden>h<li>a</ul><p style='display: none'>h<p>b":       "a\nb",
-		"<table><tr><td><div hidden>h<td>a</table>":                      "a",
-		"<span hidden><div>h</div></span>a":                              "a",
-		"<body hidden>a</body>b":                                         "ab",
-		"<noscript><p>a</p></noscript><iframe>h</iframe>":                "a",
-		"<title/><svg><title>h</title><style/></svg>a<select><option>h":  "a",
-		strings.Repeat("<font>", 700) + "<div hidden>h</div><h1>a</h1>b": "a\nb",
-		strings.Repeat("<div>", 5000) + "a<script>h</script>":            "a",
+		"<P>one  \n two<p>th<b>r</b>ee<br>four":                                             "one two\nthree\nfour",
+		"a&nbsp;&amp; b\u00adc \x1b[2J":                                                     "a & bc [2J",
+		"<pre>a  b\nc</pre>":                                                                "a b\nc",
+		"<title>t</title><script>'<p>s'</script><style>p{}</style>a":                        "a",
+		"<template><p>t</template><div hidden><p>h</div>a":                                  "a",
+		"<ul><li hidden>h<li>a</ul><p style='display: none'>h<p>b":                          "a\nb",
+		"<table><tr><td><div hidden>h<td>a</table>":                                         "a",
+		"<span hidden><div>h</div></span>a":                                                 "a",
+		"<pre><span class=line>a</span><span class=line>b</span></pre>":                     "a\nb",
+		`<template id="P:0"></template>b<div hidden id="S:0">a</div><script>$RC()</script>`: "ab",
+		"<body hidden>a</body>b":                                                            "ab",
+		"<noscript><p>a</p></noscript><iframe>h</iframe>":                                   "a",
+		"<title/><svg><title>h</title><style/></svg>a<select><option>h":                     "a",
+		strings.Repeat("<font>", 700) + "<div hidden>h</div><h1>a</h1>b":                    "a\nb",
+		strings.Repeat("<div>", 5000) + "a<script>h</script>":                               "a",
 	} {
 		if got := parse(source).Text; got != want {
 			t.Errorf("%.70q gave %q, want %q", source, got, want)
@@ -72,13 +74,15 @@ func TestContentTypes(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	for source, want := range map[string][]string{
-		`<a href=x></a><base href=/docs/><base href=/no/><a href="?a&amp;b&copy=1">`:   {"/docs/x", "/docs/?a&b&copy=1"},
-		`<frameset><frame src=/f><noframes><a href=/n></noframes><iframe src=/i>`:      {"/f", "/n", "/i"},
-		`<map><area href=/m></map><link rel=next href=/2><link rel=icon href=/i>`:      {"/m", "/2"},
-		`<meta content="0; URL = '/r' " http-equiv=Refresh>`:                           {"/r"},
-		`<meta http-equiv=refresh content=30>`:                                         nil,
-		`<a href=mailto:a@b.test><a name=top><template><a href=/t></template>`:         nil,
-		`<div hidden><a href=/menu></a></div><noscript><a href=/plain></a></noscript>`: {"/menu", "/plain"},
+		`<a href=x></a><base href=/docs/><base href=/no/><a href="?a&amp;b&copy=1">`:         {"/docs/x", "/docs/?a&b&copy=1"},
+		`<frameset><frame src=/f><noframes><a href=/n></noframes><iframe src=/i>`:            {"/f", "/n", "/i"},
+		`<map><area href=/m></map><link rel=next href=/2><link rel=icon href=/i>`:            {"/m", "/2"},
+		`<meta content="0; URL = '/r' " http-equiv=Refresh>`:                                 {"/r"},
+		`<embed src=/a.PDF><object data=/b type=application/pdf></object><embed src=/c.mid>`: {"/a.PDF", "/b"},
+		`<iframe src="/viewer.html?file=%2Fa.pdf"></iframe>`:                                 {"/viewer.html?file=%2Fa.pdf", "/a.pdf"},
+		`<meta http-equiv=refresh content=30>`:                                               nil,
+		`<a href=mailto:a@b.test><a name=top><template><a href=/t></template>`:               nil,
+		`<div hidden><a href=/menu></a></div><noscript><a href=/plain></a></noscript>`:       {"/menu", "/plain"},
 	} {
 		if got := targets(parse(source)); !slices.Equal(got, want) {
 			t.Errorf("%s gave %q, want %q", source, got, want)
@@ -273,5 +277,32 @@ func TestAPagesFirstFeedIsNoted(t *testing.T) {
 		<link rel="Alternate" type="application/atom+xml; charset=utf-8" href=atom.xml><link rel=alternate type=application/rss+xml href=/comments>`))
 	if doc.Feed != "http://a.test/blog/atom.xml" || len(doc.Links) != 0 {
 		t.Errorf("the feed is %q, and the links are %v", doc.Feed, doc.Links)
+	}
+}
+
+func TestNoticesInThePlaceOfAPage(t *testing.T) {
+	for source, want := range map[string][2]bool{ // not found, consent
+		"<title>Bees</title><p>Sorry, /old/hive was not found here.":             {true, false},
+		"<title>Bees</title><p>The queen was not found.":                         {false, false},
+		"<title>Bees</title><p>You are at /old/hive":                             {false, false},
+		"<h1>Twoja prywatność</h1><p>Używamy ciasteczek i podobnych narzędzi.":   {false, true},
+		"<h1>Hives</h1><p>A long text about the hives in the orchard.<p>Cookies": {false, false},
+	} {
+		d := Parse("http://a.test/old/hive", nil, []byte(source))
+		if got := [2]bool{d.IsNotFound(), d.AsksForConsent()}; got != want {
+			t.Errorf("%s: %v", source, got)
+		}
+	}
+}
+
+func TestSeedsAsTheyAreCopied(t *testing.T) {
+	if got, err := ParseSeed("\ufeffhttp://a.test/x\u200b"); got != "http://a.test/x" {
+		t.Error(got, err)
+	}
+	for typed, want := range map[string]int{"http://a.test/x,http://b.test/; https://c.test": 3, "http://a.test/1,2": 1, "http://a.test/?u=http://b.test,http://c.test": 1} {
+		_, err := ParseSeed(typed)
+		if got := SplitSeeds(typed); len(got) != want || (err == nil) != (want == 1) {
+			t.Errorf("%s: %q, %v", typed, got, err)
+		}
 	}
 }

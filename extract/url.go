@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/publicsuffix"
@@ -60,7 +62,10 @@ func Resolve(base, ref string) (string, error) {
 
 // ParseSeed reads a URL as users type it: with no scheme, it is https.
 func ParseSeed(typed string) (string, error) {
-	typed = strings.TrimSpace(typed)
+	typed = strings.TrimFunc(typed, isBlank)
+	if len(SplitSeeds(typed)) > 1 {
+		return "", errSeveral
+	}
 	if typed == "" || typed[0] == '.' || typed[0] == '/' && !strings.HasPrefix(typed, "//") {
 		return "", errMalformed
 	}
@@ -75,6 +80,25 @@ func ParseSeed(typed string) (string, error) {
 		return "", errMalformed // The standard lets these pass, but no name server does.
 	}
 	return url, err
+}
+
+var errSeveral = errors.New("this is several URLs; give each by itself")
+
+// isBlank also knows the characters that nothing shows, which come along when an address is copied.
+func isBlank(c rune) bool { return unicode.IsSpace(c) || unicode.Is(unicode.Cf, c) }
+
+var nextSeed = regexp.MustCompile(`(?i)[,;][\s\pZ]*https?://`)
+
+// SplitSeeds parts URLs that were typed with commas or semicolons between them. One that already holds another
+// URL is left whole, since the list may be its own.
+func SplitSeeds(typed string) (seeds []string) {
+	for {
+		at := nextSeed.FindStringIndex(typed)
+		if at == nil || strings.Count(typed[:at[0]], "://") > 1 {
+			return append(seeds, typed)
+		}
+		seeds, typed = append(seeds, typed[:at[0]]), strings.TrimLeftFunc(typed[at[0]+1:], isBlank)
+	}
 }
 
 func startsWithPort(s string) bool {

@@ -19,7 +19,7 @@ func (r *crawlRun) explainNoPages(ctx context.Context) error {
 	seeds := r.Spec.Seeds
 	lines := []string{"no page was stored"}
 	for _, seed := range seeds[:min(len(seeds), most)] {
-		fate, err := seedFate(ctx, r.Store, seed)
+		fate, err := r.seedFate(ctx, seed)
 		if err != nil {
 			return err
 		}
@@ -42,8 +42,8 @@ func (r *crawlRun) explainNoPages(ctx context.Context) error {
 }
 
 // seedFate follows a seed's redirects to the reason why no page came of it. It gives "" for one that was never tried.
-func seedFate(ctx context.Context, records store.Records, url string) (string, error) {
-	ends, err := store.Follow(ctx, records, url)
+func (r *crawlRun) seedFate(ctx context.Context, url string) (string, error) {
+	ends, err := store.Follow(ctx, r.Store, url)
 	if err != nil {
 		return "", err
 	}
@@ -52,7 +52,7 @@ func seedFate(ctx context.Context, records store.Records, url string) (string, e
 		return "its redirects go round in a loop", nil
 	}
 	if link.State == store.Queued {
-		paces, err := records.Paces(ctx, []string{extract.Host(link.URL)})
+		paces, err := r.Store.Paces(ctx, []string{extract.Host(link.URL)})
 		if err != nil {
 			return "", err
 		}
@@ -65,6 +65,9 @@ func seedFate(ctx context.Context, records store.Records, url string) (string, e
 		fate = "redirects to " + link.URL + ": " + fate
 	} else if strings.HasPrefix(url, "https:") && (kind == fetch.KindTLS || kind == fetch.KindConnect) {
 		fate += "; if the site has no https, write the seed with http://"
+	}
+	if depth := r.Spec.Scope.MaxDepth; link.State == store.Read && depth != nil && *depth == 0 {
+		fate += "; they are at depth 1, so give --max-depth 1 to fetch them and no others"
 	}
 	if kind == "HTTP 401" {
 		fate += "; give a login as USER:PASSWORD@ before the seed's host, or with --header or --cookies"

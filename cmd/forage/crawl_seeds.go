@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/forage/forage/configs"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -17,6 +18,11 @@ func readSettings(settings *configs.Crawl) error {
 	if err := settings.Load(); err != nil {
 		return usage(err)
 	}
+	var seeds []string
+	for _, typed := range settings.Seeds {
+		seeds = append(seeds, extract.SplitSeeds(strings.TrimRight(typed, ",;"))...)
+	}
+	settings.Seeds = seeds
 	faults := []error{settings.Validate()}
 	for _, typed := range settings.Seeds {
 		if err := seedSlip(typed, settings.UI); err != nil {

@@ -25,11 +25,18 @@ type body struct {
 	// forgives says which errors only end the body.
 	forgives func(error) bool
 	cut      bool // one of them did
+
+	isPacked bool // so its declared length says nothing of its size
+	given    int64
+	onLarge  func() error // is called once largeBytes have been read, if it is set
 }
+
+// largeBytes is how much of a body each worker may hold without asking for room.
+const largeBytes = 2 << 20
 
 // open undoes the content codings, and returns the body's first bytes, which are still to be read.
 func (b *body) open(header http.Header, limit int64) []byte {
-	b.wire.limit = limit
+	b.wire.limit, b.isPacked = limit, header["Content-Encoding"] != nil
 	b.decoder, _ = decoders.Get().(*coding.Decoder)
 	rest, err := b.decoder.Decode(&b.wire, header["Content-Encoding"], limit)
 	var head []byte
@@ -53,7 +60,14 @@ func (b *body) narrow(limit int64) {
 }
 
 func (b *body) Read(p []byte) (int, error) {
+	if wait := b.onLarge; wait != nil && b.given >= largeBytes {
+		b.onLarge = nil
+		if err := wait(); err != nil {
+			return 0, err
+		}
+	}
 	n, err := b.plain.Read(p)
+	b.given += int64(n)
 	switch {
 	case err == nil, err == io.EOF:
 		return n, err

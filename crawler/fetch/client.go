@@ -69,8 +69,10 @@ type Request struct {
 	Kind Kind
 	// Before is the header of an earlier answer. If that has a validator, this one may be 304.
 	Before http.Header
-	// Reads says which documents a Page may be; any other is a file. Nil means HTML and plain text.
+	// Reads says which documents a Page may be; any other is a file. Nil means HTML, Markdown and plain text.
 	Reads func(*readers.Reader) bool
+	// Room waits until there is memory for a large document of so many bytes. It may be nil.
+	Room func(ctx context.Context, bytes int64) error
 
 	// A rendered page's own requests also have these.
 	method    string
@@ -190,7 +192,7 @@ func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
 		r.header.Set("If-Modified-Since", date)
 	}
 	if r.Reads == nil {
-		r.Reads = func(reader *readers.Reader) bool { return !reader.Converts() && !reader.IsList() }
+		r.Reads = func(reader *readers.Reader) bool { return reader.MaxBytes <= MaxPageBytes }
 	}
 	return c.do(ctx, r)
 }

@@ -119,7 +119,7 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 		return
 	}
 
-	mediaType, reader := readers.Identify(c.response.Header.Get("Content-Type"), head)
+	mediaType, reader := readers.Identify(readers.Declared(c.call.URL, c.response.Header), head)
 	if reader == nil || !c.call.Reads(reader) {
 		c.response.FileType = mediaType
 		r.Request.Abort()
@@ -129,7 +129,21 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 	c.body.narrow(reader.MaxBytes)
 	if reader.MaxBytes > MaxPageBytes {
 		c.deadline.Reset(largeTimeout)
+		c.body.onLarge = c.awaitRoom
 	}
+}
+
+// awaitRoom holds up a large body until there is memory for it. The wait does not count against the server.
+func (c *collector) awaitRoom() error {
+	size := c.body.wire.length
+	if size < 0 || c.body.isPacked {
+		size = c.response.Reader.MaxBytes
+	}
+	if c.call.Room == nil || !c.deadline.Stop() {
+		return nil
+	}
+	defer c.deadline.Reset(largeTimeout)
+	return c.call.Room(c.body.wire.ctx, size)
 }
 
 func (c *collector) onResponse(r *colly.Response) {

@@ -37,8 +37,13 @@ func AsksForLogin(from, to string) bool {
 
 // IsGate reports whether a redirect's target asks for consent or a captcha, on the way to another page.
 func IsGate(url string) bool {
+	return HasWayBack(url) && gate.MatchString(split(url).page)
+}
+
+// HasWayBack reports whether an address names a page to go on to.
+func HasWayBack(url string) bool {
 	a := split(url)
-	return a.query != "" && gate.MatchString(a.page) && wayBack.MatchString(a.query)
+	return a.query != "" && wayBack.MatchString(a.query)
 }
 
 // namesHome finds the paths that are only another name for a site's home page.

@@ -15,10 +15,11 @@ import (
 )
 
 // A way through pages that say nothing new is given up once their tolls reach mazeLimit: after three duplicates in a
-// row, or three years of a monthly calendar that is empty.
+// row, twelve empty pages of a list, or three years of a monthly calendar that is empty.
 const (
 	mazeLimit     = 36
 	duplicateToll = 12
+	emptyListToll = 3
 	calendarToll  = 1
 
 	// Where every page has many links, three steps are thousands of pages. So once this many steps from a host's
@@ -37,11 +38,13 @@ type Maze struct {
 	shown   memory
 	filters filters
 	facets  facets
+	aliases aliases
+	lists   lists
 }
 
 // NewMaze returns a Maze that has seen nothing.
 func NewMaze() *Maze {
-	shown := newMemory()
+	shown, lines := newMemory(), newMemory()
 	return &Maze{
 		tolls:   cache.LRU[store.ID, int](mazeMemory),
 		wording: cache.LRU[uint64, struct{}](mazeMemory),
@@ -49,6 +52,8 @@ func NewMaze() *Maze {
 		shown:   shown,
 		filters: filters{pages: cache.LRU[string, *filteredPage](filteredPages), shown: shown},
 		facets:  facets{spent: cache.LRU[string, int](filteredPages), offers: newMemory(), shown: shown},
+		aliases: aliases{inARow: cache.LRU[string, int](filteredPages), shown: lines},
+		lists:   lists{full: cache.LRU[string, int](filteredPages), shown: lines},
 	}
 }
 
@@ -59,6 +64,7 @@ func (m *Maze) Saw(link *store.Link, doc *extract.Doc, repeat store.Repeat) {
 	// The pages of a list pass for near-duplicates if they share an introduction or a rel=canonical, but name new things.
 	refiltered := strings.Contains(a.query, "&") && !m.filters.saw(a, doc.Text).much()
 	m.facets.saw(link, a, doc)
+	m.aliases.saw(link, doc)
 	toll := 0
 	switch {
 	case dated && (m.sameWording(doc.Text) || repeat != store.Original):
@@ -67,6 +73,8 @@ func (m *Maze) Saw(link *store.Link, doc *extract.Doc, repeat store.Repeat) {
 		}
 	case repeat == store.ExactDuplicate, refiltered && repeat == store.NearDuplicate:
 		toll = duplicateToll
+	case m.lists.isEmpty(link, doc) && !m.newFigures(link, doc.Text):
+		toll = emptyListToll
 	}
 	paid := m.paid(link)
 	if toll > 0 {
@@ -88,6 +96,9 @@ func (m *Maze) Traps(link *store.Link) (store.Reason, bool) {
 	wasted, _ := m.wasted.Get(host)
 	if paid := m.paid(link); paid >= mazeLimit || paid >= duplicateToll && wasted >= maxWasted {
 		return store.Reason{Kind: "repeating pages", Detail: "it is reached only through a run of pages that repeat earlier ones"}, true
+	}
+	if m.aliases.exhausted(link) {
+		return store.Reason{Kind: "other address", Detail: "links like it have only repeated the page that their rel=canonical names"}, true
 	}
 	if a := split(link.URL); m.filters.exhausted(link, a) || m.facets.exhausted(host, a) {
 		return store.Reason{Kind: "filters", Detail: "one more combination of filters on a page that has been fetched with many"}, true

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/forage/forage/extract"
 )
 
 // choose drops all segments but those of the main text.
@@ -15,6 +17,10 @@ import (
 // Markup lies: whole pages sit in a nav, and a forum's posts are called comments. So a step is given the largest share
 // of the remaining prose that it may take, and the surer its sign, the larger the share.
 func (p *page) choose(isTemplate func(text string) bool) {
+	if slices.ContainsFunc(p.boxes, func(b box) bool { return hasClass(b.node, extract.ConvertedClass) }) {
+		p.dropBoxes(func(b *box) bool { return b.node.DataAtom == atom.Nav }, 0.99)
+		return
+	}
 	p.dropBoxes(p.isConsent, 0.95)
 	p.dropBoxes(p.isLandmark, 0.8)
 	p.dropAfterFooter(0.8)
@@ -60,8 +66,28 @@ func (p *page) dropBoxes(is func(*box) bool, limit float64) {
 
 // isConsent finds cookie notices, which can be longer than the page under them. A page about cookies is none.
 func (p *page) isConsent(b *box) bool {
-	return b.hasRole(roleConsent) && !b.own && !b.cell && !b.item && !p.isBetweenParagraphs(b) && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) &&
-		!containsAny(strings.ToLower(p.title), "cookie", "consent", "gdpr")
+	if b.cell || b.item || !(b.hasRole(roleConsent) && !b.own || p.readsAsConsent(b)) {
+		return false
+	}
+	return !p.isBetweenParagraphs(b) && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) &&
+		!extract.MentionsCookies(p.title) && !containsAny(strings.ToLower(p.title), "consent", "gdpr")
+}
+
+// readsAsConsent knows a notice that has no telling class: it is mostly about cookies, and is labelled so, or has a
+// button to accept them.
+func (p *page) readsAsConsent(b *box) bool {
+	const maxSegments = 12
+	if b.end-b.start > maxSegments || !b.accepts && !extract.MentionsCookies(attribute(b.node, "aria-label")) {
+		return false
+	}
+	all, about := 0, 0
+	for _, s := range p.segments[b.start:b.end] {
+		all += s.size
+		if extract.MentionsCookies(s.text) || extract.MentionsConsent(s.text) {
+			about += s.size
+		}
+	}
+	return 3*about > 2*all && slices.ContainsFunc(p.segments[b.start:b.end], func(s segment) bool { return extract.MentionsCookies(s.text) })
 }
 
 func (p *page) isBetweenParagraphs(b *box) bool {

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/forage/forage/extract"
 )
 
 // namesLanguage matches the classes by which highlighters are told a language.
@@ -53,4 +55,14 @@ func onlyWraps(n *html.Node) bool {
 		}
 	}
 	return n.DataAtom != atom.Body && n.DataAtom != atom.Main && n.DataAtom != atom.Article
+}
+
+// endsLine reports whether an element in code is drawn as a line of its own, though no line break follows it.
+func endsLine(n *html.Node) bool {
+	if extract.IsBlock(n.DataAtom) {
+		return true
+	}
+	isLine := extract.IsLineOfCode(attribute(n, "class")) || containsAny(attribute(n, "style"), "display:block", "display: block", "display:flex")
+	next := n.NextSibling
+	return isLine && next != nil && next.Type == html.ElementNode && next.DataAtom == n.DataAtom
 }

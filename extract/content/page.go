@@ -65,6 +65,7 @@ type box struct {
 	start, end int // in page.segments
 	context        // around it
 	names      []string
+	accepts    bool // it has a button to agree with
 }
 
 type pageReader struct {
@@ -121,6 +122,7 @@ func (r *pageReader) element(n *html.Node, c context) bool {
 		r.formula(n, f, c)
 		return true
 	}
+	r.noteButton(n, c)
 	isKept, isNeeded := r.kept[n]
 	if !isNeeded && isUnread(n, c) {
 		return false
@@ -141,6 +143,20 @@ func (r *pageReader) element(n *html.Node, c context) bool {
 func holdsBoxes(n *html.Node) bool {
 	_, isShort := shortText(n)
 	return !isShort && find(n, atom.P) != nil
+}
+
+// noteButton marks the few boxes around a button that accepts something.
+func (r *pageReader) noteButton(n *html.Node, c context) {
+	const maxLevels = 5
+	if n.DataAtom != atom.Button && (n.DataAtom != atom.A || attribute(n, "role") != "button") {
+		return
+	}
+	if text, _ := shortText(n); !extract.MentionsConsent(text) && !strings.EqualFold(text, "ok") {
+		return
+	}
+	for i, level := c.box, 0; i > 0 && level < maxLevels; i, level = r.boxes[i].parent, level+1 {
+		r.boxes[i].accepts = true
+	}
 }
 
 // note takes what an element says of the whole page.
@@ -205,7 +221,12 @@ func (r *pageReader) box(n *html.Node, outer, inner context) {
 	if n.DataAtom == atom.Hr {
 		r.add(n, inner)
 	}
+	name, segments := iconName(n, inner), len(r.segments)
 	r.children(n, inner)
+	if name != "" && segments == len(r.segments) && r.open.from == len(r.nodes) {
+		n.AppendChild(textNode(name))
+		r.text(n.LastChild, inner)
+	}
 	r.endSegment()
 	r.boxes[inner.box].end = len(r.segments)
 	if n.DataAtom == atom.Table && !inner.cell {
@@ -236,7 +257,7 @@ func (r *pageReader) inline(n *html.Node, c context) {
 	}
 	start, segments := len(r.line), len(r.segments)
 	r.children(n, c)
-	if c.code && extract.IsBlock(n.DataAtom) && !bytes.HasSuffix(r.line[start:], []byte("\n")) {
+	if c.code && endsLine(n) && !bytes.HasSuffix(r.line[start:], []byte("\n")) {
 		n.AppendChild(textNode("\n"))
 		r.text(n.LastChild, c)
 	}

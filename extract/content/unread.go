@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -38,13 +39,40 @@ func isUnread(n *html.Node, c context) bool {
 	switch {
 	case class == "" && !c.code:
 		return false
-	case containsAny(class, "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "offscreen"):
+	case isForScreenReaders(class):
 		return !strings.Contains(class, "not-sr-only")
 	case containsAny(class, "editsection", "material-icons", "material-symbols"): // The last two spell an icon's name.
 		_, isShort := shortText(n)
 		return isShort
 	}
 	return isLineNumber(n, class, c)
+}
+
+func isForScreenReaders(class string) bool {
+	return containsAny(class, "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "offscreen")
+}
+
+// iconName is what a screen reader would say of the icon in a table's cell, such as "Yes" for a tick.
+func iconName(cell *html.Node, c context) string {
+	if !c.cell || cell.DataAtom != atom.Td {
+		return ""
+	}
+	const maxNodes = 24
+	nodes := 0
+	for n := range cell.Descendants() {
+		nodes++
+		if nodes > maxNodes || n.DataAtom == atom.Button {
+			break
+		}
+		name := cmp.Or(attribute(n, "aria-label"), attribute(n, "title"))
+		if n.DataAtom == atom.Title || isForScreenReaders(attribute(n, "class")) {
+			name = textIn(n)
+		}
+		if name = oneLine(name); name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 func isInSentence(n *html.Node) bool {

@@ -8,7 +8,7 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// Metadata is what a page says of itself in its schema.org items and meta tags. Nothing is guessed from its text.
+// Metadata is what a page says of itself in its schema.org items, meta tags and time elements. Nothing is guessed from its text.
 type Metadata struct {
 	Published   string // RFC 3339, as far as the page gives it: "2024-05-01T08:00:00+02:00", "2024-05-01" or "2024"
 	Author      string // several are joined by "; "
@@ -39,6 +39,9 @@ func (p *Page) Metadata() (m Metadata) {
 	meta := p.readTags().meta
 	for _, name := range publishedNames {
 		m.Published = cmp.Or(m.Published, dateOf(cmp.Or(meta[name]...)))
+	}
+	if m.Published == "" {
+		m.Published = p.shownDate()
 	}
 	for _, name := range authorNames {
 		m.Author = cmp.Or(m.Author, joinAuthors(meta[name]))

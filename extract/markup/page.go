@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/forage/forage/extract/internal/hydrate"
 	"github.com/forage/forage/extract/internal/scan"
 )
 
@@ -32,10 +33,11 @@ type Page struct {
 // tags is what a page says in single tags, which can be read without a tree.
 type tags struct {
 	linkedData [][]byte            // the text of each JSON-LD script
-	meta       map[string][]string // the values of meta and time elements, by their names in lower case
+	meta       map[string][]string // the values of meta elements, by their names in lower case
 	licenses   []string            // the targets of links with rel=license, as written
 	base       string
 	hasItems   bool // in microdata or RDFa
+	hasTimes   bool
 }
 
 // maxMetaValues is the most values that are kept under one name.
@@ -51,7 +53,7 @@ func (p *Page) readTags() *tags {
 // scan reads the tags, and gives each token to a slimmer if there is one.
 func (p *Page) scan(s *slimmer) {
 	p.tags = &tags{meta: map[string][]string{}}
-	z, isLinkedData := scan.New(p.Source), false
+	z, isLinkedData := scan.New(hydrate.HTML(p.Source)), false
 	for kind := z.Next(); kind != scan.End; kind = z.Next() {
 		if kind == scan.Text && isLinkedData {
 			p.tags.linkedData = append(p.tags.linkedData, z.Raw)
@@ -83,9 +85,9 @@ func (t *tags) note(z *scan.Scanner) {
 	}
 	switch z.Atom {
 	case atom.Meta:
-		t.noteMeta(z, z.Attribute("content"))
+		t.noteMeta(z)
 	case atom.Time:
-		t.noteMeta(z, z.Attribute("datetime"))
+		t.hasTimes = true
 	case atom.Base:
 		if t.base == "" {
 			t.base = z.Attribute("href")
@@ -94,12 +96,15 @@ func (t *tags) note(z *scan.Scanner) {
 	}
 }
 
-func (t *tags) noteMeta(z *scan.Scanner, value string) {
-	value = oneLine(value)
+func (t *tags) noteMeta(z *scan.Scanner) {
+	value := oneLine(z.Attribute("content"))
 	if value == "" {
 		return
 	}
-	names := z.Attribute("name") + " " + z.Attribute("property") + " " + z.Attribute("itemprop")
+	names := z.Attribute("name") + " " + z.Attribute("property")
+	if !t.hasItems { // Otherwise it is that of an item, which may be a comment.
+		names += " " + z.Attribute("itemprop")
+	}
 	for name := range strings.FieldsSeq(strings.ToLower(names)) {
 		if len(t.meta[name]) < maxMetaValues {
 			t.meta[name] = append(t.meta[name], value)

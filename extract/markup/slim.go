@@ -39,11 +39,12 @@ func (s *slimmer) addTag(z *scan.Scanner) {
 		return
 	}
 	s.out = append(s.out, z.Raw[:1+len(z.Name)]...)
-	isUnseen := z.Atom == atom.Svg || z.Atom == atom.Link || z.Atom == atom.Meta || isShape(z.Name)
+	isUnseen := z.Atom == atom.Link || z.Atom == atom.Meta || isShape(z.Name)
 	if s.whole || !isUnseen || slices.ContainsFunc(z.Attributes, isItemAttribute) {
 		for i := range z.Attributes {
 			a := &z.Attributes[i]
-			if (s.whole || isTextAttribute(a.Name) || isItemAttribute(*a)) && len(a.Raw) <= maxBytesOf(a.Name) {
+			isIconName := string(a.Name) == "title" && z.Atom != atom.A
+			if (s.whole || isIconName || isTextAttribute(a.Name) || isItemAttribute(*a)) && len(a.Raw) <= maxBytesOf(a.Name) {
 				s.out = append(append(s.out, ' '), a.Raw...)
 			}
 		}
@@ -77,7 +78,7 @@ func maxBytesOf(attribute []byte) int {
 func isTextAttribute(attribute []byte) bool {
 	switch string(attribute) {
 	case "class", "id", "role", "href", "hidden", "style", "type", "shadowrootmode", "readonly", "disabled", "checked",
-		"aria-expanded", "aria-haspopup", "aria-controls", "colspan", "rowspan", "start", "value", "data-lang", "data-language",
+		"aria-label", "pubdate", "aria-expanded", "aria-haspopup", "aria-controls", "colspan", "rowspan", "start", "value", "data-lang", "data-language",
 		"alttext", "display", "encoding", "alt", "width", "src", "srcset", "data-src", "data-srcset", "data-lazy",
 		"data-lazy-src", "data-lazy-srcset", "data-original":
 		return true

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/pdf/internal/layout"
 )
 
@@ -24,7 +25,7 @@ func (d *document) html(loss string) []byte {
 	w.meta("author", d.info["Author"])
 	w.meta("description", d.info["Subject"])
 	w.meta("date", dateOf(d.info["CreationDate"]))
-	w.WriteString("<main>\n")
+	fmt.Fprintf(&w, "<main class=\"%s\">\n", extract.ConvertedClass)
 	if loss != "" {
 		w.element("nav", []layout.Span{{Text: "[" + loss + "]"}})
 	}

@@ -52,7 +52,7 @@ func mainOf(t *testing.T, file pdftest.File) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, main, _ := strings.Cut(string(got), "<main>")
+	_, main, _ := strings.Cut(string(got), `<main class="forage-converted">`)
 	return strings.ReplaceAll(strings.TrimSuffix(main, "</main>\n"), "\n", "")
 }
 

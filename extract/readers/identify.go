@@ -25,7 +25,7 @@ func Identify(contentType string, body []byte) (mediaType string, r *Reader) {
 	mediaType = declared
 	sniffed := MediaType(http.DetectContentType(head))
 	switch declared {
-	case HTML, "application/xhtml+xml", Text, "":
+	case HTML, "application/xhtml+xml", Text, Markdown, "":
 		switch {
 		case isBinary(sniffed, head) && !strings.Contains(strings.ToLower(contentType), "utf-16"):
 			mediaType = sniffed

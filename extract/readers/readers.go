@@ -17,6 +17,7 @@ import (
 const (
 	HTML     = "text/html"
 	Text     = "text/plain"
+	Markdown = "text/markdown"
 	PDF      = "application/pdf"
 	RSS      = "application/rss+xml"
 	Atom     = "application/atom+xml"
@@ -30,11 +31,16 @@ const MaxPageBytes = 16 << 20
 var table = []*Reader{
 	{Types: []string{HTML, "application/xhtml+xml"}, Extensions: []string{".html", ".htm", ".xhtml", ".shtml"}, MaxBytes: MaxPageBytes, opens: opensAs("!doctype html", "html", "head")},
 	{Types: []string{Text}, MaxBytes: MaxPageBytes},
-	{Types: []string{PDF, "application/x-pdf"}, Extensions: []string{".pdf"}, MaxBytes: pdf.MaxBytes, opens: pdf.Opens, convert: pdf.HTML},
+	{Types: []string{Markdown, "text/x-markdown", "text/mdx"}, MaxBytes: MaxPageBytes, convert: convertMarkdown},
+	{Types: []string{PDF, "application/x-pdf"}, Extensions: []string{".pdf"}, MaxBytes: pdf.MaxBytes, opens: pdf.Opens, convert: convertPDF},
 	{Types: []string{RSS}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.RSS), list: feed.Parse},
 	{Types: []string{Atom}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Atom), list: feed.Parse},
 	{Types: []string{JSONFeed}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.JSON), list: feed.Parse},
 	{Types: []string{Sitemap}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Sitemap), list: feed.Parse},
+}
+
+func convertPDF(ctx context.Context, _ http.Header, body []byte) (html []byte, loss string, err error) {
+	return pdf.HTML(ctx, body)
 }
 
 // Reader reads one kind of document. One that has neither convert nor list is read by extract.Parse as it is.
@@ -46,7 +52,7 @@ type Reader struct {
 	// opens knows the document by its first bytes, whatever type it is served as. It may be nil.
 	opens func(head []byte) bool
 	// convert rewrites a document as HTML in UTF-8. That is stored beside it, and is all that later steps read.
-	convert func(ctx context.Context, body []byte) (html []byte, loss string, err error)
+	convert func(ctx context.Context, header http.Header, body []byte) (html []byte, loss string, err error)
 	// list reads a document that only names other pages.
 	list func(url string, header http.Header, body []byte) (feed.List, error)
 }
@@ -93,7 +99,7 @@ func (r *Reader) Read(ctx context.Context, url string, header http.Header, body 
 		list, err := r.list(url, header, body)
 		return Document{List: list}, err
 	case r.convert != nil:
-		html, loss, err := r.convert(ctx, body)
+		html, loss, err := r.convert(ctx, header, body)
 		if err != nil {
 			return Document{}, err
 		}

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"bytes"
 	"net/http"
 	"testing"
 
@@ -42,5 +43,24 @@ func TestAConvertedDocumentIsAPageUnderItsHeader(t *testing.T) {
 	}
 	if d := got.Doc; got.HTML == nil || d.Title != "Bees" || !d.NoIndex || len(d.Links) != 1 || d.Links[0].URL != "http://b.test/hives" {
 		t.Errorf("%+v from %s", d, got.HTML)
+	}
+}
+
+func TestMarkdownIsReadAsItsHTML(t *testing.T) {
+	const source = "---\r\ntitle: Feeding\r\n---\r\n## Mixing\r\n\r\n- [Syrup](syrup.md): thick\r\n"
+	for url, want := range map[string]string{"http://a.test/a.md?raw=1": Markdown, "http://a.test/llms.txt": Markdown, "http://a.test/a.txt": Text} {
+		if got, _ := Identify(Declared(url, http.Header{"Content-Type": {Text}}), []byte(source)); got != want {
+			t.Errorf("%s is %s", url, got)
+		}
+	}
+	got, err := For(Markdown).Read(t.Context(), "http://a.test/a.md", nil, []byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := got.Doc; d.Title != "Feeding" || d.Headings != "Mixing" || len(d.Links) != 1 || d.Links[0].URL != "http://a.test/syrup.md" {
+		t.Errorf("%+v", d)
+	}
+	if got, _ := For(Markdown).Read(t.Context(), "", nil, bytes.Repeat([]byte("[a]("), 200_000)); !bytes.Contains(got.HTML, []byte("<pre>")) {
+		t.Error("a tangle of marks was parsed")
 	}
 }

@@ -148,8 +148,7 @@ func (a archive) items(ctx context.Context, emit func(item)) error {
 }
 
 func (c Capture) item(ctx context.Context) item {
-	contentType := c.Response.Header.Get("Content-Type")
-	_, reader := readers.Identify(contentType, c.Response.Body)
+	_, reader := readers.Identify(readers.Declared(c.URL, c.Response.Header), c.Response.Body)
 	if reader == nil && c.Label != "" { // What a crawl labelled is a page under any type.
 		reader = readers.For(readers.HTML)
 	}

@@ -106,6 +106,11 @@ func findTable(head []byte, required []string) (table, bool) {
 				cells[i] = columnName(cells[i])
 			}
 			lacks := func(name string) bool { return !slices.Contains(cells, name) }
+			for _, name := range urlColumns {
+				if len(cells) > 1 && slices.Contains(required, "url") && lacks("url") && !lacks(name) && !bytes.Contains(line, []byte("://")) {
+					cells[slices.Index(cells, name)] = "url"
+				}
+			}
 			if len(cells) > len(t.columns) && !slices.ContainsFunc(required, lacks) && !strings.HasPrefix(cells[0], "# ") {
 				t.separator, t.columns = separator, cells
 			}

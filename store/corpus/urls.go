@@ -87,18 +87,27 @@ func (f *textFile) listEntries(yield func(int, entry) bool) {
 			words = words[:i]
 		}
 		url := strings.Trim(strings.TrimRight(strings.Join(words, " "), ",; "), `"'<>`)
-		switch {
-		case url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://"):
-		case strings.Contains(url, " "):
-			f.fault(n, errors.New("this is not one URL; write one a line, with %20 for a space, and start a title with #"))
-		case !yield(n, entry{"url": url}):
-			return
+		if url == "" || isListHeader(url) || n < t.line && !strings.Contains(url, "://") {
+			continue
+		}
+		for _, url := range extract.SplitSeeds(url) {
+			switch {
+			case IsBareWord(url) && strings.ContainsAny(line, ",;\t|"):
+				f.fault(n, errors.New("if this is the header of a table, call the column of addresses url"))
+			case strings.Contains(url, " "):
+				f.fault(n, errors.New("this is not one URL; write one a line, with %20 for a space, and start a title with #"))
+			case !yield(n, entry{"url": url}):
+				return
+			}
 		}
 	}
 }
 
+// urlColumns are what other programs call a column of URLs, the plainest first.
+var urlColumns = []string{"urls", "uri", "link", "links", "href", "loc", "address", "seed", "seeds", "website", "site", "sites"}
+
 func isListHeader(line string) bool {
-	return slices.Contains([]string{"url", "urls", "seed", "seeds", "site", "sites", "link", "links", "website"}, columnName(line))
+	return columnName(line) == "url" || slices.Contains(urlColumns, columnName(line))
 }
 
 // IsBareWord tells text that is a stray cell or argument far more often than a host.

@@ -73,7 +73,7 @@ func (a *attempt) asksForLogin() bool {
 // those without one to a form, or home.
 func WantedLogin(link *store.Link) bool {
 	if link.State == store.Redirected {
-		return scope.AsksForLogin(link.URL, link.Target) || scope.IsGate(link.Target) || scope.SendsHome(link.URL, link.Target)
+		return scope.AsksForLogin(link.URL, link.Target) || scope.HasWayBack(link.Target) || scope.SendsHome(link.URL, link.Target)
 	}
 	kind := link.Reason.Kind
 	byStatus := slices.ContainsFunc(refusingStatuses, func(status int) bool { return StatusReason(status).Kind == kind })
@@ -85,8 +85,13 @@ func Permanent(status int) bool {
 	return status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect
 }
 
-// readsAsWall settles a job whose page is only a firewall's notice, though its status says that all is well.
+// readsAsWall settles a job whose page is only a firewall's notice, or a form for consent that a redirect led to, though
+// its status says that all is well.
 func (a *attempt) readsAsWall(doc *extract.Doc) bool {
+	if a.Link.Hops > 0 && scope.HasWayBack(a.Link.URL) && doc.AsksForConsent() {
+		a.settle(store.Failed, gateReason)
+		return true
+	}
 	const maxNotice = 600
 	if len(doc.Text) > maxNotice || refreshOf(doc) != "" && refreshOf(doc) != doc.URL {
 		return false

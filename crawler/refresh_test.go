@@ -211,7 +211,7 @@ func TestAFailedLinkIsTriedAgainInDueCourse(t *testing.T) {
 
 func TestAPDFIsNotGoneWhenPDFsAreNotRead(t *testing.T) {
 	paper := pdftest.Saying("Bees")
-	if _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
+	if _, _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
 		t.Fatal(err)
 	}
 	onWeb(t, routes{"a.test/": page("/paper", "/paper.pdf"), "a.test/*": typedAs("application/pdf", paper)}, func(w *web) {

@@ -92,7 +92,7 @@ func (s *scheduler) screen(f *flight, plain bool) {
 	case losesPage && s.outages.Holds(f.task.Host, answer, v.At):
 		f.visit = store.Visit{ID: v.ID, URL: v.URL, State: store.Failed, Doubted: true, At: v.At, Sitemaps: f.job.Sitemaps}
 	case v.State == store.Stored && !losesPage:
-		s.outages.Sound(f.task.Host)
+		s.outages.Sound(f.task.Host, link.ID)
 	}
 }
 

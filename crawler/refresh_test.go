@@ -223,3 +223,16 @@ func TestAPDFIsNotGoneWhenPDFsAreNotRead(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOutageThatBeginsNearTheEndOfAPassDestroysNothing(t *testing.T) {
+	r := routes{"a.test/": page(paths(30)...), "a.test/*": during(day+29*time.Second, 2*day, status(404), page())}
+	onWeb(t, r, func(w *web) {
+		start := time.Now()
+		w.crawl(crawler.Options{Goal: everything}, "a.test/")
+		time.Sleep(time.Until(start.Add(day)))
+		result := w.crawl(refresh, "a.test/")
+		if missed := result.Revisits.Missed; missed == 0 || missed > 6 || result.Totals.Gone > 0 || len(result.Revisits.Outages) != 1 {
+			t.Errorf("the pass gave %+v", result)
+		}
+	})
+}

@@ -28,6 +28,7 @@ import (
 type site struct {
 	*httptest.Server
 	requests atomic.Int32
+	down     atomic.Bool
 }
 
 func startSite(t *testing.T) *site {
@@ -38,7 +39,7 @@ func startSite(t *testing.T) *site {
 		switch {
 		case r.URL.Path == "/robots.txt":
 			fmt.Fprintln(w, "User-agent: *\nDisallow: /secret")
-		case err != nil:
+		case err != nil, s.down.Load():
 			http.NotFound(w, r)
 		default:
 			words := []string{"bees honey hive queen pollen", "trains rail engine steam wagon"}[n%2]
@@ -328,4 +329,27 @@ func TestPiecesAreBoundedAndMakeTheWhole(t *testing.T) {
 			t.Fatalf("the pieces make %q", whole.String())
 		}
 	})
+}
+
+func TestAnAgentChangesABudgetAndRefreshes(t *testing.T) {
+	web := startSite(t)
+	a := connect(t, t.TempDir(), true)
+	call[started](a, "start_crawl", args{"crawl": "bees", "seeds": []string{web.URL + "/0"}, "all": true, "max_pages": 1_000_000})
+	a.refused("start_crawl", args{"crawl": "bees", "refresh": true}, "is running")
+	for call[status](a, "crawl_status", args{"crawl": "bees"}).Pages == 0 {
+	}
+	call[started](a, "start_crawl", args{"crawl": "bees", "max_pages": 1})
+	if got := a.finish("bees"); !strings.Contains(got.StopReason, "page budget") {
+		t.Fatalf("it ended as %+v", got)
+	}
+
+	call[started](a, "start_crawl", args{"crawl": "bees", "refresh": true})
+	if got := a.finish("bees"); got.Error != "" || len(got.Changes) > 0 || !strings.Contains(got.StopReason, "all that was new") {
+		t.Errorf("the refresh ended as %+v", got)
+	}
+	web.down.Store(true)
+	call[started](a, "start_crawl", args{"crawl": "bees", "refresh": true})
+	if got := a.finish("bees"); !strings.Contains(got.Error, "seems to be failing") {
+		t.Errorf("the refresh of a failing site ended as %+v", got)
+	}
 }

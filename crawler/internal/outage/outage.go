@@ -24,7 +24,8 @@ const Grace = 5 * 24 * time.Hour
 const Kind = "outage"
 
 const (
-	// A host is failing if it gave no sound answer, or if at least leastSuspect, and failingShare of all, were suspect.
+	// A host is failing if at least leastSuspect of its answers, and failingShare of all, were suspect; or if it has
+	// given no sound answer since the last that was, as when it went down during the run.
 	leastSuspect = 5
 	failingShare = 0.4
 
@@ -32,7 +33,7 @@ const (
 	alike    = 0.7
 	compared = 8
 
-	// So many further pages are asked for, of a host that has given no sound answer.
+	// So many further pages are asked for, of a host that has given no sound answer at all.
 	mostWitnesses = 5
 )
 
@@ -63,10 +64,13 @@ type host struct {
 	trouble          string // of the last suspect answer
 	plain            bool   // of the last suspect answer
 
-	held      []store.ID
-	recent    []*replaced
-	witnesses []store.ID
-	witnessed bool
+	held   []store.ID
+	recent []*replaced
+
+	down      bool       // no sound answer has followed the last suspect one
+	witnesses []store.ID // pages that would show whether it is: the last that was sound, or else likely ones
+	wasSound  bool
+	witnessed bool // they have been asked for
 }
 
 type replaced struct {
@@ -87,7 +91,12 @@ func (w *Watch) host(name string) *host {
 }
 
 // Sound notes that a host has served a stored page much as it was.
-func (w *Watch) Sound(name string) { w.host(name).answers++ }
+func (w *Watch) Sound(name string, page store.ID) {
+	h := w.host(name)
+	h.answers++
+	h.down, h.wasSound = false, true
+	h.witnesses = append(h.witnesses[:0], page)
+}
 
 // Holds reports whether an answer must wait for its host's Verdict.
 func (w *Watch) Holds(name string, a Answer, now time.Time) bool {
@@ -101,13 +110,17 @@ func (w *Watch) Holds(name string, a Answer, now time.Time) bool {
 	w.undecided[name] = h
 	h.answers++
 	h.held = append(h.held, link.ID)
-	h.noteWitnesses(link)
+	if !h.wasSound {
+		h.noteWitnesses(link)
+	}
+	before := h.suspect
 	if a.Replacement != nil {
 		h.noteReplacement(a.Replacement)
-		return true
+	} else {
+		h.suspect++
+		h.trouble, h.plain = a.Why, a.Plain
 	}
-	h.suspect++
-	h.trouble, h.plain = a.Why, a.Plain
+	h.down = h.suspect > before && (h.down || !h.witnessed) // one sound witness is enough
 	return true
 }
 
@@ -156,20 +169,19 @@ func (w *Watch) Undecided() []string { return slices.Collect(maps.Keys(w.undecid
 // Decide is for an Undecided host that has no revisit left. It stays Undecided if it must first be asked for more.
 func (w *Watch) Decide(name string) Verdict {
 	h := w.hosts[name]
-	noneSound := h.suspect == h.answers
-	if noneSound && !h.witnessed {
+	if h.down && !h.witnessed {
 		h.witnessed = true
-		witnesses := slices.DeleteFunc(h.witnesses, func(id store.ID) bool { return slices.Contains(h.held, id) })
+		witnesses := slices.DeleteFunc(slices.Clone(h.witnesses), func(id store.ID) bool { return slices.Contains(h.held, id) })
 		if len(witnesses) > 0 {
-			return Verdict{Again: slices.Clone(witnesses)}
+			return Verdict{Again: witnesses}
 		}
 	}
 	delete(w.undecided, name)
 	held := h.held
-	h.held, h.recent = nil, nil
+	h.held, h.recent, h.witnessed = nil, nil, false
 	onlyPage := h.answers == 1 && h.plain
 	many := h.suspect >= leastSuspect && float64(h.suspect) >= failingShare*float64(h.answers)
-	if many || noneSound && !onlyPage {
+	if many || h.down && !onlyPage {
 		detail := fmt.Sprintf("for %d of %d stored pages, %s", h.suspect, h.answers, h.trouble)
 		return Verdict{Trouble: store.Reason{Kind: Kind, Detail: detail}}
 	}

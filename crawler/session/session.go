@@ -116,7 +116,8 @@ func (s *Session) Change(ctx context.Context, change Describe) error {
 
 // Run crawls until a budget is reached, nothing is left, or ctx is cancelled, which is a clean stop.
 func (s *Session) Run(ctx context.Context) (crawler.Result, error) {
-	if err := s.followBudget(ctx); err != nil && ctx.Err() == nil {
+	err := errors.Join(s.followBudget(ctx), s.followTargets(ctx))
+	if err != nil && ctx.Err() == nil {
 		return crawler.Result{}, err
 	}
 	if s.plan.judge != nil {

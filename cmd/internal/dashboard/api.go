@@ -9,8 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	lru "github.com/hashicorp/golang-lru/v2"
+	"time"
 
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler"
@@ -31,7 +30,10 @@ type api struct {
 	due     chan struct{}          // wakes retrain
 	trouble atomic.Pointer[string] // why its last attempt gave no model, or nil
 
-	views    *lru.Cache[string, *control.View]
+	targeting  sync.Mutex  // held while the targets are changed
+	retargeted atomic.Bool // they have changed since the last training
+
+	lists    *lists
 	options  cached[crawler.Options]
 	seeds    cached[steer.Seeds]
 	changing sync.RWMutex // read-held during a POST, so that the server can wait for those under way
@@ -66,8 +68,14 @@ type (
 	}
 	statusResponse struct {
 		control.Status
-		Keys   []string `json:"keys"`
-		Budget budget   `json:"budget"`
+		Keys     []string  `json:"keys"`
+		Budget   budget    `json:"budget"`
+		KeepsAll bool      `json:"keeps_all"`
+		Began    time.Time `json:"began,omitzero"` // when the first page was stored, which tells this crawl from another
+	}
+	seedsResponse struct {
+		steer.Seeds
+		Troubles map[string]string `json:"troubles"` // by URL
 	}
 	questionResponse struct {
 		Question *teach.Question `json:"question"`
@@ -81,7 +89,7 @@ type (
 
 func newAPI(s *control.Service, where string) *api {
 	a := &api{service: s, records: s.Records(), teacher: teach.New(s), due: make(chan struct{}, 1), where: where}
-	a.views, _ = lru.New[string, *control.View](pinnedViews) // fails only for a size under 1
+	a.lists = newLists()
 	a.routes = map[string]route{
 		"status":    plain(a.status),
 		"harvest":   plain(s.Harvest),
@@ -89,7 +97,7 @@ func newAPI(s *control.Service, where string) *api {
 		"queue":     get(func(ctx context.Context, q query) ([]control.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),
 		"question":  get(a.question, "asker", "review"),
 		"teaching":  plain(a.teaching),
-		"pages":     get(a.pages, filtered("limit", "before", "view", "count")...),
+		"pages":     get(a.pages, filtered("limit", "before", "view", "count", "asker")...),
 		"page":      get(func(ctx context.Context, q query) (control.Detail, error) { return s.Detail(ctx, q.url) }, "url"),
 		"explain":   get(func(ctx context.Context, q query) (control.Explanation, error) { return s.Explain(ctx, q.url) }, "url"),
 		"similar":   get(a.similar, "url", "limit", "among"),
@@ -98,6 +106,7 @@ func newAPI(s *control.Service, where string) *api {
 		"answer":    post(a.answer),
 		"label":     post(a.label),
 		"skip":      post(func(ctx context.Context, r urlRequest) (urlRequest, error) { return r, a.teacher.Skip(ctx, r.URL) }),
+		"want":      post(a.want),
 		"seeds":     post(a.addSeeds),
 		"seed-list": plain(a.listSeeds),
 		"unseed":    post(a.removeSeed),
@@ -171,6 +180,18 @@ func (a *api) status(ctx context.Context) (response statusResponse, err error) {
 	if response.Keys, err = a.teacher.Keys(ctx); err != nil {
 		return response, err
 	}
+	view, err := a.service.View(ctx)
+	if err != nil {
+		return response, err
+	}
+	response.KeepsAll = view.Goal.All
+	first, err := a.records.ScanPages(ctx, 0, 1, 0)
+	if err != nil {
+		return response, err
+	}
+	if len(first) > 0 {
+		response.Began = cmp.Or(first[0].Page.FirstAt, first[0].Page.ChangedAt)
+	}
 	response.Budget, err = a.budget(ctx)
 	return response, err
 }
@@ -205,11 +226,15 @@ func (a *api) pages(ctx context.Context, q query) (pagesResponse, error) {
 	if q.count {
 		limit = 0
 	}
-	view, name, err := a.pinned(ctx, q.view)
+	view, name, err := a.pinned(ctx, q)
 	if err != nil {
 		return pagesResponse{}, err
 	}
-	listing, err := view.Browse(ctx, q.Selection, q.before, limit)
+	chosen, err := q.selection(view.Targets)
+	if err != nil {
+		return pagesResponse{}, err
+	}
+	listing, err := view.Browse(ctx, chosen, q.before, limit)
 	return pagesResponse{listing, name}, err
 }
 
@@ -239,12 +264,17 @@ func (a *api) dismiss(ctx context.Context, _ struct{}) (teach.Labelled, error) {
 	return a.teacher.Dismiss(ctx)
 }
 
-func (a *api) listSeeds(ctx context.Context) (steer.Seeds, error) {
+func (a *api) listSeeds(ctx context.Context) (seedsResponse, error) {
 	counts, err := a.records.Counts(ctx)
 	if err != nil {
-		return steer.Seeds{}, err
+		return seedsResponse{}, err
 	}
-	return a.seeds.get(counts.Noted, func() (steer.Seeds, error) { return steer.ListSeeds(ctx, a.records, mostSeeds) })
+	seeds, err := a.seeds.get(counts.Noted, func() (steer.Seeds, error) { return steer.ListSeeds(ctx, a.records, mostSeeds) })
+	if err != nil {
+		return seedsResponse{}, err
+	}
+	troubles, err := seeds.Troubles(ctx, a.records)
+	return seedsResponse{seeds, troubles}, err
 }
 
 func (a *api) addSeeds(ctx context.Context, r urlsRequest) (steer.Added, error) {

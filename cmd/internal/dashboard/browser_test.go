@@ -196,7 +196,7 @@ func TestTeachingByKeyboardDuringACrawl(t *testing.T) {
 	b.press("s")
 	skipped, page := page, b.question(page)
 	b.press("n")
-	b.press("wax works\r") // its letters are also the keys of views and of skip
+	b.press("wax works\ry") // its letters are also the keys of views and of skip
 	named, page := page, b.question(page)
 	if labelOf(s, skipped) != "" || labelOf(s, named) != "wax works" {
 		t.Fatalf("the skipped page has the label %q, and the named one %q", labelOf(s, skipped), labelOf(s, named))
@@ -281,7 +281,7 @@ func TestMarkupStaysText(t *testing.T) {
 	b.see(".page .text", "Bees "+markup)
 	b.see(".page .url", "%3Cscript%3E")
 	b.press("n")
-	b.press(markup + "\r")
+	b.press(markup + "\ry")
 	b.see(".facts .badge", markup)
 	inert("the page")
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address+"#page?url="+url.QueryEscape("javascript:"+markup)))

@@ -18,6 +18,7 @@ type budget struct {
 	MaxSeconds  float64 `json:"max_seconds"` // of one run
 	Hosted      bool    `json:"hosted"`      // this process runs the crawl, so resume works
 	Command     string  `json:"command"`     // goes on with the crawl once it has stopped
+	Look        string  `json:"look"`        // shows its dashboard without crawling
 }
 
 func (a *api) budget(ctx context.Context) (budget, error) {
@@ -27,6 +28,7 @@ func (a *api) budget(ctx context.Context) (budget, error) {
 	}
 	o, err := a.options.get(counts.Noted, func() (crawler.Options, error) { return crawler.LoadOptions(ctx, a.records) })
 	b := budget{MaxPages: o.MaxPages, MaxRelevant: o.MaxRelevant, MaxSeconds: o.MaxTime.Seconds(), Hosted: a.crawl != nil, Command: "forage crawl" + a.where}
+	b.Look = "forage ui" + a.where
 	if o.MaxPages > 0 && counts.Pages >= o.MaxPages {
 		b.Command += fmt.Sprint(" --max-pages ", 2*counts.Pages)
 	}

@@ -1,10 +1,16 @@
 package dashboard
 
 import (
+	"archive/zip"
 	"cmp"
+	"context"
 	"fmt"
+	"io"
 	"net/http"
+	"os"
+	"slices"
 
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/store/corpus"
 )
@@ -14,7 +20,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	e := export.Request{What: cmp.Or(q.what, export.Pages), Selection: q.Selection, Fields: corpus.ExportFields()}
+	e := export.Request{What: cmp.Or(q.what, export.Pages), Fields: corpus.ExportFields()}
 	e.Fields.Components, e.Fields.Content = q.components, q.content
 	if q.format == "" && e.What == export.Labels {
 		q.format = string(corpus.CSV)
@@ -22,12 +28,15 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	if e.Format, err = corpus.ChooseFormat(q.format, "", corpus.JSONL); err != nil {
 		return badRequestf("%w", err)
 	}
-	view, _, err := a.pinned(r.Context(), q.view)
+	view, _, err := a.pinned(r.Context(), q)
 	if err != nil {
 		return err
 	}
+	if e.Selection, err = q.selection(view.Targets); err != nil {
+		return err
+	}
 	out := &download{ResponseWriter: w, name: fileName(e)}
-	if _, err := export.Write(r.Context(), view, out, e); err != nil {
+	if err := write(r.Context(), view, out, e); err != nil {
 		if out.begun {
 			panic(http.ErrAbortHandler) // the browser then shows a failed download, and not a short file
 		}
@@ -37,10 +46,41 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// write is export.Write, but that the format files gives a zip of the folder that it would fill.
+func write(ctx context.Context, view *control.View, w io.Writer, e export.Request) error {
+	if e.Format != corpus.Files || e.What != export.Pages {
+		_, err := export.Write(ctx, view, w, e)
+		return err
+	}
+	dir, err := os.MkdirTemp("", "forage-download-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	folder, err := corpus.CreateFolder(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	e.Fields.Content = cmp.Or(e.Fields.Content, corpus.ContentMarkdown)
+	e.Fields.Names = slices.DeleteFunc(e.Fields.Names, func(name string) bool { return name == "text" })
+	e.Fields.Names = append(e.Fields.Names, "published", "author", "description")
+	if _, err := export.Write(ctx, view, folder, e); err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	if err := archive.AddFS(os.DirFS(dir)); err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
 func fileName(e export.Request) string {
 	switch {
 	case e.What == export.Model:
 		return "crawl.model"
+	case e.Format == corpus.Files:
+		return e.What + ".zip"
 	case e.Format == corpus.WARC:
 		return e.What + ".warc.gz"
 	}

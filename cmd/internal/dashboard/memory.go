@@ -5,7 +5,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"strings"
 	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/forage/forage/crawler/control"
 )
@@ -30,14 +33,56 @@ func (c *cached[T]) get(noted int, read func() (T, error)) (T, error) {
 	return *c.value, nil
 }
 
-// pinnedViews is how many lists, in all tabs, can still be continued and downloaded.
-const pinnedViews = 16
+// How many lists can still be continued and downloaded. A tab shows one, but its requests may overtake each other.
+const (
+	mostAskers    = 16
+	listsOfAsker  = 3
+	listsOfNobody = 16 // for the clients that give no name
+)
 
-// pinned gives the view that a list was made from. With no name it pins the present one, and names it.
-func (a *api) pinned(ctx context.Context, name string) (*control.View, string, error) {
-	if name != "" {
-		if v, ok := a.views.Get(name); ok {
-			return v, name, nil
+// lists keeps the views that lists were made from, apart for each asker, so that one cannot push out another's.
+type lists struct {
+	mu      sync.Mutex
+	byAsker *lru.Cache[string, *lru.Cache[string, *control.View]]
+}
+
+func newLists() *lists {
+	byAsker, _ := lru.New[string, *lru.Cache[string, *control.View]](mostAskers) // fails only for a size under 1
+	return &lists{byAsker: byAsker}
+}
+
+// add keeps a view, and gives its name, which holds the asker's.
+func (l *lists) add(asker string, v *control.View) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	views, ok := l.byAsker.Get(asker)
+	if !ok {
+		size := listsOfAsker
+		if asker == "" {
+			size = listsOfNobody
+		}
+		views, _ = lru.New[string, *control.View](size)
+		l.byAsker.Add(asker, views)
+	}
+	name := rand.Text() + "." + asker
+	views.Add(name, v)
+	return name
+}
+
+func (l *lists) get(name string) (*control.View, bool) {
+	_, asker, _ := strings.Cut(name, ".")
+	views, ok := l.byAsker.Get(asker)
+	if !ok {
+		return nil, false
+	}
+	return views.Get(name)
+}
+
+// pinned gives the view that a query names. If it names none, it pins the present one, and names that.
+func (a *api) pinned(ctx context.Context, q query) (*control.View, string, error) {
+	if q.view != "" {
+		if v, ok := a.lists.get(q.view); ok {
+			return v, q.view, nil
 		}
 		return nil, "", requestError{errors.New("that list is no longer kept; list the pages again"), http.StatusGone}
 	}
@@ -45,7 +90,6 @@ func (a *api) pinned(ctx context.Context, name string) (*control.View, string, e
 	if err != nil {
 		return nil, "", err
 	}
-	v, name = v.Pin(), rand.Text()
-	a.views.Add(name, v)
-	return v, name, nil
+	v = v.Pin()
+	return v, a.lists.add(q.asker, v), nil
 }

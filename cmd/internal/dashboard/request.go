@@ -102,12 +102,12 @@ type query struct {
 	what, format, content string
 	limit, before, among  int
 
-	count, review, onTopic, components bool
+	count, review, onTopic, components, wanted bool
 }
 
 // filtered adds the parameters of a Selection to a route's own.
 func filtered(own ...string) []string {
-	return append(own, "label", "min_score", "max_score", "site", "words", "since", "duplicates")
+	return append(own, "label", "wanted", "min_score", "max_score", "site", "words", "since", "duplicates")
 }
 
 // parameters gives those that set q. They are read as the commands read their flags.
@@ -121,6 +121,7 @@ func (q *query) parameters() *pflag.FlagSet {
 	}
 	for name, field := range map[string]*bool{
 		"count": &q.count, "review": &q.review, "on_topic": &q.onTopic, "components": &q.components, "duplicates": &q.Duplicates,
+		"wanted": &q.wanted,
 	} {
 		f.Var(configs.Toggle(field), name, "")
 	}

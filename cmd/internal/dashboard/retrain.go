@@ -1,6 +1,12 @@
 package dashboard
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/store"
+)
 
 // wake has the model learn from new labels in the background, so that the next question need not wait. Labels that
 // come during one training share the next.
@@ -19,7 +25,7 @@ func (a *api) retrain(ctx context.Context) {
 			return
 		case <-a.due:
 		}
-		switch model, err := a.teacher.Retrain(ctx); {
+		switch model, err := a.nextModel(ctx); {
 		case err != nil:
 			a.trouble.Store(new("Your labels are saved, but retraining failed: " + err.Error()))
 		case model.Version == 0 && !model.Pending:
@@ -28,4 +34,17 @@ func (a *api) retrain(ctx context.Context) {
 			a.trouble.Store(nil)
 		}
 	}
+}
+
+// nextModel trains even with no new label if the targets have changed, since the stored pages say whether they are wanted.
+func (a *api) nextModel(ctx context.Context) (teach.Retrained, error) {
+	for a.retargeted.Swap(false) {
+		_, err := a.teacher.Train(ctx)
+		if errors.Is(err, store.ErrStaleModel) { // the model that came first may have the old targets
+			a.retargeted.Store(true)
+		} else if err != nil {
+			return teach.Retrained{}, err
+		}
+	}
+	return a.teacher.Retrain(ctx)
 }

@@ -41,7 +41,7 @@ func (b tab) listed() []string {
 
 func (b tab) downloaded() (urls []string) {
 	b.Helper()
-	for line := range strings.Lines(evaluate[string](b, `fetch(document.querySelector('.downloads a').href).then((r) => r.text())`)) {
+	for line := range strings.Lines(evaluate[string](b, `fetch(document.querySelector('.downloads a[data-key=jsonl]').href).then((r) => r.text())`)) {
 		var row struct{ URL string }
 		if err := json.Unmarshal([]byte(line), &row); err != nil {
 			b.Fatal(err)
@@ -136,7 +136,7 @@ func TestKeysNeverMove(t *testing.T) {
 	b.do(chromedp.Navigate(serve(t, crawl) + "#teach"))
 	page := b.question("")
 	for _, label := range []string{"cuorse", "aardvark"} {
-		b.press("n" + label + "\r")
+		b.press("n" + label + "\ry")
 		page = b.question(page)
 	}
 	wantKeys("1relevant", "2other", "3cuorse", "4aardvark")
@@ -146,7 +146,7 @@ func TestKeysNeverMove(t *testing.T) {
 	wantKeys("1relevant", "2other", "3cuorse", "4aardvark")
 	b.press("u")
 	wantKeys("1relevant", "2other", "4aardvark")
-	b.press("ncourse\r")
+	b.press("ncourse\ry")
 	wantKeys("1relevant", "2other", "3course", "4aardvark")
 }
 
@@ -232,24 +232,10 @@ func TestTheJudgesLabelsAreReviewedDisputedFirst(t *testing.T) {
 	}
 }
 
-// wholeSite is a crawl whose one site is all wanted.
-func wholeSite(t *testing.T) store.Store {
-	crawl := copyOfCrawl(t)
-	var additions []store.Addition
-	var visits []store.Visit
-	for i := range 50 {
-		url := fmt.Sprint("http://whole.test/", i)
-		additions = append(additions, store.Addition{URL: url, Score: 1})
-		visits = append(visits, store.Visit{ID: store.IDOf(url), URL: url, State: store.Stored, Page: &store.Page{Verdict: store.Verdict{Label: "relevant", Score: 1, Wanted: true}}})
-	}
-	must(crawl.Add(t.Context(), additions))
-	must(crawl.Commit(t.Context(), store.Batch{Visits: visits}, func(*store.Link) {}))
-	return crawl
-}
-
 func TestWatchSaysWhenTheCrawlNeedsTeaching(t *testing.T) {
-	b := openTab(t)
-	b.do(chromedp.Navigate(serve(t, wholeSite(t))))
+	b, crawl := openTab(t), copyOfCrawl(t)
+	addWholeSite(t.Context(), crawl, "whole.test")
+	b.do(chromedp.Navigate(serve(t, crawl)))
 	b.see(".advice", "Nearly all of whole.test counts as wanted")
 	b.see(`.advice a[href="#teach"]`, "Teach")
 }

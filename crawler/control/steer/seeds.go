@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,6 +27,37 @@ func ListSeeds(ctx context.Context, records store.Records, limit int) (Seeds, er
 	all := rules.Seeds()
 	slices.Reverse(all)
 	return Seeds{append([]string{}, list.First(all, limit)...), len(all)}, nil
+}
+
+// Troubles says, for each seed that brings the crawl nothing, why not.
+func (s Seeds) Troubles(ctx context.Context, records store.Records) (map[string]string, error) {
+	links, err := store.Follow(ctx, records, s.URLs...)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := scope.LoadEdits(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	paces, err := records.Paces(ctx, list.Map(links, func(l store.Link) string { return extract.Host(l.URL) }))
+	if err != nil {
+		return nil, err
+	}
+	troubles := map[string]string{}
+	for i, link := range links {
+		host := extract.Host(link.URL)
+		failing := slices.IndexFunc(paces, func(p store.Pace) bool { return p.Host == host && p.Failures > 0 })
+		switch {
+		case link.State == store.Stored || link.State == store.Read:
+		case slices.ContainsFunc(edits.Blocked, func(name string) bool { return scope.Covers(name, host) }):
+			troubles[s.URLs[i]] = "its site is blocked"
+		case link.State != store.Queued:
+			troubles[s.URLs[i]] = "not stored: " + cmp.Or(link.Reason.Detail, link.Reason.Kind, "it leads to no page")
+		case failing >= 0:
+			troubles[s.URLs[i]] = "its host is failing: " + paces[failing].Trouble.Kind
+		}
+	}
+	return troubles, nil
 }
 
 // AddSeeds queues URLs ahead of all others, and brings their hosts or domains into scope as the first seeds' are. A

@@ -25,7 +25,7 @@ const (
 type Question struct {
 	control.Explanation
 	Text     string `json:"text"`
-	Check    bool   `json:"check"`              // it was drawn at random, to measure accuracy
+	Check    bool   `json:"check"`              // it was drawn at random, to measure the corpus
 	Disputed bool   `json:"disputed,omitempty"` // the model does not give it the judge's label
 }
 
@@ -42,8 +42,9 @@ type hold struct {
 }
 
 // Question chooses the page whose label would teach the most: one whose two likeliest labels are closest, on another
-// site than the last few if that costs little. Now and then it is a spot check instead. In a review it is the page whose
-// label from the judge the model finds least likely. It is nil if no page is left.
+// site than the last few if that costs little. Now and then it is a spot check instead, and always once the corpus has
+// settled. In a review it is the page whose label from the judge the model finds least likely. It is nil if no
+// page is left.
 func (t *Teacher) Question(ctx context.Context, asker Asker) (*Question, error) {
 	t.asking.Lock()
 	defer t.asking.Unlock()
@@ -79,13 +80,13 @@ func (t *Teacher) mostUseful(ctx context.Context, v *control.View, asker Asker, 
 	if pool = t.free(pool, asker); err != nil || len(pool) == 0 {
 		return 0, err
 	}
-	random := pool[dice.IntN(len(pool))].Page.ID
-	if q.Check = v.Classifier != nil && v.Labels.ByUser%checkEvery == checkEvery-1; q.Check {
-		return random, nil
+	q.Check = v.Classifier != nil && (v.Labels.ByUser%checkEvery == checkEvery-1 || t.isSettled())
+	if q.Check {
+		return t.drawCheck(ctx, v, pool, dice.IntN)
 	}
 	doubts, err := LeastSure(ctx, v, pool, t.asked, 1)
 	if len(doubts) == 0 {
-		return random, err
+		return pool[dice.IntN(len(pool))].Page.ID, err
 	}
 	return doubts[0].Page, nil
 }

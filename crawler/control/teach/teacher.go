@@ -23,6 +23,8 @@ type Teacher struct {
 	comparing sync.Mutex
 	compared  *control.View // the newest that change covers
 	change    *Change
+	past      []*control.View // one for each number of labels, back to that which settling compares with
+	settling  *Settling
 
 	labelling sync.Mutex // held from the look at a page's label until the new one is stored
 

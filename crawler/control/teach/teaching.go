@@ -35,9 +35,9 @@ type spotCheck struct {
 	Guess string
 }
 
-// Answer records a label as Label does, and counts a spot check toward the estimate of accuracy.
+// Answer records a label as Label does, and counts a spot check toward the estimates.
 func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
-	_, link, err := t.service.LookUpPage(ctx, a.URL)
+	before, link, err := t.service.LookUpPage(ctx, a.URL)
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -53,6 +53,9 @@ func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
 		return Labelled{}, err
 	}
 	t.remember(link, false)
+	if err := t.recordTrial(ctx, before, link.ID, a.Check); err != nil {
+		return done, err
+	}
 	if a.Check {
 		_, err = store.EditNote(ctx, t.records, noteChecks, func(checks *[]spotCheck) {
 			earlier := slices.DeleteFunc(*checks, func(c spotCheck) bool { return c.Page == link.ID })
@@ -69,8 +72,10 @@ type Teaching struct {
 	Behind   bool    `json:"behind"` // the model has yet to see the newest labels
 	Change   *Change `json:"change,omitempty"`
 
-	// Accuracy on the pages that the user has not labelled: Right of Checks, and Wilson's 95% interval for it.
-	// The other questions do not count, since they are the hardest pages.
+	Quality  *Quality  `json:"quality,omitempty"`  // nil until enough pages are checked
+	Settling *Settling `json:"settling,omitempty"` // nil until enough are answered
+
+	// The model guessed Right of the last Checks spot checks. Low and High are Wilson's 95% interval for that share.
 	Checks int     `json:"checks"`
 	Right  int     `json:"right"`
 	Low    float64 `json:"low"`
@@ -93,7 +98,7 @@ type Move struct {
 	Pages int    `json:"pages"`
 }
 
-// Teaching estimates accuracy, and compares the newest model with the one before it that this call saw.
+// Teaching estimates how right the corpus is, and compares the newest model with the earlier ones that this call saw.
 func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
 	v, err := t.service.View(ctx)
 	if err != nil {
@@ -113,6 +118,12 @@ func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
 		}
 	}
 	report.Low, report.High = wilson(report.Right, report.Checks)
+	if report.Quality, err = t.quality(ctx, v); err != nil {
+		return Teaching{}, err
+	}
+	if report.Settling, err = t.settle(ctx, v); err != nil {
+		return Teaching{}, err
+	}
 	report.Change, err = t.lastChange(ctx, v)
 	return report, err
 }

@@ -1,6 +1,7 @@
 package teach_test
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	. "github.com/forage/forage/crawler/control/internal/controltest"
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/crawler/judge/ledger"
 )
 
 func margin(scores map[string]float64) float64 {
@@ -94,5 +96,45 @@ func TestChangeCountsThePagesThatMoved(t *testing.T) {
 	Want(t, "from, to, compared, changed", []int{c.From, c.To, c.Compared, c.Changed}, []int{version - 1, version, WebPages - taught, moved})
 	if moved == 0 || c.Moves[0].Pages < c.Moves[len(c.Moves)-1].Pages {
 		t.Errorf("%d pages moved: %+v", moved, c.Moves)
+	}
+}
+
+func TestATrustedJudgesAnswersGiveAnEstimate(t *testing.T) {
+	ctx := t.Context()
+	s, crawl := ServiceOn(t, WebCrawl())
+	Want(t, "quality with no answer", Must(s.Teaching(ctx)).Quality, nil)
+	var answers []ledger.Answer
+	for _, r := range Must(crawl.ScanPages(ctx, 0, WebPages, 0)) {
+		guess := r.Page.Verdict.Label
+		answers = append(answers, ledger.Answer{URL: r.Page.URL, Model: "judge", Check: true, Wanted: true, Guess: guess, Label: "relevant", Evidence: ledger.Pass})
+	}
+	Must(ledger.Edit(ctx, crawl, func(l *ledger.Ledger) { *l = ledger.Ledger{Model: "judge", Answers: answers, Finished: true} }))
+	q := Must(s.Teaching(ctx)).Quality
+	if q == nil || q.Precision.Value < 0.8 || q.Recall.Value > 0.8 {
+		t.Errorf("by a judge that wants every page, the quality is %+v", q)
+	}
+}
+
+func TestTeachingSettlesOnlyOnceAnswersChangeLittle(t *testing.T) {
+	ctx := t.Context()
+	for _, agree := range []bool{true, false} {
+		s, _ := ServiceOn(t, WebCrawl())
+		Must(s.Retrain(ctx))
+		Want(t, "settling at first", Must(s.Teaching(ctx)).Settling, nil)
+		rows := Rows(t, s, export.Request{})
+		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.Scores["relevant"], a.Scores["relevant"]) })
+		for _, row := range slices.Concat(rows[:5], rows[len(rows)-5:]) {
+			label := "other"
+			if agree == (row.Label == "relevant") {
+				label = "relevant"
+			}
+			Must(s.Answer(ctx, teach.Answer{URL: row.URL, Label: label}))
+		}
+		Must(s.Retrain(ctx))
+		settling := Must(s.Teaching(ctx)).Settling
+		if settling == nil || settling.Answers != 10 || settling.Settled != agree {
+			t.Errorf("with agreement %v: %+v", agree, settling)
+		}
+		Want(t, "a spot check next", Must(s.Question(ctx, teach.Asker{})).Check, agree)
 	}
 }

@@ -7,30 +7,34 @@
  * @typedef {{pages: number, wanted: number, queued: number, hosts: number, failed: number, labels: Tally,
  *   targets: string[], choices: string[], topic: string, running: boolean, paused: boolean, stop_reason: string,
  *   withheld: Tally, failures: Tally, failing_hosts: {host: string, reason: string}[], blocked: string[], model: Model,
- *   keys: string[], user_labels: number, judge_labels: number, judge?: Judge, advice?: {text: string}, budget: Budget}} Status
+ *   keys: string[], user_labels: number, judge_labels: number, judge?: Judge, advice?: {text: string}, budget: Budget,
+ *   began?: string, keeps_all: boolean}} Status
  * @typedef {{model: string, standing: string, pages: number, budget: number, tokens_in: number, tokens_out: number,
  *   checks: number, agreed: number, trouble?: string}} Judge
- * @typedef {{max_pages: number, max_relevant: number, max_seconds: number, hosted: boolean, command: string}} Budget
- * @typedef {{urls: string[], total: number}} Seeds
+ * @typedef {{max_pages: number, max_relevant: number, max_seconds: number, hosted: boolean, command: string, look: string}} Budget
+ * @typedef {{urls: string[], total: number, troubles: Record<string, string>}} Seeds
  * @typedef {{site: string, pages: number, wanted: number, queued: number, failed: number}} Site
  * @typedef {{points: {pages: number, wanted: number}[], trainings: {version: number, pages: number}[], sampled: boolean}} Harvest
  * @typedef {{url: string, state: string, title?: string, anchor?: string, relevance: number}} Link
  * @typedef {{url: string, title: string, site: string, label: string, score: number, relevance: number,
  *   wanted: boolean, label_source: string, seed?: boolean, depth: number, fetched_at: string, duplicate_of?: string}} Page
  * @typedef {{name: string, weight: number, terms: {term: string, block: string, weight: number}[]}} Component
- * @typedef {{url: string, state: string, summary: string, page?: Page, guess?: string, scores?: Tally, components?: Component[],
+ * @typedef {{url: string, state: string, summary: string, model: number, page?: Page, guess?: string, scores?: Tally, components?: Component[],
  *   against?: string, total?: number, baseline?: number, neighbours?: number, judge_reason?: string,
  *   evidence?: {name: string, weight: number}[], referrals?: Link[]}} Explanation
  * @typedef {Explanation & {page: Page, text: string, check: boolean, disputed?: boolean}} Question
  * @typedef {Explanation & {text: string, terms: Record<string, {term: string, count: number}[]>,
  *   in_links: Link[], in_links_total: number, out_links: Link[], out_links_total: number}} Detail
- * @typedef {{labelled: number, model: number, behind: boolean, trouble?: string, checks: number, right: number, low: number, high: number,
+ * @typedef {{value: number, low: number, high: number}} Estimate
+ * @typedef {{labelled: number, model: number, behind: boolean, trouble?: string,
+ *   quality?: {precision: Estimate, recall: Estimate, answers: number},
+ *   settling?: {answers: number, wanted: number, changed: number, settled: boolean},
  *   change?: {from: number, to: number, compared: number, changed: number, moves: {from: string, to: string, pages: number}[]}}} Teaching
  * @typedef {{pages: Page[], found: number, before: number, view: string}} Listing
  * @typedef {{neighbors: (Page & {similarity: number})[], compared: number, pages: number}} Similar
  */
 
-/** A request that did not reach Forage. */
+/** A request that did not reach Forage, or reached one that has been started again with another token. */
 export class Unanswered extends Error {}
 
 /** A label that was not recorded, since the page has been given another elsewhere. */
@@ -74,8 +78,9 @@ export function post(path, body) {
  */
 async function send(url, init) {
   const response = await fetch(url, init).catch(() => {
-    throw new Unanswered('Forage does not answer: its process may have ended. Run “forage ui” and open the address that it prints.');
+    throw new Unanswered('Forage does not answer: its process may have ended.');
   });
+  if (response.status === 401) throw new Unanswered('Forage has been started again. Open the address that it printed.');
   const answer = await response.json();
   if (response.status === 409 && 'label' in answer) throw new Conflict(answer.label);
   if (!response.ok) throw new Error(answer.error);

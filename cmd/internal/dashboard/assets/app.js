@@ -1,8 +1,9 @@
 // @ts-check
 // The frame around the views: the address chooses one, a timer refreshes it, and keys go to it.
-import { get, post } from './api.js';
+import { get, post, Unanswered } from './api.js';
 import { browse } from './browse.js';
-import { toast } from './dom.js';
+import { fill, toast } from './dom.js';
+import { sendKept } from './outbox.js';
 import { page } from './page.js';
 import { teach } from './teach.js';
 import { watch } from './watch.js';
@@ -12,6 +13,9 @@ import { watch } from './watch.js';
 
 const refreshEvery = 1000;
 
+/** A process that is suspended keeps its port, so its requests neither fail nor end. */
+const patience = 5000;
+
 /** @type {Map<string, (given: URLSearchParams) => View>} */
 const views = new Map([['watch', watch], ['teach', teach], ['browse', browse], ['page', page]]);
 const viewKeys = new Map([['w', '#watch'], ['t', '#teach'], ['b', '#browse']]);
@@ -20,7 +24,8 @@ const [main, state, pause, trouble] = ['view', 'state', 'pause', 'trouble'].map(
 
 /** @type {View} */
 let view;
-let paused = false;
+/** @type {Status | undefined} */
+let latest;
 let timer = 0;
 
 function route() {
@@ -41,30 +46,48 @@ function route() {
 async function refresh() {
   clearTimeout(timer);
   const current = view;
+  const overdue = setTimeout(() => showTrouble('Not answering', 'Forage does not answer: its process may be suspended, or very busy.'), patience);
   try {
-    const status = await get('status');
+    const status = latest = await get('status');
     showState(status);
+    await sendKept(status);
     if (current === view) await current.refresh(status);
     trouble.hidden = true;
   } catch (error) {
-    trouble.textContent = /** @type {Error} */ (error).message;
-    trouble.hidden = false;
-    state.textContent = 'Not connected';
-    state.className = 'state';
-    pause.hidden = true;
+    showTrouble('Not connected', /** @type {Error} */ (error).message + (error instanceof Unanswered ? howToRestart() : ''));
   }
+  clearTimeout(overdue);
   clearTimeout(timer);
   if (!document.hidden) timer = setTimeout(refresh, refreshEvery);
 }
 
+function howToRestart() {
+  if (!latest) return '';
+  const { command, look, hosted } = latest.budget;
+  return hosted ? ` If it is not running, “${command} --ui” crawls on and prints a new address.`
+    : ` If it is not running, “${look}” shows the crawl again, and “${command} --ui” also crawls on.`;
+}
+
+/**
+ * @param {string} name of the state
+ * @param {string} message
+ */
+function showTrouble(name, message) {
+  trouble.textContent = message;
+  trouble.hidden = false;
+  state.textContent = name;
+  state.className = 'state';
+  pause.hidden = true;
+}
+
 /** @param {Status} status */
 function showState(status) {
-  paused = status.paused;
-  const [kind, text] = paused ? ['paused', 'Paused'] : status.running ? ['running', 'Crawling'] : ['', 'Stopped'];
+  const { paused } = status;
+  const [kind, text] = paused ? ['paused', status.running ? 'Paused' : 'Stopped, and paused'] : status.running ? ['running', 'Crawling'] : ['', 'Stopped'];
   if (state.textContent !== text) state.textContent = text;
   state.className = `state ${kind}`;
   pause.hidden = !status.running && !paused;
-  pause.textContent = paused ? 'Resume' : 'Pause';
+  fill(pause, !paused ? 'Pause' : status.running ? 'Resume' : 'Lift the pause');
 }
 
 /** @param {KeyboardEvent} event */
@@ -83,7 +106,7 @@ function press(event) {
   if (address || view.press?.(key)) event.preventDefault();
 }
 
-pause.addEventListener('click', () => post('pause', { paused: !paused }).then(refresh, toast));
+pause.addEventListener('click', () => post('pause', { paused: !latest?.paused }).then(refresh, toast));
 // A button that was clicked with the mouse lets go of the focus, so that Enter does not press it again.
 main.addEventListener('click', (event) => {
   if (event.detail && document.activeElement?.matches('button')) main.focus({ preventScroll: true });

@@ -1,7 +1,8 @@
 // @ts-check
 // Browse: the pages that pass a filter, newest first. A list, its total and its downloads are all of one moment.
-import { address, get } from './api.js';
-import { count, counted, fill, h } from './dom.js';
+import { get } from './api.js';
+import { count, counted, fill, h, isAiming, toast } from './dom.js';
+import { downloadLinks } from './download.js';
 import { badge, browseAddress, empty, kbd, row } from './parts.js';
 
 /** @import { Listing, Status } from './api.js' */
@@ -10,6 +11,12 @@ const pageSize = 50;
 const mostRows = 1000; // of one request
 const typingPause = 200;
 
+/** Names this tab, whose lists are kept apart from those of the others. */
+const asker = Math.random().toString(36).slice(2);
+
+/** The choice of all the wanted labels. No label begins with a space. */
+const allWanted = ' wanted';
+
 /**
  * The place to return to, after a look at a page.
  * @type {{address: string, url: string, index: number, rows: number} | undefined}
@@ -17,20 +24,24 @@ const typingPause = 200;
 let left;
 
 /**
- * Reads a score as it is shown, 80 or 80%, or as the commands take it, 0.8.
+ * Reads a score as it is shown, 80 or 80%, or as the commands take it, 0.8. Rows show whole percentages, so such a bound takes
+ * in all that is rounded to it.
  * @param {string} typed
+ * @param {number} outward -1 for a lower bound, and 1 for an upper one
  */
-function probability(typed) {
+function probability(typed, outward) {
   const n = Number(typed.replace(',', '.').replace(/\s*%$/, ''));
   if (!(n >= 0 && n <= 100)) throw new Error(`A score is a percentage from 0 to 100, and not “${typed}”.`);
-  return String(n <= 1 && /^\d*[.,]\d*$/.test(typed) ? n : n / 100);
+  const percentage = Number((n <= 1 && /^\d*[.,]\d*$/.test(typed) ? 100 * n : n).toFixed(6));
+  const bound = Number.isInteger(percentage) ? percentage + outward / 2 : percentage;
+  return String(Math.min(Math.max(bound, 0), 100) / 100);
 }
 
 /**
  * What changes a list.
  * @param {Status} status
  */
-const stateOf = (status) => JSON.stringify([status.pages, status.model.version, status.user_labels, status.judge_labels]);
+const stateOf = (status) => JSON.stringify([status.pages, status.model.version, status.user_labels, status.judge_labels, status.targets]);
 
 /**
  * @param {URLSearchParams} given the filter, from the address
@@ -78,15 +89,16 @@ export function browse(given) {
    * @param {() => void} [listed] called once there is something to show
    */
   async function start(wanted, listed) {
-    const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+    const entries = [...new FormData(form)].map(([name, value]) => (name === 'label' && value === allWanted ? ['wanted', 'true'] : [name, String(value).trim()]));
     const filter = Object.fromEntries(entries.filter(([, value]) => value));
-    fill(measure, filter.label ? 'Score from' : 'Relevance from');
+    fill(measure, filter.label || filter.wanted ? 'Chance of its label, from' : 'Chance it is wanted, from');
     history.replaceState(null, '', browseAddress(filter));
     const mine = search = { filter, state: status ? stateOf(status) : '', before: 0, found: 0 };
     renew.hidden = true;
     downloads.hidden = true;
     try {
-      for (const name of ['min_score', 'max_score'].filter((name) => filter[name])) filter[name] = probability(filter[name]);
+      if (filter.min_score) filter.min_score = probability(filter.min_score, -1);
+      if (filter.max_score) filter.max_score = probability(filter.max_score, 1);
       await more(wanted, listed);
     } catch (error) {
       fail(mine, error);
@@ -120,10 +132,10 @@ export function browse(given) {
     fill(foot);
     do {
       /** @type {Listing} */
-      const listing = await get('pages', { ...mine.filter, before: mine.before || '', limit: Math.min(goal - mine.found, mostRows) });
+      const listing = await get('pages', { ...mine.filter, asker, before: mine.before || '', limit: Math.min(goal - mine.found, mostRows) });
       if (mine !== search || !element.isConnected) return;
       if (!mine.found) list.replaceChildren();
-      list.append(...listing.pages.map((page) => row(page.url, page.title, badge(page))));
+      list.append(...listing.pages.map((page) => row(page.url, page.title, badge(page, !mine.filter.label && !mine.filter.wanted))));
       mine.filter.view = listing.view;
       mine.found += listing.found;
       mine.before = listing.before;
@@ -154,8 +166,10 @@ export function browse(given) {
    */
   function progress(found, before) {
     fill(summary, before ? `${count(found)} found; ${counted(before - 1, 'page')} still to search…` : counted(found, 'page'));
-    fill(downloads, 'Download', [['jsonl', 'JSON Lines'], ['csv', 'CSV'], ['parquet', 'Parquet'], ['warc', 'WARC']].map(
-      ([format, name]) => h('a', { href: address('export', { ...search.filter, format }) }, name)));
+    fill(downloads, 'Download', downloadLinks(search.filter, (error) => {
+      toast(error);
+      renew.hidden = false;
+    }));
     downloads.hidden = !found;
   }
 
@@ -169,13 +183,13 @@ export function browse(given) {
   /** @param {Status} latest */
   async function refresh(latest) {
     const wasEmpty = !status?.pages;
-    const chosen = status ? label.value : given.get('label') ?? '';
+    const chosen = status ? label.value : given.has('wanted') ? allWanted : given.get('label') ?? '';
     status = latest;
-    const names = chosen && !latest.choices.includes(chosen) ? [...latest.choices, chosen] : latest.choices;
-    fill(label, h('option', { value: '' }, 'Any'), names.map((name) => h('option', { value: name }, name)));
+    const names = chosen && chosen !== allWanted && !latest.choices.includes(chosen) ? [...latest.choices, chosen] : latest.choices;
+    fill(label, h('option', { value: '' }, 'Any'), h('option', { value: allWanted }, 'All wanted'), names.map((name) => h('option', { value: name }, name)));
     label.value = chosen;
     if (!wasEmpty) {
-      renew.hidden &&= stateOf(latest) === search.state;
+      if (!isAiming()) renew.hidden &&= stateOf(latest) === search.state;
       return;
     }
     const place = left?.address === location.hash ? left : undefined;

@@ -1,6 +1,6 @@
 // @ts-check
 // How far the crawl may go, and how to make it go on.
-import { post } from './api.js';
+import { get, post } from './api.js';
 import { count, fill, h, toast } from './dom.js';
 import { bar, card } from './parts.js';
 
@@ -16,7 +16,25 @@ const raised = (limit, spent) => (limit && spent >= limit ? 2 * spent : limit);
 /** @param {{max_pages?: number, max_relevant?: number}} limits */
 async function resume(limits) {
   await post('resume', limits);
-  toast('The crawl goes on.');
+  toast(afterResuming(await get('status')));
+}
+
+/** @param {Status} status */
+function afterResuming({ paused, queued, running, pages, wanted, budget }) {
+  if (budget.max_pages && pages >= budget.max_pages) return `The budget is spent already: the crawl has ${count(pages)} pages.`;
+  if (budget.max_relevant && wanted >= budget.max_relevant) return `The budget is spent already: the crawl has ${count(wanted)} wanted pages.`;
+  if (paused) return 'The budget is set. The crawl stays paused until you resume it.';
+  if (!queued && !running) return 'The budget is set, but no link is left to fetch. Add seeds or unblock a site.';
+  return 'The crawl goes on.';
+}
+
+/**
+ * Reads a whole number, whose thousands may be set apart in any of the usual ways.
+ * @param {string} typed
+ */
+function wholeNumber(typed) {
+  if (!/^(\d+|\d{1,3}([,.'’\s]\d{3})+)$/.test(typed)) throw new Error(`A limit is a whole number, such as 1500, and not “${typed}”.`);
+  return Number(typed.replace(/\D/g, ''));
 }
 
 /**
@@ -44,15 +62,20 @@ export function stopNotice({ running, stop_reason: reason, budget, pages, wanted
 export function budgetCard() {
   const spent = h('div');
   const field = (/** @type {string} */ label) => /** @type {HTMLInputElement} */ (
-    h('input', { 'aria-label': label, placeholder: label, inputmode: 'numeric', pattern: '[0-9][0-9, ]*', autocomplete: 'off' }));
+    h('input', { 'aria-label': label, placeholder: label, inputmode: 'numeric', autocomplete: 'off' }));
   const fields = { max_pages: field('Most pages'), max_relevant: field('Most wanted') };
   const form = /** @type {HTMLFormElement} */ (h('form.inline', { hidden: true, submit }, Object.values(fields), h('button', {}, 'Set')));
 
   /** @param {SubmitEvent} event */
-  function submit(event) {
+  async function submit(event) {
     event.preventDefault();
-    const typed = Object.entries(fields).filter(([, input]) => input.value);
-    resume(Object.fromEntries(typed.map(([name, input]) => [name, Number(input.value.replace(/\D/g, ''))]))).then(() => form.reset(), toast);
+    const typed = Object.entries(fields).filter(([, input]) => input.value.trim());
+    try {
+      await resume(Object.fromEntries(typed.map(([name, input]) => [name, wholeNumber(input.value.trim())])));
+      form.reset();
+    } catch (error) {
+      toast(/** @type {Error} */ (error));
+    }
   }
 
   /** @param {Status} status */

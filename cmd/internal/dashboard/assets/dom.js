@@ -70,6 +70,24 @@ export function fill(element, ...children) {
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
 }
 
+/** For this long after a click, the user waits to see what it did. */
+const afterClick = 2500;
+const pointer = { down: false, hovers: false, clickedAt: -Infinity };
+for (const type of ['pointerdown', 'pointermove', 'pointerup', 'pointercancel']) {
+  addEventListener(type, (event) => {
+    const { buttons, pointerType } = /** @type {PointerEvent} */ (event);
+    pointer.down = buttons === 1;
+    pointer.hovers = pointerType !== 'touch';
+  });
+}
+addEventListener('click', () => { pointer.clickedAt = performance.now(); });
+
+/** Whether the user is clicking, or about to. A redraw would then swallow the click, or put another button under it. */
+export function isAiming() {
+  if (pointer.down) return true;
+  return pointer.hovers && performance.now() - pointer.clickedAt > afterClick && Boolean(document.querySelector('main button:hover'));
+}
+
 /** @param {number} n */
 export const count = (n) => n.toLocaleString('en');
 

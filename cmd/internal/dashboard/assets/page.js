@@ -2,7 +2,7 @@
 // One URL in full: a stored page with its components, links and neighbours, or a link with its evidence.
 import { Conflict, get, post } from './api.js';
 import { labelChooser } from './chooser.js';
-import { count, counted, fill, h, toast } from './dom.js';
+import { count, counted, fill, h, isAiming, toast } from './dom.js';
 import { badge, bar, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
 
 /** @import { Detail, Link, Page, Similar, Status } from './api.js' */
@@ -20,6 +20,7 @@ export function page(given) {
   let status;
   /** @type {Detail | undefined} */
   let detail;
+  let corrected = false;
   const chooser = labelChooser(relabel);
   const [heading, main, side, similar] = [h('div'), h('div.stack'), h('div.stack'), h('div')];
   const labelling = h('div', { hidden: true }, chooser.element);
@@ -30,6 +31,7 @@ export function page(given) {
   async function relabel(label) {
     try {
       await post('label', { url, label, was: detail?.page?.label_source === 'user' ? detail.page.label : '' });
+      corrected = true;
       toast(label ? `Saved as ${label}.` : 'The label is taken back.');
       await load();
     } catch (error) {
@@ -49,7 +51,7 @@ export function page(given) {
       outward(d.url), h('p.facts', {}, d.page && facts(d.page), takeBack),
       h('p.summary', { dir: 'auto' }, d.summary, d.judge_reason && ` Its reason: ${d.judge_reason}`));
     labelling.hidden = !d.page;
-    chooser.show(status?.keys ?? [], d.page?.label, d.scores);
+    if (status) chooser.show(status, d.page?.label, d.scores);
     fill(main, d.page ? contents(d) : evidence(d));
     fill(side, links('In-links', d.in_links, d.in_links_total), d.page && links('Out-links', d.out_links, d.out_links_total));
   }
@@ -71,17 +73,22 @@ export function page(given) {
   async function refresh(latest) {
     const first = !status;
     status = latest;
-    if (detail) chooser.show(latest.keys, detail.page?.label, detail.scores);
-    if (!first) return;
+    if (!first) {
+      if (!detail || isAiming()) return;
+      if (corrected && detail.model !== latest.model.version) await load();
+      else chooser.show(latest, detail.page?.label, detail.scores);
+      return;
+    }
     await load().catch((error) => fill(heading, h('header', {}, h('h1', {}, 'Nothing to show'), back), empty(error.message)));
     if (detail?.page) findSimilar(quickSearch).catch(toast);
   }
 
   /** @param {string} key */
   function press(key) {
+    if (detail?.page && chooser.press(key)) return true;
     if (key === 'escape') history.back();
     else if (key === 'u' && isGiven()) relabel('');
-    else return Boolean(detail?.page) && chooser.press(key);
+    else return false;
     return true;
   }
 

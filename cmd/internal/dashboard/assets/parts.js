@@ -57,10 +57,14 @@ export function outward(url) {
  */
 export const bar = (share, wanted = true) => h(`span.bar.${wanted ? 'wanted' : ''}`, { '--share': share.toFixed(3) });
 
-/** @param {Page} page */
-export function badge(page) {
+/**
+ * @param {Page} page
+ * @param {boolean} [byRelevance] shows the chance that it is wanted, and not that of its label
+ */
+export function badge(page, byRelevance = false) {
   if (!page.label) return h('span.badge', {}, 'no label yet');
-  const certain = page.seed && page.score === 1 ? 'seed' : percent(page.score);
+  const chance = byRelevance ? `${percent(page.relevance)} wanted` : percent(page.score);
+  const certain = page.seed && page.score === 1 ? 'seed' : chance;
   const source = { user: 'yours', judge: 'judge' }[page.label_source] ?? certain;
   return h(`span.badge.${page.wanted ? 'wanted' : ''}`, {}, h('span.clip', {}, page.label), h('small', {}, source));
 }
@@ -81,6 +85,9 @@ export function row(url, title, ...after) {
  * @param {Child} [note]
  */
 export const queueRow = (link, note) => row(link.url, link.anchor, note, h('span.figure', {}, link.relevance.toFixed(2)));
+
+/** What the figures of such rows are. */
+export const queueLegend = () => h('small', {}, 'how promising, from 0 to 1');
 
 /**
  * @param {Tally} tally

@@ -44,12 +44,13 @@ export async function addSeeds(urls) {
 }
 
 /** @param {Seeds} seeds */
-export function seedList({ urls, total }) {
+export function seedList({ urls, total, troubles }) {
   if (!total) return empty('The crawl has no seeds.');
   const remove = (/** @type {string} */ url) => post('unseed', { url }).then(() => toast(`${shortURL(url)} is a seed no more.`), toast);
   return [
     h('div.seeds', {}, h('table', {}, h('tbody', {}, urls.map((url) => h('tr', {},
-      h('td', {}, h('a.clip', { href: pageAddress(url), 'data-key': url }, shortURL(url))),
+      h('td', {}, h('a.clip', { href: pageAddress(url), 'data-key': url }, shortURL(url)),
+        Object.hasOwn(troubles, url) && h('small.trouble', {}, troubles[url])),
       h('td.figure', {}, h('button.quiet', { type: 'button', 'data-key': `remove ${url}`, 'aria-label': `Remove ${url}`, click: () => remove(url) }, 'Remove'))))))),
     urls.length < total && h('p.note', {}, `The last ${count(urls.length)} of ${count(total)}.`),
   ];

@@ -3,30 +3,27 @@
 import { address, Conflict, get, post, Unanswered } from './api.js';
 import { stopNotice } from './budget.js';
 import { labelChooser } from './chooser.js';
-import { count, counted, fill, h, percent, toast } from './dom.js';
-import { card, empty, judgeReport, kbd, outward, queueRow, reasons } from './parts.js';
+import { count, counted, fill, h, isAiming, toast } from './dom.js';
+import { isWaiting, send } from './outbox.js';
+import { card, empty, judgeReport, kbd, outward, queueLegend, queueRow, reasons } from './parts.js';
+import { quality, settledNotice } from './quality.js';
 
 /** @import { Link, Question, Status, Teaching } from './api.js' */
 
 /** Names this tab, so that no other is asked about the same page. */
 const asker = sessionStorage.asker ??= Math.random().toString(36).slice(2);
 
-/** An estimate from fewer spot checks would say nothing. */
-const fewestChecks = 5;
+/** Nobody reads a page in less, so a key that comes sooner is a second press for the page before. */
+const glance = 350;
+
+/** From this probability on, the model counts as sure. */
+const sureAt = 0.9;
 
 /**
  * What undo takes back. It outlives the view, as a look at another view should not cost the user their history.
  * @type {{question: Question, label?: string, was: string}[]}
  */
 const answered = [];
-
-/**
- * The answer that has not reached Forage yet. It is sent again once Forage answers.
- * @type {{question: Question, label: string, was: string} | undefined}
- */
-let unsent;
-
-addEventListener('beforeunload', (event) => unsent && event.preventDefault());
 
 /**
  * @param {URLSearchParams} given with review, the questions are the judge's labels
@@ -41,9 +38,11 @@ export function teach(given) {
   /** @type {Status} */
   let status;
   let busy = false;
+  /** The label for the page on show that has not reached Forage yet. */
+  let unsent = '';
 
   const chooser = labelChooser((label) => act(() => answer(label)));
-  const [stopped, heading, warning, why, judged, accuracy, change, queue] = Array.from({ length: 8 }, () => h('div'));
+  const [settled, stopped, heading, warning, why, judged, accuracy, change, queue] = Array.from({ length: 9 }, () => h('div'));
   const text = h('div.text', { tabindex: 0, dir: 'auto', role: 'region', 'aria-label': 'The page’s text' });
   const last = h('span.note.clip', { role: 'status' });
   const asking = h('div', { hidden: true }, heading, text, chooser.element);
@@ -60,10 +59,10 @@ export function teach(given) {
       h('section.card.question', {}, asking, nothing, warning,
         h('footer', {}, button('Enter', 'Agree'), button('S', 'Skip'), button('U', 'Undo'), last)),
       why),
-    h('div.stack', {}, stopped, judged,
-      card('Accuracy', h('a', { href: address('export', { what: 'labels' }) }, 'Download labels'), accuracy),
+    h('div.stack', {}, settled, stopped, judged,
+      card('How right the corpus is', h('a', { href: address('export', { what: 'labels' }) }, 'Download labels'), accuracy),
       card('What changed', null, change),
-      card('Next in the queue', h('small', {}, 'score'), queue)));
+      card('Next in the queue', queueLegend(), queue)));
 
   /**
    * Runs one step at a time, so that a key pressed too early cannot label a page that the user has not seen.
@@ -73,7 +72,9 @@ export function teach(given) {
     if (busy) return;
     busy = true;
     element.setAttribute('aria-busy', 'true');
+    const before = question;
     await step().catch(toast);
+    if (before && question !== before) await new Promise((done) => { setTimeout(done, glance); });
     element.removeAttribute('aria-busy');
     busy = false;
   }
@@ -84,16 +85,16 @@ export function teach(given) {
   /** @param {string | undefined} label */
   async function answer(label) {
     if (!question || !label) return;
-    unsent = undefined;
+    unsent = '';
     try {
-      await post('answer', { url: question.url, label, guess: question.guess ?? '', check: question.check, was });
+      await send(status, { url: question.url, label, guess: question.guess ?? '', check: question.check, was });
     } catch (error) {
       if (error instanceof Conflict) {
         was = error.label;
         return warn(`${error.message} Answer again to replace that, or skip the page.`);
       }
-      if (error instanceof Unanswered) unsent = { question, label, was };
-      return warn(`“${label}” is not saved${unsent ? ' yet, and will be sent again' : ''}. ${/** @type {Error} */ (error).message}`);
+      if (error instanceof Unanswered) unsent = label;
+      return warn(`“${label}” is not saved${unsent ? ' yet. This browser keeps it, and sends it when the dashboard is next open at this port' : ''}. ${/** @type {Error} */ (error).message}`);
     }
     answered.push({ question, label, was });
     fill(last, 'Saved as ', h('strong', {}, label), `: ${question.page.title || question.url}`);
@@ -103,7 +104,6 @@ export function teach(given) {
   async function skip() {
     if (!question) return;
     await post('skip', { url: question.url });
-    unsent = undefined;
     answered.push({ question, was });
     fill(last, `Skipped: ${question.page.title || question.url}`);
     await next();
@@ -138,6 +138,8 @@ export function teach(given) {
   function show(q, held) {
     question = q;
     was = held;
+    unsent = '';
+    chooser.close();
     asking.hidden = !q;
     fill(warning);
     fill(nothing, !q && empty(nothingLeft(status, review)));
@@ -147,12 +149,13 @@ export function teach(given) {
       q.judge_reason && h('p.summary', { dir: 'auto' }, `Its reason: ${q.judge_reason}`));
     fill(text, q.text || 'This page has no text.');
     text.scrollTop = 0;
-    chooser.show(status.keys, proposed(), q.scores);
+    chooser.show(status, proposed(), q.scores);
   }
 
   /** @param {string} key */
   function press(key) {
-    if (!Object.hasOwn(keys, key)) return Boolean(question) && chooser.press(key);
+    if (question && chooser.press(key)) return true;
+    if (!Object.hasOwn(keys, key)) return false;
     act(keys[key]);
     return true;
   }
@@ -163,26 +166,22 @@ export function teach(given) {
     await next();
   }
 
-  async function resend() {
-    if (!unsent) return;
-    const { label } = unsent;
-    show(unsent.question, unsent.was);
-    await answer(label);
-  }
-
   /** @param {Status} latest */
   async function refresh(latest) {
     status = latest;
-    if (unsent) await act(resend);
+    // The outbox has delivered it. Answering once more either moves on, or shows why it was refused.
+    if (unsent && question && !isWaiting(latest, question.url)) await act(() => answer(unsent));
     if (!question) await act(next);
-    else chooser.show(latest.keys, proposed(), question.scores);
+    else if (!isAiming()) chooser.show(latest, proposed(), question.scores);
     /** @type {[Teaching, Link[]]} */
     const [teaching, head] = await Promise.all([get('teaching'), get('queue', { limit: 50 })]);
     const other = review ? h('a', { href: '#teach' }, 'Back to the questions') : latest.judge_labels > 0 && h('a', { href: '#teach?review' }, 'Review its labels');
+    if (isAiming() && !element.querySelector('.question:hover')) return; // the question's buttons stay where they are
+    fill(settled, settledNotice(teaching));
     fill(stopped, stopNotice(latest));
     fill(judged, latest.judge && card('The judge', other, judgeReport(latest.judge, latest.judge_labels),
       review && latest.judge_labels > 0 && h('p', {}, h('button.quiet', { type: 'button', 'data-key': 'dismiss', click: () => act(dismiss) }, 'Take back all its labels'))));
-    fill(accuracy, estimate(teaching));
+    fill(accuracy, quality(teaching));
     fill(change, changes(teaching),
       h('p.note', {}, `The crawl steers toward: ${latest.targets.join(', ')}.`));
     showQueue(head, teaching.model);
@@ -197,7 +196,9 @@ export function teach(given) {
  */
 function occasion(q) {
   if (q.page.label_source === 'judge') return `The judge says “${q.page.label}”, and the model ${q.disputed ? `says “${q.guess}”` : 'agrees'}`;
-  return q.check ? 'Spot check: a page drawn at random' : 'The model is unsure of this page';
+  if (q.check) return 'Spot check: a page drawn at random';
+  if (!q.guess) return 'There is no model yet';
+  return q.page.score < sureAt ? 'The model is unsure of this page' : 'The model is fairly sure of this page, and there is no closer call';
 }
 
 /**
@@ -208,19 +209,6 @@ function nothingLeft({ pages }, review) {
   if (review) return 'No label of the judge’s is left to review.';
   if (pages) return 'No page is left to ask about. Crawl more pages, or correct labels in Browse.';
   return 'There are no pages yet. The first question comes with the first page.';
-}
-
-/** @param {Teaching} teaching */
-function estimate({ labelled, checks, right, low, high }) {
-  const given = `You have labelled ${counted(labelled, 'page')}.`;
-  if (checks < fewestChecks) {
-    return h('p.note', {}, `${given} Every fifth question is a spot check; an estimate needs ${fewestChecks - checks} more of them.`);
-  }
-  return [
-    h('p.estimate', {}, h('strong', {}, percent(right / checks)), ` likely ${percent(low)} to ${percent(high)}`),
-    h('span.range', { '--low': low, '--high': high, '--at': right / checks }),
-    h('p.note', {}, `The model had guessed ${right} of your last ${checks} spot checks before it saw your answer. ${given}`),
-  ];
 }
 
 /** @param {Teaching} teaching */

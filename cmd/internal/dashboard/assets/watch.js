@@ -1,10 +1,11 @@
 // @ts-check
 // Watch: how the crawl is going, and the controls that steer it.
-import { get } from './api.js';
+import { get, post } from './api.js';
 import { budgetCard, stopNotice } from './budget.js';
 import { harvestChart } from './chart.js';
-import { count, counted, fill, h, percent, toast } from './dom.js';
-import { advice, bar, bars, browseAddress, card, empty, judgeReport, largestFirst, queueRow } from './parts.js';
+import { count, counted, fill, h, isAiming, percent, toast } from './dom.js';
+import { corpusCard } from './download.js';
+import { advice, bar, bars, browseAddress, card, empty, judgeReport, largestFirst, queueLegend, queueRow } from './parts.js';
 import { action, addSeeds, block, seedList } from './steer.js';
 
 /** @import { Harvest, Link, Model, Seeds, Site, Status } from './api.js' */
@@ -12,7 +13,7 @@ import { action, addSeeds, block, seedList } from './steer.js';
 
 /** @returns {import('./parts.js').View} */
 export function watch() {
-  const [stopped, advised, judged, labels, model, sites, queue, seeds, failures] = Array.from({ length: 9 }, () => h('div'));
+  const [stopped, advised, judged, labels, model, sites, queue, seeds, failures, corpus] = Array.from({ length: 10 }, () => h('div'));
   const budget = budgetCard();
   const figures = h('div.figures');
   const chart = h('div.chart');
@@ -20,23 +21,25 @@ export function watch() {
   const element = h('div.watch', {}, stopped, advised, figures,
     h('div.split', {},
       card('Harvest', legend, chart),
-      h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), budget.element)),
+      h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), corpus, budget.element)),
     h('div.thirds', {},
       card('Best sites', null, sites, action('Block a site', 'example.org', 'Block', (names) => block(names, true))),
-      card('Next in the queue', h('small', {}, 'score'), queue),
+      card('Next in the queue', queueLegend(), queue),
       card('Seeds', null, seeds, action('Add seeds', 'https://example.org/start', 'Add seeds', addSeeds))),
-    h('div.thirds', {}, card('Failed and withheld', null, failures), card('HITS reduction', null, model), judged));
+    h('div.thirds', {}, card('Failed and withheld', null, failures), card('What the model learns from', null, model), judged));
 
   /** @param {Status} status */
   async function refresh(status) {
     /** @type {[Harvest, Site[], Link[], Seeds]} */
     const [harvest, best, head, given] = await Promise.all([get('harvest'), get('sites', { limit: 8 }), get('queue', { limit: 6 }), get('seed-list')]);
+    fill(figures, headline(status, harvest));
+    if (isAiming()) return;
+    fill(corpus, corpusCard(status.wanted));
     fill(stopped, stopNotice(status));
     fill(advised, advice(status));
     budget.show(status);
     fill(seeds, seedList(given));
     fill(judged, status.judge && card('The judge', status.judge_labels > 0 && h('a', { href: '#teach?review' }, 'Review its labels'), judgeReport(status.judge, status.judge_labels)));
-    fill(figures, headline(status, harvest));
     fill(labels, labelBars(status));
     fill(model, reduction(status.model));
     fill(sites, siteTable(best, status.blocked));
@@ -56,7 +59,7 @@ export function watch() {
  */
 function headline(status, { points }) {
   const figure = (/** @type {string} */ name, /** @type {string} */ value, /** @type {Child} */ note) =>
-    h('div.card', {}, h('h2', {}, name), h('strong', {}, value), h('small.clip', {}, note));
+    h('div.card', {}, h('h2', {}, name), h('strong', {}, value), h('small', { dir: 'auto' }, note));
   const last = points[points.length - 1];
   const earlier = points[Math.floor(0.9 * (points.length - 1))];
   const span = last.pages - earlier.pages;
@@ -70,11 +73,19 @@ function headline(status, { points }) {
 }
 
 /** @param {Status} status */
-function labelBars({ labels, targets }) {
+function labelBars({ labels, targets, choices: known, keeps_all: keepsAll }) {
   const given = largestFirst(labels).filter(([label]) => label);
   if (!given.length) return empty('Pages get their labels once the first model is trained.');
-  return bars(given.map(([label, value]) =>
-    ({ name: h('a', { href: browseAddress({ label }), 'data-key': label }, label), value, wanted: targets.includes(label) })));
+  const toggle = (/** @type {string} */ label, /** @type {boolean} */ wanted) => h('button.quiet', {
+    type: 'button', 'data-key': `want ${label}`,
+    click: () => post('want', { label, wanted }).then(() => toast(`Pages labelled “${label}” are ${wanted ? 'now' : 'no longer'} wanted.`), toast),
+  }, wanted ? `Want “${label}”` : `Stop wanting “${label}”`);
+  const choices = known.filter((label) => label !== 'other' && (targets.length > 1 || !targets.includes(label)));
+  return [
+    bars(given.map(([label, value]) =>
+      ({ name: h('a', { href: browseAddress({ label }), 'data-key': label }, label), value, wanted: targets.includes(label) }))),
+    !keepsAll && h('p.targets', {}, choices.map((label) => toggle(label, !targets.includes(label)))),
+  ];
 }
 
 /** @param {Model} model */
@@ -84,7 +95,7 @@ function reduction(model) {
     [h('span', {}, name), bar(part / whole), h('span.figure', {}, count(part), h('small', {}, ` of ${count(whole)}`))];
   return [
     h('div.bars', {}, kept('Pages', model.pages_kept, model.pages_total), kept('Terms', model.features_kept, model.features_total)),
-    h('p.note', {}, `What model ${model.version} kept of its training set.`),
+    h('p.note', {}, `Model ${model.version} was trained on the most telling pages and terms alone. They are chosen by HITS, which ranks pages by their terms, and terms by their pages.`),
   ];
 }
 
@@ -94,10 +105,12 @@ function reduction(model) {
  */
 function siteTable(sites, blocked) {
   const toggle = (/** @type {string} */ site) => {
+    const wider = blocked.find((name) => site.endsWith(`.${name}`));
+    if (wider && !blocked.includes(site)) return h('small', {}, `blocked with ${wider}`);
     const verb = blocked.includes(site) ? 'Unblock' : 'Block';
     return h('button.quiet', { type: 'button', 'data-key': `block ${site}`, 'aria-label': `${verb} ${site}`, click: () => block([site], verb === 'Block').catch(toast) }, verb);
   };
-  const line = (/** @type {Site} */ s) => h(`tr.${blocked.includes(s.site) ? 'blocked' : ''}`, {},
+  const line = (/** @type {Site} */ s) => h(`tr.${blocked.some((name) => `.${s.site}`.endsWith(`.${name}`)) ? 'blocked' : ''}`, {},
     h('td', {}, h('a.clip', { href: browseAddress({ site: s.site }), 'data-key': s.site }, s.site)),
     h('td.figure', {}, count(s.wanted)), h('td.figure', {}, count(s.pages)), h('td.figure', {}, toggle(s.site)));
   const unlisted = blocked.filter((site) => !sites.some((s) => s.site === site));

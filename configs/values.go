@@ -116,6 +116,27 @@ func Toggle(value *bool) pflag.Value {
 	return &scalar[bool]{value, "bool", parseToggle, strconv.FormatBool}
 }
 
+// sitemapsToggle is neither true nor false until it is set.
+type sitemapsToggle struct{ options *crawler.Options }
+
+func (s sitemapsToggle) Type() string { return "bool" }
+
+func (s sitemapsToggle) String() string {
+	if !s.options.Sitemaps && !s.options.NoSitemaps {
+		return ""
+	}
+	return strconv.FormatBool(s.options.Sitemaps)
+}
+
+func (s sitemapsToggle) Set(typed string) error {
+	on, err := parseToggle(typed)
+	if typed != "" && err != nil {
+		return err
+	}
+	s.options.Sitemaps, s.options.NoSitemaps = on, !on && typed != ""
+	return nil
+}
+
 func parseToggle(typed string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(typed)) {
 	case "true", "yes", "on", "1":

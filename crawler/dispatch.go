@@ -155,6 +155,9 @@ func (s *scheduler) admit(link *store.Link) (store.State, store.Reason) {
 		detail := fmt.Sprintf("its site has the %d pages that --max-pages-per-site allows", s.options.Scope.MaxSitePages)
 		return store.Outside, store.Reason{Kind: "site budget", Detail: detail}
 	}
+	if state, reason := s.admitListed(link); state != store.Queued {
+		return state, reason
+	}
 	if reason, trapped := s.maze.Traps(link); trapped && !link.Seed && link.Given == 0 {
 		return store.Trap, reason
 	}

@@ -62,6 +62,7 @@ func (s *scheduler) land(f *flight) {
 	}
 	s.screen(f, ruling.Plain)
 	s.revisits.count(f, ruling.Answer.Trouble)
+	s.addCatalogues(f)
 	if s.steersItsHost(f) {
 		s.frontier.HoldHost(task)
 	}
@@ -144,9 +145,7 @@ func (s *scheduler) committed(t *trip) {
 		s.countSite(site.Name, site.Pages)
 	}
 	for _, f := range t.flights {
-		if f.visit.State == store.Read {
-			s.rationSitemaps(f.task.Host)
-		}
+		s.countForCatalogue(f, &t.receipt)
 	}
 	s.decideOutages()
 }

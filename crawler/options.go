@@ -57,12 +57,11 @@ type Options struct {
 	Breadth bool                      // fetch in the order of depth, with no steering
 	Steer   func(*store.Link) float32 `json:"-"` // scores links in the link model's place; must be safe for concurrent use
 
-	Delay    time.Duration // the least pause between requests to a host
-	Workers  int           // requests under way
-	PerHost  int           // requests under way to one host; 0 means 1
-	Sitemaps bool
-	Render   Render
-	Revisit  time.Duration // fetch stored pages again if they are older than this
+	Delay   time.Duration // the least pause between requests to a host
+	Workers int           // requests under way
+	PerHost int           // requests under way to one host; 0 means 1
+	Render  Render
+	Revisit time.Duration // fetch stored pages again if they are older than this
 
 	// Refresh makes the run one pass that brings the crawl up to date. It asks for what has probably changed, and takes
 	// the links that have appeared. For those, MaxPages and MaxRelevant count from the start of the run.
@@ -71,6 +70,11 @@ type Options struct {
 	Every time.Duration `json:"-"`
 	// Accept names sites that seem to be failing, and have really closed, moved or changed.
 	Accept []string `json:"-"`
+
+	// A crawl that steers reads the sitemaps and declared feeds of its seeds' sites, and of the sites that give a wanted
+	// page. Sitemaps has any crawl read all the sitemaps of every site, and NoSitemaps has it look for none.
+	Sitemaps   bool
+	NoSitemaps bool `json:",omitempty"`
 
 	KeepNoIndex bool `json:"-"` // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
 

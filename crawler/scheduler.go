@@ -3,13 +3,13 @@ package crawler
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/internal/cache"
+	"github.com/forage/forage/crawler/internal/catalogue"
 	"github.com/forage/forage/crawler/internal/failure"
 	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/outage"
@@ -55,13 +55,13 @@ type scheduler struct {
 	revisits Revisits
 	outages  *outage.Watch
 
-	open         map[*flight]bool // from their request until their commit
-	fullSites    map[string]bool  // have used up their budget
-	sitemapsRead map[string]int   // by host
-	stuck        time.Time        // since when only failing hosts have had links; zero if others do
-	starved      bool             // only a search can bring more links
+	open       map[*flight]bool // from their request until their commit
+	fullSites  map[string]bool  // have used up their budget
+	catalogues *catalogue.Accounts
+	stuck      time.Time // since when only failing hosts have had links; zero if others do
+	starved    bool      // only a search can bring more links
 
-	mapped *simplelru.LRU[string, struct{}] // the origins whose sitemaps have been queued
+	mapped *simplelru.LRU[string, struct{}] // the feeds, and the origins whose sitemaps, have been queued
 }
 
 func run(interrupt context.Context, crawl store.Store, client *fetch.Client, options *Options) (Result, error) {
@@ -73,20 +73,20 @@ func run(interrupt context.Context, crawl store.Store, client *fetch.Client, opt
 		ByAddress: options.Fetch.Transport == nil, Pacer: &options.Shared.pacer,
 	}
 	s := &scheduler{
-		options:      options,
-		reporter:     &reporter{options: options},
-		meter:        meter{began: began},
-		leaser:       newLeaser(crawl),
-		watcher:      &watcher{store: crawl, client: client, options: options},
-		trainer:      &trainer{options: options},
-		sweeper:      &sweeper{store: crawl, again: true},
-		frontier:     frontier.New(limits),
-		maze:         scope.NewMaze(),
-		outages:      outage.New(options.Accept),
-		open:         map[*flight]bool{},
-		fullSites:    map[string]bool{},
-		sitemapsRead: map[string]int{},
-		mapped:       cache.LRU[string, struct{}](mappedOrigins),
+		options:    options,
+		reporter:   &reporter{options: options},
+		meter:      meter{began: began},
+		leaser:     newLeaser(crawl),
+		watcher:    &watcher{store: crawl, client: client, options: options},
+		trainer:    &trainer{options: options},
+		sweeper:    &sweeper{store: crawl, again: true},
+		frontier:   frontier.New(limits),
+		maze:       scope.NewMaze(),
+		outages:    outage.New(options.Accept),
+		open:       map[*flight]bool{},
+		fullSites:  map[string]bool{},
+		catalogues: catalogue.New(),
+		mapped:     cache.LRU[string, struct{}](mappedOrigins),
 	}
 	s.workers = startWorkers(ctx, client, crawl, options)
 	s.committer = &committer{store: crawl, worker: s.leaser.name, options: options, reporter: s.reporter}
@@ -245,30 +245,6 @@ func (s *scheduler) adopt(model *learn.Model) {
 	if s.options.steered() {
 		s.frontier.Rescore(s.policy.Score)
 	}
-}
-
-// Sitemaps come before pages, until this many links are queued, or this many of one host's have been read in a run.
-var (
-	floodedAt = 100_000
-	satedAt   = 64
-)
-
-// rationSitemaps counts a sitemap that was read, and puts further ones behind the pages once there are enough.
-func (s *scheduler) rationSitemaps(host string) {
-	s.sitemapsRead[host]++
-	floods := !s.policy.Flooded && s.totals.Queued >= floodedAt
-	if !floods && s.sitemapsRead[host] != satedAt {
-		return
-	}
-	s.revise(func(p *policy.Policy) {
-		p.Flooded = p.Flooded || floods
-		sated := map[string]bool{}
-		maps.Copy(sated, p.Sated)
-		sated[host] = s.sitemapsRead[host] >= satedAt
-		p.Sated = sated
-	})
-	s.sweeper.redo()
-	s.frontier.Rescore(s.policy.Score)
 }
 
 // finish commits what was under way, and leaves the model and the labels as fresh as a short wait allows.

@@ -38,6 +38,8 @@ type web struct {
 	routes routes
 	store  store.Store
 
+	catalogues bool // crawls look for them as they do by default; most tests count their requests without
+
 	mu      sync.Mutex
 	hits    []hit
 	notices []string
@@ -89,6 +91,7 @@ func (w *web) crawlUntil(ctx context.Context, options crawler.Options, seeds ...
 		options.Seeds = append(options.Seeds, "http://"+seed)
 	}
 	options.Fetch.Transport = w
+	options.NoSitemaps = options.NoSitemaps || !w.catalogues
 	options.OnNotice = func(notice string) { w.notices = append(w.notices, notice) }
 	result, err := crawler.Run(ctx, w.store, options)
 	if err != nil {

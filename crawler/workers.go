@@ -40,7 +40,7 @@ func startWorkers(ctx context.Context, client *fetch.Client, records store.Recor
 		RenderAll:    o.Render == RenderAlways,
 		KeepNoIndex:  o.KeepNoIndex,
 		LoggedIn:     o.Scope.LoggedIn,
-		DatesOnly:    o.Refresh && !o.Sitemaps && !slices.ContainsFunc(o.Seeds, namesSitemap.MatchString),
+		DatesOnly:    o.Refresh && !o.Sitemaps && !o.seeksCatalogues() && !slices.ContainsFunc(o.Seeds, namesSitemap.MatchString),
 	})
 	w := &workers{visitor: visitor, jobs: make(chan *flight, o.Workers), done: make(chan *flight, o.Workers)}
 	ctx, w.cancel = context.WithCancel(ctx)

@@ -59,7 +59,7 @@ it learns what you are looking for while it crawls, and steers toward it.`,
 	}
 	addGroup(root, "Crawl:", crawlCommand(), demoCommand(), downloadCommand(), mcpCommand())
 	addGroup(root, "Work with a crawl, while it runs or after:",
-		statusCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand())
+		statusCommand(), findCommand(), exportCommand(), labelCommand(), addCommand(), explainCommand(), similarCommand(), hubsCommand())
 	addGroup(root, "Watch, move or mend a crawl:", uiCommand(), copyCommand(), checkCommand())
 	addGroup(root, "Learn from pages at rest:", trainCommand(), evalCommand(), clusterCommand())
 	addGroup(root, "Read pages at rest:", classifyCommand(), extractCommand())

@@ -2,6 +2,7 @@ package content
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -62,4 +63,13 @@ func (r *pageReader) anchorOf(heading *html.Node) string {
 		}
 	}
 	return anchor
+}
+
+// SectionURL is the address of the place on a page that has an anchor. It is the page's own if there is no anchor, or
+// if a fragment already names the page.
+func SectionURL(page, anchor string) string {
+	if anchor == "" || strings.Contains(page, "#") {
+		return page
+	}
+	return page + "#" + (&url.URL{Fragment: anchor}).EscapedFragment()
 }

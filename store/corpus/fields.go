@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,7 +19,7 @@ type Fields struct {
 	Components bool     // adds in_links, out_links and components
 	Content    string   // ContentMain or ContentMarkdown adds content
 	NoLinks    bool     // leaves link targets and images out of Markdown
-	Chunk      int      // above 0, a row is a piece of content of at most so many characters, and adds chunk and headings
+	Chunk      int      // above 0, a row is a piece of content of at most so many characters, and adds the chunkColumns
 
 	Records    string            // if not empty, a row is a schema.org item of this type, and Names may have its properties
 	Columns    []Column          // more fields, each of which takes the place of any other of its name
@@ -260,10 +261,15 @@ func documentColumns() []column[Row] {
 	}
 }
 
+// hashDigits are 128 bits, so that no two texts share a hash by chance.
+const hashDigits = 32
+
 func chunkColumns() []column[Row] {
 	return []column[Row]{
 		{"chunk", kindInteger, func(r *Row) any { return r.chunk }},
 		{"headings", kindList, func(r *Row) any { return r.Chunks[r.chunk].Headings }},
+		{"section_url", kindText, func(r *Row) any { return ifKnown(content.SectionURL(r.URL, r.Chunks[r.chunk].Anchor)) }},
+		{"hash", kindText, func(r *Row) any { return fmt.Sprintf("%x", sha256.Sum256([]byte(r.Content)))[:hashDigits] }},
 	}
 }
 

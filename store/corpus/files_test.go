@@ -95,12 +95,14 @@ func TestOnlyAnEarlierCopyOfThePageIsReplaced(t *testing.T) {
 
 func TestChunksAndDocumentFields(t *testing.T) {
 	response := store.Response{Status: 200, Header: http.Header{"Content-Type": {"text/html; charset=latin1"}},
-		Body: []byte("<meta name=author content=Ren\xe9><p>This is the lead of it.<h1>Bees</h1><p><a href=/a>Hum</a>")}
+		Body: []byte("<meta name=author content=Ren\xe9><p>This is the lead of the page.<h1 id=b>Bees</h1><p>They <a href=/a>hum</a> all through the day.")}
 	page := &Page{Doc: response.Doc("http://a.test/"), Response: response}
 	fields := Fields{Names: []string{"author", "published", "media_type"}, Content: ContentMarkdown, NoLinks: true, Chunk: 100}
 	equal(t, "rows", written(JSONL, fields, Table{Fields: fields}.newRow(page, Verdict{}, nil)),
-		`{"author":"René","media_type":"text/html","content":"This is the lead of it.","chunk":0,"headings":[]}`+"\n"+
-			`{"author":"René","media_type":"text/html","content":"# Bees\n\nHum","chunk":1,"headings":["Bees"]}`+"\n")
+		`{"author":"René","media_type":"text/html","content":"This is the lead of the page.","chunk":0,"headings":[],`+
+			`"section_url":"http://a.test/","hash":"152ce858fd29c9ef3554759322dd29c6"}`+"\n"+
+			`{"author":"René","media_type":"text/html","content":"# Bees\n\nThey hum all through the day.","chunk":1,"headings":["Bees"],`+
+			`"section_url":"http://a.test/#b","hash":"ed008c4ee0f35686a352e7fc8f26a98b"}`+"\n")
 }
 
 func TestPruneTellsNamesApartByCase(t *testing.T) {

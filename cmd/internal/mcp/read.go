@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -28,16 +31,55 @@ const (
 // textKey has no crawl for a page of read_url.
 type textKey struct{ crawl, url string }
 
-type text struct{ url, title, markdown string }
+type text struct {
+	url, title, markdown string
+	sections             []content.Section
+}
 
 func textOf(page *corpus.Page) (text, error) {
-	return text{page.Doc.URL, page.Doc.Title, cmp.Or(page.Content(corpus.ContentMarkdown), page.Doc.Text)}, nil
+	main := page.Markdown()
+	return text{page.Doc.URL, page.Doc.Title, cmp.Or(main.String(), page.Doc.Text), main.Sections()}, nil
+}
+
+// outline lists the headings, each with its anchor and the size of its section.
+func (t text) outline() string {
+	var lines []string
+	for _, s := range t.sections {
+		about := terminal.Count(utf8.RuneCountInString(s.Text), "character")
+		if s.Anchor != "" {
+			about = "#" + s.Anchor + ", " + about
+		}
+		lines = append(lines, fmt.Sprintf("%s- %s (%s)", strings.Repeat("  ", s.Level-1), s.Title, about))
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "The page has no headings.")
+}
+
+// section finds one by its address or anchor, or else gives all that have a heading.
+func (t text) section(name string) (string, error) {
+	var titled []string
+	for _, s := range t.sections {
+		if s.Anchor != "" && slices.Contains([]string{s.Anchor, "#" + s.Anchor, content.SectionURL(t.url, s.Anchor)}, name) {
+			return s.Text, nil
+		}
+		if strings.EqualFold(s.Title, strings.TrimSpace(name)) {
+			titled = append(titled, s.Text)
+		}
+	}
+	switch {
+	case len(titled) > 0:
+		return strings.Join(titled, "\n\n"), nil
+	case name == t.url: // It is the section_url of a passage with no anchor above it.
+		return t.markdown, nil
+	}
+	return "", fmt.Errorf("the page has no section %.200q; give outline to list them", name)
 }
 
 type pieceInput struct {
 	URL      string `json:"url"`
 	Offset   int    `json:"offset,omitempty" jsonschema:"the next_offset of the last call, for the next piece"`
 	MaxChars int    `json:"max_chars,omitempty" jsonschema:"10000 by default, and up to 50000"`
+	Outline  bool   `json:"outline,omitempty" jsonschema:"give only the headings, with the size of each section"`
+	Section  string `json:"section,omitempty" jsonschema:"give only the section with this heading, anchor or section_url"`
 }
 
 type piece struct {
@@ -129,6 +171,16 @@ func (s *server) read(crawl string, in pieceInput, load func() (text, error)) (p
 			return piece{}, err
 		}
 		s.texts.Add(key, t)
+	}
+	switch {
+	case in.Outline && in.Section != "":
+		return piece{}, errors.New("give outline or section, and not both")
+	case in.Outline:
+		t.markdown = t.outline()
+	case in.Section != "":
+		if t.markdown, err = t.section(in.Section); err != nil {
+			return piece{}, err
+		}
 	}
 	return t.cut(in.Offset, size)
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/answer"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 
 type searchInput struct {
 	crawlName
-	Words    string  `json:"words,omitempty" jsonschema:"each must be in the title or the text, in some form"`
+	Words    string  `json:"words,omitempty" jsonschema:"a question or some words, by which the pages are ranked; what is in double quotation marks must be on the page as it stands"`
 	Label    string  `json:"label,omitempty" jsonschema:"only pages with this label, such as relevant"`
 	MinScore float64 `json:"min_score,omitempty" jsonschema:"the least probability of that label, or else of being wanted, from 0 to 1"`
 	Site     string  `json:"site,omitempty" jsonschema:"only pages of this site or host"`
@@ -30,7 +32,11 @@ type found struct {
 	URL   string  `json:"url"`
 	Title string  `json:"title"`
 	Label string  `json:"label"`
-	Score float64 `json:"score"`
+	Score float64 `json:"score" jsonschema:"the label's probability"`
+
+	Passage    string   `json:"passage,omitempty" jsonschema:"the one that best answers the words"`
+	Headings   []string `json:"headings,omitempty" jsonschema:"those above the passage"`
+	SectionURL string   `json:"section_url,omitempty" jsonschema:"the passage's section, for read_page"`
 }
 
 type results struct {
@@ -49,12 +55,15 @@ func (s *server) searchPages(ctx context.Context, in searchInput) (results, erro
 	if in.MinScore < 0 || in.MinScore > 1 {
 		return results{}, errors.New("min_score is a probability: give 0 to 1")
 	}
-	selection := control.Selection{Words: in.Words, Site: in.Site}
+	selection := control.Selection{Site: in.Site}
 	selection.MinScore = in.MinScore
 	if in.Label != "" {
 		selection.Labels = []string{in.Label}
 	}
 	return query(ctx, s, in.Crawl, func(crawl *control.Service) (results, error) {
+		if strings.TrimSpace(in.Words) != "" {
+			return rankPages(ctx, crawl, answer.Request{Question: in.Words, Selection: selection}, in.Cursor, limit)
+		}
 		out := results{Pages: []found{}, NextCursor: in.Cursor}
 		for start := time.Now(); ; {
 			listing, err := crawl.Browse(ctx, selection, out.NextCursor, limit-len(out.Pages))
@@ -62,7 +71,7 @@ func (s *server) searchPages(ctx context.Context, in searchInput) (results, erro
 				return out, err
 			}
 			for _, p := range listing.Pages {
-				out.Pages = append(out.Pages, found{p.URL, p.Title, p.Label, math.Round(100*p.Score) / 100})
+				out.Pages = append(out.Pages, foundOf(p))
 			}
 			out.NextCursor = listing.Before
 			if out.NextCursor == 0 || len(out.Pages) == limit || time.Since(start) > searchTime {
@@ -70,4 +79,31 @@ func (s *server) searchPages(ctx context.Context, in searchInput) (results, erro
 			}
 		}
 	})
+}
+
+func foundOf(p control.Page) found {
+	return found{URL: p.URL, Title: p.Title, Label: p.Label, Score: math.Round(100*p.Score) / 100}
+}
+
+// rankPages gives the answers to a question that come after the first few.
+func rankPages(ctx context.Context, crawl *control.Service, request answer.Request, after, limit int) (results, error) {
+	view, err := crawl.View(ctx)
+	if err != nil {
+		return results{}, err
+	}
+	request.Limit = min(after+limit+1, answer.MaxLimit) // The one more tells whether there are more.
+	request.Vectors = answer.Vectors(ctx, view)
+	ranked, err := answer.Find(ctx, view, request)
+	out := results{Pages: []found{}}
+	for i := after; i < len(ranked.Answers); i++ {
+		if len(out.Pages) == limit {
+			out.NextCursor = i
+			break
+		}
+		a := ranked.Answers[i]
+		page := foundOf(a.Page)
+		page.Passage, page.Headings, page.SectionURL = a.Passage, a.Headings, a.SectionURL
+		out.Pages = append(out.Pages, page)
+	}
+	return out, err
 }

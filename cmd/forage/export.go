@@ -63,10 +63,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model, whatCard)
 	flags.register(cmd, corpus.ExportFields())
 	flags.registerCorpusFlags(cmd.Flags())
-	cmd.Flags().StringVar(&flags.request.Site, "site", "", "only pages of this `SITE` or host")
-	cmd.Flags().StringVar(&flags.request.Words, "words", "", "only pages that have all these `WORDS`, in any form")
-	cmd.Flags().BoolVar(&flags.request.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
-	cmd.Flags().BoolVar(&flags.request.Found, "found", false, "only pages that the crawl found, and not the seeds or others that you named")
+	addSelectionFlags(cmd.Flags(), &flags.request.Selection)
 	cmd.Flags().StringVar(&flags.sync, "sync", "", "only the rows that differ from the last time, as upserts and deletes; `FILE` keeps track of them")
 	flags.at = addLocationFlags(cmd)
 	return cmd

@@ -48,6 +48,7 @@ func (o *output) register(cmd *cobra.Command, defaults corpus.Fields) {
 	addChoiceFlag(cmd, &o.Fields.Content, "content", "add content: the page without its menus and footers", corpus.ContentMain, corpus.ContentMarkdown)
 	flags.BoolVar(&o.Fields.NoLinks, "no-links", false, "add content as Markdown without link targets and images")
 	flags.Var(configs.Count(&o.Fields.Chunk, 1, math.MaxInt), "chunk", "write one row for each piece of content, of at most `N` characters, cut at headings and then at paragraphs")
+	flags.Var(configs.Count(&o.Fields.Overlap, 0, math.MaxInt), "overlap", "with --chunk, start a piece with up to `N` characters of the one before it in its section")
 	flags.BoolVar(&o.bom, "bom", false, "start CSV with a byte-order mark, by which a spreadsheet knows it as UTF-8")
 }
 
@@ -101,6 +102,8 @@ func (o *output) settleContent(cmd *cobra.Command) error {
 	switch {
 	case o.bom && o.Format != corpus.CSV:
 		return usagef("--bom goes with CSV, and not with %s; add --format csv", o.Format)
+	case fields.Overlap > fields.Chunk/2:
+		return usagef("--overlap goes with a --chunk that is at least twice as large")
 	case fields.Chunk > 0 && (isFiles || o.Format == corpus.WARC):
 		return usagef("--chunk makes rows, which --format %s has none of; choose jsonl, csv or parquet", o.Format)
 	case fields.Chunk > 0 && fields.Records != "":

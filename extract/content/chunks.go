@@ -18,14 +18,11 @@ type Chunk struct {
 // leastChunk is the size, about a sentence, under which a piece says too little to be found by itself.
 const leastChunk = 100
 
-// Chunks is Overlapping with no overlap.
-func (t Text) Chunks(limit int) []Chunk { return t.Overlapping(limit, 0) }
-
-// Overlapping cuts the text into pieces of at most limit characters: at headings, then between blocks, and only then
+// Chunks cuts the text into pieces of at most limit characters: at headings, then between blocks, and only then
 // inside one. A heading stays with what follows it, and a short section joins its neighbour. Each part of a table has
 // its header, and each part of code its fences. Inside a section, a piece of prose opens with up to overlap characters
 // of the one before.
-func (t Text) Overlapping(limit, overlap int) []Chunk {
+func (t Text) Chunks(limit, overlap int) []Chunk {
 	c := chunker{limit: limit, overlap: min(overlap, limit/2), least: min(leastChunk, limit/4)}
 	for _, run := range t.runs(c.least) {
 		end := run[0].start

@@ -13,7 +13,7 @@ import (
 func TestChunksFollowHeadings(t *testing.T) {
 	source := "<p>Lead text<h1>Bees</h1><h2>Hives</h2><p>One two. Three four five.<p>Six<h3>Skeps</h3><pre class=lang-c>a = 1;\nb = 2;\nc = 3;</pre><h2>Wax</h2><p>Seventeen"
 	var got []string
-	for _, c := range whole(source, Markdown).Chunks(30) {
+	for _, c := range whole(source, Markdown).Chunks(30, 0) {
 		got = append(got, fmt.Sprint(c.Headings, c.Text))
 	}
 	want := []string{
@@ -30,7 +30,7 @@ func TestChunksKeepToTheLimitAndLoseNothing(t *testing.T) {
 		text := whole(someBlocks(t, 2), rapid.SampledFrom([]Form{Plain, Markdown}).Draw(t, "form"))
 		limit := rapid.IntRange(1, 120).Draw(t, "limit")
 		rest := strings.Join(strings.Fields(strings.ReplaceAll(text.String(), ">", "")), "") // The blank line of a quotation may go.
-		for _, c := range text.Overlapping(limit, rapid.IntRange(0, limit).Draw(t, "overlap")) {
+		for _, c := range text.Chunks(limit, rapid.IntRange(0, limit).Draw(t, "overlap")) {
 			if utf8.RuneCountInString(c.Text) > limit || !utf8.ValidString(c.Text) {
 				t.Fatalf("the chunk %q", c.Text)
 			}
@@ -48,7 +48,7 @@ func TestChunksOfProseAreNoScrapsAndKeepTheirLinks(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"<h2>Hives</h2>", "<h3>Wax</h3>", "<p>", "Bees hum. ", "They fly far and wide ", `<a href="/a">See p. 2. It tells</a> `})
 	rapid.Check(t, func(t *rapid.T) {
 		text := whole(strings.Join(rapid.SliceOfN(piece, 0, 150).Draw(t, "pieces"), ""), Markdown)
-		chunks := text.Overlapping(rapid.IntRange(400, 700).Draw(t, "limit"), rapid.IntRange(0, 100).Draw(t, "overlap"))
+		chunks := text.Chunks(rapid.IntRange(400, 700).Draw(t, "limit"), rapid.IntRange(0, 100).Draw(t, "overlap"))
 		for _, c := range chunks {
 			if len(c.Text) < leastChunk*9/10 && len(chunks) > 1 {
 				t.Fatalf("the scrap %q", c.Text)
@@ -71,7 +71,7 @@ func TestChunksEndAndOverlapAtSentences(t *testing.T) {
 		{"<p>Bees fly far and wide.<h2>Wax</h2><p>The young make it.", 12, []string{"Bees fly far and wide.", "## Wax\n\nThe young make it."}},
 	} {
 		var got []string
-		for _, chunk := range whole(c.source, Markdown).Overlapping(40, c.overlap) {
+		for _, chunk := range whole(c.source, Markdown).Chunks(40, c.overlap) {
 			got = append(got, chunk.Text)
 		}
 		if !slices.Equal(got, c.want) {
@@ -92,7 +92,7 @@ func TestSectionsKnowTheirAnchors(t *testing.T) {
 		if !slices.Equal(sections, want) {
 			t.Errorf(" got %q\nwant %q", sections, want)
 		}
-		for _, c := range whole(source, form).Chunks(14) {
+		for _, c := range whole(source, form).Chunks(14, 0) {
 			chunks = append(chunks, c.Anchor)
 		}
 		if want := []string{"own", "around", "around", "inside", "before"}; !slices.Equal(chunks, want) {

@@ -20,6 +20,7 @@ type Fields struct {
 	Content    string   // ContentMain or ContentMarkdown adds content
 	NoLinks    bool     // leaves link targets and images out of Markdown
 	Chunk      int      // above 0, a row is a piece of content of at most so many characters, and adds the chunkColumns
+	Overlap    int      // how many characters of a piece the next one of its section may repeat
 
 	Records    string            // if not empty, a row is a schema.org item of this type, and Names may have its properties
 	Columns    []Column          // more fields, each of which takes the place of any other of its name

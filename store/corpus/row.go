@@ -129,7 +129,7 @@ func (t Table) newRow(p *Page, v Verdict, analyzer *extract.Analyzer) *Row {
 			row.Content = text.String()
 		}
 		if fields.Chunk > 0 {
-			row.Chunks = text.Chunks(fields.Chunk)
+			row.Chunks = text.Chunks(fields.Chunk, fields.Overlap)
 		}
 	}
 	if fields.Has("published", "author", "description") {

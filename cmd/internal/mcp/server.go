@@ -66,8 +66,8 @@ func (s *server) tools() *sdk.Server {
 		"Start a crawl in the background, or resume one by its name, and return at once. It obeys robots.txt and waits between requests to a host, so expect about a page a second from each site.")
 	add(tools, "crawl_status", s.crawlStatus, reads, "Say how a crawl stands, and why it stopped. It can wait for the crawl to stop.")
 	add(tools, "list_crawls", s.listCrawls, reads, "List the crawls by name.")
-	add(tools, "search_pages", s.searchPages, reads, "List a crawl's pages with their labels, newest first, by their words, label or site.")
-	add(tools, "read_page", s.readPage, reads, "Read the main text of a crawled page as Markdown, a piece at a time.")
+	add(tools, "search_pages", s.searchPages, reads, "Find the pages of a crawl that best answer a question, each with its best passage. With no words, list its pages, newest first.")
+	add(tools, "read_page", s.readPage, reads, "Read the main text of a crawled page as Markdown, a piece at a time, or only its outline or one section.")
 	add(tools, "list_records", s.listRecords, reads,
 		"List the schema.org items of a type on a crawl's pages, newest first, as flat records: a recipe's ingredients, a product's price, an event's date.")
 	add(tools, "label_pages", s.labelPages, changes, "Correct the labels of crawled pages. The crawl learns from them, and labels its other pages again.")

@@ -82,7 +82,8 @@ func TestTheBestPageComesWithItsPassage(t *testing.T) {
 
 func TestWhatStoredTermsCannotTell(t *testing.T) {
 	for question, want := range map[string][]string{
-		"harvest 1997":         {"1997"},
+		"harvest 2004":         {"2004", "1997"},
+		"1997":                 {"1997"},
 		"C++":                  {"1997"},
 		"propolis":             {"long"},
 		`"seals the cracks"`:   {"long"},

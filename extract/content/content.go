@@ -77,11 +77,6 @@ func (t *Templates) Main(source *markup.Page, o Options) Text {
 	return p.write(source.URL, o.Form)
 }
 
-// Find is Main for a page of which nothing else is read.
-func (t *Templates) Find(url string, source []byte, form Form) Text {
-	return t.Main(&markup.Page{URL: url, Source: source}, Options{Form: form})
-}
-
 // Whole writes a page that has no markup, and so no menus to tell its text from. In Markdown, its text stays text.
 func Whole(d *extract.Doc, form Form) Text {
 	return new(pageReader).read(flatten(d)).write(d.URL, form)

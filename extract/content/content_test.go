@@ -9,12 +9,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/markup"
 )
 
 const pageURL = "https://bees.test/guide/swarms"
 
 // alone knows no other page of any site.
 var alone *Templates
+
+// Find is Main for a page of which nothing else is read.
+func (t *Templates) Find(url string, source []byte, form Form) Text {
+	return t.Main(&markup.Page{URL: url, Source: source}, Options{Form: form})
+}
 
 // paragraphs makes n paragraphs about a subject, no two alike.
 func paragraphs(subject string, n int) string {

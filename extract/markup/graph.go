@@ -44,20 +44,35 @@ type property struct {
 	item *item
 }
 
+// items gives all of the page's.
 func (p *Page) items() *graph {
-	if p.graph != nil {
-		return p.graph
+	if p.graph == nil {
+		p.graph = p.readGraph(len(p.readTags().typed.types) > 0)
 	}
+	return p.graph
+}
+
+// itemsFor gives a graph that has all the items of a type. Most pages use attributes only for their menus and comments,
+// if at all, and then it needs no tree.
+func (p *Page) itemsFor(schemaType string) *graph {
+	if typed := &p.readTags().typed; len(typed.types) > 0 && typed.typeWithin(schemaType) == "" {
+		return p.readGraph(false)
+	}
+	return p.items()
+}
+
+func (p *Page) readGraph(withAttributes bool) *graph {
 	g := &graph{page: p, byID: map[string]*item{}, budget: pageBudget}
 	for _, script := range p.readTags().linkedData {
 		g.readLinkedData(script)
 	}
-	if p.readTags().hasItems && p.Root() != nil {
+	if withAttributes && p.Root() != nil {
 		g.readAttributes(p.Root())
+	} else if withAttributes {
+		g.broken++
 	}
 	g.link()
 	g.adoptStrays()
-	p.graph = g
 	return g
 }
 
@@ -161,9 +176,8 @@ func isReference(p *property) bool {
 }
 
 func (it *item) addType(written string) {
-	const maxTypes = 10
 	name := lastName(written)
-	if known := vocabulary.Type(name); known != "" && len(it.types) < maxTypes && !slices.Contains(it.types, known) {
+	if known := vocabulary.Type(name); known != "" && !slices.Contains(it.types, known) {
 		it.types = append(it.types, known)
 	}
 }

@@ -33,13 +33,17 @@ const maxJSONDepth = 100
 
 // readJSON gives the objects and arrays of a script, and steps over whatever is around them.
 func readJSON(source []byte) (values []value) {
-	r := jsonReader{rest: bytes.ReplaceAll(source, []byte("<![CDATA["), nil)}
+	r := jsonReader{rest: source}
 	for {
 		start := bytes.IndexAny(r.rest, "{[")
 		if start < 0 {
 			return values
 		}
 		r.rest = r.rest[start:]
+		if inside, isWrapped := bytes.CutPrefix(r.rest, []byte("[CDATA[")); isWrapped {
+			r.rest = inside
+			continue
+		}
 		values = append(values, r.container())
 	}
 }
@@ -137,8 +141,13 @@ func (r *jsonReader) quoted() string {
 	quote, rest := r.rest[0], r.rest[1:]
 	var text []byte
 	for len(rest) > 0 {
-		c := rest[0]
-		rest = rest[1:]
+		n := 0
+		for n < len(rest)-1 && rest[n] != quote && rest[n] != '\\' {
+			n++
+		}
+		text = append(text, rest[:n]...)
+		c := rest[n]
+		rest = rest[n+1:]
 		switch {
 		case c == quote && endsString(rest):
 			r.rest = rest

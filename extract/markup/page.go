@@ -36,7 +36,7 @@ type tags struct {
 	meta       map[string][]string // the values of meta elements, by their names in lower case
 	licenses   []string            // the targets of links with rel=license, as written
 	base       string
-	hasItems   bool // in microdata or RDFa
+	typed      item // has every type that microdata or RDFa names
 	hasTimes   bool
 }
 
@@ -76,7 +76,9 @@ func (t *tags) note(z *scan.Scanner) {
 	for i := range z.Attributes {
 		switch a := &z.Attributes[i]; string(a.Name) {
 		case "itemtype", "typeof":
-			t.hasItems = true
+			for name := range strings.FieldsSeq(string(a.Value())) {
+				t.typed.addType(name)
+			}
 		case "rel":
 			if hasWord(string(a.RawValue), "license") && len(t.licenses) < maxMetaValues {
 				t.licenses = append(t.licenses, z.Attribute("href"))
@@ -102,7 +104,7 @@ func (t *tags) noteMeta(z *scan.Scanner) {
 		return
 	}
 	names := z.Attribute("name") + " " + z.Attribute("property")
-	if !t.hasItems { // Otherwise it is that of an item, which may be a comment.
+	if len(t.typed.types) == 0 { // Otherwise it is that of an item, which may be a comment.
 		names += " " + z.Attribute("itemprop")
 	}
 	for name := range strings.FieldsSeq(strings.ToLower(names)) {

@@ -64,7 +64,7 @@ func ParseField(typed string) (string, error) {
 // Records gives the page's items of a type and its subtypes, those at the top first. An item that the page describes
 // twice comes once. It also counts the items, of any type, that were too broken or too large to read.
 func (p *Page) Records(schemaType string) (records []Record, broken int) {
-	g := p.items()
+	g := p.itemsFor(schemaType)
 	f := flattener{page: p, budget: pageBudget}
 	byName := map[string][]int{}
 	for _, it := range g.items {

@@ -3,6 +3,8 @@ package corpus
 import (
 	"bytes"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -86,5 +88,21 @@ func TestFiltersOfACorpus(t *testing.T) {
 		got, tally := tableOf(Table{Format: CSV, Fields: Fields{Names: []string{"url"}}, Filter: filter}, pages...)
 		equal(t, "pages", strings.NewReplacer("url", "", "\n", "", "http://a.test/", "").Replace(got), want)
 		equal(t, "all are counted", tally.Pages+tally.Filtered+tally.Withheld, len(pages))
+	}
+}
+
+func TestAReservationSurvivesAnExport(t *testing.T) {
+	for _, format := range []Format{JSONL, WARC} {
+		row := beeRow()
+		row.Reserved = extract.Mining
+		path := filepath.Join(t.TempDir(), "pages."+string(format))
+		must(0, os.WriteFile(path, []byte(written(format, ExportFields(), row)), 0o600))
+		in := must(Open(t.Context(), []string{path}, Options{}))
+		var got extract.Uses
+		for reserved, err := range Each(t.Context(), in, func(p *Page) (extract.Uses, error) { return p.reserved(), nil }) {
+			got = must(reserved, err)
+		}
+		must(0, in.Close())
+		equal(t, string(format), got, extract.Mining)
 	}
 }

@@ -153,7 +153,7 @@ func (c Capture) item(ctx context.Context) item {
 		reader = readers.For(readers.HTML)
 	}
 	it := item{url: c.URL, redirect: c.Redirect(), skip: c.Err, truncated: c.Truncated}
-	it.Page = Page{Response: c.Response, Label: c.Label, FetchedAt: c.Date, ChangedAt: c.Date, given: c.given}
+	it.Page = Page{Response: c.Response, Label: c.Label, Reserved: c.Reserved, FetchedAt: c.Date, ChangedAt: c.Date, given: c.given}
 	switch {
 	case it.redirect != "" || it.skip != nil:
 	case reader == nil || reader.IsList() || strings.HasSuffix(c.URL, "/robots.txt"):
@@ -239,6 +239,9 @@ func parseRecord(e entry) (item, error) {
 	it := item{url: url, textSize: len(text), linkless: len(outLinks) == 0, Page: Page{Label: label, Columns: e, DuplicateOf: e["duplicate_of"], given: strings.TrimSpace(e["url"])}}
 	it.FetchedAt, _ = time.Parse(time.RFC3339Nano, e["fetched_at"])
 	it.ChangedAt = it.FetchedAt
+	var reserved []string
+	_ = json.Unmarshal([]byte(cmp.Or(e["reserved"], "[]")), &reserved)
+	it.Reserved, _ = extract.ParseUses(strings.Join(reserved, ","))
 	if depth, err := strconv.Atoi(e["depth"]); err == nil {
 		it.Depth = &depth
 	}

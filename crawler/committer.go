@@ -9,6 +9,7 @@ import (
 
 	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/partial"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )
@@ -35,11 +36,14 @@ type committer struct {
 	options  *Options
 	reporter *reporter
 
-	recent policy.Recent // only the trips touch this
+	// Only the trips touch these.
+	recent  policy.Recent
+	partial partial.Keeper
 
 	waiting []*flight
 	paces   []store.Pace
 	again   []store.ID
+	losses  []partial.Loss
 
 	// Of the trip under way:
 	flights []*flight
@@ -53,6 +57,7 @@ type trip struct {
 	flights  []*flight
 	paces    []store.Pace
 	again    []store.ID
+	losses   []partial.Loss
 	want     frontier.Want
 	wrote    bool
 	maxPages int
@@ -74,6 +79,11 @@ func (c *committer) add(f *flight) { c.waiting = append(c.waiting, f) }
 
 // addPace has a host's pace committed.
 func (c *committer) addPace(pace store.Pace) { c.paces = append(c.paces, pace) }
+
+// addReading has it recorded, with the next commit, whether a document was read whole.
+func (c *committer) addReading(url, loss string) {
+	c.losses = append(c.losses, partial.Loss{URL: url, Detail: loss})
+}
 
 // queueAgain has settled links queued once more.
 func (c *committer) queueAgain(ids []store.ID) { c.again = append(c.again, ids...) }
@@ -100,9 +110,9 @@ func (c *committer) begin(ctx context.Context, t *trip, mail bool) {
 	if !t.wrote && len(t.want.Hosts) == 0 {
 		return
 	}
-	t.flights, t.paces, t.again = c.waiting[:n], c.paces, c.again
+	t.flights, t.paces, t.again, t.losses = c.waiting[:n], c.paces, c.again, c.losses
 	c.waiting = slices.Clone(c.waiting[n:])
-	c.paces, c.again = nil, nil
+	c.paces, c.again, c.losses = nil, nil, nil
 	c.flights = t.flights
 	c.scope = t.policy.Scope
 	c.reading = len(t.want.Hosts) > 0
@@ -136,6 +146,10 @@ func (c *committer) write(ctx context.Context, t *trip) (err error) {
 		if err := c.followSeed(ctx, t, f); err != nil {
 			return err
 		}
+	}
+	// First, so that a kill leaves no loss unrecorded.
+	if err := c.partial.Note(ctx, c.store, t.losses); err != nil {
+		return err
 	}
 	if t.receipt, err = c.store.Commit(ctx, batch, t.policy.Ranker(promises)); err != nil {
 		return err

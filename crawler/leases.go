@@ -133,6 +133,9 @@ func (l *leaser) granted(b beat, hosts *frontier.Frontier) (fresh bool) {
 	for _, host := range b.Changed {
 		hosts.Changed(host)
 	}
+	for _, twin := range b.Twins {
+		hosts.HeedTwin(twin, time.Now())
+	}
 	if l.beats == 0 || b.took < l.quickest {
 		l.quickest = b.took
 	}

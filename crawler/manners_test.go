@@ -118,6 +118,18 @@ func TestRetryAfterHoldsForTheWholeHostAndOutlivesARestart(t *testing.T) {
 	})
 }
 
+func TestRetryAfterHoldsForTheTwinInALaterRun(t *testing.T) {
+	onWeb(t, routes{"a.test/*": status(http.StatusTooManyRequests, "Retry-After", "600"), "www.a.test/*": page()}, func(w *web) {
+		w.expectStop(w.crawl(hurried, "a.test/"), crawler.StopHostsFailing, 0)
+		w.expectStop(w.crawl(hurried, "www.a.test/"), crawler.StopHostsFailing, 0)
+		w.expectAsked("www.a.test/", 0, 0)
+		time.Sleep(10 * time.Minute)
+		w.routes["a.test/*"] = page()
+		w.crawl(hurried, "www.a.test/")
+		w.expect("www.a.test/", store.Stored, "")
+	})
+}
+
 func TestARateLimitThatSaysForbidden(t *testing.T) {
 	limited := during(0, 30*time.Second, status(http.StatusForbidden, "Retry-After", "30"), page())
 	onWeb(t, routes{"a.test/": page("/1", "/2", "/3"), "a.test/*": limited}, func(w *web) {

@@ -263,11 +263,18 @@ func putHost(w *wire.Writer, h *hostRow) {
 	putReason(w, h.Trouble)
 	w.Int(h.queued)
 	w.Float(h.best)
+	if !h.RetryAt.IsZero() {
+		w.Time(h.RetryAt)
+	}
 }
 
 func readHost(r *wire.Reader) hostRow {
 	pace := Pace{Host: r.Text(), ReadyAt: r.Time(), Delay: r.Duration(), Failures: r.Int(), Trouble: readReason(r)}
-	return hostRow{Pace: pace, queued: r.Int(), best: r.Float()}
+	h := hostRow{Pace: pace, queued: r.Int(), best: r.Float()}
+	if len(r.Rest()) > 0 {
+		h.RetryAt = r.Time()
+	}
+	return h
 }
 
 // putSite leaves out the queued links, which are counted by host.

@@ -106,7 +106,7 @@ func (c *commit) run(packed []packedVisit, rank Ranker) (receipt Receipt) {
 	c.mergeLetters()
 	for _, pace := range c.batch.Paces {
 		if c.mayChange(pace.Host) {
-			c.editHost(pace.Host).Pace = pace
+			c.setPace(pace)
 		}
 	}
 	c.carryDepth(c.nearer, c.batch.ExactDepth)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/internal/kv"
@@ -64,10 +65,36 @@ func (c *crawl) Heartbeat(ctx context.Context, beat Heartbeat) (Grant, error) {
 		Best: min(leased.Best, 1), Workers: leased.Workers, Leader: leased.Leader, Totals: counts.Totals,
 		Mail: leased.Mail || leased.Workers == 1 && counts.Unmerged > 0,
 	}
-	if len(leased.Leases) > 0 {
-		grant.Hosts, err = view(ctx, c, func(t *txn) []Host { return t.describe(leased.Leases) })
+	if len(leased.Leases) == 0 && len(leased.Changed) == 0 {
+		return grant, nil
 	}
-	return grant, err
+	return view(ctx, c, func(t *txn) Grant {
+		for _, host := range leased.Changed {
+			t.hosts.want(Twin(host))
+		}
+		grant.Hosts = t.describe(leased.Leases)
+		grant.Twins = t.waitingTwins(leased.Changed)
+		return grant
+	})
+}
+
+func (t *txn) waitingTwins(hosts []string) (twins []Pace) {
+	for _, host := range hosts {
+		if twin := t.hosts.get(Twin(host)); twin.RetryAt.After(time.Now()) {
+			twins = append(twins, twin.Pace)
+		}
+	}
+	return twins
+}
+
+// setPace also has the holder of the host's twin hear of a new Retry-After.
+func (t *txn) setPace(pace Pace) {
+	h := t.editHost(pace.Host)
+	asksAnew := pace.RetryAt.After(h.RetryAt)
+	h.Pace = pace
+	if twin := Twin(pace.Host); asksAnew && t.hosts.get(twin).queued > 0 {
+		t.editHost(twin).changed = true
+	}
 }
 
 func (t *txn) release(worker string, releases []Release) {
@@ -90,15 +117,17 @@ func (t *txn) release(worker string, releases []Release) {
 	}
 }
 
-func (t *txn) describe(leases []kv.Lease) []Host {
+func (t *txn) describe(leases []kv.Lease) (hosts []Host) {
 	for _, lease := range leases {
 		t.hosts.want(lease.Host)
+		t.hosts.want(Twin(lease.Host))
 		t.sites.want(extract.Site(lease.Host))
 	}
-	hosts := make([]Host, len(leases))
-	for i, lease := range leases {
+	for _, lease := range leases {
 		h := t.hosts.get(lease.Host)
-		hosts[i] = Host{Pace: h.Pace, Best: h.best, SitePages: t.sites.get(extract.Site(lease.Host)).Pages, Abandoned: lease.Abandoned}
+		host := Host{Pace: h.Pace, Best: h.best, SitePages: t.sites.get(extract.Site(lease.Host)).Pages, Abandoned: lease.Abandoned}
+		host.Heed(t.hosts.get(Twin(lease.Host)).Pace, time.Now())
+		hosts = append(hosts, host)
 	}
 	return hosts
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"github.com/forage/forage/store/internal/kv"
@@ -16,6 +17,26 @@ type Pace struct {
 	Delay    time.Duration // the Crawl-delay that its robots.txt asks for
 	Failures int           // in a row
 	Trouble  Reason        // the last of them
+	RetryAt  time.Time     // the end of its last Retry-After, which holds for its twin too
+}
+
+// Twin is a host's name with www. added or taken off.
+func Twin(host string) string {
+	if bare, ok := strings.CutPrefix(host, "www."); ok {
+		return bare
+	}
+	return "www." + host
+}
+
+// Heed has a host wait for as long as its twin asked, and reports whether that is news.
+func (p *Pace) Heed(twin Pace, now time.Time) bool {
+	if !twin.RetryAt.After(now) || !twin.RetryAt.After(p.ReadyAt) {
+		return false
+	}
+	p.ReadyAt = twin.RetryAt
+	p.Failures = max(p.Failures, 1)
+	p.Trouble = twin.Trouble
+	return true
 }
 
 // Host is a host with queued links, as a worker gets it.
@@ -46,6 +67,7 @@ type Heartbeat struct {
 type Grant struct {
 	Hosts   []Host   // newly leased
 	Changed []string // held hosts whose queues others changed since the last heartbeat, by commit, sweep or Add
+	Twins   []Pace   // of the Changed hosts, those that have asked for a wait which is not over
 	Mail    bool     // other workers found links for this one to merge, which its next Commit does, even of an empty batch
 	Expired bool     // the worker was silent past LeaseTerm: it holds nothing but Hosts
 

@@ -153,6 +153,7 @@ func (r *crawlRun) report(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	reportLosses(r.Say, &status)
 	r.reportTeaching(&status)
 	if r.Options.Every == 0 {
 		printSteps(r.Say, r.nextSteps(result.Stop, counts))

@@ -43,6 +43,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"edits of a note at once lose none":                    concurrentNotes,
 		"hosts are leased to one worker, fairly":               leases,
 		"a holder hears of changes":                            changes,
+		"a holder hears of its twin":                           twins,
 		"a failing host waits its turn":                        failingHosts,
 		"workers that commit at once lose nothing":             concurrentCommits,
 		"a copy is whole, and only into an empty one":          copies,

@@ -55,6 +55,17 @@ func leases(f *fixture) {
 	equal(f, "the lead handed over", []any{two.Leader, two.Workers, two.Free}, []any{true, 1, 1})
 }
 
+func twins(f *fixture) {
+	_, err := f.Add(f.t.Context(), []store.Addition{{URL: "http://a.test/", Score: 1}, {URL: "http://www.a.test/", Score: 0.5}})
+	f.ok(err)
+	f.beat(store.Heartbeat{Worker: "one", Want: 1})
+	equal(f, "the second worker's hosts", hostNames(f.beat(store.Heartbeat{Worker: "two", Want: 1})), []string{"www.a.test"})
+	until := noon.AddDate(100, 0, 0)
+	asked := store.Pace{Host: "a.test", ReadyAt: until, RetryAt: until, Failures: 1}
+	f.commitBatch(store.Batch{Worker: "one", Paces: []store.Pace{asked}})
+	equal(f, "the twins that ask it to wait", f.beat(store.Heartbeat{Worker: "two"}).Twins, []store.Pace{asked})
+}
+
 func changes(f *fixture) {
 	f.rankHosts()
 	f.beat(store.Heartbeat{Worker: "one", Want: 1})

@@ -141,7 +141,7 @@ func New(options Options) *Frontier {
 }
 
 func newHost(name string) *host {
-	return &host{Pace: store.Pace{Host: name}, twin: twinOf(name), servers: serversOf(name)}
+	return &host{Pace: store.Pace{Host: name}, twin: store.Twin(name), servers: serversOf(name)}
 }
 
 func better(a, b *entry) bool {

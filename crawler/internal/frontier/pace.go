@@ -89,6 +89,19 @@ func (f *Frontier) end(h *host, occupied serverIDs, url string, tries int, answe
 	pause = max(pause, h.backoff(answer, tries))
 	h.slow = f.tooLong(pause) || h.Failures > 1 || h.Failures > 0 && !h.answered() || answer.Health == Gone
 	f.postpone(h, answer.At.Add(pause))
+	if answer.RetryAfter > 0 && answer.Health != Well {
+		h.RetryAt = answer.At.Add(answer.RetryAfter)
+		f.HeedTwin(h.Pace, answer.At)
+	}
+}
+
+// HeedTwin has the host that is held under a host's other name wait for that one's Retry-After.
+func (f *Frontier) HeedTwin(twin store.Pace, now time.Time) {
+	if h := f.hosts[store.Twin(twin.Host)]; h != nil && h.Heed(twin, now) {
+		h.due = false
+		h.slow = h.slow || f.tooLong(h.ReadyAt.Sub(now))
+		f.place(h)
+	}
 }
 
 // tooLong reports whether a pause is more than a choosy crawl will wait out.

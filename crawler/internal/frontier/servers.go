@@ -42,14 +42,6 @@ func serversOf(host string) serverIDs {
 	return serverIDs{name: identify("name ", strings.TrimPrefix(host, "www.")), domain: identify("domain ", extract.Site(host))}
 }
 
-// twinOf is a host's name with www. added or taken off.
-func twinOf(host string) string {
-	if bare, ok := strings.CutPrefix(host, "www."); ok {
-		return bare
-	}
-	return "www." + host
-}
-
 // Unlocated reports whether a task's host must be looked up, and Locate told, before it is asked for anything.
 func (f *Frontier) Unlocated(task *Task) bool {
 	return f.options.ByAddress && f.options.Delay > 0 && !task.entry.host.located

@@ -46,6 +46,7 @@ func (a *attempt) render(ctx context.Context, response *store.Response) *extract
 		a.redirect(rendering.MovedTo, true)
 		return nil
 	}
+	a.out.Loss = rendering.Loss
 	response.Rendered = rendering.HTML
 	doc := response.Doc(a.out.Visit.URL)
 	if detail := closed.Load(); detail != nil && doc.IsShell() && len(doc.Links) == 0 {

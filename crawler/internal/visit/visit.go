@@ -55,6 +55,8 @@ type Outcome struct {
 	EndedAt  time.Time
 	Refusal  store.Reason // how the site turned the request away, if it did
 
+	Loss string // what was left unread of a document that was read in part
+
 	Address  netip.Addr // for Lookup
 	Doc      *extract.Doc
 	Hash     uint64               // of a page that the store will not compare with others, or 0

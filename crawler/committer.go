@@ -75,7 +75,12 @@ func (c *committer) hasRoom(requests int) bool {
 }
 
 // add has a flight's visit committed.
-func (c *committer) add(f *flight) { c.waiting = append(c.waiting, f) }
+func (c *committer) add(f *flight) {
+	c.waiting = append(c.waiting, f)
+	if f.outcome != nil && (f.visit.Page != nil || f.visit.State == store.Read) {
+		c.addReading(f.visit.URL, f.outcome.Loss)
+	}
+}
 
 // addPace has a host's pace committed.
 func (c *committer) addPace(pace store.Pace) { c.paces = append(c.paces, pace) }

@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/learn"
@@ -30,7 +31,9 @@ const (
 type trainer struct {
 	background[training]
 	options *Options
+	records store.Records
 	learner *learn.Learner
+	targets []string // the learner's
 
 	tried    bool      // to train, or there is a model already
 	pages    int       // stored when the newest model was begun
@@ -48,7 +51,26 @@ type training struct {
 }
 
 // open comes once the goal is decided.
-func (t *trainer) open(crawl store.Store) { t.learner = learn.NewLearner(crawl, t.options.Goal) }
+func (t *trainer) open(crawl store.Store) {
+	t.records = crawl
+	t.learner = learn.NewLearner(crawl, t.options.Goal)
+	t.targets = t.options.Goal.Targets
+}
+
+// train steers toward the saved targets, which the user may change during a run.
+func (t *trainer) train(ctx context.Context) (*learn.Model, error) {
+	saved, err := learn.LoadGoal(ctx, t.records)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(saved.Targets, t.targets) {
+		goal := t.options.Goal
+		goal.Targets = saved.Targets
+		t.learner = learn.NewLearner(t.records, goal)
+		t.targets = saved.Targets
+	}
+	return t.learner.Train(ctx)
+}
 
 func (t *trainer) due(totals store.Totals, choosy bool) bool {
 	if t.busy() || t.options.Goal.All {
@@ -87,7 +109,7 @@ func (t *trainer) begin(ctx context.Context, totals store.Totals) {
 	t.early = t.early || t.lastIsDue(totals)
 	t.start(ctx, func(ctx context.Context) (training, error) {
 		began := time.Now()
-		model, err := t.learner.Train(ctx)
+		model, err := t.train(ctx)
 		if errors.Is(err, store.ErrStaleModel) { // another worker's newer model arrives by the watcher
 			err = nil
 		}

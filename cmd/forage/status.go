@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -19,7 +20,25 @@ const namesShown = 10
 type statusReport struct {
 	control.Status
 	Markup control.Markup `json:"markup"`
-	Sites  []control.Site `json:"sites,omitzero"`
+	Sites  []siteReport   `json:"sites,omitzero"`
+}
+
+type siteReport struct {
+	control.Site
+	Hosts []control.Host `json:"hosts,omitempty"`
+}
+
+func reportSites(ctx context.Context, s *control.Service) ([]siteReport, error) {
+	sites, err := s.Sites(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := s.HostsBySite(ctx)
+	reports := make([]siteReport, len(sites))
+	for i, site := range sites {
+		reports[i] = siteReport{site, hosts[site.Name]}
+	}
+	return reports, err
 }
 
 func statusCommand() *cobra.Command {
@@ -30,7 +49,7 @@ func statusCommand() *cobra.Command {
 		Short: "Show how a crawl stands",
 		Long: `Show a crawl's pages by label, its queue, its model, what failed or was withheld and why,
 the schema.org types of its wanted pages, the hosts that are failing, and the processes that are crawling.
-On a running crawl it answers at once at any size.`,
+On a running crawl it answers at once at any size. --by-site goes through all the pages.`,
 		Example: `  forage status
   forage status --by-site --dir bees
   forage status --json | jq .labels`,
@@ -49,13 +68,13 @@ On a running crawl it answers at once at any size.`,
 					err = nil
 				}
 				if bySite {
-					report.Sites, err = s.Sites(cmd.Context(), 0)
+					report.Sites, err = reportSites(cmd.Context(), s)
 				}
 				return report, err
 			}, writeStatus)
 		},
 	}
-	cmd.Flags().BoolVar(&bySite, "by-site", false, "add the counts of each site")
+	cmd.Flags().BoolVar(&bySite, "by-site", false, "add the counts of each site, and of its hosts")
 	q.register(cmd)
 	return cmd
 }
@@ -114,6 +133,11 @@ func writeStatus(out *sheet, s statusReport) {
 	out.section("SITE", "PAGES", "WANTED", "QUEUED", "FAILED")
 	for _, site := range s.Sites {
 		out.row(site.Name, terminal.Number(site.Pages), terminal.Number(site.Wanted), terminal.Number(site.Queued), terminal.Number(site.Failed))
+		if len(site.Hosts) > 1 {
+			for _, host := range site.Hosts {
+				out.row("- "+host.Name, terminal.Number(host.Pages), terminal.Number(host.Wanted))
+			}
+		}
 	}
 }
 

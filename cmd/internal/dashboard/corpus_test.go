@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
@@ -211,4 +212,32 @@ func TestASecondPressLabelsNoUnreadPage(t *testing.T) {
 	if labels := must(crawl.Labels(t.Context())); len(labels) != 1 {
 		t.Errorf("the labels are %+v", labels)
 	}
+}
+
+func TestARunningCrawlKeepsToTheChosenTargets(t *testing.T) {
+	h := newEndless(t).host(t, control.Location{Dir: t.TempDir()}, func(s *session.Spec) {
+		s.Seeds, s.MaxPages, s.Delay = []string{"http://a.test/1"}, 12, 200*time.Millisecond
+	})
+	post := func(route, body string) {
+		t.Helper()
+		response := must(http.Post(h.address+"api/"+route, "application/json", strings.NewReader(body)))
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			t.Fatalf("%s: %s", route, must(io.ReadAll(response.Body)))
+		}
+	}
+	check := func() {
+		t.Helper()
+		h.awaitStop(t, crawler.StopMaxPages)
+		await(t, "a page labelled wax that is not wanted", func() bool {
+			counts := must(h.store.Counts(t.Context()))
+			return counts.Labels["wax"] > 0 && counts.Wanted == counts.Labels["relevant"]
+		})
+	}
+	await(t, "a model", func() bool { return must(h.store.Counts(t.Context())).Model > 0 })
+	post("want", `{"label": "wax", "wanted": false}`)
+	post("label", `{"url": "http://a.test/1", "label": "wax"}`)
+	check()
+	post("resume", `{"max_pages": 16}`)
+	check()
 }

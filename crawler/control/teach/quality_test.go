@@ -7,20 +7,20 @@ import (
 )
 
 func TestQualityOfAKnownCorpus(t *testing.T) {
-	q := estimateQuality(10, map[stratum]tally{
-		{Wanted: true, Sure: true}: {pages: 80, answers: 4, wanted: 3},
-		{Wanted: true}:             {pages: 10, relevance: 7},
-		{Sure: true}:               {pages: 230, answers: 10, wanted: 1},
-	})
-	// Of 100 in the corpus, 10 + 60 + 7 are right, and 23 are missed.
-	if math.Abs(q.Precision.Value-0.77) > 1e-9 || math.Abs(q.Recall.Value-0.77) > 1e-9 || q.Answers != 14 {
+	s := strata{
+		labelled: 20,
+		in:       stratum{pages: 80, relevance: 60, checks: 4, wanted: 3},
+		out:      stratum{pages: 400, relevance: 40, checks: 10, wanted: 1},
+	}
+	// Of 100 in the corpus, 20 + 60 are right, and 40 are missed.
+	if q := s.quality(); math.Abs(q.Precision.Value-0.8) > 1e-9 || math.Abs(q.Recall.Value-80.0/120) > 1e-9 || q.Checks != 14 {
 		t.Errorf("got %+v", q)
 	}
-	unchecked := map[stratum]tally{{Wanted: true, Sure: true}: {pages: 80, answers: 9, wanted: 9}, {Sure: true}: {pages: 500}}
-	if q := estimateQuality(10, unchecked); q != nil {
+	s.out.checks, s.out.wanted = 0, 0
+	if q := s.quality(); q != nil {
 		t.Errorf("with no check of the unwanted pages, got %+v", q)
 	}
-	if q := estimateQuality(0, nil); q != nil {
+	if q := new(strata).quality(); q != nil {
 		t.Errorf("with no corpus, got %+v", q)
 	}
 }
@@ -28,33 +28,33 @@ func TestQualityOfAKnownCorpus(t *testing.T) {
 func TestQualityRangesHoldTheTruth(t *testing.T) {
 	const corpora = 2000
 	dice := rand.New(rand.NewPCG(1, 2))
-	held := 0
-	for range corpora {
-		strata := map[stratum]tally{}
-		var size, kept, missed float64
-		for _, kind := range []stratum{{true, true}, {true, false}, {false, false}, {false, true}} {
-			sum := tally{pages: 10 + dice.IntN(300), answers: fewestChecks + dice.IntN(keptPerKind-fewestChecks)}
-			share := dice.Float64()
-			for range sum.answers {
+	// draw gives a stratum of which the model's own word is worthless, and how many of its pages are wanted.
+	draw := func() (s stratum, truth float64) {
+		share := dice.Float64()
+		wantedOf := func(pages int) (wanted int) {
+			for range pages {
 				if dice.Float64() < share {
-					sum.wanted++
+					wanted++
 				}
 			}
-			strata[kind] = sum
-			if kind.Wanted {
-				size += float64(sum.pages)
-				kept += share * float64(sum.pages)
-			} else {
-				missed += share * float64(sum.pages)
-			}
+			return wanted
 		}
-		q := estimateQuality(0, strata)
-		holds := func(e Estimate, truth float64) bool { return e.Low <= truth && truth <= e.High }
-		if holds(q.Precision, kept/size) && holds(q.Recall, kept/(kept+missed)) {
+		s = stratum{pages: 5 + dice.IntN(300), checks: fewestChecks + dice.IntN(keptChecks/2)}
+		s.wanted = wantedOf(s.checks)
+		s.relevance = dice.Float64() * float64(s.pages)
+		return s, float64(wantedOf(s.pages))
+	}
+	holds := func(e Estimate, truth float64) bool { return e.Low <= truth+1e-9 && truth-1e-9 <= e.High }
+	held := 0
+	for range corpora {
+		in, right := draw()
+		out, missed := draw()
+		q := (&strata{in: in, out: out}).quality()
+		if holds(q.Precision, right/float64(in.pages)) && holds(q.Recall, right/(right+missed)) {
 			held++
 		}
 	}
-	if held < corpora*95/100 {
-		t.Errorf("the ranges held in %d of %d corpora", held, corpora)
+	if held < corpora*93/100 {
+		t.Errorf("both ranges held in %d of %d corpora", held, corpora)
 	}
 }

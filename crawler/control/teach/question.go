@@ -82,7 +82,7 @@ func (t *Teacher) mostUseful(ctx context.Context, v *control.View, asker Asker, 
 	}
 	q.Check = v.Classifier != nil && (v.Labels.ByUser%checkEvery == checkEvery-1 || t.isSettled())
 	if q.Check {
-		return t.drawCheck(ctx, v, pool, dice.IntN)
+		return t.drawCheck(ctx, v, pool, dice)
 	}
 	doubts, err := LeastSure(ctx, v, pool, t.asked, 1)
 	if len(doubts) == 0 {

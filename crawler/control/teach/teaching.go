@@ -37,7 +37,7 @@ type spotCheck struct {
 
 // Answer records a label as Label does, and counts a spot check toward the estimates.
 func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
-	before, link, err := t.service.LookUpPage(ctx, a.URL)
+	_, link, err := t.service.LookUpPage(ctx, a.URL)
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -53,9 +53,6 @@ func (t *Teacher) Answer(ctx context.Context, a Answer) (Labelled, error) {
 		return Labelled{}, err
 	}
 	t.remember(link, false)
-	if err := t.recordTrial(ctx, before, link.ID, a.Check); err != nil {
-		return done, err
-	}
 	if a.Check {
 		_, err = store.EditNote(ctx, t.records, noteChecks, func(checks *[]spotCheck) {
 			earlier := slices.DeleteFunc(*checks, func(c spotCheck) bool { return c.Page == link.ID })
@@ -117,7 +114,7 @@ func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
 			}
 		}
 	}
-	report.Low, report.High = wilson(report.Right, report.Checks)
+	report.Low, report.High = wilson(float64(report.Right), float64(report.Checks))
 	if report.Quality, err = t.quality(ctx, v); err != nil {
 		return Teaching{}, err
 	}
@@ -128,12 +125,12 @@ func (t *Teacher) Teaching(ctx context.Context) (Teaching, error) {
 	return report, err
 }
 
-func wilson(successes, trials int) (low, high float64) {
-	if trials == 0 {
+// wilson is the 95% interval for a share, from k successes in n trials.
+func wilson(k, n float64) (low, high float64) {
+	if n == 0 {
 		return 0, 1
 	}
 	const z = 1.96
-	k, n := float64(successes), float64(trials)
 	middle, half := (k+z*z/2)/(n+z*z), z*math.Sqrt(k*(n-k)/n+z*z/4)/(n+z*z)
 	return max(middle-half, 0), min(middle+half, 1)
 }

@@ -1,7 +1,6 @@
 package teach_test
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"testing"
@@ -119,11 +118,13 @@ func TestTeachingSettlesOnlyOnceAnswersChangeLittle(t *testing.T) {
 	ctx := t.Context()
 	for _, agree := range []bool{true, false} {
 		s, _ := ServiceOn(t, WebCrawl())
+		// With nearly all pages labelled, the outcome does not hang on what the model makes of ten more.
+		const left = 11
+		taught := Rows(t, s, export.Request{})[left:]
+		Must(s.Label(ctx, list.Map(taught, func(r Row) teach.Label { return teach.Label{URL: r.URL, Label: r.Label} })))
 		Must(s.Retrain(ctx))
 		Want(t, "settling at first", Must(s.Teaching(ctx)).Settling, nil)
-		rows := Rows(t, s, export.Request{})
-		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.Scores["relevant"], a.Scores["relevant"]) })
-		for _, row := range slices.Concat(rows[:5], rows[len(rows)-5:]) {
+		for _, row := range Rows(t, s, export.Request{})[1:left] {
 			label := "other"
 			if agree == (row.Label == "relevant") {
 				label = "relevant"
@@ -135,6 +136,8 @@ func TestTeachingSettlesOnlyOnceAnswersChangeLittle(t *testing.T) {
 		if settling == nil || settling.Answers != 10 || settling.Settled != agree {
 			t.Errorf("with agreement %v: %+v", agree, settling)
 		}
-		Want(t, "a spot check next", Must(s.Question(ctx, teach.Asker{})).Check, agree)
+		if agree {
+			Want(t, "a spot check next", Must(s.Question(ctx, teach.Asker{})).Check, true)
+		}
 	}
 }

@@ -27,7 +27,7 @@
  *   in_links: Link[], in_links_total: number, out_links: Link[], out_links_total: number}} Detail
  * @typedef {{value: number, low: number, high: number}} Estimate
  * @typedef {{labelled: number, model: number, behind: boolean, trouble?: string,
- *   quality?: {precision: Estimate, recall: Estimate, answers: number},
+ *   quality?: {precision: Estimate, recall: Estimate, checks: number},
  *   settling?: {answers: number, wanted: number, changed: number, settled: boolean},
  *   change?: {from: number, to: number, compared: number, changed: number, moves: {from: string, to: string, pages: number}[]}}} Teaching
  * @typedef {{pages: Page[], found: number, before: number, view: string}} Listing

@@ -22,8 +22,8 @@ export function quality({ labelled, quality: known }) {
   if (!known) return h('p.note', {}, `${given} Every fifth question is a spot check, and an estimate needs about four of them.`);
   return [
     share(known.precision, 'of the corpus is right'),
-    share(known.recall, 'of the right pages that were fetched are in it'),
-    h('p.note', {}, `Estimated from ${counted(known.answers, 'answer')}; more of them narrow the ranges. ${given}`),
+    share(known.recall, 'of the right pages are in it'),
+    h('p.note', {}, `Estimated from ${counted(known.checks, 'spot check')}, for the pages fetched so far. More of them narrow the ranges. ${given}`),
   ];
 }
 

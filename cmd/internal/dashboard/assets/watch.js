@@ -95,7 +95,7 @@ function reduction(model) {
     [h('span', {}, name), bar(part / whole), h('span.figure', {}, count(part), h('small', {}, ` of ${count(whole)}`))];
   return [
     h('div.bars', {}, kept('Pages', model.pages_kept, model.pages_total), kept('Terms', model.features_kept, model.features_total)),
-    h('p.note', {}, `Model ${model.version} was trained on the most telling pages and terms alone. They are chosen by HITS, which ranks pages by their terms, and terms by their pages.`),
+    h('p.note', {}, `What model ${model.version} kept for training. When there is much, it keeps the most telling part, by HITS: a ranking of pages by their terms, and of terms by their pages.`),
   ];
 }
 

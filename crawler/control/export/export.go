@@ -166,7 +166,7 @@ func writePages(ctx context.Context, v *control.View, w io.Writer, e Request) (R
 		return []*corpus.Row{table.Row(&page, v.Model.Analyzer(), func(*corpus.Page) corpus.Verdict { return m.Verdict })}, nil
 	})
 	_, err = writeAll(writer, rows, e)
-	return Result{Rows: writer.Pages, Tally: writer.Tally, Unlabelled: v.Classifier == nil}, err
+	return Result{Rows: writer.Pages, Tally: writer.Tally, Unlabelled: v.Classifier == nil && !v.Goal.All}, err
 }
 
 // startSync gives the sync file the settings that decide the rows, in one spelling.

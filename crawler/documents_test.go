@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/partial"
 	"github.com/forage/forage/extract/pdf"
 	"github.com/forage/forage/extract/pdf/pdftest"
 	"github.com/forage/forage/store"
@@ -55,6 +56,34 @@ func TestPDFsArePagesUnlessTurnedOff(t *testing.T) {
 		}
 		if text := stored[0].Response.Doc("").Text; !strings.Contains(text, "Their dances") {
 			w.Errorf("the text is %q", text)
+		}
+	})
+}
+
+func TestWhatIsReadInPartIsRecordedUntilItIsReadWhole(t *testing.T) {
+	const start = "<rss><channel><item><link>/may</link></item>"
+	onWeb(t, routes{
+		"a.test/robots.txt": text(strings.Repeat("# a long comment\n", 40_000)),
+		"a.test/feed":       typedAs("text/xml", []byte(start)),
+		"a.test/may":        page(),
+	}, func(w *web) {
+		lostAfter := func(o crawler.Options) (urls []string) {
+			w.crawl(o, "a.test/feed")
+			record, err := partial.Load(w.Context(), w.store)
+			if err != nil {
+				w.Fatal(err)
+			}
+			for _, loss := range record.Named {
+				urls = append(urls, loss.URL)
+			}
+			return urls
+		}
+		if got := strings.Join(lostAfter(hurried), " "); got != "http://a.test/feed" {
+			w.Errorf("read in part: %s", got)
+		}
+		w.routes["a.test/robots.txt"], w.routes["a.test/feed"] = text(""), typedAs("text/xml", []byte(start+"</channel></rss>"))
+		if got := lostAfter(crawler.Options{Delay: crawler.NoDelay, Revisit: time.Hour}); got != nil {
+			w.Errorf("still read in part: %s", got)
 		}
 	})
 }

@@ -26,6 +26,7 @@ func (s *scheduler) land(f *flight) {
 	}
 	s.meter.timeRequest(time.Since(f.began))
 	if permit := outcome.Permit; permit != nil && permit.Rules != nil {
+		s.committer.addReading(permit.URL, outcome.Response.Loss)
 		s.frontier.SetDelay(task, permit.Rules.Delay)
 		if permit.IsOwn() {
 			s.frontier.SetLenderDelay(task, permit.Rules.Delay)

@@ -145,6 +145,7 @@ func parseLanguages(typed []string) (codes []string, err error) {
 func (o *output) create(cmd *cobra.Command) (*corpus.File, error) {
 	file, err := o.open(cmd)
 	if err == nil {
+		file.Wrap(stopping.guard)
 		o.encode(file)
 	}
 	return file, err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -44,39 +45,49 @@ type guardedPipe struct {
 	pipe   io.Writer
 	due    <-chan struct{}
 	buffer []byte // an abandoned write still reads it
+	sent   atomic.Int64
 	err    error
 }
 
-func (p *guardedPipe) Write(data []byte) (n int, err error) {
-	const piece = 32 << 10 // so that a slow reader is seen to make progress
-	for chunk := range slices.Chunk(data, piece) {
-		if p.err == nil {
-			p.buffer = append(p.buffer[:0], chunk...)
-			p.err = p.send()
-		}
-		if p.err != nil {
-			break
-		}
-		n += len(chunk)
+func (p *guardedPipe) Write(data []byte) (int, error) {
+	if p.err != nil {
+		return 0, p.err
 	}
-	return n, p.err
+	p.buffer = append(p.buffer[:0], data...)
+	p.sent.Store(0)
+	done := make(chan error, 1)
+	go func() { done <- p.send() }()
+	p.err = p.await(done)
+	return int(p.sent.Load()), p.err
 }
 
 func (p *guardedPipe) send() error {
-	done := make(chan error, 1)
-	go func() {
-		_, err := p.pipe.Write(p.buffer)
-		done <- err
-	}()
+	const piece = 8 << 10 // so that a slow reader is seen to make progress
+	for chunk := range slices.Chunk(p.buffer, piece) {
+		n, err := p.pipe.Write(chunk)
+		p.sent.Add(int64(n))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *guardedPipe) await(done <-chan error) error {
 	select {
 	case err := <-done:
 		return err
 	case <-p.due:
 	}
-	select {
-	case err := <-done:
-		return err
-	case <-time.After(pipePatience):
-		return errNobodyReads
+	for {
+		before := p.sent.Load()
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(pipePatience):
+		}
+		if p.sent.Load() == before {
+			return errNobodyReads
+		}
 	}
 }

@@ -22,7 +22,7 @@ func TestAPipeIsGivenUpOnlyWhenItIsTimeAndNobodyReads(t *testing.T) {
 			}
 		}()
 		n, err := (&guardedPipe{pipe: writer, due: stop.due}).Write(make([]byte, 1<<20))
-		if took := time.Since(began); n == 0 || !errors.Is(err, errNobodyReads) || took != time.Hour+2*time.Second+pipePatience {
+		if took := time.Since(began); n == 0 || !errors.Is(err, errNobodyReads) || took != time.Hour+2*pipePatience {
 			t.Errorf("%d bytes and %v, after %v", n, err, took)
 		}
 	})

@@ -89,6 +89,8 @@ type Response struct {
 	// Body is decompressed, in the server's own charset. The body of a
 	// robots.txt, or of a status other than 2xx, is cut at its limit.
 	Body []byte
+	// Loss says so if a robots.txt was cut.
+	Loss string
 	// Location is a redirect's target, resolved and normalised. It is empty if
 	// the target is missing or no web address.
 	Location   string

@@ -6,6 +6,7 @@ package feed
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -23,6 +24,9 @@ const (
 	// entry of a full list be relative to a base of 80 bytes.
 	maxGrowth = 4 << 20
 )
+
+// ErrNoList says that a document is something else, and not a broken list.
+var ErrNoList = errors.New("it is no feed or sitemap")
 
 // A List names pages or, if it is a sitemap index, other sitemaps.
 type List struct {

@@ -74,7 +74,7 @@ func TestBrokenSitemapsGiveWhatCameBefore(t *testing.T) {
 		{strings.Repeat("http://a.test/\n", maxURLs+1), "50000 URLs", maxURLs},
 		{`<feed xml:base="/` + strings.Repeat("x", 8000) + `/">` + strings.Repeat(`<entry><link href="a"/></entry>`, 1000) + "</feed>", "once resolved", 528},
 		{`{"items": [{"url": "/1"}, {"url": "/cut-o`, "breaks off", 1},
-		{`{"error": "none"}`, "no JSON Feed", 0},
+		{`{"error": "none"}`, "no feed", 0},
 		{"<!DOCTYPE html><html><p>Not found", "web page", 0},
 		{"\x1f\x8b", "EOF", 0},
 	} {

@@ -42,7 +42,7 @@ func (l *listReader) readJSON(text []byte) error {
 		}
 	}
 	if err == nil && !hasItems {
-		return errors.New("it is no JSON Feed")
+		return ErrNoList
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func (r *xmlReader) openRoot() error {
 		}
 		prefix, local := r.name()
 		if local == "html" {
-			return errors.New("it is a web page")
+			return fmt.Errorf("%w, but a web page", ErrNoList)
 		}
 		r.format = roots[local]
 		if r.format == Unknown {
@@ -85,7 +86,7 @@ func (r *xmlReader) openRoot() error {
 		r.language = r.tag.Attribute("xml:lang")
 		return nil
 	}
-	return errors.New("it is no feed or sitemap")
+	return ErrNoList
 }
 
 // ownName is the tag's name, less the prefix if that is the list's own.

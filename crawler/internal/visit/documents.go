@@ -1,7 +1,10 @@
 package visit
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/feed"
@@ -25,6 +28,7 @@ func (a *attempt) readDocument(ctx context.Context, response *store.Response) *e
 	case err != nil:
 		a.settle(store.Failed, store.Reason{Kind: "unreadable", Detail: err.Error()})
 	}
+	a.out.Loss = cmp.Or(a.out.Loss, document.Loss)
 	response.Rendered = document.HTML
 	return document.Doc
 }
@@ -34,6 +38,9 @@ func (a *attempt) takeList(list feed.List, err error) {
 	a.settle(store.Read, store.Reason{Kind: store.ReasonList, Detail: "a sitemap or a feed, whose entries were taken as links"})
 	if err != nil {
 		a.settle(store.Read, store.Reason{Kind: "bad sitemap", Detail: err.Error()})
+	}
+	if err != nil && !errors.Is(err, feed.ErrNoList) { // as a wrong guess at a sitemap is
+		a.out.Loss = fmt.Sprintf("%v; entries taken: %d", err, len(list.Pages)+len(list.Sitemaps))
 	}
 	for _, sitemap := range list.Sitemaps {
 		a.out.Visit.Sitemaps = append(a.out.Visit.Sitemaps, sitemap.URL)

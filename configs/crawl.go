@@ -71,6 +71,7 @@ func NewCrawl() *Crawl {
 	add("deny", list(&c.Scope.Deny, parseRegexp), "never follow URLs that match `REGEX` (repeatable)")
 	add("also-host", list(&c.Scope.AlsoHosts, parseText), "widen the scope to hosts that match `PATTERN`, such as *.example.org (repeatable)")
 	add("sitemaps", sitemapsToggle{&c.Options}, "read every site's sitemaps, whole; a crawl that steers reads the sitemaps and feeds of its good sites, unless this is false")
+	add("purpose", uses(&c.Purpose), "do not store pages that their sites reserve against this `USE`: ai-train, ai-input or search, with commas between")
 	add("no-pdf", Toggle(&c.Scope.NoPDF), "list PDFs as files, and do not read them")
 	add("order", enum(&c.Breadth, []string{"best", "breadth"}, false, true), "breadth is the same crawl with no steering")
 

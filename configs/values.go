@@ -16,6 +16,7 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/session"
+	"github.com/forage/forage/extract"
 )
 
 const (
@@ -69,6 +70,10 @@ func list(values *[]string, parse func(string) (string, error)) pflag.Value {
 func paths(values *[]string) pflag.Value { return &repeated{values, pathType, ParsePath} }
 
 func text(value *string) pflag.Value { return &scalar[string]{value, "text", parseText, verbatim} }
+
+func uses(value *extract.Uses) pflag.Value {
+	return &scalar[extract.Uses]{value, "text", extract.ParseUses, extract.Uses.String}
+}
 
 func verbatim(value string) string { return value }
 

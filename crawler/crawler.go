@@ -25,12 +25,13 @@ type Progress struct {
 
 // Result says how a run ended.
 type Result struct {
-	Stop    Stop
-	Reason  string // Stop, in a sentence
-	Began   time.Time
-	Totals  store.Totals
-	Fetched int // pages stored by this run
-	Shells  int // of those, empty shells that scripts would have filled
+	Stop     Stop
+	Reason   string // Stop, in a sentence
+	Began    time.Time
+	Totals   store.Totals
+	Fetched  int // pages stored by this run
+	Shells   int // of those, empty shells that scripts would have filled
+	Reserved int // of those fetched, pages that are reserved against some use
 
 	Revisits Revisits
 }

@@ -113,7 +113,15 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 			s.turnDown(f, store.Withheld, store.Reason{Kind: visit.KindRobots, Detail: "its robots.txt says " + rule})
 			return
 		}
-		f.job.Kind = s.kindOf(link)
+		f.job.Kind, f.job.Site = s.kindOf(link), permit.Rights(link.URL)
+		if against := s.siteReserves(f.job); against != 0 {
+			s.turnDown(f, store.Withheld, visit.ReservedReason("by its site's files, it", against))
+			return
+		}
+		if s.options.Purpose&extract.Mining != 0 && permit.MiningURL() != "" { // It costs a request a host, so it waits for a purpose.
+			f.job = visit.Job{Kind: visit.Robots, Link: link, Policy: s.policy, Permit: permit}
+			url = permit.MiningURL()
+		}
 	}
 	if !s.frontier.Claim(task, url, now) {
 		s.frontier.PutBack(task)
@@ -122,6 +130,14 @@ func (s *scheduler) begin(task *frontier.Task, now time.Time) {
 	s.noteMapped(f)
 	s.frontier.Begin(task, now, f.job.Kind == visit.Robots)
 	s.launch(f)
+}
+
+// siteReserves gives the uses in the crawl's purpose against which a job's page is reserved before it is fetched.
+func (s *scheduler) siteReserves(job visit.Job) extract.Uses {
+	if job.Kind == visit.Sitemap {
+		return 0
+	}
+	return s.options.Purpose & (job.Site.Reserved | extract.Rights{}.Reserved(job.Site.Mining))
 }
 
 // noteMapped remembers that a flight takes its origin's sitemaps to the store, if it does.
@@ -141,7 +157,7 @@ func (s *scheduler) turnDown(f *flight, state store.State, reason store.Reason) 
 	f.landed = true
 	s.noteMapped(f)
 	f.visit = store.Visit{ID: f.task.Link.ID, URL: f.task.Link.URL, State: state, Reason: reason, Sitemaps: f.job.Sitemaps}
-	f.visit.Gone, f.visit.At = reason.Kind == visit.KindRobots, f.began
+	f.visit.Gone, f.visit.At = reason.Kind == visit.KindRobots || reason.Kind == visit.KindReserved, f.began
 	s.committer.add(f)
 }
 

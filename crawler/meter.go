@@ -20,6 +20,7 @@ const (
 // meter keeps the figures of this run.
 type meter struct {
 	pages, shells int
+	reserved      int           // of those pages, the ones that are reserved against some use
 	usual         time.Duration // that a request takes
 	reported      time.Time
 
@@ -41,6 +42,9 @@ func (m *meter) count(f *flight, page *store.Page) {
 	m.pages++
 	if f.visit.Response.Rendered == nil && f.outcome.Doc.IsShell() {
 		m.shells++
+	}
+	if page.Reserved != 0 {
+		m.reserved++
 	}
 	if f.job.MayAddPage() {
 		m.note(page)

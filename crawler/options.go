@@ -63,6 +63,9 @@ type Options struct {
 	Render  Render
 	Revisit time.Duration // fetch stored pages again if they are older than this
 
+	// Purpose is what the pages are for. Those that are reserved against any of its uses are not stored.
+	Purpose extract.Uses `json:",omitempty"`
+
 	// Refresh makes the run one pass that brings the crawl up to date. It asks for what has probably changed, and takes
 	// the links that have appeared. For those, MaxPages and MaxRelevant count from the start of the run.
 	Refresh bool `json:"-"`

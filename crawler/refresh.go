@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/forage/forage/crawler/internal/outage"
@@ -86,7 +87,7 @@ func (s *scheduler) screen(f *flight, plain bool) {
 		answer.Why = "the page redirects to " + v.Target
 	}
 	// A site that asks for its own page to be left out is obeyed at once. One that is down may say so of its notice.
-	isObeyed := v.Reason.Kind == visit.KindRobots || v.Reason.Kind == visit.KindNoIndex
+	isObeyed := slices.Contains([]string{visit.KindRobots, visit.KindNoIndex, visit.KindReserved}, v.Reason.Kind)
 	losesPage := outcome.Replacement != nil || v.Gone && !outcome.WasGone && !isObeyed
 	switch {
 	case losesPage && s.outages.Holds(f.task.Host, answer, v.At):

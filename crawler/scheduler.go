@@ -319,5 +319,5 @@ func (s *scheduler) close(ctx context.Context, stop ending, err error) (Result, 
 	} else if err == nil && !diskFull {
 		err = leaveErr
 	}
-	return Result{Stop: stop.Stop, Reason: stop.reason, Totals: s.totals, Fetched: s.meter.pages, Shells: s.meter.shells}, err
+	return Result{Stop: stop.Stop, Reason: stop.reason, Totals: s.totals, Fetched: s.meter.pages, Shells: s.meter.shells, Reserved: s.meter.reserved}, err
 }

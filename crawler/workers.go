@@ -39,6 +39,7 @@ func startWorkers(ctx context.Context, client *fetch.Client, records store.Recor
 		RenderShells: o.Render == RenderAuto,
 		RenderAll:    o.Render == RenderAlways,
 		KeepNoIndex:  o.KeepNoIndex,
+		Purpose:      o.Purpose,
 		LoggedIn:     o.Scope.LoggedIn,
 		DatesOnly:    o.Refresh && !o.Sitemaps && !o.seeksCatalogues() && !slices.ContainsFunc(o.Seeds, namesSitemap.MatchString),
 	})

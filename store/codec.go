@@ -129,10 +129,16 @@ func putPage(w *wire.Writer, p *Page) {
 	w.Float(p.Verdict.Relevance)
 	w.Int(p.Verdict.Model)
 	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser, p.Verdict.ByJudge)
-	if !p.FirstAt.IsZero() || p.IsGone() {
+	hasRights := p.Reserved != 0 || p.Site != SiteRights{}
+	if !p.FirstAt.IsZero() || p.IsGone() || hasRights {
 		w.Time(p.FirstAt)
 		putReason(w, p.Gone)
 		w.Text(p.MovedTo)
+	}
+	if hasRights {
+		w.Byte(byte(p.Reserved))
+		w.Byte(byte(p.Site.Reserved))
+		w.Flags(p.Site.Mining, p.Site.ReadRobots, p.Site.ReadMining)
 	}
 }
 
@@ -148,6 +154,11 @@ func readPage(r *wire.Reader) Page {
 		p.FirstAt = r.Time()
 		p.Gone = readReason(r)
 		p.MovedTo = r.Text()
+	}
+	if len(r.Rest()) > 0 {
+		p.Reserved = extract.Uses(r.Byte())
+		p.Site.Reserved = extract.Uses(r.Byte())
+		r.Flags(&p.Site.Mining, &p.Site.ReadRobots, &p.Site.ReadMining)
 	}
 	return p
 }

@@ -27,6 +27,18 @@ type Page struct {
 	DuplicateOf string
 
 	Verdict Verdict
+
+	Reserved extract.Uses // by the page itself and by its site
+	Site     SiteRights   // as they stood when it was last fetched whole
+}
+
+// SiteRights is what a site's own files say of the uses of one URL.
+type SiteRights struct {
+	Reserved extract.Uses // by its robots.txt
+	Mining   bool         // its tdmrep.json reserves the URL, unless the page says otherwise
+
+	// Whether those files were looked at. Releases before 0.3.0 looked at neither.
+	ReadRobots, ReadMining bool
 }
 
 // Repeat says how a page repeats an earlier one.

@@ -139,6 +139,12 @@ func (r *crawlRun) report(ctx context.Context) error {
 	if line := describeLeftOut(counts); line != "" && (result.Stop == crawler.StopExhausted || result.Stop == crawler.StopHostsFailing) {
 		r.Say(line)
 	}
+	if n := counts.Reasons[store.Withheld]["reserved"]; n > 0 {
+		r.Say("Withheld " + terminal.Count(n, "page") + " reserved against the crawl's --purpose.")
+	}
+	if result.Reserved > 0 {
+		r.Say("This run stored " + terminal.Count(result.Reserved, "page") + " reserved against AI or search. Exports mark those, and --purpose leaves them out.")
+	}
 	if result.Shells*2 > result.Fetched && r.Options.Render == crawler.RenderNever {
 		r.Say(fmt.Sprintf("Pages arrived as empty shells that scripts would fill: %s of %s. To run them in Chromium, crawl again in another --dir with --render auto.",
 			terminal.Number(result.Shells), terminal.Number(result.Fetched)))

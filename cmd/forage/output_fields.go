@@ -134,6 +134,12 @@ func (o *output) describeRights(t corpus.Tally) (text string) {
 	if t.Withheld > 0 {
 		text += fmt.Sprintf(" Left out %s reserved against %s.", terminal.Count(t.Withheld, "page"), strings.Join(o.Filter.Purpose.Names(), " or "))
 	}
+	switch purpose := o.Filter.Purpose; {
+	case purpose != 0 && t.UnreadRobots > 0:
+		text += fmt.Sprintf(" What robots.txt reserves is not known for %s, which no crawl of this release fetched.", terminal.Count(t.UnreadRobots, "page"))
+	case purpose&extract.Mining != 0 && t.UnreadMining > 0:
+		text += fmt.Sprintf(" What tdmrep.json reserves is not known for %s; forage crawl --purpose reads that file.", terminal.Count(t.UnreadMining, "page"))
+	}
 	if len(t.Reserved) > 0 {
 		text += " Sites reserve pages against " + corpus.DescribeCounts(t.Reserved) + "; --purpose leaves those out."
 	}

@@ -32,6 +32,7 @@ type Page struct {
 
 	Templates *content.Templates // what its site repeats on every page, which is no main text; may be nil
 
+	site    store.SiteRights
 	seq     uint64                  // its number in its crawl
 	given   string                  // the URL as the input spells it, if it does
 	resolve func(url string) string // follows an Input's redirects, for OutLinks that are left until a Row needs them
@@ -39,7 +40,10 @@ type Page struct {
 
 // StoredPage is a crawl's page. The caller gives it its Doc.
 func StoredPage(p *store.Page, response store.Response) Page {
-	return Page{Response: response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf, seq: p.Seq}
+	return Page{
+		Response: response, FetchedAt: p.FetchedAt, ChangedAt: p.ChangedAt, Depth: new(p.Depth), DuplicateOf: p.DuplicateOf,
+		Reserved: p.Reserved, site: p.Site, seq: p.Seq,
+	}
 }
 
 // Terms is the page's tensor, in-links included.
@@ -82,6 +86,7 @@ type Row struct {
 	record      markup.Record // the one that a Writer is at
 	brokenItems int
 
+	site       store.SiteRights
 	isWithheld bool // the page is reserved against the purpose, and the row is only to be counted
 
 	// For WARC alone.
@@ -98,7 +103,7 @@ func (t Table) newRow(p *Page, v Verdict, analyzer *extract.Analyzer) *Row {
 	row := &Row{
 		URL: p.shownURL(), Title: p.Doc.Title, Text: p.Doc.Text, Language: p.Doc.Language, Verdict: v, seq: p.seq,
 		Depth: p.Depth, FetchedAt: p.FetchedAt, DuplicateOf: p.DuplicateOf, Response: p.Response, RedirectedFrom: p.RedirectedFrom,
-		Reserved: p.reserved(),
+		Reserved: p.reserved(), site: p.site,
 	}
 	if fields.Components {
 		for _, in := range p.InLinks {

@@ -76,6 +76,8 @@ type Tally struct {
 
 	Reserved map[string]int // pages that were written, by each use that they are reserved against
 	Withheld int            // pages that were left out for the filter's purpose
+	// Pages that were written although their site's robots.txt, or its tdmrep.json, was not read for reservations.
+	UnreadRobots, UnreadMining int
 
 	Records        int
 	NoRecords      int            // pages that have none of the type, and so no row
@@ -186,6 +188,12 @@ func (w *PageWriter) count(page *Row) {
 	w.Records += len(page.Records)
 	for _, use := range page.Reserved.Names() {
 		w.Reserved[use]++
+	}
+	if !page.site.ReadRobots {
+		w.UnreadRobots++
+	}
+	if !page.site.ReadMining {
+		w.UnreadMining++
 	}
 	for i, values := range page.Selected {
 		if name := w.fields.Columns[i].Name; len(values) > 0 && !slices.Contains(w.Matched, name) {

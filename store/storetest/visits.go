@@ -17,7 +17,8 @@ func pageRoundTrip(f *fixture) {
 	f.seed("a/")
 	v := page("a/", 0.75, "b/x")
 	v.Page = &store.Page{
-		Title: awkward, Language: "fr", FetchedAt: noon, ChangedAt: noon, Print: extract.Fingerprint{Exact: 1 << 63, Near: 7},
+		Title: awkward, Language: "fr", Reserved: extract.Mining, Site: store.SiteRights{Reserved: extract.AITrain, ReadRobots: true},
+		FetchedAt: noon, ChangedAt: noon, Print: extract.Fingerprint{Exact: 1 << 63, Near: 7},
 		Verdict: store.Verdict{Label: awkward, Score: 0.5, Relevance: 0.75, Wanted: true, ByUser: true, Model: 3},
 	}
 	v.Features = store.Features{

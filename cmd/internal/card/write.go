@@ -106,11 +106,12 @@ func (d *document) rights() {
 	d.table("Licence", d.licenses)
 
 	d.say("## Reservations")
-	signals := "The crawl obeyed robots.txt and noindex. It read what sites reserve from `Content-Signal` and `Content-Usage` in robots.txt and in headers, and from `noai` and `tdm-reservation` in headers and tags."
-	if d.readsMiningFiles() {
-		d.say("%s It also read each site's `tdmrep.json`.", signals)
-	} else {
-		d.say("%s It did not read the sites' `tdmrep.json` files.", signals)
+	d.say("The crawl obeyed robots.txt and noindex. Reservations come from `Content-Signal` and `Content-Usage` in robots.txt and in headers, from `noai`, and from TDMRep.")
+	if d.UnreadRobots > 0 {
+		d.say("For %s, robots.txt was not read for reservations.", terminal.Count(d.UnreadRobots, "page"))
+	}
+	if d.UnreadMining > 0 {
+		d.say("For %s, TDMRep was read only from headers and tags, and not from the site's `tdmrep.json`.", terminal.Count(d.UnreadMining, "page"))
 	}
 	if len(d.spec.Headers)+len(d.spec.Logins) > 0 || d.spec.Cookies != "" {
 		d.say("**The crawl was logged in, so some of these pages may not be public.**")
@@ -125,8 +126,6 @@ func (d *document) rights() {
 	d.say("**Some of these pages are reserved by their sites.** The field `reserved` marks them.")
 	d.table("Reserved against", d.Reserved)
 }
-
-func (d *document) readsMiningFiles() bool { return false }
 
 func (d *document) labelling() {
 	d.say("## Labels")

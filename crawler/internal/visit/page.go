@@ -28,7 +28,9 @@ func (a *attempt) readPage(ctx context.Context) {
 		if records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse); err == nil {
 			before = records[0]
 		}
-		request.Before = before.Response.Header
+		if before.Page.Site == a.Site { // Else the page is stored anew, with what its site now reserves.
+			request.Before = before.Response.Header
+		}
 		a.out.WasGone = before.Page.IsGone()
 	}
 	if !a.get(ctx, request) {
@@ -120,6 +122,7 @@ func (a *attempt) read(ctx context.Context, before *store.Record) {
 			return
 		}
 	}
+	reserved := a.Site.Reserved | doc.Rights.Reserved(a.Site.Mining)
 	switch to := refreshOf(doc); {
 	case to != "" && to != doc.URL && (link.Seed || link.Example) && leadsOnlyTo(doc, to):
 		a.redirect(to, true) // the user meant the page that their browser showed
@@ -132,7 +135,7 @@ func (a *attempt) read(ctx context.Context, before *store.Record) {
 	case link.Example && !link.Seed && len(doc.Links) == 0 && doc.IsShell():
 		a.settle(store.Failed, store.Reason{Kind: "empty", Detail: "it has no text to learn from, unless a browser runs its scripts"})
 		return
-	case a.Kind == Example:
+	case a.Kind == Example && reserved&a.options.Purpose == 0:
 		a.settle(store.Outside, store.ReasonUnreached)
 		a.out.Visit.Example = &store.Example{URL: link.URL, Response: response, InLinks: link.Sources()}
 		return
@@ -143,7 +146,7 @@ func (a *attempt) read(ctx context.Context, before *store.Record) {
 
 	page := &store.Page{
 		ID: link.ID, URL: link.URL, Title: doc.Title, Language: doc.Language, Depth: link.Depth,
-		FetchedAt: a.out.EndedAt, ChangedAt: a.out.EndedAt, Print: doc.Fingerprint(),
+		FetchedAt: a.out.EndedAt, ChangedAt: a.out.EndedAt, Print: doc.Fingerprint(), Reserved: reserved, Site: a.Site,
 	}
 	a.compare(before, doc, response)
 	a.followCanonical(ctx, doc, page)
@@ -152,6 +155,11 @@ func (a *attempt) read(ctx context.Context, before *store.Record) {
 	a.out.Visit.Found = reading.Found
 	if page.Print.Exact == 0 {
 		a.out.Hash = xxhash.Sum64(response.Body) ^ xxhash.Sum64(response.Rendered)
+	}
+	if against := reserved & a.options.Purpose; against != 0 {
+		a.out.Hash = cmp.Or(a.out.Hash, page.Print.Exact)
+		a.settle(store.Withheld, ReservedReason("the page", against))
+		return
 	}
 	if doc.NoIndex && !a.options.KeepNoIndex {
 		a.out.Hash = cmp.Or(a.out.Hash, page.Print.Exact)

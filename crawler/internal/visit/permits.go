@@ -29,6 +29,9 @@ type Permit struct {
 	URL    string // that gave the rules, or is to be asked
 	hops   int
 
+	mining    *robots.Rules // those of its tdmrep.json; nil until that has been read
+	miningURL string        // where that has redirected to so far
+
 	expires time.Time
 }
 
@@ -44,11 +47,17 @@ func (v *Visitor) keep(p *Permit) {
 	if p.Rules != nil {
 		size += p.Rules.Size()
 	}
+	if p.mining != nil {
+		size += p.mining.Size()
+	}
 	v.permits.Put(p.origin, p, size, p.expires)
 }
 
 // readRobots makes the next request for a permit, and caches what that shows. It returns nil if the origin is closed for now.
 func (v *Visitor) readRobots(ctx context.Context, p *Permit) (*Permit, fetch.Response, error) {
+	if p.Rules != nil {
+		return v.readMining(ctx, p)
+	}
 	response, err := v.client.Get(ctx, fetch.Request{URL: p.URL, Kind: fetch.Robots})
 	next := &Permit{origin: p.origin, URL: p.URL, expires: time.Now().Add(RobotsLife)}
 	switch status := response.Status; {

@@ -27,7 +27,7 @@ const (
 	Page                // the link's page
 	Example             // the same, only to learn from
 	Sitemap
-	Robots // the robots.txt that must be read before the link
+	Robots // the robots.txt, or then the tdmrep.json, that must be read before the link
 	Lookup // the address of its host, by which hosts on one server share a pace
 )
 
@@ -39,8 +39,9 @@ type Job struct {
 	Kind     Kind
 	Link     *store.Link
 	Policy   *policy.Policy
-	Permit   *Permit  // for Robots: where to ask
-	Sitemaps []string // that the host's robots.txt names, to be queued with this visit
+	Permit   *Permit          // for Robots: where to ask
+	Site     store.SiteRights // for a page: what its site's files reserve
+	Sitemaps []string         // that the host's robots.txt names, to be queued with this visit
 }
 
 // MayAddPage reports whether the job counts against a budget of pages.
@@ -75,6 +76,7 @@ type Options struct {
 	RenderShells bool // run the pages that arrive as empty shells in a browser
 	RenderAll    bool
 	KeepNoIndex  bool
+	Purpose      extract.Uses // withhold the pages that are reserved against any of these
 	LoggedIn     bool
 	DatesOnly    bool // take no links from a sitemap that the user did not name
 }

@@ -113,6 +113,7 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 		return !succeeded || c.call.Kind == Robots && errors.Is(err, coding.ErrTooLarge) // The status is an answer in itself.
 	}
 	head := c.body.open(header, limit)
+	c.body.onLarge = c.awaitRoom
 	c.response = c.client.readHeader(c.call, c.url, r.StatusCode, header, c.location)
 	header.Del("Content-Type") // Colly would transcode by it, and ignore the page's own declaration.
 	if !succeeded || c.call.Kind != Page {
@@ -129,17 +130,16 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 	c.body.narrow(reader.MaxBytes)
 	if reader.MaxBytes > MaxPageBytes {
 		c.deadline.Reset(largeTimeout)
-		c.body.onLarge = c.awaitRoom
 	}
 }
 
-// awaitRoom holds up a large body until there is memory for it. The wait does not count against the server.
+// awaitRoom holds up a large PDF, sitemap or feed until there is memory for it. The wait does not count against the server.
 func (c *collector) awaitRoom() error {
 	size := c.body.wire.length
 	if size < 0 || c.body.isPacked {
-		size = c.response.Reader.MaxBytes
+		size = c.body.wire.limit
 	}
-	if c.call.Room == nil || !c.deadline.Stop() {
+	if c.call.Room == nil || c.body.wire.limit <= MaxPageBytes || !c.deadline.Stop() {
 		return nil
 	}
 	defer c.deadline.Reset(largeTimeout)

@@ -19,6 +19,7 @@ const (
 	maxPages = 5000
 
 	maxTextBytes = 16 << 20
+	maxLines     = 1_000_000 // and cells of tables; each takes some 300 bytes until the file is read
 	maxMemory    = 256 << 20
 	// A file is given up when it has taken maxTime in all, or maxStepTime to open or for one page.
 	maxTime     = 3 * time.Minute

@@ -50,8 +50,8 @@ func (d *document) read(s *sandbox, body []byte) error {
 		if !r.read(d.next) {
 			d.unread = append(d.unread, d.next)
 		}
-		if d.textBytes > maxTextBytes {
-			return fmt.Errorf("%w: it has over %d MiB of text", errLimit, maxTextBytes>>20)
+		if d.textBytes > maxTextBytes || d.pages.Size() > maxLines {
+			return fmt.Errorf("%w: it has over %d MiB or %d lines of text", errLimit, maxTextBytes>>20, maxLines)
 		}
 	}
 	return nil

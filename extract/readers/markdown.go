@@ -80,15 +80,19 @@ func convertMarkdown(_ context.Context, header http.Header, body []byte) (conver
 // the square of their number, and cannot be stopped.
 func isTangled(source []byte) bool {
 	const maxWork = 200_000_000 // about a second
-	work := 0
-	for paragraph := range bytes.SplitSeq(source, []byte("\n\n")) {
-		marks := 0
-		for _, c := range paragraph {
-			if strings.IndexByte("[*_~`<>|", c) >= 0 {
-				marks++
-			}
+	const cellWork = 100        // A table's short rows are filled up to its longest.
+	var work, marks, columns int64
+	for line := range bytes.Lines(source) {
+		if text := bytes.TrimSpace(line); len(text) == 0 || bytes.HasPrefix(line, []byte("- ")) || bytes.HasPrefix(line, []byte("* ")) {
+			marks, columns = 0, 0
 		}
-		work += marks * marks
+		columns = max(columns, int64(bytes.Count(line, []byte("|"))))
+		work += cellWork * columns
+		for _, mark := range []string{"[", "*", "_", "~", "`", "<", ">", "- ", "+ ", ". ", ") "} {
+			added := int64(bytes.Count(line, []byte(mark)))
+			marks += added
+			work += added * marks
+		}
 	}
 	return work > maxWork
 }

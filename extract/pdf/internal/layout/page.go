@@ -112,7 +112,11 @@ type Page struct {
 // Document gathers pages. Its zero value is empty.
 type Document struct {
 	pages [][]item
+	size  int
 }
+
+// Size counts the lines and the cells that the document holds.
+func (d *Document) Size() int { return d.size }
 
 // item is a line or a table, in reading order.
 type item struct {
@@ -158,6 +162,9 @@ func (d *Document) Add(p Page) {
 	}
 	if slanted := byTurn[Slanted]; len(slanted) > 0 {
 		items = append(items, item{line: asDrawn(slanted)})
+	}
+	for i := range items {
+		d.size += 1 + len(slices.Concat(items[i].table...))
 	}
 	d.pages = append(d.pages, items)
 }

@@ -69,6 +69,7 @@ type changingSite struct {
 // freshness is what a crawl made of the sites of one kind, or of all.
 type freshness struct {
 	requests, changes int
+	everything        int // the requests of asking each day for every page and listing, the sitemap and robots.txt
 	seenInADay        int // by the first pass after them
 	stale, pageDays   int // just after each pass
 }
@@ -120,7 +121,7 @@ func (w *changingWeb) RoundTrip(r *http.Request) (*http.Response, error) {
 	_, _ = fmt.Sscanf(r.URL.Path[strings.LastIndexByte(r.URL.Path, '/'):], "/%d", &n)
 	switch path := r.URL.Path; {
 	case path == "/":
-		writeListing(out, r, "section", 0, (len(pages)+sectionPages-1)/sectionPages)
+		writeListing(out, r, "section", 0, sections(len(pages)))
 	case strings.HasPrefix(path, "/section/"):
 		writeListing(out, r, "page", n*sectionPages, min((n+1)*sectionPages, len(pages)))
 	case strings.HasPrefix(path, "/page/"):
@@ -134,6 +135,8 @@ func (w *changingWeb) RoundTrip(r *http.Request) (*http.Response, error) {
 	response.Request = r
 	return response, nil
 }
+
+func sections(pages int) int { return (pages + sectionPages - 1) / sectionPages }
 
 func writeListing(out http.ResponseWriter, r *http.Request, kind string, from, to int) {
 	fmt.Fprintf(out, "<title>%s</title><main><h1>%[1]s</h1><ul>", r.URL)
@@ -168,21 +171,23 @@ func (s *changingSite) writeSitemap(out http.ResponseWriter, r *http.Request, pa
 // score follows a pass that began at a time, a day after the one before. A new page counts as a change.
 func (w *changingWeb) score(began time.Time) {
 	for _, site := range w.sites {
-		result := w.results[site.kind]
+		result, pages := w.results[site.kind], 0
 		for _, p := range site.pages {
 			earlier, versions := p.versionsAt(began.Add(-day)), p.versionsAt(began)
 			result.changes += versions - earlier
 			result.seenInADay += max(min(p.seen, versions)-earlier, 0)
-			result.pageDays += min(versions, 1)
+			pages += min(versions, 1)
 			if p.seen < versions {
 				result.stale++
 			}
 		}
+		result.pageDays += pages
+		result.everything += pages + sections(pages) + len([]string{"/", "/sitemap.xml", "/robots.txt"})
 	}
 }
 
-// keepFresh crawls a changing web whole, and then makes a pass each day. The first crawl's requests are not counted.
-func keepFresh(t *testing.T, pass crawler.Options) (results map[string]*freshness) {
+// keepFresh crawls a changing web whole, and then refreshes it each day. The first crawl's requests are not counted.
+func keepFresh(t *testing.T) (results map[string]*freshness) {
 	synctest.Test(t, func(t *testing.T) {
 		start, crawl := time.Now(), store.Memory()
 		defer crawl.Close()
@@ -203,7 +208,7 @@ func keepFresh(t *testing.T, pass crawler.Options) (results map[string]*freshnes
 		for days := range time.Duration(*freshDays) {
 			began := start.Add((days + 1) * day)
 			time.Sleep(time.Until(began))
-			run(pass)
+			run(crawler.Options{Refresh: true})
 			w.score(began)
 		}
 		results = w.results
@@ -211,6 +216,7 @@ func keepFresh(t *testing.T, pass crawler.Options) (results map[string]*freshnes
 	all := &freshness{}
 	for _, r := range results {
 		all.requests += r.requests
+		all.everything += r.everything
 		all.changes += r.changes
 		all.seenInADay += r.seenInADay
 		all.stale += r.stale
@@ -220,22 +226,21 @@ func keepFresh(t *testing.T, pass crawler.Options) (results map[string]*freshnes
 	return results
 }
 
-// TestFreshness compares a daily refresh with revisiting everything each day. docs/fresh.md has its figures at full size.
+// TestFreshness compares a daily refresh with asking for everything each day, which misses no change.
+// docs/fresh.md has its figures at full size.
 func TestFreshness(t *testing.T) {
-	refreshed := keepFresh(t, crawler.Options{Refresh: true})
-	revisited := keepFresh(t, crawler.Options{Revisit: crawler.RevisitAll})
+	results := keepFresh(t)
 	percent := func(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
 	for _, kind := range []string{dated, undated, lying, "all"} {
-		r, v := refreshed[kind], revisited[kind]
-		t.Logf("%-12s  requests %6d of %6d (%4.1f%%)  changes seen within a day %5.1f%% (%5.1f%%) of %5d  stale pages %4.2f%% (%4.2f%%)",
-			kind, r.requests, v.requests, percent(r.requests, v.requests),
-			percent(r.seenInADay, r.changes), percent(v.seenInADay, v.changes), r.changes, percent(r.stale, r.pageDays), percent(v.stale, v.pageDays))
+		r := results[kind]
+		t.Logf("%-12s  requests %6d of %6d (%4.1f%%)  seen within a day %5.1f%% of %5d changes  stale pages %4.2f%%",
+			kind, r.requests, r.everything, percent(r.requests, r.everything), percent(r.seenInADay, r.changes), r.changes, percent(r.stale, r.pageDays))
 	}
-	if r := refreshed[dated]; r.seenInADay < r.changes || r.requests > revisited[dated].requests/3 {
+	if r := results[dated]; r.seenInADay < r.changes || r.requests > r.everything/3 {
 		t.Error("with true dates, a refresh must see every change at once, for a third of the requests")
 	}
 	for _, kind := range []string{undated, lying} {
-		if r := refreshed[kind]; r.seenInADay < r.changes/2 || r.requests > revisited[kind].requests*2/3 {
+		if r := results[kind]; r.seenInADay < r.changes/2 || r.requests > r.everything*2/3 {
 			t.Errorf("with %s, a refresh must see half of the changes at once, for two thirds of the requests", kind)
 		}
 	}

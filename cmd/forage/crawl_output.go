@@ -45,6 +45,9 @@ type crawlOutput struct {
 	inPlace *os.File     // under live, if that is not file
 	writer  *corpus.PageWriter
 	err     error
+
+	sent    seqSet      // the pages that a stream has had, in this run or an earlier one; nil for a file
+	written store.Totals // when a file was last written whole; zero if a page has changed since
 }
 
 // openCrawlOutput gives nil if the flags ask for no output.
@@ -76,11 +79,14 @@ func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl)
 func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop context.CancelFunc) error {
 	o.resumed = crawl.PagesBefore > 0
 	o.stop = stop
-	if limit := crawl.Options.MaxTime; limit > 0 {
+	if limit := crawl.Options.MaxTime; limit > 0 && crawl.Options.Every == 0 {
 		time.AfterFunc(limit, stopping.raise)
 	}
-	if err := refuseToReplace(o.path, crawl.Spec.Replay...); err != nil || len(o.Filter.Labels) == 0 {
+	if err := refuseToReplace(o.path, crawl.Spec.Replay...); err != nil {
 		return err
+	}
+	if o.file.Replaces() && len(o.Filter.Labels) == 0 {
+		return nil
 	}
 	view, err := control.New(crawl.Store).View(ctx)
 	if err != nil {
@@ -89,11 +95,18 @@ func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop c
 	if o.Filter, err = o.Filter.Resolve(view.Choices()); err != nil {
 		return usagef("--label: %w", err)
 	}
-	return nil
+	if o.file.Replaces() {
+		return nil
+	}
+	return o.resumeStream(ctx, view)
 }
 
 // page is the crawl's OnPage. An error ends the crawl, and finish returns it.
 func (o *crawlOutput) page(page crawler.Page) {
+	if page.ChangedAt.Before(page.FetchedAt) { // It was fetched again, and is as it was.
+		return
+	}
+	o.written = store.Totals{}
 	chosen := page.Verdict.Wanted || len(o.Filter.Labels) > 0
 	if o.err != nil || !chosen || page.Repeat == store.ExactDuplicate || o.waitsForTheEnd() {
 		return
@@ -103,6 +116,9 @@ func (o *crawlOutput) page(page crawler.Page) {
 	})
 	if row == nil {
 		return
+	}
+	if o.sent != nil {
+		o.sent.add(page.Seq)
 	}
 	if o.err = o.write(row); o.err != nil {
 		o.stop()
@@ -151,6 +167,9 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 		return "", o.err
 	}
 	if !o.file.Replaces() {
+		if err := o.catchUp(ctx, records); err != nil {
+			return "", err
+		}
 		if err := o.begin(); err != nil { // a table with no rows still has its header
 			return "", err
 		}
@@ -182,6 +201,30 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 		said += fmt.Sprintf(" Removed %s of pages that are gone or no longer wanted.", terminal.Count(removed, "file"))
 	}
 	return said, o.file.Commit()
+}
+
+// update is finish for a process that goes on. A stream stays open, and a file is made ready to be written again.
+func (o *crawlOutput) update(ctx context.Context, cmd *cobra.Command, records store.Records, progress *terminal.Progress) (string, error) {
+	if o.err != nil {
+		return "", o.err
+	}
+	if !o.file.Replaces() {
+		return "", o.catchUp(ctx, records)
+	}
+	counts, err := records.Counts(ctx)
+	now := store.Totals{Pages: counts.Pages, Gone: counts.Gone, Wanted: counts.Wanted, Model: counts.Model, Labelled: counts.Labelled}
+	if err != nil || now == o.written {
+		return "", err
+	}
+	said, err := o.finish(ctx, records, progress)
+	if err = errors.Join(err, o.file.Close()); err != nil {
+		return "", err
+	}
+	next, err := o.create(cmd)
+	if err == nil {
+		o.file, o.resumed, o.written = next, true, now
+	}
+	return said, err
 }
 
 // isStale says whether an earlier file, with the label that it shows, is to be removed. Only a change in its page can

@@ -184,7 +184,7 @@ func TestASitemapsDatesAreUsedUntilTheyAreFoundOut(t *testing.T) {
 			}
 			w.expectAsked("a.test/unlinked", 0, 0)
 			if !honest {
-				w.expectAsked("a.test/8", 4, 10)
+				w.expectAsked("a.test/8", 4, 14)
 				return
 			}
 			w.expectAsked("a.test/8", 2, 2)

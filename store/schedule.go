@@ -9,8 +9,8 @@ const (
 	day = 24 * time.Hour
 
 	// A page is due again after this share of the mean time between its changes, as far as that is known. So about one
-	// look in five finds a change.
-	lookShare = 0.2
+	// look in ten finds a change. A larger share saves requests, and sees changes later: TestFreshness measures both.
+	lookShare = 0.1
 	// Half a change is added to those seen, which gives a page that has never changed a finite rate (Jeffreys' prior).
 	priorChanges = 0.5
 	// A page's history is halved once it is this long, so that its rate can change.

@@ -46,7 +46,7 @@ type crawlOutput struct {
 	writer  *corpus.PageWriter
 	err     error
 
-	sent    seqSet      // the pages that a stream has had, in this run or an earlier one; nil for a file
+	sent    seqSet       // the pages that a stream has had, in this run or an earlier one; nil for a file
 	written store.Totals // when a file was last written whole; zero if a page has changed since
 }
 

@@ -79,6 +79,7 @@ func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl)
 func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop context.CancelFunc) error {
 	o.resumed = crawl.PagesBefore > 0
 	o.stop = stop
+	o.Filter.Purpose = crawl.Spec.Purpose // Earlier runs may have had none.
 	if limit := crawl.Options.MaxTime; limit > 0 && crawl.Options.Every == 0 {
 		time.AfterFunc(limit, stopping.raise)
 	}

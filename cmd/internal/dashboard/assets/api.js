@@ -8,7 +8,7 @@
  *   targets: string[], choices: string[], topic: string, running: boolean, paused: boolean, stop_reason: string,
  *   withheld: Tally, failures: Tally, failing_hosts: {host: string, reason: string}[], blocked: string[], model: Model,
  *   keys: string[], user_labels: number, judge_labels: number, judge?: Judge, advice?: {text: string}, budget: Budget,
- *   began?: string, keeps_all: boolean}} Status
+ *   began?: string, keeps_all: boolean, outlook?: {state: string, text: string, next: string}}} Status
  * @typedef {{model: string, standing: string, pages: number, budget: number, tokens_in: number, tokens_out: number,
  *   checks: number, agreed: number, trouble?: string}} Judge
  * @typedef {{max_pages: number, max_relevant: number, max_seconds: number, hosted: boolean, command: string, look: string}} Budget
@@ -20,7 +20,7 @@
  *   wanted: boolean, label_source: string, seed?: boolean, depth: number, fetched_at: string, duplicate_of?: string}} Page
  * @typedef {{name: string, weight: number, terms: {term: string, block: string, weight: number}[]}} Component
  * @typedef {{url: string, state: string, summary: string, model: number, page?: Page, guess?: string, scores?: Tally, components?: Component[],
- *   against?: string, total?: number, baseline?: number, neighbours?: number, judge_reason?: string,
+ *   against?: string, total?: number, baseline?: number, neighbours?: number, listing?: number, why?: string, judge_reason?: string,
  *   evidence?: {name: string, weight: number}[], referrals?: Link[]}} Explanation
  * @typedef {Explanation & {page: Page, text: string, check: boolean, disputed?: boolean}} Question
  * @typedef {Explanation & {text: string, terms: Record<string, {term: string, count: number}[]>,

@@ -100,7 +100,7 @@ function press(event) {
     return;
   }
   // Enter belongs to the focused control, and a key that is held down must not label page after page.
-  if ((key === 'enter' && target.matches('a, button')) || (event.repeat && key !== 'j' && key !== 'k')) return;
+  if ((key === 'enter' && target.matches('a, button, summary')) || (event.repeat && key !== 'j' && key !== 'k')) return;
   const address = viewKeys.get(key);
   if (address) location.hash = address;
   if (address || view.press?.(key)) event.preventDefault();
@@ -109,7 +109,7 @@ function press(event) {
 pause.addEventListener('click', () => post('pause', { paused: !latest?.paused }).then(refresh, toast));
 // A button that was clicked with the mouse lets go of the focus, so that Enter does not press it again.
 main.addEventListener('click', (event) => {
-  if (event.detail && document.activeElement?.matches('button')) main.focus({ preventScroll: true });
+  if (event.detail && document.activeElement?.matches('button, summary')) main.focus({ preventScroll: true });
 });
 addEventListener('keydown', press);
 addEventListener('hashchange', route);

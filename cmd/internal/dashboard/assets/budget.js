@@ -41,21 +41,26 @@ function wholeNumber(typed) {
  * Says that the crawl has stopped, and offers the next step.
  * @param {Status} status
  */
-export function stopNotice({ running, stop_reason: reason, budget, pages, wanted, queued }) {
+export function stopNotice({ running, stop_reason: reason, budget, pages, wanted, queued, outlook }) {
   if (running) return null;
   const why = [h('strong', {}, 'Not crawling. '), reason && `${reason[0].toUpperCase()}${reason.slice(1).replace(/\.?$/, '.')} `];
   if (!queued) {
     const after = budget.hosted ? '.' : [', then run ', h('code', {}, budget.command)];
     return h('p.notice.stopped', {}, why, 'You can still teach and browse. To go on, add seeds or unblock a site in Watch', after);
   }
-  if (!budget.hosted) return h('p.notice.stopped', {}, why, 'You can still teach and browse. To go on, run ', h('code', {}, budget.command));
   const limits = {
     ...(raised(budget.max_pages, pages) !== budget.max_pages && { max_pages: 2 * pages }),
     ...(raised(budget.max_relevant, wanted) !== budget.max_relevant && { max_relevant: 2 * wanted }),
   };
+  const promising = !outlook || ['finding', 'thinning'].includes(outlook.state);
+  if (!promising && Object.keys(limits).length) {
+    return h('p.notice.stopped', {}, why, 'A larger budget would probably bring little. You can still teach and browse.');
+  }
+  const goOn = promising ? 'go on' : 'go on anyway';
+  if (!budget.hosted) return h('p.notice.stopped', {}, why, `You can still teach and browse. To ${goOn}, run `, h('code', {}, budget.command));
   const goal = limits.max_pages ? ` to ${count(limits.max_pages)} pages` : limits.max_relevant ? ` to ${count(limits.max_relevant)} wanted pages` : '';
   return h('p.notice.stopped', {}, why, 'You can still teach and browse. ',
-    h('button', { type: 'button', 'data-key': 'go on', click: () => resume(limits).catch(toast) }, `Go on${goal}`));
+    h('button', { type: 'button', 'data-key': 'go on', click: () => resume(limits).catch(toast) }, promising ? `Go on${goal}` : 'Go on anyway'));
 }
 
 /** The card that shows the limits, and changes them if this process runs the crawl. */

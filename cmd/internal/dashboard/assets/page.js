@@ -3,7 +3,7 @@
 import { Conflict, get, post } from './api.js';
 import { labelChooser } from './chooser.js';
 import { count, counted, fill, h, isAiming, toast } from './dom.js';
-import { badge, bar, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
+import { badge, bar, behindAClick, card, componentNames, empty, kbd, outward, reasons, row, signed } from './parts.js';
 
 /** @import { Detail, Link, Page, Similar, Status } from './api.js' */
 
@@ -118,8 +118,8 @@ function contents(d) {
 function evidence(d) {
   if (!d.evidence?.length) return null;
   const most = Math.max(...d.evidence.map((e) => Math.abs(e.weight)));
-  return card('Evidence for its score', h('small', {}, 'log-odds'), h('div.bars.evidence', {}, d.evidence.map((e) =>
-    [h('span', {}, e.name), bar(Math.abs(e.weight) / most, e.weight > 0), h('span.figure', {}, signed(e.weight))])));
+  return card('Why it has its place in the queue', null, behindAClick(d.why, h('p.note', {}, 'Log-odds.'), h('div.bars.evidence', {}, d.evidence.map((e) =>
+    [h('span', {}, e.name), bar(Math.abs(e.weight) / most, e.weight > 0), h('span.figure', {}, signed(e.weight))]))));
 }
 
 /**

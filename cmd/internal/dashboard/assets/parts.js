@@ -105,11 +105,27 @@ export function bars(items) {
     [heading && h('h3', {}, heading), h('span.clip', {}, name), bar(value / most, wanted), h('span.figure', {}, count(value))]));
 }
 
+/** Whoever opens the weights of one page wants those of the next too. */
+let weightsShown = false;
+
+/**
+ * A sentence with the main reasons, and the weights for those who ask.
+ * @param {string | undefined} why
+ * @param {...Child} weights
+ */
+export function behindAClick(why, ...weights) {
+  const toggle = (/** @type {ToggleEvent} */ event) => { weightsShown = event.newState === 'open'; };
+  return [
+    why && h('p.why', { dir: 'auto' }, why),
+    h('details', { open: weightsShown, toggle }, h('summary', {}, 'The weights'), weights),
+  ];
+}
+
 /**
  * What speaks for the model's guess and against it, as a sum.
  * @param {Explanation} explanation
  */
-export function reasons({ guess, against, components = [], neighbours = 0, baseline = 0, total = 0 }) {
+export function reasons({ guess, against, components = [], neighbours = 0, listing = 0, baseline = 0, total = 0, why }) {
   if (!against) return null;
   const strongest = Math.max(...components.flatMap((c) => c.terms.map((t) => Math.abs(t.weight))));
   const term = (/** @type {Component['terms'][0]} */ t) => h(
@@ -119,12 +135,14 @@ export function reasons({ guess, against, components = [], neighbours = 0, basel
   const line = (/** @type {string} */ name, /** @type {number} */ weight, /** @type {Child} */ detail) =>
     [h('dt', {}, name, h('small', {}, signed(weight))), h('dd', {}, detail)];
   const note = (/** @type {string} */ text) => h('small', {}, text);
-  return card(`Why the model says “${guess}”, and not “${against}”`, note('the strongest terms for, and − against; 0 is any digit'),
+  return card(`Why the model says “${guess}”, and not “${against}”`, null, behindAClick(why,
+    h('p.note', {}, 'Log-odds, with the strongest terms for, and − against. In a term, 0 is any digit.'),
     h('dl.components.sum', {},
       components.map((c) => line(componentNames[c.name], c.weight, c.terms.map(term))),
-      neighbours !== 0 && line('Neighbours', neighbours, note('the pages that it is linked with, or is like')),
-      line('Baseline', baseline, note('what any page of this crawl starts from')),
-      line('Total', total, note(total < 7 ? `“${guess}” is ${Math.exp(total).toFixed(1)} times as likely` : `“${guess}” is all but certain`))));
+      neighbours !== 0 && line('Neighbours', neighbours, note('how it matches the goal, and the pages that it is like or is linked with')),
+      listing !== 0 && line('Listing', listing, note('that it mainly lists other pages')),
+      line('Baseline', baseline, note('what a page with no words would get')),
+      line('Total', total, note(total < 7 ? `“${guess}” is ${Math.exp(total).toFixed(1)} times as likely` : `“${guess}” is all but certain`)))));
 }
 
 /**

@@ -13,12 +13,12 @@ import { action, addSeeds, block, seedList } from './steer.js';
 
 /** @returns {import('./parts.js').View} */
 export function watch() {
-  const [stopped, advised, judged, labels, model, sites, queue, seeds, failures, corpus] = Array.from({ length: 10 }, () => h('div'));
+  const [stopped, advised, judged, labels, model, sites, queue, seeds, failures, corpus, prospect] = Array.from({ length: 11 }, () => h('div'));
   const budget = budgetCard();
   const figures = h('div.figures');
   const chart = h('div.chart');
   const legend = h('span.legend', {}, h('i.curve'), 'wanted pages against all pages', h('i.training'), 'retrained');
-  const element = h('div.watch', {}, stopped, advised, figures,
+  const element = h('div.watch', {}, prospect, stopped, advised, figures,
     h('div.split', {},
       card('Harvest', legend, chart),
       h('div.stack', {}, card('Pages by label', h('a', { href: '#teach' }, 'Teach'), labels), corpus, budget.element)),
@@ -35,6 +35,7 @@ export function watch() {
     fill(figures, headline(status, harvest));
     if (isAiming()) return;
     fill(corpus, corpusCard(status.wanted));
+    fill(prospect, status.outlook && h('p.notice.outlook', {}, h('strong', {}, status.outlook.text), ' ', status.outlook.next));
     fill(stopped, stopNotice(status));
     fill(advised, advice(status));
     budget.show(status);

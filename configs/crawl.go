@@ -105,7 +105,7 @@ func NewCrawl() *Crawl {
 	add("browser", text(&c.Fetch.Browser), "the Chromium or Chrome `PROGRAM` (default found on PATH)")
 
 	begin("How to learn")
-	add("embedding", vectorsName(&c.Embedding), "word vectors: a `MODEL` on the Hugging Face hub, a folder, or none (default "+embedding.Default+")")
+	add("embedding", vectorsName(&c.Embedding), "the pretrained `MODEL` that knows what words mean: multilingual, one on the Hugging Face hub, a folder, or none (default "+embedding.Default+", for English)")
 	add("judge", text(&c.Judge.Model), "have the language `MODEL` label the pages that teach the most; \"\" goes on without it")
 	add("judge-url", text(&c.Judge.URL), "the judge's OpenAI-compatible API, as a `URL` (default OPENAI_BASE_URL; the key is OPENAI_API_KEY)")
 	add("judge-budget", Count(&c.Judge.Budget, 1, judge.MaxBudget), "the judge reads at most `N` pages, over all runs")

@@ -24,10 +24,7 @@ func (a *attempt) readPage(ctx context.Context) {
 	request.Reads = func(r *readers.Reader) bool { return a.Policy.Scope.Reads(r, link) }
 	var before store.Record
 	if link.Seq != 0 {
-		// A stored copy that cannot be read has no validators, and the page is asked for whole.
-		if records, err := a.records.Pages(ctx, []store.ID{link.ID}, store.WithResponse); err == nil {
-			before = records[0]
-		}
+		before = a.storedCopy(ctx)
 		if before.Page.Site == a.Site { // Else the page is stored anew, with what its site now reserves.
 			request.Before = before.Response.Header
 		}

@@ -68,7 +68,8 @@ type Outcome struct {
 	WasGone     bool
 	Replacement *Replacement // nil unless most of its text has given way to another
 
-	reserved int64 // room for its links
+	reserved      int64 // room for its links
+	reservedBytes int64 // and for a large body
 }
 
 // Options are the settings that bear on a visit.
@@ -112,6 +113,7 @@ func (v *Visitor) Do(ctx context.Context, job Job) (outcome *Outcome) {
 	defer a.leaveCore()
 	defer func() { // pages are the web's input to many parsers, and one page must not end a crawl of days
 		if fault := recover(); fault != nil {
+			v.Release(&a.out)
 			reason := store.Reason{Kind: "internal error", Detail: fmt.Sprint(fault)}
 			outcome = &Outcome{EndedAt: time.Now(), Visit: store.Visit{ID: job.Link.ID, URL: job.Link.URL, State: store.Failed, Reason: reason}}
 		}
@@ -137,6 +139,7 @@ func (v *Visitor) Do(ctx context.Context, job Job) (outcome *Outcome) {
 
 // get makes the job's request, and reports whether an answer came.
 func (a *attempt) get(ctx context.Context, request fetch.Request) bool {
+	request.Room = a.reserveBytes
 	a.out.Response, a.out.Err = a.client.Get(ctx, request)
 	a.out.EndedAt = time.Now()
 	if a.out.Response.Status/100 == 2 {

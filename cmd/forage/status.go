@@ -49,7 +49,7 @@ func statusCommand() *cobra.Command {
 		Short: "Show how a crawl stands",
 		Long: `Show a crawl's pages by label, its queue, its model, what failed or was withheld and why,
 the schema.org types of its wanted pages, the hosts that are failing, and the processes that are crawling.
-On a running crawl it answers at once at any size.`,
+On a running crawl it answers at once at any size. --by-site goes through all the pages.`,
 		Example: `  forage status
   forage status --by-site --dir bees
   forage status --json | jq .labels`,
@@ -74,7 +74,7 @@ On a running crawl it answers at once at any size.`,
 			}, writeStatus)
 		},
 	}
-	cmd.Flags().BoolVar(&bySite, "by-site", false, "add the counts of each site")
+	cmd.Flags().BoolVar(&bySite, "by-site", false, "add the counts of each site and its hosts")
 	q.register(cmd)
 	return cmd
 }

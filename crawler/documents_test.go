@@ -78,7 +78,7 @@ func TestWhatIsReadInPartIsRecordedUntilItIsReadWhole(t *testing.T) {
 			}
 			return urls
 		}
-		if got := strings.Join(lostAfter(hurried), " "); got != "http://a.test/feed" {
+		if got := strings.Join(lostAfter(hurried), " "); got != "http://a.test/robots.txt http://a.test/feed" {
 			w.Errorf("read in part: %s", got)
 		}
 		w.routes["a.test/robots.txt"], w.routes["a.test/feed"] = text(""), typedAs("text/xml", []byte(start+"</channel></rss>"))

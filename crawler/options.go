@@ -16,6 +16,7 @@ import (
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/store"
 )
 
@@ -168,8 +169,8 @@ func (o Options) Redacted() Options {
 	if at := strings.LastIndexByte(o.Fetch.Proxy, '@'); at >= 0 {
 		o.Fetch.Proxy = Redaction + o.Fetch.Proxy[at:]
 	}
-	if at := strings.LastIndexByte(o.Search, '@'); at >= 0 {
-		o.Search = Redaction + o.Search[at:]
+	if rest, hasSecret := search.WithoutSecrets(o.Search); hasSecret {
+		o.Search = Redaction + "@" + rest
 	}
 	if o.Fetch.Transport != nil {
 		o.Fetch.Transport = nil

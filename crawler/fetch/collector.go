@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -150,5 +151,6 @@ func (c *collector) onResponse(r *colly.Response) {
 	c.response.Body = r.Body
 	if c.body.cut && c.call.Kind == Robots { // Half a rule would be another rule.
 		c.response.Body = r.Body[:bytes.LastIndexAny(r.Body, "\r\n")+1]
+		c.response.Loss = fmt.Sprintf("its rules past %d KiB were not read", maxRobotsBytes>>10)
 	}
 }

@@ -255,7 +255,8 @@ func (r *Run) heed(exchanges []exchange) {
 		r.unusable++
 	}
 	r.gaveUp = failed.Cause.Lasting() || r.unusable == mostUnusable
-	r.restEnds = time.Now().Add(cmp.Or(failed.RetryAfter, min(firstRest<<min(r.failures, 10), mostRest)))
+	rest := cmp.Or(failed.RetryAfter, min(firstRest<<min(r.failures, 10), mostRest))
+	r.restEnds = time.Now().Add(max(rest, time.Second))
 	r.failures++
 }
 

@@ -15,8 +15,8 @@ import (
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/crawler/search"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 

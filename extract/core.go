@@ -3,8 +3,8 @@ package extract
 import "strings"
 
 const (
-	// minMainSize is the fewest bytes for which a page's word on its main text is taken: about 40 words.
-	minMainSize = 250
+	// minMainSize is the fewest bytes for which a page's word on its main text is taken: about two sentences.
+	minMainSize = 150
 	// segmentCost is the size from which a segment speaks for prose. Labels, dates and copyright lines are shorter.
 	segmentCost = 50
 )

@@ -23,8 +23,8 @@ func (f Fingerprint) Repeats(g Fingerprint) bool {
 	return f.Exact != 0 && f.Exact == g.Exact || f.Near != 0 && g.Near != 0 && bits.OnesCount64(f.Near^g.Near) <= NearDistance
 }
 
-// minSketchSize is the fewest bytes of text from which near-duplicates can be told: about 40 words.
-const minSketchSize = 250
+// minSketchSize is the fewest bytes of text from which near-duplicates can be told: about two sentences.
+const minSketchSize = 150
 
 // Fingerprint returns the page's fingerprint.
 //
@@ -68,10 +68,23 @@ func (d *Doc) Fingerprint() Fingerprint {
 		}
 		s.add(d.Text[at:segment.End])
 	}
+	if d.linkedIn(d.Segments[longest].Region) > s.size { // The pages of a list share their heading and their blurb.
+		heading ^= xxhash.Sum64String(d.Title) * golden
+	}
 	if s.size >= minSketchSize {
 		f.Near = max(s.fold()^heading, 1)
 	}
 	return f
+}
+
+// linkedIn measures the text of the links in a region.
+func (d *Doc) linkedIn(region Region) (size int) {
+	for i := range d.Links {
+		if l := &d.Links[i]; l.Region == region {
+			size += l.End - l.Start
+		}
+	}
+	return size
 }
 
 // nameAbove gives the page's title without that of its site: of the headings that the title holds, the last one above
@@ -92,7 +105,8 @@ func (d *Doc) nameAbove(segment int) string {
 
 // isFrameset reports whether the page shows other pages, and has only a notice of its own, which many such pages share.
 func (d *Doc) isFrameset() bool {
-	return len(d.Text) < minSketchSize && slices.ContainsFunc(d.Links, func(l Link) bool { return l.Kind == KindFrame })
+	const maxNotice = 250
+	return len(d.Text) < maxNotice && slices.ContainsFunc(d.Links, func(l Link) bool { return l.Kind == KindFrame })
 }
 
 // sketch is a one-permutation MinHash of every run of eight bytes, with four bins folded into each of 64 bits. Texts of

@@ -22,6 +22,12 @@ func TestNearDuplicates(t *testing.T) {
 			menu := "<div><h3>" + site + "</h3>" + strings.Repeat("<p><a href=/x>"+site+"</a>", 10) + "</div>"
 			return "<title>A visit | " + site + "</title>" + menu + "<h1>A visit</h1><p>" + prose(seed, 200) + menu + "<p>" + prose(variant, 20)
 		}, trials, trials},
+		"one short article on two sites": {func(seed, variant uint64) string {
+			return "<title>A visit | " + prose(variant, 1) + "</title><p>" + prose(variant, 60) + "<main><h1>A visit</h1><p>" + prose(seed, 35)
+		}, trials, trials},
+		"two pages of a list under one blurb": {func(seed, variant uint64) string {
+			return "<title>Blog, " + prose(variant, 2) + "</title><h1>Blog</h1><p>" + prose(seed, 60) + strings.Repeat("<li><a href=/x>"+prose(variant, 8)+"</a>", 20)
+		}, 0, 0},
 		"two articles in a marked template": {func(seed, variant uint64) string {
 			return "<p>" + prose(variant, 60) + "<footer>" + prose(seed, 3000)
 		}, 0, 0},

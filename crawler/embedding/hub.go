@@ -220,20 +220,20 @@ var isChecksum = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`).MatchString
 
 // head gives the headers of a file, with the commit from whichever redirect on the way named it.
 func (h *hub) head(ctx context.Context, s source, name string) (http.Header, error) {
-	var response *http.Response
-	err := h.withinRateLimit(ctx, func() (err error) {
+	var header http.Header
+	err := h.withinRateLimit(ctx, func() error {
 		ctx, cancel := context.WithTimeoutCause(ctx, h.askTimeout, errSilent)
 		defer cancel()
-		if response, err = h.request(ctx, http.MethodHead, s, name, 0); err != nil {
+		response, err := h.request(ctx, http.MethodHead, s, name, 0)
+		if err != nil {
 			return err
 		}
-		return response.Body.Close()
+		response.Body.Close()
+		header = response.Header
+		for hop := response; hop != nil && header.Get("X-Repo-Commit") == ""; hop = hop.Request.Response {
+			header.Set("X-Repo-Commit", hop.Header.Get("X-Repo-Commit"))
+		}
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	for hop := response; hop != nil && response.Header.Get("X-Repo-Commit") == ""; hop = hop.Request.Response {
-		response.Header.Set("X-Repo-Commit", hop.Header.Get("X-Repo-Commit"))
-	}
-	return response.Header, nil
+	return header, err
 }

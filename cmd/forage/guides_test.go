@@ -12,6 +12,18 @@ import (
 	"github.com/forage/forage/crawler/replay"
 )
 
+// indexEqualsExport checks what the guide to a search index leaves in LanceDB.
+const indexEqualsExport = `forage export --dir bees --label relevant --chunk 2000 --no-links -o chunks.jsonl
+forage export --dir bees --label relevant --chunk 2000 --no-links --sync bees.sync -o changes.jsonl; sh update.sh
+python -c '
+import json, lancedb
+table = lancedb.connect("index").open_table("chunks")
+held = sorted((row["url"], row["content"]) for row in table.to_arrow().to_pylist())
+assert held == sorted((row["url"], row["content"]) for row in map(json.loads, open("chunks.jsonl")))
+assert any(version["metadata"]["total_rows"] != str(len(held)) for version in table.list_versions()[2:]), "nothing changed"
+assert table.search(held[0][1].split()[-1]).to_list()'
+`
+
 // TestGuides runs each guide's shell commands as written, with a generated web behind its made-up URLs and no delay.
 func TestGuides(t *testing.T) {
 	p := serveWeb(t, replay.WebOptions{Seed: 2, Pages: 400, Sites: 8, Words: 80}, 0)
@@ -27,11 +39,11 @@ forage() { if [ "$1" = crawl ]; then command forage "$@" --delay 0 --proxy %s; e
 echo '%s' > sites.txt; echo '%s' > examples.csv; echo '%s' > labels.csv
 `, p.url, strings.Join(homes, "\n"), labels("course"), labels("bees"))
 
-	for guide, c := range map[string]struct{ before, result string }{
-		"corpus":       {"", "bees.parquet"},
-		"search-index": {"", "chunks.jsonl"},
-		"page-type":    {"", "courses.csv"},
-		"archive":      {"tail -n +2 labels.csv | cut -d, -f1 | forage crawl --seeds - --max-pages 80; forage export -o old.warc.gz\n", "bees.warc.gz"},
+	for guide, c := range map[string]struct{ before, after, result string }{
+		"corpus":       {result: "bees.parquet"},
+		"search-index": {after: indexEqualsExport, result: "chunks.jsonl"},
+		"page-type":    {result: "courses.csv"},
+		"archive":      {before: "tail -n +2 labels.csv | cut -d, -f1 | forage crawl --seeds - --max-pages 80; forage export -o old.warc.gz\n", result: "bees.warc.gz"},
 	} {
 		t.Run(guide, func(t *testing.T) {
 			t.Parallel()
@@ -43,8 +55,14 @@ echo '%s' > sites.txt; echo '%s' > examples.csv; echo '%s' > labels.csv
 			for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1) {
 				script = append(script, urls.Replace(string(block[1])))
 			}
-			shell := exec.Command("sh", "-c", strings.Join(script, ""))
+			shell := exec.Command("sh", "-c", strings.Join(script, "")+c.after)
 			shell.Dir = t.TempDir()
+			for _, saved := range regexp.MustCompile("(?s)ave this as `(\\S+)`:\n\n```\\w+\n(.*?)```").FindAllSubmatch(text, -1) {
+				shell.Env = append(os.Environ(), "PATH="+filepath.Dir(testPython(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+				if err := os.WriteFile(filepath.Join(shell.Dir, string(saved[1])), saved[2], 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
 			outputOf(t, shell)
 			if info, err := os.Stat(filepath.Join(shell.Dir, c.result)); err != nil || info.Size() < 10_000 {
 				t.Errorf("%s is missing or holds next to nothing: %v", c.result, err)

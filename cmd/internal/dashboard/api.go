@@ -97,7 +97,7 @@ func newAPI(s *control.Service, where string) *api {
 		"queue":     get(func(ctx context.Context, q query) ([]control.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),
 		"question":  get(a.question, "asker", "review"),
 		"teaching":  plain(a.teaching),
-		"pages":     get(a.pages, filtered("limit", "before", "view", "count", "asker")...),
+		"pages":     get(a.pages, filtered("limit", "before", "view", "count", "asker", "question")...),
 		"page":      get(func(ctx context.Context, q query) (control.Detail, error) { return s.Detail(ctx, q.url) }, "url"),
 		"explain":   get(func(ctx context.Context, q query) (control.Explanation, error) { return s.Explain(ctx, q.url) }, "url"),
 		"similar":   get(a.similar, "url", "limit", "among"),
@@ -233,6 +233,10 @@ func (a *api) pages(ctx context.Context, q query) (pagesResponse, error) {
 	chosen, err := q.selection(view.Targets)
 	if err != nil {
 		return pagesResponse{}, err
+	}
+	if q.question != "" {
+		listing, err := listAnswers(ctx, view, q.question, chosen)
+		return pagesResponse{listing, name}, err
 	}
 	listing, err := view.Browse(ctx, chosen, q.before, limit)
 	return pagesResponse{listing, name}, err

@@ -100,6 +100,7 @@ type query struct {
 	control.Selection
 	url, view, asker      string
 	what, format, content string
+	question              string
 	limit, before, among  int
 
 	count, review, onTopic, components, wanted bool
@@ -115,7 +116,7 @@ func (q *query) parameters() *pflag.FlagSet {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
 	for name, field := range map[string]*string{
 		"url": &q.url, "view": &q.view, "asker": &q.asker, "site": &q.Site, "words": &q.Words,
-		"what": &q.what, "format": &q.format, "content": &q.content,
+		"what": &q.what, "format": &q.format, "content": &q.content, "question": &q.question,
 	} {
 		f.StringVar(field, name, "", "")
 	}

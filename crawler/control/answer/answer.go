@@ -164,7 +164,7 @@ func (s *search) answers(ctx context.Context, candidates []*candidate, limit int
 	answers := []Answer{}
 	high, low := highBar, lowBar
 	if s.sense == nil {
-		high, low = highBarByWords, lowBarByWords
+		high, low = barByWords, barByWords
 	}
 	for first := true; len(answers) < limit && len(candidates) > 0; first = false {
 		group, rest, err := s.readGroup(ctx, candidates)

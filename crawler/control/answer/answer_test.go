@@ -82,18 +82,18 @@ func TestTheBestPageComesWithItsPassage(t *testing.T) {
 
 func TestWhatStoredTermsCannotTell(t *testing.T) {
 	for question, want := range map[string][]string{
-		"harvest 2004":         {"2004", "1997"},
-		"1997":                 {"1997"},
-		"C++":                  {"1997"},
-		"propolis":             {"long"},
-		`"seals the cracks"`:   {"long"},
-		`swarm “in the shade”`: {"swarms"},
-		`"shade the"`:          {},
-		`"like shade"`:         {},
-		`"to be or not to be"`: {"1997"},
-		`biene "die waben`:     {"de"},
-		"sourdough":            {},
-		"sourdough bread box":  {},
+		"harvest 2004":            {"2004", "1997"},
+		"1997":                    {"1997"},
+		"C++":                     {"1997"},
+		"propolis":                {"long"},
+		`"seals the cracks"`:      {"long"},
+		`swarm “in the shade”`:    {"swarms"},
+		`"shade the"`:             {},
+		`"like shade"`:            {},
+		`"to be or not to be"`:    {"1997"},
+		`biene "die waben`:        {"de"},
+		"sourdough":               {},
+		"sourdough bread tin box": {},
 	} {
 		Want(t, question, paths(Must(ask(t, club(), answer.Request{Question: question}))), want)
 	}

@@ -25,10 +25,10 @@ type bar struct{ covered, sense float64 }
 
 // Pages are listed if they meet the low bar, but only while some page of their group meets the high one. On the
 // questions that the weights were chosen on, 19 in 20 have a passage of the higher sense, and nearly every right page
-// has the lower. With no encoder, the words must do more.
+// has the lower. With no encoder, fewer words must do, since a right page often has others for the rest.
 var (
-	highBar, lowBar               = bar{0.75, 0.38}, bar{0.75, 0.28}
-	highBarByWords, lowBarByWords = bar{0.5, 1}, bar{1.0 / 3, 1}
+	highBar, lowBar = bar{0.75, 0.38}, bar{0.75, 0.28}
+	barByWords      = bar{1.0 / 3, 1}
 )
 
 func (b bar) isMet(r *reading) bool { return r.covered >= b.covered || r.sense >= b.sense }

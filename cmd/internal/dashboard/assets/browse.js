@@ -1,5 +1,5 @@
 // @ts-check
-// Browse: the pages that pass a filter, newest first. A list, its total and its downloads are all of one moment.
+// Browse: the pages that pass a filter, newest first, or the best for a question. A list, its total and its downloads are all of one moment.
 import { get } from './api.js';
 import { count, counted, fill, h, isAiming, toast } from './dom.js';
 import { downloadLinks } from './download.js';
@@ -56,6 +56,7 @@ export function browse(given) {
   let timer = 0;
   const form = /** @type {HTMLFormElement} */ (h('form.card.filters', { role: 'search', input: soon, submit: (event) => event.preventDefault() },
     h('label.wide', {}, h('span', {}, 'Words ', kbd('/')), words),
+    h('label.wide', {}, 'Question', field('question', { placeholder: 'Lists the best answers first' })),
     h('label', {}, 'Label', label),
     h('label', {}, 'Site', field('site', { placeholder: 'example.org', spellcheck: 'false' })),
     h('label.narrow', {}, measure, field('min_score', { inputmode: 'decimal', placeholder: '0%' })),
@@ -143,7 +144,7 @@ export function browse(given) {
       listed?.();
     } while (mine.before && mine.found < goal);
     if (mine.before) fill(foot, h('button.more', { type: 'button', click: showMore }, 'Show more'));
-    else if (!mine.found) fill(foot, empty(status?.pages ? 'No page passes this filter. Try fewer words, or another label.' : 'There are no pages yet. They are listed here as they arrive.'));
+    else if (!mine.found) fill(foot, empty(mine.filter.question ? 'No page answers that. Try other words.' : status?.pages ? 'No page passes this filter. Try fewer words, or another label.' : 'There are no pages yet. They are listed here as they arrive.'));
   }
 
   /** Counts the pages beyond those that are listed. */
@@ -170,7 +171,7 @@ export function browse(given) {
       toast(error);
       renew.hidden = false;
     }));
-    downloads.hidden = !found;
+    downloads.hidden = !found || Boolean(search.filter.question); // An export takes filters, and no question.
   }
 
   async function showMore() {

@@ -1,0 +1,27 @@
+package dashboard
+
+import (
+	"net/url"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/control/answer"
+)
+
+func TestBrowseRanksAsFindDoes(t *testing.T) {
+	ctx, b, crawl := t.Context(), openTab(t), copyOfCrawl(t)
+	view := must(control.New(crawl).View(ctx))
+	question := must(crawl.ScanPages(ctx, 5, 1, 0))[0].Page.Title
+	var want []string
+	for _, a := range must(answer.Find(ctx, view, answer.Request{Question: question, Limit: 50, Vectors: answer.Vectors(ctx, view)})).Answers {
+		want = append(want, a.URL)
+	}
+	b.do(chromedp.Navigate(serve(t, crawl) + "#browse?question=" + url.QueryEscape(question)))
+	await(t, "the answers", func() bool { return len(b.listed()) > 0 })
+	if listed := b.listed(); !slices.Equal(listed, want) {
+		t.Errorf("Browse lists %q, and find %q", listed, want)
+	}
+}

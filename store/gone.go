@@ -19,6 +19,14 @@ func (p *Page) change(at time.Time) {
 	p.ChangedAt = at
 }
 
+// Relabel gives a page a newer verdict. Another label than it had is a change, as of a time.
+func (p *Page) Relabel(v Verdict, at time.Time) {
+	if p.Counted() && p.Verdict.Label != "" && v.Label != p.Verdict.Label && at.After(p.ChangedAt) {
+		p.change(at)
+	}
+	p.Verdict = v
+}
+
 // withdrawPage marks the page of a link as gone, and has one of its exact duplicates take its place.
 func (c *commit) withdrawPage(l *linkRow, v *Visit) {
 	c.editPage(l.Seq, siteOf(l.URL), func(p *Page) {

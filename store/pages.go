@@ -194,7 +194,7 @@ func (c *crawl) Revise(ctx context.Context, revisions []Revision) error {
 				continue
 			}
 			if p, verdict := t.pages.get(seq), revisions[i].Verdict; verdict != p.Verdict && (verdict.Model >= p.Verdict.Model || verdict.ByUser) {
-				t.editPage(seq, siteOf(p.URL), func(p *Page) { p.Verdict = verdict })
+				t.editPage(seq, siteOf(p.URL), func(p *Page) { p.Relabel(verdict, time.Now()) })
 			}
 			if features[i] != nil {
 				latest[seq] = features[i]

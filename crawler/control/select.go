@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/scope"
@@ -31,8 +32,8 @@ type Match struct {
 type Selector struct {
 	*View
 	Selection
-	search   *search
-	withGone bool
+	search     *search
+	forChanges bool // it also chooses the pages that are gone, and those that the filter on verdicts leaves out
 }
 
 // Select checks a selection against the crawl.
@@ -56,7 +57,7 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads = slices.DeleteFunc(heads, func(r store.Record) bool { return !pages.has(&r.Page) || !f.admits(&r.Page) })
+	heads = slices.DeleteFunc(heads, func(r store.Record) bool { return !pages.has(&r.Page) || !f.MayChoose(&r.Page) })
 	records, err := f.read(ctx, list.Map(heads, PageID))
 	if err != nil {
 		return nil, err
@@ -64,7 +65,9 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	var matches []Match
 	for i := range records {
 		if r := &records[i]; r.Page.Seq != 0 && f.search.hasStems(r) {
-			if verdict := f.Verdict(r); f.Keep(verdict) {
+			verdict := f.Verdict(r)
+			r.Page.Relabel(verdict.Verdict, f.taughtAt(&r.Page)) // The store learns of a new label only when the crawl next runs.
+			if !r.Page.ChangedAt.Before(f.Since) && (f.forChanges || f.Keep(verdict)) {
 				matches = append(matches, Match{r, verdict})
 			}
 		}
@@ -78,10 +81,33 @@ func (f *Selector) sift(ctx context.Context, pages span) ([]Match, error) {
 	return slices.DeleteFunc(matches, func(m Match) bool { return !f.search.hasSpellings(m.Record) }), nil
 }
 
-func (f *Selector) admits(p *store.Page) bool {
-	return (f.withGone || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) &&
-		f.Admits(p.Language, p.ChangedAt) && (!f.Found || p.Depth > 0) && f.AdmitsURL(p.URL) &&
+// Choose gives the page with a number, and its response, or nil if the selection leaves it out.
+func (f *Selector) Choose(ctx context.Context, seq uint64) (*Match, error) {
+	matches, err := f.sift(ctx, span{seq - 1, 1})
+	if err != nil || len(matches) == 0 {
+		return nil, err
+	}
+	m := &matches[0]
+	if err := f.addResponses(ctx, []*store.Record{m.Record}); err != nil || m.Page.Seq == 0 {
+		return nil, err
+	}
+	return m, nil
+}
+
+// MayChoose applies the conditions that need only a page's small record.
+func (f *Selector) MayChoose(p *store.Page) bool {
+	return (f.forChanges || !p.IsGone()) && (f.Duplicates || p.Repeat != store.ExactDuplicate) &&
+		f.Admits(p.Language, f.taughtAt(p)) && (!f.Found || p.Depth > 0) && f.AdmitsURL(p.URL) &&
 		(f.Site == "" || scope.Covers(f.Site, extract.Host(p.URL)))
+}
+
+// taughtAt is the latest time at which a page's label may have changed.
+func (v *View) taughtAt(p *store.Page) time.Time {
+	times := []time.Time{p.ChangedAt, v.Labels.Of(p.ID).At}
+	if history := v.Model.History(); len(history) > 0 && p.Verdict.Model < v.Model.Version() {
+		times = append(times, history[len(history)-1].At)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }
 
 // span is a run of pages, in the order they were stored.
@@ -133,12 +159,12 @@ func (v *View) Changes(ctx context.Context, sel Selection) (iter.Seq2[[]*corpus.
 	if err != nil {
 		return nil, err
 	}
-	f.withGone = true
+	f.forChanges = true
 	const headsPerJob = 256
 	return corpus.Map(ctx, spans(v.Counts.LastPage, headsPerJob), func(pages span) (rows []*corpus.ChangeRow, err error) {
 		matches, err := f.sift(ctx, pages)
 		for _, m := range matches {
-			if row, changed := corpus.ChangeOf(&m.Page, sel.Since, duplicates); changed {
+			if row, changed := corpus.ChangeOf(&m.Page, sel.Since, duplicates, f.Keep(m.Verdict)); changed {
 				rows = append(rows, &row)
 			}
 		}

@@ -25,12 +25,17 @@ type ChangeRow struct {
 }
 
 // ChangeOf says what has become of a page since a time, to one who keeps an export up to date. Unless that export has
-// duplicates, a page that has come to repeat another has left it.
-func ChangeOf(p *store.Page, since time.Time, duplicates bool) (row ChangeRow, changed bool) {
+// duplicates, a page that has come to repeat another has left it. So may one that has changed and whose verdict
+// does not pass the filter, since what it was before is not known.
+func ChangeOf(p *store.Page, since time.Time, duplicates, passes bool) (row ChangeRow, changed bool) {
 	row = ChangeRow{URL: p.URL, At: p.ChangedAt}
 	isNew := p.FirstAt.IsZero() || !p.FirstAt.Before(since)
 	switch {
 	case p.ChangedAt.Before(since):
+	case !passes:
+		if !isNew && p.Counted() {
+			row.Change, row.Why = Gone, store.Reason{Kind: "label", Detail: "as " + p.Verdict.Label + ", it does not pass the filter"}
+		}
 	case p.MovedTo != "":
 		row.Change, row.MovedTo = Moved, p.MovedTo
 	case p.IsGone():

@@ -79,10 +79,7 @@ func kindsOf(link *store.Link) []string {
 	if a.query == "" { // The parts before the last may spell a title.
 		shape += withoutDigits(path[strings.LastIndexByte(path, '/')+1:])
 	}
-	for parameter := range strings.SplitSeq(a.query, "&") {
-		name, _, _ := strings.Cut(parameter, "=")
-		shape += "&" + withoutDigits(name)
-	}
+	shape += "?" + withoutDigits(setOf(a.query))
 	var kinds []string
 	for i := range link.Referrals {
 		kinds = append(kinds, shape+" "+strconv.Itoa(int(link.Referrals[i].Path)))

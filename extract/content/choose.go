@@ -66,7 +66,8 @@ func (p *page) dropBoxes(is func(*box) bool, limit float64) {
 
 // isConsent finds cookie notices, which can be longer than the page under them. A page about cookies is none.
 func (p *page) isConsent(b *box) bool {
-	if b.cell || b.item || !(b.hasRole(roleConsent) && !b.own || p.readsAsConsent(b)) {
+	isNamed := b.hasRole(roleConsent) && !b.own
+	if b.cell || b.item || !isNamed && !p.readsAsConsent(b) {
 		return false
 	}
 	return !p.isBetweenParagraphs(b) && !slices.ContainsFunc(p.segments[b.start:b.end], isTitle) &&

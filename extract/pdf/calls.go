@@ -71,7 +71,10 @@ func (s *sandbox) number(name string, arguments ...pointer) int {
 // each calls a function for each index below a count, until a call fails.
 func (s *sandbox) each(count int) func(yield func(pointer) bool) {
 	return func(yield func(pointer) bool) {
-		for i := 0; i < count && s.err == nil && yield(pointer(i)); i++ {
+		for i := range count {
+			if s.err != nil || !yield(pointer(i)) {
+				return
+			}
 		}
 	}
 }

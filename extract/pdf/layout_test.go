@@ -114,11 +114,11 @@ func TestStructureComesFromWhereTheGlyphsLie(t *testing.T) {
 }
 
 func TestTagsOverruleTheLayout(t *testing.T) {
-	var page string
+	var page strings.Builder
 	for i, drawn := range []string{
 		column(72, 500, "Notes"), column(72, 600, spring...), column(72, 400, "Hive"), column(100, 400, "Yield"), column(72, 388, "North"),
 	} {
-		page += fmt.Sprintf("/P << /MCID %d >> BDC %s EMC\n", i, drawn)
+		fmt.Fprintf(&page, "/P << /MCID %d >> BDC %s EMC\n", i, drawn)
 	}
 	tags := []pdftest.Tag{
 		{Type: "H2", Mark: 0}, {Type: "P", Mark: 1},
@@ -127,7 +127,7 @@ func TestTagsOverruleTheLayout(t *testing.T) {
 			{Type: "TR", Kids: []pdftest.Tag{{Type: "TD", Mark: 4, Entries: "/A << /O /Table /ColSpan 2 >>"}}},
 		}},
 	}
-	got := mainOf(t, pdftest.File{Pages: []string{page + "/Artifact BMC " + column(72, 40, "The bee club") + "EMC"}, Tags: tags})
+	got := mainOf(t, pdftest.File{Pages: []string{page.String() + "/Artifact BMC " + column(72, 40, "The bee club") + "EMC"}, Tags: tags})
 	want := "<h2>Notes</h2>" + paragraph(spring) + `<table><tr><th>Hive</th><th>Yield</th></tr><tr><td colspan="2">North</td></tr></table><nav>The bee club</nav>`
 	if got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)

@@ -49,13 +49,13 @@ var streamedID = regexp.MustCompile(`^(.*)([SBP]):([0-9a-f]+)$`)
 // element is one whose end is awaited.
 type element struct {
 	depth int // of elements of its name
-	close func(end stretch)
+	finish func(end stretch)
 }
 
 func (p *page) read() {
 	var boundaries []int // the edits of the open boundaries of Suspense
 	depths, open := map[atom.Atom]int{}, map[atom.Atom][]element{}
-	await := func(a atom.Atom, close func(stretch)) { open[a] = append(open[a], element{depths[a], close}) }
+	await := func(a atom.Atom, finish func(stretch)) { open[a] = append(open[a], element{depths[a], finish}) }
 	z, at := scan.New(p.source), stretch{}
 	for kind := z.Next(); kind != scan.End; kind = z.Next() {
 		at = stretch{at.end, at.end + len(z.Raw)}
@@ -69,14 +69,14 @@ func (p *page) read() {
 			boundaries = boundaries[:len(boundaries)-1]
 		case kind == scan.EndTag:
 			if n := len(open[z.Atom]); n > 0 && open[z.Atom][n-1].depth == depths[z.Atom] {
-				open[z.Atom][n-1].close(at)
+				open[z.Atom][n-1].finish(at)
 				open[z.Atom] = open[z.Atom][:n-1]
 			}
 			depths[z.Atom]--
 		case kind == scan.StartTag && !z.SelfClosing:
 			depths[z.Atom]++
-			if close := p.start(z, at, boundaries); close != nil {
-				await(z.Atom, close)
+			if finish := p.start(z, at, boundaries); finish != nil {
+				await(z.Atom, finish)
 			}
 		}
 	}

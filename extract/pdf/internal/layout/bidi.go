@@ -76,7 +76,7 @@ func restoreRuns(letters []letter) {
 		end := start + 1
 		for i := end; i < len(letters) && directionOf(letters[i].Text) != leftward; i++ {
 			d := directionOf(letters[i].Text)
-			inNumber := i == end || i == end+1 && strings.Contains(".,:/-٫٬", letters[end].Text)
+			inNumber := i == end || i == end+1 && strings.ContainsAny(letters[end].Text, ".,:/-٫٬")
 			if d == rightward || d == number && inNumber {
 				end = i + 1
 			}
@@ -91,7 +91,7 @@ func restoreRuns(letters []letter) {
 func mendBrackets(letters []letter) {
 	const opening, closing = "([{", ")]}"
 	isWord := func(i int) bool {
-		return i >= 0 && i < len(letters) && !unicode.IsSpace(firstRune(letters[i].Text)) && !strings.Contains(".,:;،؛", letters[i].Text)
+		return i >= 0 && i < len(letters) && !unicode.IsSpace(firstRune(letters[i].Text)) && !strings.ContainsAny(letters[i].Text, ".,:;،؛")
 	}
 	for i := range letters {
 		text := letters[i].Text

@@ -140,7 +140,8 @@ func (s *sheet) withGrids(words []*word) []*word {
 			continue
 		}
 		if table := s.tableOf(inside, g); isFilled(table) {
-			words = append(outside, &word{Rect: g.Rect, baseline: g.Top, size: usualSize(inside), table: table})
+			words = outside
+			words = append(words, &word{Rect: g.Rect, baseline: g.Top, size: usualSize(inside), table: table})
 		}
 	}
 	return words

@@ -82,14 +82,6 @@ func (w *word) text() string {
 
 func (w *word) isFixed() bool { return w.table == nil && w.glyphs[0].Fixed }
 
-func boundsOf(words []*word) Rect {
-	bounds := words[0].Rect
-	for _, w := range words {
-		bounds = bounds.Union(w.Rect)
-	}
-	return bounds
-}
-
 // usualSize is the size of most of the glyphs.
 func usualSize(words []*word) float64 {
 	sizes := tally[float64]{}

@@ -48,7 +48,7 @@ var streamedID = regexp.MustCompile(`^(.*)([SBP]):([0-9a-f]+)$`)
 
 // element is one whose end is awaited.
 type element struct {
-	depth int // of elements of its name
+	depth  int // of elements of its name
 	finish func(end stretch)
 }
 

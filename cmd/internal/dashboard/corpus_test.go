@@ -220,7 +220,10 @@ func TestARunningCrawlKeepsToTheChosenTargets(t *testing.T) {
 	})
 	post := func(route, body string) {
 		t.Helper()
-		response := must(http.Post(h.address+"api/"+route, "application/json", strings.NewReader(body)))
+		response, err := http.Post(h.address+"api/"+route, "application/json", strings.NewReader(body))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
 			t.Fatalf("%s: %s", route, must(io.ReadAll(response.Body)))

@@ -21,7 +21,7 @@ table = lancedb.connect("index").open_table("chunks")
 held = sorted((row["url"], row["content"]) for row in table.to_arrow().to_pylist())
 assert held == sorted((row["url"], row["content"]) for row in map(json.loads, open("chunks.jsonl")))
 assert any(version["metadata"]["total_rows"] != str(len(held)) for version in table.list_versions()[2:]), "nothing changed"
-assert table.search(held[0][1].split()[-1]).to_list()'
+assert table.search("honey", query_type="fts").to_list()'
 `
 
 // TestGuides runs each guide's shell commands as written, with a generated web behind its made-up URLs and no delay.

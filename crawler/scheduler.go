@@ -221,7 +221,7 @@ func (s *scheduler) trainingDue() bool {
 // train begins a training if one is due.
 func (s *scheduler) train(ctx context.Context) {
 	if s.trainingDue() {
-		s.trainer.begin(ctx, s.totals)
+		s.trainer.begin(ctx, s.totals, s.hurry())
 	}
 }
 
@@ -288,7 +288,7 @@ func (s *scheduler) trainLast(ctx, interrupt context.Context) error {
 			}
 			first = false
 			s.trainer.learner.Settle()
-			s.trainer.begin(ctx, s.totals)
+			s.trainer.begin(ctx, s.totals, s.hurry())
 		}
 		if err := s.await(ctx, patience.Done(), time.Time{}); err != nil {
 			return err

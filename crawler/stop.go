@@ -9,6 +9,7 @@ import (
 
 	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/internal/policy"
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
 
@@ -26,12 +27,13 @@ const (
 	StopHostsFailing // the links that are left stay queued
 	StopInterrupted
 	StopDiskFull
+	StopDry      // it was given no budget, and little is left to find
 	StopUpToDate // a refresh has taken all that was new, and the older queue is past the budget
 )
 
 // String is a short name that programs may rely on.
 func (s Stop) String() string {
-	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full", "up-to-date"}[s]
+	return [...]string{"exhausted", "max-pages", "max-relevant", "max-time", "min-link-score", "stop-below", "hosts-failing", "interrupted", "disk-full", "dry", "up-to-date"}[s]
 }
 
 // IsLimit reports whether a run ended at one of the limits in its Options.
@@ -60,7 +62,7 @@ func (s *scheduler) whyStop(interrupt context.Context) ending {
 	}
 	stop := s.timeIsUp()
 	if !s.options.Refresh { // which goes on with what is new, as pagesLeft says
-		stop = cmp.Or(stop, s.harvestIsPoor())
+		stop = cmp.Or(stop, s.harvestIsPoor(), s.ranDry())
 	}
 	stop = cmp.Or(stop, s.budgetSpent())
 	if !stop.goesOn() {
@@ -99,7 +101,7 @@ func (s *scheduler) maxPages() int {
 
 // pagesLeft is how many more pages this worker may have under way, of any in the queue.
 func (s *scheduler) pagesLeft() int {
-	if s.options.Refresh && !s.harvestIsPoor().goesOn() {
+	if s.options.Refresh && (!s.harvestIsPoor().goesOn() || s.isDry()) {
 		return 0
 	}
 	return s.leftSince(store.Totals{})
@@ -147,6 +149,21 @@ func (s *scheduler) harvestIsPoor() ending {
 		return ending{}
 	}
 	return ending{StopBelow, fmt.Sprintf("only %.0f%% of the last %d pages were wanted, which is under %g%%", 100*share, recentPages, float32(100*least))}
+}
+
+// dryPatience is how many pages a run stores before it may stop for being dry, so that the same command goes on.
+const dryPatience = 150
+
+// ranDry ends a crawl that was given no budget, once its model thinks that little is left.
+func (s *scheduler) ranDry() ending {
+	if !s.isDry() || s.meter.pages < dryPatience || s.totals.Pending > 0 {
+		return ending{}
+	}
+	return ending{StopDry, "little is left to find"}
+}
+
+func (s *scheduler) isDry() bool {
+	return s.budget.DefaultBudget && s.options.steered() && s.policy.Model.Outlook().State == learn.Dry
 }
 
 // budgetSpent ends a crawl that has all the pages, or all the wanted ones, that it may.

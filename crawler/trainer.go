@@ -58,7 +58,7 @@ func (t *trainer) open(crawl store.Store) {
 }
 
 // train steers toward the saved targets, which the user may change during a run.
-func (t *trainer) train(ctx context.Context) (*learn.Model, error) {
+func (t *trainer) train(ctx context.Context, hurry learn.Hurry) (*learn.Model, error) {
 	saved, err := learn.LoadGoal(ctx, t.records)
 	if err != nil {
 		return nil, err
@@ -69,6 +69,7 @@ func (t *trainer) train(ctx context.Context) (*learn.Model, error) {
 		t.learner = learn.NewLearner(t.records, goal)
 		t.targets = saved.Targets
 	}
+	t.learner.SetHurry(hurry)
 	return t.learner.Train(ctx)
 }
 
@@ -83,6 +84,18 @@ func (t *trainer) due(totals store.Totals, choosy bool) bool {
 	}
 	rested := choosy || time.Since(t.idle) > rest
 	return grown && (rested || t.lastIsDue(totals)) || !t.tried || totals.Labelled > t.labelled
+}
+
+// hurry says how much time there is for the sentence encoder.
+func (s *scheduler) hurry() learn.Hurry {
+	switch {
+	case s.options.Delay > 0:
+		return learn.Unhurried
+	case s.choosy():
+		return learn.Budgeted
+	default:
+		return learn.Hurried
+	}
 }
 
 func runningDry(totals store.Totals, share int) bool {
@@ -105,11 +118,11 @@ func (t *trainer) settled(model *learn.Model, totals store.Totals) bool {
 	return t.options.Goal.All || model.Settled(totals.Pages)
 }
 
-func (t *trainer) begin(ctx context.Context, totals store.Totals) {
+func (t *trainer) begin(ctx context.Context, totals store.Totals, hurry learn.Hurry) {
 	t.early = t.early || t.lastIsDue(totals)
 	t.start(ctx, func(ctx context.Context) (training, error) {
 		began := time.Now()
-		model, err := t.train(ctx)
+		model, err := t.train(ctx, hurry)
 		if errors.Is(err, store.ErrStaleModel) { // another worker's newer model arrives by the watcher
 			err = nil
 		}

@@ -66,6 +66,8 @@ type crawlRun struct {
 
 	pagesReported int // by the last report, or at the start
 
+	advisedLanguage bool
+
 	result  crawler.Result
 	failure error // of the last run, if the crawl stayed up after it
 }
@@ -127,7 +129,7 @@ func (r *crawlRun) describe(spec *session.Spec) error {
 // events words what the crawl tells.
 func (r *crawlRun) events(ctx context.Context) service.Events {
 	fit := fitHeap()
-	var early sync.Once
+	var early, languages sync.Once
 	events := service.Events{
 		Notice:   r.Say,
 		Download: showDownload(r.Update),
@@ -138,6 +140,9 @@ func (r *crawlRun) events(ctx context.Context) service.Events {
 			fit()
 			if p.Model == 0 && p.Pages > len(r.Spec.Seeds) {
 				early.Do(func() { r.warnOfNoExamples(r.cmd.Context()) })
+			}
+			if p.Pages >= adviceAt {
+				languages.Do(func() { _ = r.adviseLanguage(ctx, uint64(p.LastPage)) }) // the closing lines report a store's trouble
 			}
 			r.progress(p)
 		},

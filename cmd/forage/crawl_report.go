@@ -159,6 +159,9 @@ func (r *crawlRun) report(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if o := status.Outlook; o != nil && !r.Options.Refresh {
+		r.Say(o.Text + " " + o.Next)
+	}
 	reportLosses(r.Say, &status)
 	r.reportTeaching(&status)
 	if r.Options.Every == 0 {
@@ -258,6 +261,8 @@ func (r *crawlRun) goOn(stop crawler.Stop, counts store.Counts) (flags, purpose 
 		return " --refresh", "later, bring it up to date again"
 	case stop == crawler.StopInterrupted:
 		return "", "go on from here"
+	case stop == crawler.StopDry:
+		return "", "look further all the same"
 	case stop == crawler.StopMaxTime:
 		return "", "go on for another --max-time"
 	case stop == crawler.StopHostsFailing:

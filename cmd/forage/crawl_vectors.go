@@ -8,12 +8,15 @@ import (
 	"github.com/forage/forage/extract"
 )
 
-// adviseLanguage names the model to use if the vectors know only English, and the topic or most of the latest pages
-// are in another language.
+// adviceAt is the size at which a running crawl is first looked at for its languages.
+const adviceAt = 40
+
+// adviseLanguage names, once, the model to use if the crawl's knows only English, and the topic or a quarter of the
+// latest pages are in another language.
 func (r *crawlRun) adviseLanguage(ctx context.Context, lastPage uint64) error {
 	const sample = 500
 	goal := r.Options.Goal
-	if goal.Vectors == nil || !goal.Vectors.EnglishOnly() {
+	if r.advisedLanguage || goal.Vectors == nil || !goal.Vectors.EnglishOnly() {
 		return nil
 	}
 	pages, err := r.Store.ScanPages(ctx, max(lastPage, sample)-sample, sample, 0)
@@ -29,14 +32,16 @@ func (r *crawlRun) adviseLanguage(ctx context.Context, lastPage uint64) error {
 	}
 	var what string
 	switch topic := extract.LanguageOfPhrase(goal.Topic); {
-	case 2*foreign > len(pages):
-		what = fmt.Sprintf("Most pages are in another language (%s)", byCount(languages)[0])
+	case 4*foreign > len(pages):
+		what = fmt.Sprintf("%s of the pages are in another language (%s)", percent(foreign, len(pages)), byCount(languages)[0])
 	case isForeign(topic):
 		what = fmt.Sprintf("The topic is in another language (%s)", topic)
 	default:
 		return nil
 	}
-	r.Say(what + " than the word vectors, which know only English. For the next crawl, give --embedding " + embedding.Multilingual)
+	r.advisedLanguage = true
+	r.Say(what + " than the model, which knows only English. To go on with one that reads them: forage crawl" +
+		locationArgument(r.settings.Location) + " --embedding " + embedding.MultilingualShort)
 	return nil
 }
 

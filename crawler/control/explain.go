@@ -41,6 +41,7 @@ type Explanation struct {
 	State   string `json:"state"`
 	Reason  string `json:"reason,omitempty"` // as status counts it
 	Summary string `json:"summary"`
+	Why     string `json:"why,omitempty"` // the main reasons for the model's label, or for a queued link's score
 
 	// For a stored page.
 	Page        *Page              `json:"page,omitempty"`
@@ -93,6 +94,9 @@ func (v *View) ExplainPage(r *store.Record, doc *extract.Doc) Explanation {
 	e := Explanation{
 		URL: page.URL, State: stateName(store.Stored), Page: &page,
 		Model: v.Model.Version(), Guess: guess.Label, Scores: guess.Scores, Weights: v.weigh(r, doc, guess.Label, guess.Scores),
+	}
+	if e.Against != "" {
+		e.Why = whyPage(e.Guess, &e.Weights)
 	}
 	switch {
 	case page.LabelSource == "user":

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -24,8 +25,17 @@ func (v *View) explainLink(ctx context.Context, l *store.Link) (Explanation, err
 	if l.State != store.Queued {
 		return e, nil
 	}
-	for _, part := range v.LinkModel().ExplainLink(l) {
-		e.Evidence = append(e.Evidence, Evidence{part.Name, float64(part.Weight)})
+	evidence := v.LinkModel().ExplainLink(l)
+	e.Evidence = list.Map(evidence, func(part learn.Evidence) Evidence { return Evidence{part.Name, part.Weight} })
+	if !l.Seed && !l.Example && !l.Sitemap {
+		e.Why = whyLink(l, evidence)
+	}
+	stop, err := v.Records.Note(ctx, store.NoteStop)
+	if err != nil {
+		return e, err
+	}
+	if len(stop) > 0 {
+		e.Summary += " It waits because the crawl has stopped: " + string(stop) + "."
 	}
 	paces, err := v.Records.Paces(ctx, []string{extract.Host(l.URL)})
 	if len(paces) > 0 && paces[0].Failures > 0 {

@@ -52,7 +52,7 @@ func TestEveryExplanationAddsUpToItsLabel(t *testing.T) {
 	Must(s.Retrain(ctx))
 	for _, page := range pages[70:] {
 		e := Must(s.Explain(ctx, page.URL))
-		sum := e.Baseline + e.Neighbours
+		sum := e.Baseline + e.Neighbours + e.Listing
 		for _, c := range e.Components {
 			sum += c.Weight
 			for _, term := range c.Terms {

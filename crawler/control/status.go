@@ -26,6 +26,7 @@ type Status struct {
 
 	JudgeLabels int            `json:"judge_labels"`
 	Judge       *ledger.Report `json:"judge,omitempty"`
+	Outlook     *Outlook       `json:"outlook,omitempty"`
 	Advice      *Advice        `json:"advice,omitempty"`
 
 	Topic   string   `json:"topic"`
@@ -95,6 +96,7 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	status.UserLabels, status.Choices = v.Labels.ByUser, v.Choices()
 	status.Targets = append([]string{}, v.Targets...)
 	status.Topic = v.Goal.Topic
+	status.Outlook = v.Outlook()
 	status.Model.Version = v.Model.Version()
 	if c := v.Classifier; c != nil {
 		status.Model.Stats = c.Stats()

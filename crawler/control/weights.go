@@ -18,13 +18,14 @@ const (
 	termsAgainst = 3
 )
 
-// Weights are the log-odds of a page's likeliest label against the next. Baseline, Neighbours and the components add up
-// to Total, which is never under 0.
+// Weights are the log-odds of a page's likeliest label against the next. Baseline, Neighbours, Listing and the components
+// add up to Total, which is never under 0.
 type Weights struct {
 	Against    string      `json:"against,omitempty"` // the next likeliest label
 	Total      float64     `json:"total,omitempty"`
-	Baseline   float64     `json:"baseline,omitempty"`   // what any page of the crawl starts from
-	Neighbours float64     `json:"neighbours,omitempty"` // from the pages that it is linked with, or is like
+	Baseline   float64     `json:"baseline,omitempty"`   // what a page with no words would get
+	Neighbours float64     `json:"neighbours,omitempty"` // how it matches the goal, and the pages that it is like or is linked with
+	Listing    float64     `json:"listing,omitempty"`    // that it mainly lists other pages
 	Components []Component `json:"components,omitempty"` // strongest first
 }
 
@@ -61,13 +62,14 @@ func (v *View) weigh(r *store.Record, doc *extract.Doc, guess string, scores map
 		return Weights{}
 	}
 	w := Weights{Against: slices.MaxFunc(rivals, func(a, b string) int { return cmp.Compare(scores[a], scores[b]) })}
-	w.Total = logOdds(scores[guess], scores[w.Against])
-	w.Components = components(v.termWeights(r, guess, w.Against), plainSpellings(v.Classifier.Analyzer(), doc, r.Link.Sources()))
-	w.Neighbours = v.Model.FromNeighbours(r, guess) - v.Model.FromNeighbours(r, w.Against)
-	w.Baseline = w.Total - w.Neighbours
-	for _, c := range w.Components {
-		w.Baseline -= c.Weight
+	labels, steps := v.Classifier.Labels(), v.Model.Steps(r)
+	odds := func(p []float64) float64 {
+		return logOdds(p[slices.Index(labels, guess)], p[slices.Index(labels, w.Against)])
 	}
+	w.Baseline, w.Total = odds(steps.Empty), odds(steps.Final)
+	w.Neighbours, w.Listing = odds(steps.Taught)-odds(steps.Own), w.Total-odds(steps.Taught)
+	weights := v.termWeights(r, guess, w.Against, odds(steps.Own)-w.Baseline)
+	w.Components = components(weights, plainSpellings(v.Classifier.Analyzer(), doc, r.Link.Sources()))
 	return w
 }
 
@@ -76,9 +78,8 @@ func logOdds(p, q float64) float64 {
 	return math.Log(max(p, least) / max(q, least))
 }
 
-// termWeights shares out what the page's terms add to the classifier's log-odds, beyond those of an empty page. For a
-// linear method with two labels the shares are exact; for the others they are in proportion.
-func (v *View) termWeights(r *store.Record, label, against string) map[extract.Term]float64 {
+// termWeights shares out what the page's terms add to its log-odds, in proportion to their weights in the classifier.
+func (v *View) termWeights(r *store.Record, label, against string, added float64) map[extract.Term]float64 {
 	c, terms := v.Classifier, v.Model.Terms(r)
 	weights, sum := map[extract.Term]float64{}, 0.0
 	for i, name := range []string{label, against} {
@@ -88,14 +89,17 @@ func (v *View) termWeights(r *store.Record, label, against string) map[extract.T
 			sum += share
 		}
 	}
-	odds := func(terms extract.Terms) float64 {
-		p := c.Predict(terms)
-		return logOdds(p[slices.Index(c.Labels(), label)], p[slices.Index(c.Labels(), against)])
+	// Where the shares all but cancel they say nothing of the scale, and each is moved in proportion to its size.
+	const mostScale = 100
+	scale, size := added/sum, 0.0
+	for _, weight := range weights {
+		size += math.Abs(weight)
 	}
-	const mostScale = 100 // beyond it the shares all but cancel, and say nothing of the scale
-	if scale := (odds(terms) - odds(extract.Terms{})) / sum; scale > 0 && scale < mostScale {
-		for term := range weights {
+	for term, weight := range weights {
+		if scale > 0 && scale < mostScale {
 			weights[term] *= scale
+		} else if size > 0 {
+			weights[term] += (added - sum) * math.Abs(weight) / size
 		}
 	}
 	return weights

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/teacher"
 	"github.com/forage/forage/extract"
 )
 
@@ -25,12 +26,17 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	due, subjects := l.classifierDue(stored, counts.all), m.subjects(&counts)
 	// The teacher's opinion of a lone subject is fresher than the classifier's, until the user has taught that more.
 	lone := len(subjects) == 1 && counts.crawled < trustedLabels && slices.Equal(m.Targets(), subjects)
-	if m.Steering.Cues = m.cues(); due {
+	m.Steering.Cues = m.cues()
+	m.Shunning = m.shunning(l.sample.Pages)
+	if due {
 		m.Opinions = opinions{}
 	}
 	var taught teaching
 	if lone || len(m.stated()) > 0 || due && len(subjects) > 0 {
-		taught = l.askTeacher(m, subjects, &counts)
+		if err := l.encode(ctx, m); err != nil {
+			return err
+		}
+		taught = l.askTeacher(m, teacher.New(l.sample, &m.Templates), subjects, &counts)
 	}
 	if due {
 		if err := l.learnClassifier(ctx, m, counts, taught); err != nil {
@@ -40,11 +46,12 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	}
 	for i, p := range l.sample.Pages {
 		if lone {
-			p.Relevance, p.Class = taught.relevance(i, p.Language), ""
+			p.OnSubject, p.Class = taught.relevance(i, p.Language), ""
+			p.Relevance = p.OnSubject * (1 - m.shuns(subjects[0], p)*(1-taught.given[i].Trust))
 			continue
 		}
-		v, _ := m.verdict(p.ID, &p.Link, func() []float64 { return l.predict(m, p) })
-		p.Relevance, p.Class = v.Relevance, v.Label
+		j := m.judge(p.ID, &p.Link, p.Features.Listing, func() []float64 { return l.predict(m, p) })
+		p.Relevance, p.OnSubject, p.Class = j.Relevance, j.onSubject, j.Label
 	}
 	if due {
 		m.learned.Keywords = keywordsOf(l.sample.Pages)
@@ -63,7 +70,8 @@ func (l *Learner) predict(m *Model, p *sample.Page) []float64 {
 // learnClassifier gives m a new classifier, in the way that suits what the user gave.
 func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCounts, taught teaching) error {
 	stated, subjects := m.stated(), m.subjects(&counts)
-	m.WordsOnly = len(stated) > 0 && counts.all < trustedLabels
+	ofForm := slices.ContainsFunc(stated, func(label string) bool { return !slices.Contains(m.Shunning, label) })
+	m.WordsOnly = len(stated) > 0 && counts.all < trustedLabels && !ofForm
 	switch {
 	case m.fixed != nil:
 		return l.correct(ctx, m)
@@ -195,12 +203,12 @@ func someOf(guesses []guess) []guess {
 	return guesses[:min(len(guesses), maxGuesses)]
 }
 
-// wordsOf keeps the words that a page says, and those of its path. Its markup and its turns of phrase tell its site, not its subject.
+// wordsOf keeps the words that a page says. Its markup, its address and its turns of phrase tell its site, not its subject.
 func wordsOf(terms extract.Terms) extract.Terms {
 	room := len(terms.IDs) / 3
 	words := extract.Terms{IDs: make([]extract.Term, 0, room), Counts: make([]uint8, 0, room)}
 	for i, term := range terms.IDs {
-		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) || b == extract.BlockPath || b == extract.BlockName {
+		if b := term.Block(); term.IsWord() && (b == extract.BlockText || b == extract.BlockLead || b == extract.BlockTitle) || b == extract.BlockName {
 			words.IDs, words.Counts = append(words.IDs, term), append(words.Counts, terms.Counts[i])
 		}
 	}

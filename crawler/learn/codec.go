@@ -11,10 +11,8 @@ import (
 )
 
 // The first byte of a stored model. It goes up with any change to the features or their keys.
-const (
-	firstFormat = 1 // its link model has other features, and is passed over
-	modelFormat = 2
-)
+// The link model of an earlier one has other features, and is passed over.
+const modelFormat = 3
 
 // encode puts the classifier first. It is the largest part and changes least, and the store does not write again what is as it was.
 func (m *Model) encode() ([]byte, error) {
@@ -27,7 +25,7 @@ func (m *Model) encode() ([]byte, error) {
 }
 
 func (m *Model) decode(data []byte) error {
-	if len(data) < 5 || data[0] != modelFormat && data[0] != firstFormat {
+	if len(data) < 5 || data[0] == 0 || data[0] > modelFormat {
 		return store.ErrNewerFormat
 	}
 	rest := bytes.NewBuffer(data[5:])
@@ -35,7 +33,7 @@ func (m *Model) decode(data []byte) error {
 	if err := gob.NewDecoder(rest).Decode(&m.learned); err != nil {
 		return err
 	}
-	if data[0] == firstFormat {
+	if data[0] < modelFormat {
 		m.Steering = m.priorSteering(m.cues())
 	}
 	m.Templates.Index.Rebuild()

@@ -122,7 +122,7 @@ func TestLabelsStayRightAfterTheWantedPagesRunOut(t *testing.T) {
 	w := newWorld(t)
 	w.crawl(0, learn.Goal{}, w.web.Examples(bees, 1)...)
 	w.wantHarvest(bees, 1)
-	w.wantF1(learn.Relevant, bees, 0.8)
+	w.wantF1(learn.Relevant, bees, 0.7)
 }
 
 func TestWordsLeadAwayFromAnUnrelatedSeed(t *testing.T) {

@@ -18,9 +18,10 @@ const maxKeywords = 20
 func keywordsOf(pages []*sample.Page) []string {
 	tallies := map[string]table.Tally{}
 	for _, p := range pages {
-		words := extract.Keywords(strings.ToLower(p.Title))
-		slices.Sort(words)
-		for _, word := range slices.Compact(words) {
+		if p.Keywords == nil {
+			p.Keywords = slices.Compact(slices.Sorted(slices.Values(extract.Keywords(strings.ToLower(p.Title)))))
+		}
+		for _, word := range p.Keywords {
 			t := tallies[word]
 			t.Add(p.Relevance, 1)
 			tallies[word] = t

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/store"
 )
@@ -21,6 +22,9 @@ type Learner struct {
 	last     *Model          // nil until the first Train
 	ofLabels *classify.Model // trained on the user's labels alone; nil if they have changed
 
+	encoding  encoding
+	prospects prospects // as of the last Train
+
 	labelled    int // Totals.Labelled when the examples were last read
 	classifiers int // how many it has trained or loaded
 	taughtOn    int // pages stored when the last of them was trained; 0 if a new one is due
@@ -28,7 +32,7 @@ type Learner struct {
 
 // NewLearner returns a learner for a crawl. It reads nothing until Train.
 func NewLearner(records store.Records, goal Goal) *Learner {
-	return &Learner{goal: goal, labelled: -1, classifiers: 1, records: records, sample: sample.New(records)}
+	return &Learner{goal: goal, labelled: -1, classifiers: 1, records: records, sample: sample.New(records), encoding: encoding{began: time.Now(), phrases: map[string]vectors.Vector{}}}
 }
 
 // Train reads what is new in the store, trains the next model and stores it.
@@ -50,6 +54,10 @@ func (l *Learner) Train(ctx context.Context) (*Model, error) {
 		return nil, err
 	}
 	m.learnSteering(l.sample)
+	if l.prospects, err = l.survey(ctx, &m, counts); err != nil {
+		return nil, err
+	}
+	m.learned.Outlook = l.prospects.outlook()
 
 	m.Understood, m.Sample = m.goal.understanding(), sample.IDs(l.sample.Crawled())
 	m.record(Training{Version: m.Version() + 1, At: time.Now().UTC(), Pages: counts.Pages, Labels: labelled, Labelled: counts.Labelled})
@@ -131,7 +139,9 @@ func (m *Model) pageOfExample(e *store.Example) *sample.Page {
 	for _, in := range e.InLinks[:min(len(e.InLinks), store.MaxReferrals)] {
 		r.Link.Referrals = append(r.Link.Referrals, store.Referral{Source: in})
 	}
-	return sample.PageOf(&r)
+	p := sample.PageOf(&r)
+	p.Opening = m.opening(doc)
+	return p
 }
 
 // refreshFeatures extracts again the pages whose features m would make differently. Even one line counts here: left on

@@ -34,9 +34,11 @@ type learned struct {
 	WordsOnly  bool       // the classifier knows only what pages say and where they stand
 	Languages  []string   // the commonest in the sample, the commonest first; never empty
 	Labels     sample.Labels
+	Shunning   []string // the labels that a listing does not get
 	Templates  template.Set
 	Opinions   opinions
 	Steering   linkmodel.Model
+	Outlook    Outlook
 	Keywords   []string
 	Understood string     // the goal's words, as they were read for this training
 	Sample     []store.ID // lets the next learner pick up where this one was

@@ -2,8 +2,11 @@ package learn
 
 import (
 	"github.com/forage/forage/crawler/learn/internal/linkmodel"
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/template"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
+	"github.com/forage/forage/extract/listing"
 	"github.com/forage/forage/store"
 )
 
@@ -17,10 +20,11 @@ type Reading struct {
 // Read labels a page that was fetched for a link, and gathers the evidence for each link on it.
 func (m *Model) Read(doc *extract.Doc, link *store.Link) Reading {
 	r := Reading{Features: m.features(doc)}
-	r.Verdict, _ = m.verdict(store.IDOf(doc.URL), link, func() []float64 {
+	j := m.judge(store.IDOf(doc.URL), link, r.Features.Listing, func() []float64 {
 		return m.classifier.Predict(m.withInLinks(r.Features.Terms, link, doc.Language))
 	})
-	r.Found = linkmodel.Found(doc, m.analyzer, r.Verdict.Relevance)
+	r.Verdict = j.Verdict
+	r.Found = linkmodel.Found(doc, m.analyzer, j.onSubject)
 	r.Features.Out = make([]store.ID, len(r.Found))
 	for i := range r.Found {
 		r.Features.Out[i] = r.Found[i].ID
@@ -28,11 +32,17 @@ func (m *Model) Read(doc *extract.Doc, link *store.Link) Reading {
 	return r
 }
 
+// Entries gathers the evidence for each entry of a sitemap or a feed that was read at url.
+func (m *Model) Entries(url string, list feed.List) []store.Found {
+	return linkmodel.Entries(url, list, m.analyzer)
+}
+
 // Label gives a stored page's verdict, and its probabilities in the order of Classifier().Labels().
 // The record holds the page's link and features, and also its response if it is Stale.
 func (m *Model) Label(r *store.Record) (store.Verdict, []float64) {
 	m.refresh(r)
-	return m.verdict(r.Page.ID, &r.Link, func() []float64 { return m.classifier.Predict(m.Terms(r)) })
+	j := m.judge(r.Page.ID, &r.Link, r.Features.Listing, func() []float64 { return m.classifier.Predict(m.Terms(r)) })
+	return j.Verdict, j.probabilities
 }
 
 // Guess is the probability of each of Classifier().Labels() for a record that is fit for Label, whatever label the page
@@ -41,7 +51,8 @@ func (m *Model) Guess(r *store.Record) []float64 {
 	if m.classifier == nil {
 		return nil
 	}
-	return m.weighed(r.Page.ID, m.classifier.Predict(m.Terms(r)))
+	probabilities := m.weighed(r.Page.ID, m.classifier.Predict(m.Terms(r)))
+	return m.unlisted(r.Features.Listing, probabilities)
 }
 
 // Terms are what the classifier reads of a record that is fit for Label.
@@ -65,9 +76,9 @@ func (m *Model) refresh(r *store.Record) {
 }
 
 func (m *Model) extractAgain(f *store.Features, doc *extract.Doc) {
-	out := f.Out
+	before := *f
 	*f = m.features(doc)
-	f.Out = out
+	f.Out, f.Sense = before.Out, before.Sense
 }
 
 // features leave out what a site repeats, unless the classifier is fixed: that one was trained on whole pages.
@@ -78,11 +89,12 @@ func (m *Model) features(doc *extract.Doc) store.Features {
 		doc = m.Templates.Strip(doc, f.Segments)
 	}
 	f.Terms = m.analyzer.Terms(doc)
+	f.Listing = listing.Chance(doc)
 	return f
 }
 
 func (m *Model) stamp(url string, segments []uint32) uint64 {
-	stamp := m.analyzer.Rules().Stamp()
+	stamp := m.analyzer.Rules().Stamp() + sample.FeaturesVersion
 	if m.goal.Fixed == nil {
 		stamp += m.Templates.Stamp(url, segments)
 	}

@@ -43,6 +43,9 @@ func (l *Learner) surest(m *Model, classifier *classify.Model) []guess {
 		if p.Label.Label == "" {
 			chances := classifier.Predict(m.termsOf(p))
 			best := slices.Index(chances, slices.Max(chances))
+			if m.shuns(labels[best], p) > 0.5 {
+				continue
+			}
 			byLabel[best] = append(byLabel[best], guess{p, labels[best], float32(chances[best])})
 		}
 	}

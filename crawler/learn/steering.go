@@ -38,7 +38,7 @@ func (m *Model) priorSteering(cues []linkmodel.Cue) linkmodel.Model {
 	} else if len(m.stated()) > 0 {
 		way = linkmodel.FromSeeds
 	}
-	return linkmodel.Prior(way, m.Languages[0], cues)
+	return linkmodel.Prior(way, m.Languages[0], cues, m.targetWords())
 }
 
 // learnSteering makes the next link model from a sample whose pages have been judged.
@@ -60,7 +60,8 @@ func (m *Model) targetWords() (words []string) {
 
 // cues are the targetWords, before the teacher has weighed them.
 func (m *Model) cues() (cues []linkmodel.Cue) {
-	for _, term := range slices.Concat(m.termsOfWords(m.targetWords())...) {
+	terms, _ := m.termsOfWords(m.targetWords())
+	for _, term := range slices.Concat(terms...) {
 		cues = append(cues, linkmodel.Cue{Term: term, Weight: 1})
 	}
 	return cues

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/crawler/learn/internal/teacher"
+	"github.com/forage/forage/crawler/learn/internal/wish"
 )
 
 // teaching is what the teacher makes of the sample.
@@ -33,20 +34,25 @@ func trustIn(label sample.Label) float32 {
 }
 
 // askTeacher has each subject judged. It gives m its opinions and their cues.
-func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (taught teaching) {
-	pages, t := l.sample.Pages, teacher.New(l.sample, l.goal.Vectors)
+func (l *Learner) askTeacher(m *Model, t *teacher.Teacher, subjects []string, counts *labelCounts) (taught teaching) {
+	pages := l.sample.Pages
 	for _, p := range pages {
 		p.Mentions = 0
 	}
-	ruledOut, cues := m.ruledOut(t, len(pages))
+	ruledOut, cues := l.ruledOut(m, t)
 	chances, stated := make([][]float32, len(subjects)), len(m.stated())
 	for n, label := range subjects {
-		subject := teacher.Subject{Given: m.given(pages, label), RuledOut: ruledOut}
-		m.word(&subject, m.wishes.byLabel[label])
+		subject := teacher.Subject{Given: m.given(pages, label), RuledOut: ruledOut, Listings: !slices.Contains(m.Shunning, label)}
+		l.word(m, &subject, m.wishes.byLabel[label], m.wishes.phrases[label])
 		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
 		if label == Relevant {
-			m.widenByItems(t, subject, opinion.Chances)
+			l.widenByItems(m, t, subject, opinion.Chances)
+		}
+		if m.wishes.listings[label] == wish.OnlyListings {
+			for i, p := range pages {
+				opinion.Chances[i] = p.Features.Listing * (1 - ruledOut[i])
+			}
 		}
 		if chances[n] = opinion.Chances; m.targets.has(label) {
 			if taught.given == nil {
@@ -72,9 +78,13 @@ func (l *Learner) askTeacher(m *Model, subjects []string, counts *labelCounts) (
 	return taught
 }
 
-// word gives a subject the user's words.
-func (m *Model) word(subject *teacher.Subject, words []string) {
-	subject.Words, subject.Text = m.termsOfWords(words), strings.Join(words, " ")
+// word gives a subject the user's words, and the phrase that they make.
+func (l *Learner) word(m *Model, subject *teacher.Subject, words []string, phrase string) {
+	var spelled []string
+	subject.Words, spelled = m.termsOfWords(words)
+	subject.Spellings, subject.Typed = words, len(strings.Fields(phrase))
+	subject.Sense, subject.Central = l.senseOf(phrase), l.centrality(spelled, phrase)
+	subject.Types = teacher.TypesNamed(words, m.analyzer)
 	subject.Pairs, subject.Aliases = nil, nil
 	for _, language := range m.Languages {
 		subject.Aliases = teacher.AppendAliases(subject.Aliases, words, m.analyzer, language)
@@ -86,7 +96,7 @@ func (m *Model) word(subject *teacher.Subject, words []string) {
 
 // widenByItems raises the chances of the pages that are on one item of a topic that is a list. Judged as a whole, such a
 // topic settles on the item that has the most pages, or on the few pages that have them all.
-func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances []float32) {
+func (l *Learner) widenByItems(m *Model, t *teacher.Teacher, whole teacher.Subject, chances []float32) {
 	item, ofWhole := whole, slices.Clone(chances)
 	item.Given = slices.Clone(whole.Given)
 	for i, given := range item.Given {
@@ -95,7 +105,7 @@ func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances 
 		}
 	}
 	for _, words := range m.wishes.items {
-		m.word(&item, words)
+		l.word(m, &item, words, strings.Join(words, " "))
 		for i, chance := range t.Judge(&item).Chances {
 			// An item alone may have another sense, so the whole topic must not have dismissed the page.
 			chances[i] = max(chances[i], min(chance, num.Chance((num.Odds(chance)+num.Odds(ofWhole[i]))/2+itemOdds)))
@@ -107,11 +117,12 @@ func (m *Model) widenByItems(t *teacher.Teacher, whole teacher.Subject, chances 
 const itemOdds = 3
 
 // ruledOut gives each page the chance that an exclusion covers it, and the exclusions' cues.
-func (m *Model) ruledOut(t *teacher.Teacher, pages int) (chances []float32, cues []linkmodel.Cue) {
+func (l *Learner) ruledOut(m *Model, t *teacher.Teacher) (chances []float32, cues []linkmodel.Cue) {
+	pages := len(l.sample.Pages)
 	chances = make([]float32, pages)
 	for _, words := range m.wishes.not {
 		exclusion := teacher.Subject{Given: make([]teacher.Given, pages)}
-		m.word(&exclusion, words)
+		l.word(m, &exclusion, words, strings.Join(words, " "))
 		opinion := t.Judge(&exclusion)
 		for i, chance := range opinion.Chances {
 			chances[i] = max(chances[i], num.Chance(2*num.Odds(chance)+1))
@@ -175,6 +186,7 @@ func (t *teaching) guess(m *Model, pages []*sample.Page, subjects []string, chan
 		case given == Other:
 		case given != "":
 			t.unlike.Add(num.One(1-chance > clearlyOther), 1)
+		case chance >= 0.5 && m.shuns(subjects[best], p) > 0.5: // its words are the subject's, and would teach the classifier amiss
 		case chance < 0.5:
 			t.guesses = append(t.guesses, guess{p, Other, 1 - chance})
 		case slices.Max(ofPage) < max(0.5, chance-clearLead):

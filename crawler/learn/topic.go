@@ -29,6 +29,7 @@ func FromPages(ctx context.Context, goal Goal, docs []*extract.Doc) (*Model, err
 	m.Templates = m.Templates.Next(l.sample.Pages)
 	for _, p := range l.sample.Pages {
 		p.SetFeatures(m.features(docs[p.Seq-1]))
+		p.Opening = m.opening(docs[p.Seq-1])
 	}
 	l.sample.CountWords(m.analyzer, goal.Vectors)
 	m.Languages = l.sample.Languages()
@@ -43,7 +44,8 @@ func FromPages(ctx context.Context, goal Goal, docs []*extract.Doc) (*Model, err
 
 // Predict gives the probability of each of Classifier().Labels() for a page that belongs to no crawl.
 func (m *Model) Predict(doc *extract.Doc) []float64 {
-	return m.weighed(pageID(doc), m.classifier.Predict(m.features(doc).Terms))
+	f := m.features(doc)
+	return m.unlisted(f.Listing, m.weighed(pageID(doc), m.classifier.Predict(f.Terms)))
 }
 
 // pageID identifies a page by its URL, or by its text if it has none.

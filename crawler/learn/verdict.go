@@ -8,40 +8,52 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/params"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
-// verdict labels a page. It calls predict for the classifier's own probabilities, if it needs them.
-func (m *Model) verdict(id store.ID, link *store.Link, predict func() []float64) (store.Verdict, []float64) {
+// judgement is what a model makes of one page.
+type judgement struct {
+	store.Verdict
+	probabilities []float64 // in the order of the classifier's labels
+	onSubject     float32   // its relevance, were it no listing: a list of wanted pages speaks for its links
+}
+
+// judge labels a page. It calls predict for the classifier's own probabilities, if it needs them.
+func (m *Model) judge(id store.ID, link *store.Link, listing float32, predict func() []float64) judgement {
 	var labels []string
 	if m.classifier != nil {
 		labels = m.classifier.Labels()
 	}
 	label := m.Labels.Of(id)
-	v := store.Verdict{Model: m.Version(), Label: m.goal.given(label.Label, link), ByUser: label.Label != "" && !label.ByJudge, ByJudge: label.ByJudge}
-	if v.Label != "" {
-		probabilities := make([]float64, len(labels))
-		if i := slices.Index(labels, v.Label); i >= 0 {
-			probabilities[i] = 1
+	j := judgement{Verdict: store.Verdict{Model: m.Version(), Label: m.goal.given(label.Label, link), ByUser: label.Label != "" && !label.ByJudge, ByJudge: label.ByJudge}}
+	if j.Label != "" {
+		j.probabilities = make([]float64, len(labels))
+		if i := slices.Index(labels, j.Label); i >= 0 {
+			j.probabilities[i] = 1
 		}
-		v.Score, v.Wanted = 1, m.targets.has(v.Label)
-		v.Relevance = num.One(v.Wanted)
-		return v, probabilities
+		j.Score, j.Wanted = 1, m.targets.has(j.Label)
+		j.Relevance, j.onSubject = num.One(j.Wanted), num.One(j.Wanted)
+		return j
 	}
 	if m.classifier == nil {
-		return v, nil
+		return j
 	}
-	probabilities := m.weighed(id, predict())
-	for i, p := range probabilities {
-		if float32(p) > v.Score {
-			v.Label, v.Score = labels[i], float32(p)
-		}
-		if m.targets.has(labels[i]) {
-			v.Relevance = min(v.Relevance+float32(p), 1)
-		}
+	j.probabilities = m.weighed(id, predict())
+	j.onSubject = m.relevance(j.probabilities)
+	j.probabilities = m.unlisted(listing, j.probabilities)
+	best := slices.Index(j.probabilities, slices.Max(j.probabilities))
+	j.Label, j.Score, j.Relevance = labels[best], float32(j.probabilities[best]), m.relevance(j.probabilities)
+	j.Wanted = m.targets.has(j.Label)
+	return j
+}
+
+// relevance is the probability of any target.
+func (m *Model) relevance(probabilities []float64) (sum float32) {
+	for i, label := range m.classifier.Labels() {
+		sum += num.One(m.targets.has(label)) * float32(probabilities[i])
 	}
-	v.Wanted = m.targets.has(v.Label)
-	return v, probabilities
+	return min(sum, 1)
 }
 
 // opinions are the teacher's, of the sample's pages. The classifier reads a page alone, and the teacher has seen its
@@ -64,16 +76,16 @@ const (
 )
 
 // verdictFeatures are those of a page that the teacher has seen. Any other has only the first unseenFeatures.
-var verdictFeatures = []string{"any page", "the classifier", "any page, once taught", "the classifier, once taught", "the teacher", "the teacher, once taught"}
+var verdictFeatures = []string{"level.bias", "classifier.odds", "level.taught", "classifier.taught", "teacher.odds", "level.teacher-taught"}
 
 const unseenFeatures = 4
 
 // regression is the one that gives a verdict its log-odds from so many features.
 func (o *opinions) regression(features int) params.Regression {
 	if features == unseenFeatures {
-		return params.Regression{Name: "verdicts on " + o.Of + ", outside the sample", Features: verdictFeatures[:features]}
+		return params.Regression{Name: "verdicts." + o.Of + ".unsampled", Features: verdictFeatures[:features]}
 	}
-	return params.Regression{Name: "verdicts on " + o.Of, Features: verdictFeatures}
+	return params.Regression{Name: "verdicts." + o.Of, Features: verdictFeatures}
 }
 
 func newOpinions(pages []*sample.Page, labels []string, chances [][]float32, labelled int, of string) opinions {
@@ -137,14 +149,24 @@ func (m *Model) weighed(id store.ID, probabilities []float64) []float64 {
 	return probabilities
 }
 
-// FromNeighbours is what a page's place in the link graph, and its likeness to other pages, add to the log-odds of a
-// label, beside what the classifier makes of the page alone. It is 0 where the teacher has no opinion.
-func (m *Model) FromNeighbours(r *store.Record, label string) float64 {
-	n := slices.Index(m.Opinions.Labels, label)
-	if m.classifier == nil || n < 0 || !slices.Contains(m.classifier.Labels(), label) {
-		return 0
+// Steps are a page's probabilities, in the order of Classifier().Labels(), as each kind of evidence joins the last.
+type Steps struct {
+	Empty  []float64 // of a page with no terms
+	Own    []float64 // by its terms
+	Taught []float64 // with the teacher's opinion: its match with the goal, and the pages that it is like or is linked with
+	Final  []float64 // and with its being a listing
+}
+
+// Steps shows how Guess comes about. The model must have a classifier.
+func (m *Model) Steps(r *store.Record) Steps {
+	id, predicted := r.Page.ID, m.classifier.Predict(m.Terms(r))
+	untaught := *m
+	untaught.Opinions.Odds = slices.Repeat([][]float32{make([]float32, len(m.Opinions.High))}, len(m.Opinions.Labels))
+	steps := Steps{
+		Empty:  untaught.weighed(id, m.classifier.Predict(extract.Terms{})),
+		Own:    untaught.weighed(id, slices.Clone(predicted)),
+		Taught: m.weighed(id, predicted),
 	}
-	predicted := m.classifier.Predict(m.Terms(r))[slices.Index(m.classifier.Labels(), label)]
-	features := m.Opinions.features(r.Page.ID, n, predicted)
-	return float64(m.Opinions.odds(features) - m.Opinions.odds(features[:unseenFeatures]))
+	steps.Final = m.unlisted(r.Features.Listing, slices.Clone(steps.Taught))
+	return steps
 }

@@ -20,9 +20,11 @@ const (
 
 // wishes are a goal's texts, each reduced to the words that name its subject.
 type wishes struct {
-	byLabel map[string][]string
-	items   [][]string // of a topic that is a list
-	not     [][]string
+	byLabel  map[string][]string
+	phrases  map[string]string        // by label: the text less its framing, for the encoder
+	listings map[string]wish.Listings // by label
+	items    [][]string               // of a topic that is a list
+	not      [][]string
 
 	language string // of the topic, if its words tell
 }
@@ -30,13 +32,14 @@ type wishes struct {
 func (w *wishes) text(label string) string { return strings.Join(w.byLabel[label], " ") }
 
 func (g *Goal) wishes() (w wishes, err error) {
-	w.byLabel = map[string][]string{}
+	w.byLabel, w.phrases, w.listings = map[string][]string{}, map[string]string{}, map[string]wish.Listings{}
 	topic, not := wish.Split(g.Topic)
 	switch {
 	case topic != "":
 		if w.byLabel[Relevant], err = wordsIn("topic", topic); err != nil {
 			return w, err
 		}
+		w.phrases[Relevant], w.listings[Relevant] = wish.Phrase(topic), wish.AskedListings(topic)
 		w.items, w.language = wish.Items(topic), extract.LanguageOfPhrase(topic)
 	case g.Topic != "" && len(g.Seeds) == 0:
 		return w, fmt.Errorf("the topic %q only rules things out: say what is wanted too, or give seeds that show it", g.Topic)
@@ -54,6 +57,8 @@ func (g *Goal) wishes() (w wishes, err error) {
 			return w, err
 		}
 		w.byLabel[label] = append(w.byLabel[label], words...)
+		w.phrases[label] = strings.TrimSpace(w.phrases[label] + " " + wish.Phrase(wanted))
+		w.listings[label] = max(w.listings[label], wish.AskedListings(wanted))
 	}
 	if not = slices.Concat(not, g.Not); len(not) > maxExclusions || len(g.Describe) > maxSubjects {
 		return w, fmt.Errorf("a goal can have at most %d exclusions and %d descriptions", maxExclusions, maxSubjects)
@@ -148,7 +153,7 @@ func (m *Model) Outdated() bool {
 }
 
 // understanding is never empty.
-func (g *Goal) understanding() string { return fmt.Sprintln(g.Understood()) }
+func (g *Goal) understanding() string { return fmt.Sprintln(modelFormat, g.Understood()) }
 
 // stated lists the labels whose meaning the goal gives by words or seeds.
 func (m *Model) stated() []string {
@@ -162,16 +167,18 @@ func (m *Model) stated() []string {
 	return labels
 }
 
+const mainLanguages = 3
+
 // termsOfWords gives each word its terms. A few words do not tell their language, so they are read in each of the
-// crawl's. A word between two others that is a stop word in one of those only joins them: it would find no subject,
+// crawl's. A word between two others that is a stop word in a main one only joins them: it would find no subject,
 // but the pages whose language was mistaken.
-func (m *Model) termsOfWords(words []string) (terms [][]extract.Term) {
+func (m *Model) termsOfWords(words []string) (terms [][]extract.Term, spelled []string) {
 	for i, word := range words {
 		var readings [][]extract.Term
 		for _, language := range m.Languages {
 			readings = append(readings, m.analyzer.Words(nil, word, language))
 		}
-		if i > 0 && i < len(words)-1 && slices.ContainsFunc(readings, func(r []extract.Term) bool { return len(r) == 0 }) {
+		if i > 0 && i < len(words)-1 && slices.ContainsFunc(readings[:min(len(readings), mainLanguages)], func(r []extract.Term) bool { return len(r) == 0 }) {
 			continue
 		}
 		if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(readings...)))); len(readings[0]) > 1 {
@@ -179,6 +186,7 @@ func (m *Model) termsOfWords(words []string) (terms [][]extract.Term) {
 		} else {
 			terms = append(terms, all)
 		}
+		spelled = append(spelled, slices.Repeat([]string{word}, len(terms)-len(spelled))...)
 	}
-	return terms
+	return terms, spelled
 }

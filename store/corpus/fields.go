@@ -257,6 +257,7 @@ func documentColumns() []column[Row] {
 		{"description", kindText, func(r *Row) any { return ifKnown(r.Description) }},
 		{"license", kindText, func(r *Row) any { return ifKnown(r.License) }},
 		{"words", kindInteger, func(r *Row) any { return r.Words }},
+		{"listing", kindBoolean, func(r *Row) any { return r.Listing }},
 		{"media_type", kindText, func(r *Row) any { return ifKnown(r.MediaType) }},
 		{"html", kindText, func(r *Row) any { return ifKnown(r.HTML) }},
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
+	"github.com/forage/forage/extract/listing"
 	"github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
@@ -78,7 +79,8 @@ type Row struct {
 
 	markup.Metadata
 	License, MediaType, HTML string
-	Words                    int // in the main text
+	Words                    int  // in the main text
+	Listing                  bool // it mainly lists other pages
 
 	Selected    [][]string // the values of each of Fields.Columns
 	Records     []markup.Record
@@ -142,6 +144,9 @@ func (t Table) newRow(p *Page, v Verdict, analyzer *extract.Analyzer) *Row {
 	}
 	if fields.Has("license") {
 		row.License = source().License(p.Doc)
+	}
+	if fields.Has("listing") {
+		row.Listing = listing.Chance(p.Doc) > 0.5
 	}
 	if fields.Has("html") {
 		row.HTML = strings.ToValidUTF8(string(source().Source), "\ufffd")

@@ -36,6 +36,7 @@ type status struct {
 	Failures   map[string]int `json:"failures,omitempty" jsonschema:"links that brought no page, by cause"`
 	OutOfScope map[string]int `json:"out_of_scope,omitempty" jsonschema:"links that were not followed, by cause"`
 	Changes    map[string]int `json:"changes,omitempty" jsonschema:"pages that the last refresh found new, changed, moved or gone"`
+	Outlook    string         `json:"outlook,omitempty" jsonschema:"how much is left to find, and what to do next"`
 	Notices    []string       `json:"notices,omitempty"`
 }
 
@@ -56,6 +57,9 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 	out := status{
 		Running: live || saved.Running, Paused: saved.Paused, Topic: saved.Topic, Pages: saved.Pages, Wanted: saved.Wanted,
 		Queued: saved.Queued, Labels: saved.Labels, Failures: saved.Failures, OutOfScope: saved.OutOfScope,
+	}
+	if saved.Outlook != nil {
+		out.Outlook = saved.Outlook.Text + " " + saved.Outlook.Next
 	}
 	if !out.Running {
 		out.StopReason = saved.StopReason

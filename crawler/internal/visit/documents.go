@@ -49,12 +49,5 @@ func (a *attempt) takeList(list feed.List, err error) {
 	if a.options.DatesOnly && a.Kind == Sitemap && !a.Link.Seed {
 		return
 	}
-	listed := map[store.ID]bool{}
-	for _, page := range list.Pages {
-		if id := store.IDOf(page.URL); !listed[id] {
-			listed[id] = true
-			referral := store.Referral{Source: extract.InLink{URL: a.Link.URL, Title: list.Title, Anchor: page.Title}}
-			a.out.Visit.Found = append(a.out.Visit.Found, store.Found{ID: id, URL: page.URL, Referral: referral})
-		}
-	}
+	a.out.Visit.Found = a.Policy.Model.Entries(a.Link.URL, list)
 }

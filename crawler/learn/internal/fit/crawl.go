@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// crawl is a task under way. It takes the best link each time, and trains as often as a real crawl with a budget does.
+// crawl is a task under way. It takes the best link each time, and trains nearly as often as a real crawl with a budget does.
 type crawl struct {
 	*task
 	records *records
@@ -20,19 +21,35 @@ type crawl struct {
 	queue   []*store.Link
 	dice    *rand.Rand
 
+	fetched        int // of the wanted pages
 	counted, found int // pages that count toward the horizon, and the wanted among them
 	outcome
 }
 
 // outcome is how a crawl went, and what can be learned from it.
 type outcome struct {
-	Found, F1 float64
-	Sure      tally // the pages that got a score of 0.9 or more
-	Steps     []step
-	Cases     cases
+	Found, F1, Precision, Recall float64
+
+	Sure        tally   // whether each page with a score of 0.9 or more is wanted
+	Error, Held tally   // of each estimate of coverage, and whether its interval held the truth
+	DryAt       int     // the pages at which it was first dry, or else its last
+	DryWith     float64 // the share of the wanted pages that it had then
+
+	Steps []step
+	Cases cases
 }
 
-type tally struct{ Right, All float64 }
+type tally struct{ Sum, Count float64 }
+
+func (t *tally) add(x float64) { t.Sum, t.Count = t.Sum+x, t.Count+1 }
+
+// score sets F1 and its parts. With no page to find, each that is called wanted counts against it.
+func (o *outcome) score(said, right, wanted float64) {
+	o.F1, o.Precision, o.Recall = 2*right/(said+wanted), right/max(said, 1), right/max(wanted, 1)
+	if wanted == 0 {
+		o.F1 = 1 / (1 + said)
+	}
+}
 
 // step is a fetch, as it can be replayed.
 type step struct {
@@ -41,7 +58,7 @@ type step struct {
 }
 
 func (t *task) newRecords() *records {
-	r := &records{web: t.web, links: map[store.ID]*store.Link{}, labels: t.examples, hidden: t.hidden}
+	r := &records{task: t, links: map[store.ID]*store.Link{}, labels: t.examples, mapped: map[string]bool{}}
 	for _, url := range t.start {
 		r.links[store.IDOf(url)] = &store.Link{ID: store.IDOf(url), URL: url, Seed: true}
 	}
@@ -62,9 +79,11 @@ func (t *task) run(ctx context.Context) (outcome, error) {
 		if err := c.train(ctx); err != nil {
 			return c.outcome, err
 		}
+		c.noteOutlook()
 		lead := learn.Lead(len(c.Steps))
 		if c.counted < t.horizon {
 			c.noteLinks()
+			lead += lead / 2
 		} else {
 			lead *= lateLead
 		}
@@ -79,12 +98,34 @@ func (t *task) run(ctx context.Context) (outcome, error) {
 	if err := c.train(ctx); err != nil {
 		return c.outcome, err
 	}
+	if c.DryAt == 0 {
+		c.DryAt, c.DryWith = len(c.Steps), c.coverage()
+	}
 	c.scoreLabels()
 	return c.outcome, nil
 }
 
+func (c *crawl) coverage() float64 { return float64(c.fetched) / float64(max(len(c.wanted), 1)) }
+
+// noteOutlook compares the model's outlook with the truth.
+func (c *crawl) noteOutlook() {
+	o := c.model.Outlook()
+	if o.State == learn.Nothing || len(c.wanted) == 0 {
+		return
+	}
+	if o.State == learn.Dry && c.DryAt == 0 {
+		c.DryAt, c.DryWith = len(c.Steps), c.coverage()
+	}
+	if len(c.Steps) > settledPages {
+		const slack = 0.02 // an interval does not reach 1
+		c.Error.add(math.Abs(o.Coverage - c.coverage()))
+		c.Held.add(float64(num.One(o.Low <= c.coverage() && c.coverage() <= o.High+slack)))
+	}
+	c.Cases.add(c.learner.CoverageLesson(), 0, 0, float32(c.coverage()), num.Sqrt(float32(len(c.Steps))))
+}
+
 // lateLead is how many times rarer trainings are past the horizon, where they change little.
-const lateLead = 4
+const lateLead = 5
 
 func (c *crawl) train(ctx context.Context) (err error) {
 	if c.judged {
@@ -111,12 +152,13 @@ func (c *crawl) takeBest() *store.Link {
 
 func (c *crawl) fetch(link *store.Link) {
 	record := c.records.record(link.ID)
-	verdict, _ := c.model.Label(&record)
+	onSubject := c.model.OnSubject(&record)
 	if len(c.Steps) > settledPages && !c.ignored[link.ID] {
 		c.Cases.add(c.model.VerdictLesson(&record), 0, 0, num.One(c.wanted[link.ID]), 1)
 	}
-	c.Steps = append(c.Steps, step{link.ID, verdict.Relevance})
-	c.records.fetch(link.ID, verdict.Relevance, func(found *store.Link) {
+	c.fetched += int(num.One(c.wanted[link.ID]))
+	c.Steps = append(c.Steps, step{link.ID, onSubject})
+	c.records.fetch(link.ID, onSubject, func(found *store.Link) {
 		if found.Score == 0 {
 			c.queue = append(c.queue, found)
 		}
@@ -149,16 +191,14 @@ func (c *crawl) scoreLabels() {
 		if !verdict.ByJudge {
 			c.Cases.add(c.model.VerdictLesson(&record), 0, 0, float32(wanted), 1)
 			if verdict.Relevance >= 0.9 {
-				c.Sure = tally{c.Sure.Right + wanted, c.Sure.All + 1}
+				c.Sure.add(wanted)
 			}
 		}
 	}
 	if c.pages > 2*len(c.wanted)+len(c.start) {
 		fetched = float64(len(c.wanted))
 	}
-	if c.F1 = 2 * right / (said + fetched); len(c.wanted) == 0 {
-		c.Found, c.F1 = 1, 1/(1+said)
-	}
+	c.score(said, right, fetched)
 }
 
 // The simulated judge answers so many questions in a crawl, more of them early, and is wrong on one in so many.

@@ -12,7 +12,7 @@ import (
 // At each training, the best links of the queue are noted, and some of the wanted and of the unwanted among the rest.
 const (
 	bestLinks  = 25
-	someLinks  = 25
+	someLinks  = 15
 	restWeight = 0.3 // of a link that is not among the best
 )
 
@@ -21,7 +21,7 @@ func (c *crawl) noteLinks() {
 	slices.SortFunc(c.queue, byScore)
 	links := c.queue
 	best := min(len(links), bestLinks)
-	if c.model.Version()%2 == 0 {
+	if c.model.Version()%2 == 0 && len(c.Steps) > 100 {
 		return
 	}
 	weight := float32(min(len(c.Steps)/16+3, 12))

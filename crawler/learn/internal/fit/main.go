@@ -1,23 +1,23 @@
-// Fit finds the weights that learning starts from.
+// Fit finds every weight that learning starts from.
 //
 // It crawls each task of a suite in a simulation, with the weights in use, and prints the share found, the F1 of the
-// labels, and how many of the pages that score 0.9 or more are wanted. Each pass then fits the link model and the
-// verdicts on those crawls, and the teacher on snapshots of them, against the true labels. Other weights make other
-// crawls, so it takes a few passes to settle.
+// labels, and how well the crawl knew what it had. Each pass then fits the link model, the verdicts and the outlook on
+// those crawls, and the teacher on snapshots of them, against the true labels. Other weights make other crawls, so it
+// takes a few passes to settle. The same weights and data always give the same result.
 //
-//	go run ./crawler/learn/internal/fit --data DIR --passes 2 -o crawler/learn/internal/params/fitted.json
-//	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out "wiki,more wiki,broad wiki"
+//	go run ./crawler/learn/internal/fit --data DIR --passes 2 --write
+//	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out "wiki,more wiki" --without place.
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"log"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -29,61 +29,87 @@ import (
 )
 
 type settings struct {
-	data, suite, vectors, only, ways, leaveOut, regressions, output string
-	passes                                                          int
-	each                                                            bool
+	data, suite, cache    string
+	english, multilingual string
+	only, ways, model     string
+	leaveOut              string
+	regressions, without  string
+	passes                int
+	each, write, replay   bool
 }
 
 type fitter struct {
-	tasks       []*task
-	outcomes    []outcome       // by task
-	leftOut     map[string]bool // the sets that are scored, but not fitted on
-	regressions string          // how the names start of those to fit
-	byTask      bool
-	stdout      io.Writer
+	settings
+	tasks    []*task
+	outcomes []outcome // by task
+	senses   senses
+	steps    map[string][]step // of each task's last crawl
+	stdout   io.Writer
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.data, "data", ".", "the `folder` with the suite's archives and label files")
 	flag.StringVar(&s.suite, "suite", "crawler/learn/internal/fit/testdata/suite.json", "the `file` of tasks")
-	flag.StringVar(&s.vectors, "vectors", "", "a `folder` of word vectors; without one, their weights are fitted to 0")
+	flag.StringVar(&s.cache, "cache", "", "a `folder` that keeps the pages' vectors and the last crawls between runs")
+	flag.StringVar(&s.english, "english", "", "the `folder` of the default model")
+	flag.StringVar(&s.multilingual, "multilingual", "", "the `folder` of the multilingual model")
 	flag.StringVar(&s.only, "only", "", "use only these `sets`, with commas between them")
 	flag.StringVar(&s.ways, "ways", "", "use only the tasks that ask in these `ways`, such as words,sentence")
+	flag.StringVar(&s.model, "model", "", "give every task this `model`: english, multilingual, table or none")
 	flag.BoolVar(&s.each, "each", false, "report on every task, and not on the means")
 	flag.StringVar(&s.leaveOut, "leave-out", "", "score these `sets`, but fit without them")
-	flag.StringVar(&s.regressions, "fit", "", "fit only the regressions whose names have this `start`, such as \"pages from words\"")
-	flag.StringVar(&s.output, "o", "", "write the weights to this `file`")
+	flag.StringVar(&s.regressions, "fit", "", "fit only the regressions whose names have these `starts`, such as pages.words")
+	flag.StringVar(&s.without, "without", "", "fit without the features whose keys have these `starts`, such as place.")
 	flag.IntVar(&s.passes, "passes", 0, "how many times to fit; 0 only scores the weights in use")
+	flag.BoolVar(&s.replay, "replay", false, "fit only the teacher, on the crawls in the cache")
+	flag.BoolVar(&s.write, "write", false, "write the weights into the source, from the project's root")
 	flag.Parse()
-	if err := run(context.Background(), s, os.Stdout); err != nil {
+	f, err := newFitter(s, os.Stdout)
+	if err == nil {
+		err = errors.Join(f.run(context.Background()), f.saveCache())
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, s settings, stdout io.Writer) error {
-	f, err := newFitter(s, stdout)
-	if err != nil {
-		return err
+func (f *fitter) run(ctx context.Context) error {
+	all := func(*task) bool { return true }
+	if f.passes == 0 && !f.replay {
+		return f.crawl(ctx, all)
 	}
-	for range s.passes {
-		if err := f.crawl(ctx, f.isFitted); err != nil {
-			return err
+	f.fitListings()
+	for range max(f.passes, 1) {
+		if !f.replay {
+			if err := f.crawl(ctx, all); err != nil {
+				return err
+			}
+			f.fitOnCrawls()
 		}
-		f.fitOnCrawls()
 		if err := f.fitTeacher(ctx); err != nil {
 			return err
 		}
 	}
-	isScored := func(t *task) bool { return s.leaveOut == "" || !f.isFitted(t) }
-	if err := f.crawl(ctx, isScored); err != nil || s.output == "" {
-		return err
+	if !f.write {
+		return nil
 	}
-	text, err := json.MarshalIndent(params.Fitted, "", "\t")
+	ofListings := params.Fitted[listings]
+	delete(params.Fitted, listings)
+	if ofListings != nil {
+		if err := writeJSON("extract/listing/fitted.json", ofListings); err != nil {
+			return err
+		}
+	}
+	return writeJSON("crawler/learn/internal/params/fitted.json", params.Fitted)
+}
+
+func writeJSON[T any](path string, value T) error {
+	text, err := json.MarshalIndent(value, "", "\t")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(s.output, append(text, '\n'), 0o644)
+	return os.WriteFile(path, append(text, '\n'), 0o644)
 }
 
 // among tests for the names in a list with commas. An empty list has them all.
@@ -97,35 +123,65 @@ func newFitter(s settings, stdout io.Writer) (*fitter, error) {
 		return nil, err
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !among(s.ways)(t.way) })
-	f := &fitter{tasks: tasks, outcomes: make([]outcome, len(tasks)), leftOut: map[string]bool{}, regressions: s.regressions, byTask: s.each, stdout: stdout}
-	for name := range strings.SplitSeq(s.leaveOut, ",") {
-		f.leftOut[name] = true
+	f := &fitter{settings: s, tasks: tasks, outcomes: make([]outcome, len(tasks)), steps: map[string][]step{}, stdout: stdout}
+	f.senses.byText = map[uint64][]byte{}
+	if s.cache != "" {
+		err = errors.Join(load(filepath.Join(s.cache, "senses"), &f.senses.byText), load(filepath.Join(s.cache, "steps"), &f.steps))
 	}
-	if s.vectors == "" {
-		return f, nil
-	}
-	meanings, err := vectors.Open(s.vectors)
-	for _, t := range tasks {
-		t.goal.Vectors = meanings
-	}
-	return f, err
+	return f, errors.Join(err, f.openModels())
 }
 
-func (f *fitter) isFitted(t *task) bool { return !f.leftOut[t.set] }
+// openModels gives each task its set's model. A task whose model has no folder goes without.
+func (f *fitter) openModels() (err error) {
+	tables := map[string]*vectors.Table{}
+	for name, folder := range map[string]string{"english": f.english, "table": f.english, "multilingual": f.multilingual} {
+		if folder == "" {
+			continue
+		}
+		if tables[name], err = vectors.Open(folder); err != nil {
+			return err
+		}
+	}
+	for _, t := range f.tasks {
+		if f.model != "" {
+			t.model = f.model
+		}
+		t.goal.Vectors = tables[t.model]
+		if t.model != "table" {
+			t.encoder, t.senses = t.goal.Vectors.Encoder(), &f.senses
+		}
+	}
+	return nil
+}
+
+func (f *fitter) saveCache() (err error) {
+	if f.cache == "" {
+		return nil
+	}
+	if f.senses.added {
+		err = save(filepath.Join(f.cache, "senses"), f.senses.byText)
+	}
+	return errors.Join(err, save(filepath.Join(f.cache, "steps"), f.steps))
+}
+
+func (f *fitter) isFitted(t *task) bool { return f.leaveOut == "" || !among(f.leaveOut)(t.set) }
 
 // crawl runs the tasks that pass a test, and reports on them.
 func (f *fitter) crawl(ctx context.Context, test func(*task) bool) error {
-	err := f.each(test, func(i int, t *task) (err error) {
+	err := f.forEach(test, func(i int, t *task) (err error) {
 		f.outcomes[i], err = t.run(ctx)
 		return err
 	})
+	for i, t := range f.tasks {
+		f.steps[t.key] = f.outcomes[i].Steps
+	}
 	if err == nil {
 		f.report("crawls", test, f.outcomes)
 	}
 	return err
 }
 
-// fitOnCrawls fits the link model and the verdicts.
+// fitOnCrawls fits the link model, the verdicts and the outlook.
 func (f *fitter) fitOnCrawls() {
 	all := cases{}
 	for i, t := range f.tasks {
@@ -133,11 +189,11 @@ func (f *fitter) fitOnCrawls() {
 			all.join(f.outcomes[i].Cases, t.weight)
 		}
 	}
-	all.fit(f.regressions)
+	f.fit(all)
 }
 
-// each works on the tasks that pass a test, on every core.
-func (f *fitter) each(test func(*task) bool, work func(int, *task) error) error {
+// forEach works on the tasks that pass a test, on every core.
+func (f *fitter) forEach(test func(*task) bool, work func(int, *task) error) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, t := range f.tasks {
@@ -146,33 +202,4 @@ func (f *fitter) each(test func(*task) bool, work func(int, *task) error) error 
 		}
 	}
 	return group.Wait()
-}
-
-// report prints the means of each set and way of asking.
-func (f *fitter) report(title string, test func(*task) bool, outcomes []outcome) {
-	var names []string
-	groups := map[string][]outcome{}
-	for i, t := range f.tasks {
-		if !test(t) {
-			continue
-		}
-		name := t.set + ", " + t.way
-		if f.byTask {
-			name += ", " + cmp.Or(t.goal.Topic, t.name)
-		}
-		if groups[name] == nil {
-			names = append(names, name)
-		}
-		groups[name] = append(groups[name], outcomes[i])
-	}
-	fmt.Fprintf(f.stdout, "%-28s found  F1     right at 0.9\n", title)
-	for _, name := range names {
-		var found, f1 float64
-		var sure tally
-		for _, o := range groups[name] {
-			found, f1, sure = found+o.Found, f1+o.F1, tally{sure.Right + o.Sure.Right, sure.All + o.Sure.All}
-		}
-		n := float64(len(groups[name]))
-		fmt.Fprintf(f.stdout, "%-28s %.3f  %.3f  %.0f of %.0f\n", name, found/n, f1/n, sure.Right, sure.All)
-	}
 }

@@ -27,7 +27,9 @@ func TestFittingFindsTheTeachersWeightsAgain(t *testing.T) {
 		}
 		return mean
 	}
-	params.Fitted["pages from words, round 3"] = map[string]float32{"any page": -5}
+	for _, round := range []string{"pages.words.0", "pages.words.3"} {
+		params.Fitted[round] = map[string]float32{"level.bias": -5}
+	}
 	before := crawlF1()
 	if err := f.fitTeacher(t.Context()); err != nil {
 		t.Fatal(err)

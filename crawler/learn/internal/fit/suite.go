@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/crawler/replay"
@@ -30,11 +31,16 @@ type set struct {
 	Labels     string             // rows of url, label and seed, which may be yes or ignore
 	Pool       string             // COLUMN=VALUE: those rows are no part of the web, and give the examples
 	Start      []string
-	StartLabel string  // start from the pages with this label
-	Pages      int     // the budget; by default twice the wanted pages
-	Draws      int     // of seeds or examples
-	Weight     float32 // what each of its tasks counts for in the fit; 0 means 1
-	Judged     bool    // also crawl from the sentence with a judge
+	StartLabel string         // start from the pages with this label
+	Pages      int            // the budget; by default twice the wanted pages
+	Draws      int            // of seeds or examples
+	Weight     float32        // what each of its tasks counts for in the fit; 0 means 1
+	Judged     bool           // also crawl from the sentence with a judge
+	Model      string         // english, multilingual, or by default none
+	Ways       string         // of asking, with commas between them; by default all
+	EachSite   int            // crawl alone each site that has so many wanted pages, and not the whole web
+	Shuffled   int            // crawl a copy with random links, of so many pages
+	Listings   *regexp.Regexp // the addresses of its listings, if the form of a listing is fitted on it
 	TargetFile string
 	Targets    []target
 }
@@ -49,6 +55,11 @@ type target struct {
 // task is one crawl.
 type task struct {
 	set, way, name  string
+	key             string // tells it from all others
+	model           string
+	encoder         *vectors.Encoder
+	senses          *senses
+	listings        *regexp.Regexp
 	web             *web
 	goal            learn.Goal
 	start           []string
@@ -91,11 +102,12 @@ func readSuite(path, data string, wanted func(set string) bool) (tasks []*task, 
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
-		for _, t := range some {
-			t.weight = cmp.Or(s.Weight, 1)
-			t.atRest = s.Folder != "" && len(w.Pages) <= mostAtRest
+		for i, t := range some {
+			t.weight, t.model, t.listings = cmp.Or(s.Weight, 1), cmp.Or(s.Model, "none"), s.Listings
+			t.key = fmt.Sprint(s.Name, s.Archive, s.Folder, s.Generated, s.Kinds, t.model, t.name, t.way, i)
+			t.atRest = (s.Folder != "" || s.Shuffled > 0) && len(t.web.Pages) <= mostAtRest
 		}
-		tasks = append(tasks, some...)
+		tasks = append(tasks, slices.DeleteFunc(some, func(t *task) bool { return !among(s.Ways)(t.way) })...)
 	}
 	return tasks, nil
 }
@@ -144,13 +156,44 @@ func (s *set) tasks(w *web, data string) (tasks []*task, err error) {
 		}
 	}
 	for _, t := range s.Targets {
-		if s.Pool != "" {
+		switch {
+		case s.Pool != "":
 			tasks = append(tasks, s.fromExamples(w, &t, rows)...)
-		} else {
+		case s.EachSite > 0:
+			tasks = append(tasks, s.onEachSite(w, t, t.truth(w, rows))...)
+		case s.Shuffled > 0:
+			tasks = append(tasks, s.onShuffled(w, t, t.truth(w, rows))...)
+		default:
 			tasks = append(tasks, s.fromSeedsAndWords(w, &t, t.truth(w, rows))...)
 		}
 	}
 	return tasks, nil
+}
+
+// onEachSite makes tasks of single sites, as most users bring them.
+func (s *set) onEachSite(w *web, t target, all truth) (tasks []*task) {
+	name := t.Name
+	for _, start := range t.Start {
+		host := extract.Host(start)
+		wanted := slices.DeleteFunc(slices.Clone(all.wanted), func(url string) bool { return extract.Host(url) != host })
+		if len(wanted) >= s.EachSite {
+			t.Name, t.Start = name+" on "+host, []string{start}
+			site := w.part(func(p *page) bool { return extract.Host(p.Record.Page.URL) == host })
+			tasks = append(tasks, s.fromSeedsAndWords(site, &t, truth{wanted: wanted, ignored: all.ignored})...)
+		}
+	}
+	return tasks
+}
+
+// onShuffled makes tasks of a copy in which no link or list groups the wanted pages. They are at most a third of it.
+func (s *set) onShuffled(w *web, t target, all truth) []*task {
+	wanted := shuffled(all.wanted, t.Name, 0)
+	wanted = wanted[:min(len(wanted), s.Shuffled/(3+len(t.Name)%8))]
+	known := idsOf(slices.Concat(all.wanted, all.ignored))
+	others := shuffled(w.where(func(p *page) bool { return !known[p.Record.Page.ID] }), t.Name, 0)[:s.Shuffled-len(wanted)]
+	kept := idsOf(slices.Concat(wanted, others))
+	t.Start = others[:3]
+	return s.fromSeedsAndWords(w.part(func(p *page) bool { return kept[p.Record.Page.ID] }).shuffled(), &t, truth{wanted: wanted})
 }
 
 type truth struct{ wanted, ignored, seeds []string }
@@ -215,6 +258,7 @@ const oneHostDraw = 2
 func (s *set) fromSeedsAndWords(w *web, t *target, truth truth) (tasks []*task) {
 	add := func(way string, goal learn.Goal, start []string, reach int) *task {
 		k := &task{set: s.Name, way: way, name: t.Name, web: w, goal: goal, start: start, wanted: idsOf(truth.wanted), ignored: idsOf(truth.ignored)}
+		k.start = slices.DeleteFunc(slices.Clone(start), func(url string) bool { return w.Pages[store.IDOf(url)] == nil })
 		for id := range idsOf(start) {
 			delete(k.wanted, id)
 		}
@@ -233,7 +277,7 @@ func (s *set) fromSeedsAndWords(w *web, t *target, truth truth) (tasks []*task) 
 			}
 			seeds = seeds[:min(seedCounts[draw%len(seedCounts)], len(seeds), len(truth.wanted)/2)]
 		}
-		way := fmt.Sprint(len(seeds), " seeds")
+		way := "seeds"
 		if draw > 0 {
 			way = "other seeds"
 		}

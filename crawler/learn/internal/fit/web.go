@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -17,41 +19,56 @@ import (
 
 	"github.com/forage/forage/crawler/learn/internal/linkmodel"
 	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/crawler/learn/internal/sense"
 	"github.com/forage/forage/crawler/learn/internal/template"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/feed"
+	"github.com/forage/forage/extract/listing"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 // web is a set of pages that have been read once, for any number of crawls.
 type web struct {
-	Pages map[store.ID]*page
+	Pages      map[store.ID]*page
+	Catalogues map[string][]store.Found // the entries of a host's sitemaps, by the host, and of each feed, by its URL
 }
 
 type page struct {
 	Record   store.Record // without its link
 	Found    []store.Found
-	Opening  string         // of its text
+	Opening  string // of its text
+	Lead     string // what the encoder reads
+	Feed     string
+	Forms    [][]float32    // as a listing's: without its site's template, and with it
 	Response store.Response // for when it serves as an example
 	Label    string         // its own, in a web of texts
 }
 
 const openingBytes = 250
 
+var analyzer = extract.NewAnalyzer(extract.Rules{Skim: true})
+
 // readArchive follows each link through the archive's redirects.
 func readArchive(path string) (*web, error) {
 	var docs []*extract.Doc
 	responses := map[store.ID]store.Response{}
-	redirects := map[store.ID]string{}
+	redirects, lists := map[store.ID]string{}, map[string]feed.List{}
 	for capture, err := range corpus.ReadWARC(path) {
 		if err != nil {
 			return nil, err
 		}
-		if target := capture.Redirect(); target != "" {
-			redirects[store.IDOf(capture.URL)] = target
-		} else if capture.Response.Status == http.StatusOK {
-			docs, responses[store.IDOf(capture.URL)] = append(docs, capture.Response.Doc(capture.URL)), capture.Response
+		response := capture.Response
+		switch kind := response.Header.Get("Content-Type"); {
+		case capture.Redirect() != "":
+			redirects[store.IDOf(capture.URL)] = capture.Redirect()
+		case response.Status != http.StatusOK, strings.HasSuffix(capture.URL, "/robots.txt"):
+		case strings.Contains(kind, "xml") && !strings.Contains(kind, "html"):
+			lists[capture.URL], _ = feed.Parse(capture.URL, response.Header, response.Body) // a crawl too takes what there is
+		default:
+			docs = append(docs, response.Doc(capture.URL))
+			responses[store.IDOf(capture.URL)] = response
 		}
 	}
 	for _, doc := range docs {
@@ -64,6 +81,16 @@ func readArchive(path string) (*web, error) {
 	w := newWeb(docs)
 	for id, p := range w.Pages {
 		p.Response = responses[id]
+	}
+	for _, url := range slices.Sorted(maps.Keys(lists)) {
+		list, name := lists[url], url
+		for i, entry := range list.Pages {
+			list.Pages[i].URL = cmp.Or(redirects[store.IDOf(entry.URL)], entry.URL)
+		}
+		if strings.Contains(url, "sitemap") {
+			name = extract.Host(url)
+		}
+		w.Catalogues[name] = append(w.Catalogues[name], linkmodel.Entries(url, list, analyzer)...)
 	}
 	return w, nil
 }
@@ -113,12 +140,12 @@ func readTexts(path string) (*web, error) {
 	}
 	docs, dice := make([]*extract.Doc, len(texts)), rand.New(rand.NewPCG(1, 1))
 	for i := range texts {
-		html := fmt.Appendf(nil, "<title>%s</title><p>%s<nav>", title(i), texts[i].Text)
+		body := fmt.Appendf(nil, "<title>%s</title><p>%s<nav>", title(i), texts[i].Text)
 		for range links {
 			to := dice.IntN(len(texts))
-			html = fmt.Appendf(html, `<a href="%s">%s</a> `, url(to), title(to))
+			body = fmt.Appendf(body, `<a href="%s">%s</a> `, url(to), title(to))
 		}
-		docs[i] = extract.Parse(url(i), nil, html)
+		docs[i] = extract.Parse(url(i), nil, body)
 	}
 	w := newWeb(docs)
 	for i := range texts {
@@ -157,23 +184,60 @@ func newWeb(docs []*extract.Doc) *web {
 	for i, doc := range docs {
 		heads[i] = &sample.Page{Host: sample.HostKey(doc.URL), Features: store.Features{Segments: template.Segments(doc)}}
 	}
-	templates, analyzer := new(template.Set).Next(heads), extract.NewAnalyzer(extract.Rules{Skim: true})
-	w := &web{Pages: map[store.ID]*page{}}
+	templates := new(template.Set).Next(heads)
+	w := &web{Pages: map[store.ID]*page{}, Catalogues: map[string][]store.Found{}}
 	for i, doc := range docs {
 		own := templates.Strip(doc, heads[i].Features.Segments)
-		p := &page{Found: linkmodel.Found(doc, analyzer, 0), Opening: strings.Clone(own.Text[:min(len(own.Text), openingBytes)])}
+		p := &page{Opening: strings.Clone(own.Text[:min(len(own.Text), openingBytes)])}
 		p.Record.Page = store.Page{ID: store.IDOf(doc.URL), URL: doc.URL, Title: doc.Title, Language: doc.Language}
-		p.Record.Features = store.Features{Terms: analyzer.Terms(own), Stamp: analyzer.Rules().Stamp()}
+		p.Record.Features = store.Features{Terms: analyzer.Terms(own), Stamp: analyzer.Rules().Stamp() + sample.FeaturesVersion, Listing: listing.Chance(own)}
+		p.Lead, p.Feed = sense.Text(own), doc.Feed
+		if form := listing.Measures(own); form != nil {
+			p.Forms = slices.DeleteFunc([][]float32{form, listing.Measures(doc)}, func(form []float32) bool { return form == nil })
+		}
+		p.link(linkmodel.Found(doc, analyzer, 0))
 		for j := range p.Found {
-			r := &p.Found[j].Referral
-			if r.From = p.Record.Page.ID; templates.Has(heads[i].Host, r.Segment) {
+			if r := &p.Found[j].Referral; templates.Has(heads[i].Host, r.Segment) {
 				r.Region = extract.RegionNav
 			}
-			p.Record.Features.Out = append(p.Record.Features.Out, p.Found[j].ID)
 		}
 		w.Pages[p.Record.Page.ID] = p
 	}
 	return w
+}
+
+// part is the web of the pages that pass a test.
+func (w *web) part(test func(*page) bool) *web {
+	part := &web{Pages: maps.Clone(w.Pages), Catalogues: w.Catalogues}
+	maps.DeleteFunc(part.Pages, func(_ store.ID, p *page) bool { return !test(p) })
+	return part
+}
+
+// shuffled is a copy of a web in which each page links to others at random, by their titles. Only words tell anything there.
+func (w *web) shuffled() *web {
+	const links = 8
+	urls, dice := w.where(func(*page) bool { return true }), rand.New(rand.NewPCG(1, 1))
+	copied := &web{Pages: map[store.ID]*page{}}
+	for _, url := range urls {
+		p := *w.Pages[store.IDOf(url)]
+		body := []byte("<ul>")
+		for range links {
+			to := &w.Pages[store.IDOf(urls[dice.IntN(len(urls))])].Record.Page
+			body = fmt.Appendf(body, "<li><a href=%q>%s</a>", to.URL, html.EscapeString(to.Title))
+		}
+		p.link(linkmodel.Found(extract.Parse(url, nil, body), analyzer, 0))
+		copied.Pages[p.Record.Page.ID] = &p
+	}
+	return copied
+}
+
+// link gives a page its links.
+func (p *page) link(found []store.Found) {
+	p.Found, p.Record.Features.Out = found, nil
+	for i := range found {
+		found[i].Referral.From = p.Record.Page.ID
+		p.Record.Features.Out = append(p.Record.Features.Out, found[i].ID)
+	}
 }
 
 // where lists the URLs of the pages that pass a test, in the order of their ids.

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/crawler/learn/internal/wish"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -33,9 +34,15 @@ func (e *examiner) examine(link *store.Link) {
 	e.measures[anyLink], e.measures[depth] = 1, num.Log(float32(max(link.Depth, 1)))
 	e.measures[muchLinked] = num.Log(float32(max(len(link.Referrals), 1)))
 	e.measures[beside] = e.model.Beside.Get(uint32(link.ID)).Rate(e.base(), besideDoubt) - e.base()
-	e.examineURL(link.URL)
+	host := sample.HostKey(link.URL)
+	shape := shapeKey(host, link.URL)
+	e.examineURL(link.URL, host, shape)
 	e.examineReferrals(link)
+	// Some sites name a page in its address and others in its links, so either must do.
+	m := &e.measures
+	m[anchorCue], m[urlCue] = max(m[anchorCue], m[urlCue]), min(m[anchorCue], m[urlCue])
 	e.examineMeaning(link)
+	e.examineCatalogue(link, host, shape)
 	for _, group := range e.Ignored {
 		e.ignore(group)
 	}
@@ -84,22 +91,24 @@ const maxURLWords = 12
 
 // urlWords are valid until the examiner next reads any words.
 func (e *examiner) urlWords(url string) []extract.Term {
-	e.words = e.Analyzer.Words(e.words[:0], sample.Path(url), e.model.Language)
+	e.words = e.Analyzer.Words(e.words[:0], sample.PathText(url), e.model.Language)
 	return e.words[max(len(e.words)-maxURLWords, 0):]
 }
 
 // exploring is what a link is worth for being on a seed's host of which nothing has been seen.
 const exploring = 0.35
 
-func (e *examiner) examineURL(url string) {
-	m, hostKey := &e.measures, sample.HostKey(url)
+func (e *examiner) examineURL(url string, hostKey, shape uint32) {
+	m, path := &e.measures, sample.Path(url)
 	onHost, inFolder := e.outcomes(hostKey), e.outcomes(sample.FolderKey(url))
 	m[host], m[folder] = e.lean(onHost, 5), e.lean(inFolder, 3)
 	m[untriedHost], m[untriedFolder] = novelty(onHost, 3), novelty(inFolder, 1)
+	m[sameShape] = e.lean(e.outcomes(shape), 3)
+	m[spelledInside] = num.One(wish.Inside(e.model.Words, sample.PathText(url)))
 	if e.model.SeedHosts.Find(hostKey) >= 0 {
 		e.unexplored = exploring * novelty(onHost, 2)
 	}
-	e.add(traitShape, shapeOf(sample.Path(url), 'a'), 1)
+	e.add(traitShape, shapeOf(path, 'a'), 1)
 	words := e.urlWords(url)
 	n := float32(len(words))
 	var named naming
@@ -160,18 +169,21 @@ var entryWorth = [...]float32{1, 1, 0.5, 0.25}
 
 func (e *examiner) examineReferrals(link *store.Link) {
 	m := &e.measures
-	share := 1 / float32(max(len(link.Referrals), 1))
+	share := 1 / float32(max(len(link.Referrals)-countSilent(link), 1))
 	var sources, flow table.Tally
 	for i := range link.Referrals {
 		r := &link.Referrals[i]
 		// What a site repeats on every page is no page's vote, and says nothing of the links in it but by their anchors.
 		template := !r.Region.IsContent() || e.Templates.Has(sample.HostKey(r.Source.URL), r.Segment)
 		anchor, around := sample.SplitContext(r.Context)
-		if e.examineAnchor(anchor, share); !template {
-			e.examineContext(around, share)
-		}
-		if r.From == 0 { // a sitemap
+		e.examineAnchor(anchor, share)
+		e.raise(spelledInside, num.One(wish.Inside(e.model.Words, r.Source.Anchor)))
+		if r.From == 0 { // a sitemap, a feed or a search
+			e.examineSummary(around)
 			continue
+		}
+		if !template {
+			e.examineContext(around, share)
 		}
 		from := e.source(r)
 		e.add(traitSource, from.Class, share)
@@ -199,6 +211,7 @@ func (e *examiner) examineSource(link *store.Link, r *store.Referral, from *sour
 	m := &e.measures
 	e.raise(sourceCue, (1-from.Yield)*from.Cue)
 	e.raise(sourceMentions, from.Mentions)
+	e.raise(listedOnSubject, from.Lists)
 	e.raise(sourceTitle, (1-from.Yield)*from.Title)
 	if strings.HasPrefix(link.URL, sample.Folder(r.Source.URL)) {
 		m[insideWanted] += share * from.Yield

@@ -29,7 +29,7 @@ func directionsOf(meanings *vectors.Table, topic string, pages []*sample.Page, y
 }
 
 // maxMeantWords is the most words of a link whose meaning is looked up.
-const maxMeantWords = 10
+const maxMeantWords = 14
 
 // meantWords appends the words of a link's longest anchor, and of the last part of its URL, each once.
 func meantWords(words []string, link *store.Link) []string {
@@ -39,7 +39,7 @@ func meantWords(words []string, link *store.Link) []string {
 			anchor = text
 		}
 	}
-	path := strings.TrimSuffix(strings.TrimSuffix(sample.Path(link.URL), ".html"), "/")
+	path := strings.TrimSuffix(strings.TrimSuffix(sample.PathText(link.URL), ".html"), "/")
 	for _, text := range []string{anchor, path[strings.LastIndexByte(path, '/')+1:]} {
 		room := len(words) + maxMeantWords/2
 		for word := range vectors.Words(text) {

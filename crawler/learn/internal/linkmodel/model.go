@@ -41,6 +41,7 @@ type Model struct {
 	Way      Way
 	Language string // of most pages
 	Cues     []Cue
+	Words    []string // that name what is wanted, as they were spelled
 
 	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
 	Scale float32
@@ -52,6 +53,9 @@ type Model struct {
 	Pages      table.Index // the sample, by the low halves of the ids
 	Sources    []source
 	Outcomes   table.Tallies // by linking page, list, paragraph, folder, word of the URL and host
+	Listings   table.Tallies // by the shape of a host's addresses: how many are listings
+	Fed        table.Tallies // by host: how many of its pages, listings apart, a feed lists
+	Mapped     table.Tallies // the same for any catalogue
 	Beside     table.Tallies // by the low half of a link's id: the links that stand near it
 	Lexicon    lexicon
 	Directions directions
@@ -68,6 +72,7 @@ type Cue struct {
 // source is a page as a source of links.
 type source struct {
 	Yield    float32
+	Lists    float32 // the chance that it is a listing on the subject
 	Class    uint32  // the hash of its label
 	Links    float32 // how many it has
 	Cue      float32 // the weight of the best in its title
@@ -76,8 +81,8 @@ type source struct {
 }
 
 // Prior is the model before it has seen a page.
-func Prior(way Way, language string, cues []Cue) Model {
-	m := Model{Way: way, Language: language, Cues: cues, Scale: 1, Base: 0.3, Prose: 0.5}
+func Prior(way Way, language string, cues []Cue, words []string) Model {
+	m := Model{Way: way, Language: language, Cues: cues, Words: words, Scale: 1, Base: 0.3, Prose: 0.5}
 	m.Wanted.Dense, m.Leads.Dense = m.fitted(aimWanted)[:numMeasures], m.fitted(aimLeads)[:numMeasures]
 	return m
 }
@@ -85,7 +90,7 @@ func Prior(way Way, language string, cues []Cue) Model {
 // What each regression predicts.
 const (
 	aimWanted = "wanted"
-	aimLeads  = "leading on"
+	aimLeads  = "leads"
 )
 
 // After the measures, a regression has a fitted weight for how far to trust each part of what a crawl learns.
@@ -95,13 +100,14 @@ const (
 )
 
 func (m *Model) regression(aim string) params.Regression {
-	r := params.Regression{Name: "links from " + string(m.Way) + ", " + aim}
+	r := params.Regression{Name: "links." + string(m.Way) + "." + aim}
 	for _, d := range measures {
-		r.Features = append(r.Features, d.name)
+		r.Features = append(r.Features, d.key)
 	}
-	r.Features = append(r.Features, "what the crawl has learned of these", "what it has learned of traits")
-	for _, name := range r.Features {
-		r.Features = append(r.Features, name+", in prose")
+	r.Features = append(r.Features, "learned-measures", "learned-traits")
+	for i, key := range r.Features {
+		r.Features[i] = key + ".lists"
+		r.Features = append(r.Features, key+".prose")
 	}
 	return r
 }
@@ -110,22 +116,21 @@ func (m *Model) regression(aim string) params.Regression {
 const ruledOutWeight = -5
 
 // fitted gives the weights for this crawl. In an encyclopedia a link's words tell most, and in a manual its place does,
-// so each weight has a second part that counts by how much of the linking is done in prose.
+// so each has a weight for links in lists and one for links in prose, which are mixed as this crawl's links are.
 func (m *Model) fitted(aim string) []float32 {
 	both := m.regression(aim).Weights()
 	weights := both[:len(both)/2]
-	for i, change := range both[len(weights):] {
-		weights[i] += m.proseLean() * change
+	both[len(weights)+int(anyLink)] += weights[anyLink]
+	for i, inProse := range both[len(weights):] {
+		weights[i] += m.Prose * (inProse - weights[i])
 	}
 	weights[anchorRuledOut] = ruledOutWeight
 	return weights
 }
 
-func (m *Model) proseLean() float32 { return m.Prose - 0.5 }
-
 // Rebuild makes a decoded model ready for use.
 func (m *Model) Rebuild() {
-	for _, x := range []*table.Index{&m.SeedHosts, &m.Pages, &m.Outcomes.Index, &m.Beside.Index, &m.Lexicon.Index, &m.Wanted.Keys, &m.Leads.Keys} {
+	for _, x := range []*table.Index{&m.SeedHosts, &m.Pages, &m.Outcomes.Index, &m.Listings.Index, &m.Fed.Index, &m.Mapped.Index, &m.Beside.Index, &m.Lexicon.Index, &m.Wanted.Keys, &m.Leads.Keys} {
 		x.Rebuild()
 	}
 }
@@ -157,6 +162,13 @@ func (m *Model) Score(link *store.Link, setting Setting) float32 {
 	return m.Scale * either
 }
 
+// Chance is about the chance that a link's own page is wanted.
+func (m *Model) Chance(link *store.Link, setting Setting) float32 {
+	e := m.examined(link, setting)
+	defer examiners.Put(e)
+	return m.Scale * num.Chance(m.Wanted.Odds(e.measures[:], e.traits))
+}
+
 // promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones, or into
 // a host that is still to be explored.
 func (e *examiner) promise() (wanted, either float32) {
@@ -177,9 +189,11 @@ func (m *Model) Lessons(links []*store.Link, setting Setting) (wanted, leads par
 			e := m.examined(link, setting)
 			ofMeasures := learned.Odds(e.measures[:], nil) - (&logistic.Weights{Dense: fitted}).Odds(e.measures[:], nil)
 			row := append(slices.Clone(e.measures[:]), ofMeasures/trust(fitted[trustMeasures]), learned.Odds(nil, e.traits)/trust(fitted[trustTraits]))
-			for _, value := range row {
-				row = append(row, m.proseLean()*value)
+			for i, value := range row {
+				row[i] = (1 - m.Prose) * value
+				row = append(row, m.Prose*value)
 			}
+			row[anyLink] = 1 // so its weight in prose is a difference
 			l.Rows = append(l.Rows, row)
 			examiners.Put(e)
 		}

@@ -21,13 +21,14 @@ func Learn(prior Model, s *sample.Sample, topic string, setting Setting) Model {
 	m.Beside = besides(crawled, crawledYields)
 	e.usage = usageOf(s, yields, m.Base)
 	m.Lexicon = e.usage.lexicon()
-	if setting.Vectors != nil && sample.Understands(setting.Vectors, m.Language) {
+	if setting.Vectors != nil && setting.Vectors.Knows(m.Language) {
 		m.Directions = directionsOf(setting.Vectors, topic, s.Pages, yields, m.Base)
 	}
 	for i, p := range crawled {
 		if int(m.Pages.Add(uint32(p.ID))) == len(m.Sources) {
 			from := e.sourceTitled(p.Title)
 			from.Yield, from.Class, from.Links, from.Mentions = crawledYields[i], table.Hash(p.Class), float32(len(p.Out)), p.Mentions
+			from.Lists = p.Features.Listing * min(p.OnSubject/m.Scale, 1)
 			m.Sources = append(m.Sources, from)
 		}
 	}
@@ -59,7 +60,14 @@ func (e *examiner) tally(pages []*sample.Page, yields []float32) {
 	for i, p := range pages {
 		count := func(key uint32) { e.model.Outcomes.Add(key, yields[i], 1) }
 		all.Add(yields[i], 1)
-		if count(p.Host); p.Link.Seed {
+		count(p.Host)
+		shape := shapeKey(p.Host, p.URL)
+		count(shape)
+		fed, mapped := catalogued(&p.Link)
+		e.model.Listings.Add(shape, p.Features.Listing, 1)
+		e.model.Fed.Add(p.Host, num.One(fed), 1-p.Features.Listing)
+		e.model.Mapped.Add(p.Host, num.One(mapped), 1-p.Features.Listing)
+		if p.Link.Seed {
 			e.model.SeedHosts.Add(p.Host)
 		}
 		count(sample.FolderKey(p.URL))

@@ -12,7 +12,10 @@ type Set map[string]map[string]float32
 //go:embed fitted.json
 var fitted []byte
 
-// Fitted are the weights in use. Only the fitter changes them.
+// Level starts the keys of the features that may weigh for or against a page. All others weigh for its being wanted.
+const Level = "level."
+
+// Fitted are the weights in use. The fitter changes them as it goes; no other program does.
 var Fitted = func() (s Set) {
 	if err := json.Unmarshal(fitted, &s); err != nil {
 		panic(err) // the file is built in

@@ -37,7 +37,7 @@ func (s *Sample) TakeCensus(ctx context.Context, analyzer *extract.Analyzer, sto
 	language := s.Languages()[0]
 	var words []extract.Term
 	for i := range links {
-		words = analyzer.Words(words[:0], Path(links[i].URL), language)
+		words = analyzer.Words(words[:0], PathText(links[i].URL), language)
 		for j := range links[i].Referrals {
 			anchor, _ := SplitContext(links[i].Referrals[j].Context)
 			for _, word := range anchor {

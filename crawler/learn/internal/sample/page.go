@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
+
+// FeaturesVersion is part of the stamp of a page's features. It goes up when they gain a part, so that stored ones are made again.
+const FeaturesVersion = 1
 
 // Page is a page of the sample.
 type Page struct {
@@ -25,10 +29,14 @@ type Page struct {
 	Link     store.Link
 	Out      []uint32       // the low halves of the ids that it links to, in the page's order
 	Words    *Words         // nil until CountWords
+	Keywords []string       // of its title; nil until they are needed
 	Meaning  vectors.Vector // of its title; nil without word vectors
+	Sense    vectors.Vector // of its opening; nil until the encoder has read it
+	Opening  string         // for the encoder, if the page is in no store to be read from
 
 	Label     Label
 	Relevance float32   // the chance that it is wanted, as last judged
+	OnSubject float32   // the same, were it no listing
 	Mentions  float32   // how much it uses the topic's words, from 0 to 1
 	Class     string    // its likeliest label then
 	Predicted []float64 // by a classifier
@@ -108,6 +116,15 @@ func Path(url string) string {
 		return rest[start:]
 	}
 	return folder + rest[start+len(file):]
+}
+
+// PathText is a URL's Path as its words are read: "%E6%97%85" is a letter.
+func PathText(address string) string {
+	path := Path(address)
+	if text, err := url.PathUnescape(path); err == nil {
+		return text
+	}
+	return path
 }
 
 // Marks on the words of a referral's Context. Terms of the text block leave these bits free.

@@ -20,11 +20,11 @@ const (
 
 // Words are a page's terms, by their numbers in the sample's Vocabulary.
 type Words struct {
-	Text        Bag     // in the order of their first use; each weighs 1 + the logarithm of its count
-	Length      float32 // of the text, in words
-	Title, Path []int32 // each once
-	Headings    []int32 // with the title
-	Form        []int32 // terms of its markup, its layout and its place
+	Text        Bag            // in the order of their first use; each weighs 1 + the logarithm of its count
+	Length      float32        // of the text, in words
+	Title, Path []int32        // each once
+	Form        []int32        // terms of its markup, its layout and its place
+	Types       []extract.Term // that it declares
 }
 
 // Bag is a sparse vector.
@@ -48,18 +48,13 @@ func (s *Sample) CountWords(analyzer *extract.Analyzer, meanings *vectors.Table)
 		if afresh || p.Words == nil {
 			p.Words = s.wordsOf(p.Features.Terms)
 			p.Words.Title = s.numbered(analyzer.Words(nil, p.Title, p.Language))
-			p.Words.Path = s.numbered(analyzer.Words(nil, Path(p.URL), p.Language))
-			if meanings != nil && Understands(meanings, p.Language) {
+			p.Words.Path = s.numbered(analyzer.Words(nil, PathText(p.URL), p.Language))
+			if meanings != nil && meanings.Knows(p.Language) {
 				p.Meaning = meanings.Embed(p.Title)
 			}
 		}
 	}
 	s.Numerals = s.numbered(analyzer.Words(nil, "0 00 000 0000 00000 000000", "")) // digits are folded to 0
-}
-
-// Understands reports whether word vectors mean anything in a language.
-func Understands(meanings *vectors.Table, language string) bool {
-	return !meanings.EnglishOnly() || language == "" || language == "en"
 }
 
 func (s *Sample) wordsOf(terms extract.Terms) *Words {
@@ -76,11 +71,10 @@ func (s *Sample) wordsOf(terms extract.Terms) *Words {
 				weight += num.Log(count)
 			}
 			w.Text.Add(s.Vocabulary.Add(uint32(term)), weight)
-		case extract.BlockTitle:
-			if term.IsWord() {
-				w.Headings = append(w.Headings, s.Vocabulary.Add(uint32(term.In(extract.BlockText))))
-			}
-		case extract.BlockShape, extract.BlockTagPairs, extract.BlockClasses, extract.BlockTypes, extract.BlockLayout, extract.BlockOutPlaces:
+		case extract.BlockTypes:
+			w.Types = append(w.Types, term)
+			fallthrough
+		case extract.BlockShape, extract.BlockTagPairs, extract.BlockClasses, extract.BlockLayout, extract.BlockOutPlaces:
 			w.Form = append(w.Form, s.Vocabulary.Add(uint32(term)))
 		}
 	}
@@ -97,7 +91,7 @@ func (s *Sample) numbered(words []extract.Term) []int32 {
 }
 
 // maxLanguages is how many languages a few words are read in.
-const maxLanguages = 3
+const maxLanguages = 6
 
 // Languages lists the sample's commonest languages, the commonest first. It is never empty.
 func (s *Sample) Languages() []string {
@@ -106,6 +100,8 @@ func (s *Sample) Languages() []string {
 		counts[cmp.Or(p.Language, "en")]++
 	}
 	languages := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	// A language of one page is more likely a mistake.
+	languages = slices.DeleteFunc(languages, func(language string) bool { return counts[language] == 1 && len(s.Pages) > 100 })
 	if len(languages) == 0 {
 		return []string{""}
 	}

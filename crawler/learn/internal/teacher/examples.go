@@ -6,59 +6,42 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/num"
 )
 
-// crawlShare is how much of a page's likeness to the whole sample is taken off its likeness to the examples.
-const crawlShare = 0.7
+// fromExamples gathers the evidence of the pages that the user gave as wanted.
+func (j *judging) fromExamples() {
+	f, anchors := &j.own, j.anchors()
+	rest := times(complement(anchors), j.counts)
+	like := logs(j.text.likeness(anchors))
+	typical := typicalOf(like, anchors, j.counts)
+	j.trustMeaning(anchors)
 
-// fromExamples is the evidence of the pages that the user gave as wanted.
-func (t *Teacher) fromExamples(subject *Subject) grounds {
-	anchors := subject.anchors()
-	rest := mapped(anchors, func(_ int, x float32) float32 { return 1 - x })
-	like, crawl := t.text.likeness(anchors), t.text.likeness(rest)
-	contrast := ofBest(mapped(like, func(i int, x float32) float32 { return subject.allowed(i, max(x-crawlShare*crawl[i], 0)) }))
-	like, crawl = logs(like), logs(crawl)
-	typical := typicalOf(like, anchors)
+	f.add("text.like", plus(like, -typical))
+	f.add("text.like-in-prose", scaled(plus(like, -typical), j.prose))
+	f.add("text.contrast", minus(like, logs(j.text.likeness(rest))))
+	j.addUnread(f, "text.like-unread", plus(like, -typical))
+	j.addLikeInMeaning(f, "meaning.like", anchors, rest)
+	j.addForeign(f, "examples", anchors, plus(like, -typical))
 
-	var g grounds
-	g.add("like the examples", mapped(like, func(_ int, x float32) float32 { return x - typical }))
-	g.add(nearExamples, notFar(like, typical))
-	g.add("more than like the crawl", mapped(like, func(i int, x float32) float32 { return x - crawl[i] }))
-	spread := ofBest(t.graph.spread(contrast))
-	g.add("contrast, spread", spread)
-	g.add("contrast, spread in prose", scaled(spread, t.prose))
-	g.add("like the examples, in prose", mapped(like, func(_ int, x float32) float32 { return t.prose * (x - typical) }))
-	names, best := t.sharedNames(anchors)
-	g.add("named as the examples are", names)
-	g.add("like them or named so", mapped(like, func(i int, x float32) float32 { return (names[i] - best) * num.Chance(5*(typical-x)-2) }))
-	g.add("more than named so", mapped(like, func(i int, x float32) float32 {
-		return -names[i] * num.Chance(5*(typical-x)-2) * num.Clamp(typical-leastTypical, 0, 1)
-	}))
-	g.addToAll("the examples are alike", typical-leastTypical)
-	g.addToAll("the examples are few", 1/max(num.Sum(anchors), 1))
-	g.add("meaning", t.meaning.likePages(anchors))
-	form, usual := logs(t.form.likeness(anchors)), logs(t.form.likeness(rest))
-	g.add("formed as the examples are", mapped(form, func(i int, x float32) float32 { return x - usual[i] }))
-	if subject.OfAKind {
-		g.add("more than like the other kinds", t.againstKinds(subject, like))
+	names, best := j.sharedNames(anchors)
+	f.add("address.shared", names)
+	f.add("address.shared-or-like", mapped(like, func(i int, x float32) float32 { return (names[i] - best) * num.Chance(5*(typical-x)-2) }))
+	f.addToAll("level.examples-alike", typical-leastTypical)
+	f.addToAll("level.examples-few", 1/max(num.Sum(anchors), 1))
+	if j.OfAKind {
+		f.add("text.against-kinds", j.againstKinds(like))
 	}
-	return g
 }
 
+// siteDoubt is how many pages a site needs before its own mean counts as much as the sample's.
+const siteDoubt = 5
+
 // againstKinds is how much more each page is like the subject's examples than like those of the other labels, if any.
-func (t *Teacher) againstKinds(subject *Subject, like []float32) []float32 {
+func (j *judging) againstKinds(like []float32) []float32 {
 	others := make([]float32, len(like))
-	for i, given := range subject.Given {
+	for i, given := range j.Given {
 		others[i] = given.Trust * num.One(!given.Wanted)
 	}
 	sure := num.Sum(others) / (num.Sum(others) + 3)
-	return mapped(logs(t.text.likeness(others)), func(i int, x float32) float32 { return sure * (like[i] - x) })
-}
-
-// notFar is 0 for a page that is nearly as like the subject as a typical one, and falls from there. Where typical pages
-// are hardly alike, as pages of one type may be, it stays 0.
-func notFar(like []float32, typical float32) []float32 {
-	const near = 0.6
-	tight := num.Clamp(2*(typical-leastTypical), 0, 1)
-	return mapped(like, func(_ int, x float32) float32 { return tight * num.Clamp(x-typical+near, -1.5, 0) })
+	return scaled(minus(like, logs(j.text.likeness(others))), sure)
 }
 
 // leastTypical is the logarithm of a cosine of 0.06. Pages that are less alike share no subject, even if none are nearer.
@@ -66,7 +49,7 @@ const leastTypical = -2.8
 
 // typicalOf is how like the subject a page on it tends to be. The anchors tell, if there are several, and the nearest
 // other pages count for a little more than one.
-func typicalOf(like, anchors []float32) float32 {
+func typicalOf(like, anchors, counts []float32) float32 {
 	const nearest, each = 3, 0.4
 	var sum, weight float32
 	var rest []float32
@@ -76,7 +59,7 @@ func typicalOf(like, anchors []float32) float32 {
 			w := a * (1 - a/all) // a lone anchor has none to be compared with
 			sum, weight = sum+w*like[i], weight+w
 		}
-		if a < 0.5 {
+		if a < 0.5 && counts[i] > 0.5 {
 			rest = append(rest, like[i])
 		}
 	}

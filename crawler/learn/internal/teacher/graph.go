@@ -3,7 +3,6 @@ package teacher
 import (
 	"slices"
 
-	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/linkgraph"
@@ -11,23 +10,17 @@ import (
 
 // graph is the ways in which the pages of a sample are neighbours.
 type graph struct {
-	links  int              // between the sampled pages
 	out    [][]int32        // the sampled pages that each links to
 	linked linkgraph.Ties   // either way
-	beside linkgraph.Ties   // their links stand near each other on some page, as the parts of a chapter do in its contents
 	lists  linkgraph.Groups // linked from one list or paragraph
-	hubs   linkgraph.Groups // linked from one page
 	tags   linkgraph.Groups // that link to one URL, fetched or not
 	names  linkgraph.Groups // whose URLs share a folder or a word
-	hosts  linkgraph.Groups
 }
 
 const (
 	// A linked page counts for 1 / (its links + fewLinks), so that menus count for little, and more if it links back.
 	fewLinks = 3
 	mutual   = 5
-	// Links stand beside each other if at most this many apart.
-	besideReach = 4
 )
 
 func newGraph(pages []*sample.Page) *graph {
@@ -39,19 +32,16 @@ func newGraph(pages []*sample.Page) *graph {
 		}
 	}
 	g := &graph{out: make([][]int32, len(pages))}
-	positions, in := make([][]int, len(pages)), make([][]int32, len(pages))
+	in := make([][]int32, len(pages))
 	for i, p := range pages {
-		for position, id := range p.Out {
+		for _, id := range p.Out {
 			if n := ids.Find(id); n >= 0 {
-				g.out[i], positions[i] = append(g.out[i], places[n]), append(positions[i], position)
+				g.out[i] = append(g.out[i], places[n])
 				in[places[n]] = append(in[places[n]], int32(i))
 			}
 		}
-		g.links += len(g.out[i])
-		g.hubs = append(g.hubs, linkgraph.Group{Members: g.out[i], Size: len(p.Out)})
 	}
 	g.tieLinked(pages, in)
-	g.tieBeside(positions, in)
 	g.group(pages)
 	return g
 }
@@ -72,23 +62,8 @@ func (g *graph) tieLinked(pages []*sample.Page, in [][]int32) {
 	}
 }
 
-func (g *graph) tieBeside(positions [][]int, in [][]int32) {
-	g.beside = make(linkgraph.Ties, len(g.out))
-	for hub, targets := range g.out {
-		at := positions[hub]
-		for a := range targets {
-			for b := a + 1; b < len(targets) && at[b]-at[a] <= besideReach; b++ {
-				i, j := targets[a], targets[b]
-				weight := 1 / float32((at[b]-at[a])*max(len(in[i]), len(in[j])))
-				g.beside[i] = append(g.beside[i], linkgraph.Tie{To: j, Weight: weight})
-				g.beside[j] = append(g.beside[j], linkgraph.Tie{To: i, Weight: weight})
-			}
-		}
-	}
-}
-
 func (g *graph) group(pages []*sample.Page) {
-	var lists, tags, names, hosts grouper
+	var lists, tags, names grouper
 	for i, p := range pages {
 		for j := range p.Link.Referrals {
 			if r := &p.Link.Referrals[j]; r.From != 0 {
@@ -106,35 +81,8 @@ func (g *graph) group(pages []*sample.Page) {
 			names.add(uint32(word), i, 0)
 		}
 		names.add(sample.FolderKey(p.URL), i, 0)
-		hosts.add(p.Host, i, 0)
 	}
-	g.lists, g.tags, g.names, g.hosts = lists.groups(), tags.groups(), names.groups(), hosts.groups()
-}
-
-// spread lets values flow between neighbours.
-func (g *graph) spread(values []float32) []float32 {
-	return linkgraph.Spread(values, g.linked, g.lists, g.names)
-}
-
-// mostExcess keeps an index of pages on the subject from passing for one of them.
-const mostExcess = 0.5
-
-// excess is the logarithm of how many pages on a subject each page links to, over how many a page on it would with as
-// many links. It stays near 0 where such pages seldom link to each other.
-func (g *graph) excess(chances []float32) []float32 {
-	cited := make([]float32, len(g.out))
-	var usual table.Tally
-	for i, targets := range g.out {
-		for _, to := range targets {
-			cited[i] += chances[to]
-		}
-		usual.Wanted += chances[i] * cited[i]
-		usual.Pages += chances[i] * float32(g.hubs[i].Size)
-	}
-	rate := usual.Rate(0, 1)
-	return mapped(cited, func(i int, x float32) float32 {
-		return min(num.Log((x+1)/(rate*float32(g.hubs[i].Size)+1)), mostExcess)
-	})
+	g.lists, g.tags, g.names = lists.groups(), tags.groups(), names.groups()
 }
 
 // grouper sorts pages into groups by key.

@@ -1,46 +1,136 @@
 package teacher
 
 import (
+	"slices"
+
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/linkgraph"
 )
 
-// meaning compares pages by their word vectors. Without a table every answer is 0.
+// meaning compares pages by the encoder's vectors. Every answer is 0 for a page that has none.
 type meaning struct {
-	table *vectors.Table
-	pages []*sample.Page
+	pages   []*sample.Page
+	known   []float32 // by page, 1 if it has a vector
+	nearest linkgraph.Ties
+	centred []vectors.Vector // less the sample's mean, at unit length: models differ in how alike they find all texts
 }
 
-// likeText is each page's cosine with a text.
-func (m meaning) likeText(text string) []float32 {
-	likeness := make([]float32, len(m.pages))
-	if m.table != nil {
-		goal := m.table.Embed(text)
-		for i, p := range m.pages {
-			likeness[i] = goal.Dot(p.Meaning)
+func newMeaning(pages []*sample.Page) meaning {
+	m := meaning{pages: pages, known: make([]float32, len(pages)), centred: make([]vectors.Vector, len(pages))}
+	for i, p := range pages {
+		m.known[i] = num.One(p.Sense != nil)
+	}
+	centre := sum(m.known, func(i int) vectors.Vector { return pages[i].Sense })
+	const doubt = 10 // more pages at the origin: the mean of a few is their subject, and no bias of the model
+	for i, p := range pages {
+		if p.Sense != nil {
+			m.centred[i] = slices.Clone(p.Sense)
 		}
 	}
-	return likeness
+	share := 1 / (num.Sum(m.known) + doubt)
+	for i, v := range m.centred {
+		if v != nil {
+			v.Add(centre, -share)
+			m.centred[i] = v.Normalize()
+		}
+	}
+	m.nearest = make(linkgraph.Ties, len(pages))
+	for i, v := range m.centred {
+		for k := 0; k < i && v != nil; k++ {
+			if m.centred[k] != nil {
+				meet(m.nearest, i, k, v.Dot(m.centred[k]))
+			}
+		}
+	}
+	return m
 }
 
-// likePages is each page's weighted mean cosine with the other pages, less its plain mean cosine with them.
-func (m meaning) likePages(weights []float32) []float32 {
-	likeness := make([]float32, len(m.pages))
-	if m.table == nil {
-		return likeness
-	}
-	some, all := make(vectors.Vector, m.table.Dim()), make(vectors.Vector, m.table.Dim())
-	for i, p := range m.pages {
-		if all.Add(p.Meaning, 1); weights[i] > 0 {
-			some.Add(p.Meaning, weights[i])
+// sum is the weighted sum of some vectors, or nil if there are none.
+func sum(weights []float32, vector func(int) vectors.Vector) (total vectors.Vector) {
+	for i, w := range weights {
+		if v := vector(i); v != nil && w > 0 {
+			if total == nil {
+				total = make(vectors.Vector, len(v))
+			}
+			total.Add(v, w)
 		}
 	}
-	total := num.Sum(weights)
+	return total
+}
+
+// toward is each page's cosine with a text, on a scale from 0 for the sample's poorer pages to 1 for the text itself.
+func (m meaning) toward(text vectors.Vector) []float32 {
+	const poorer, doubt = 0.25, 5 // the quantile, and how many pages it takes to half believe it
+	cosines := make([]float32, len(m.pages))
+	var sorted []float32
 	for i, p := range m.pages {
-		if p.Meaning != nil {
-			likeness[i] = (some.Dot(p.Meaning)-weights[i])/(total-weights[i]+0.1) - (all.Dot(p.Meaning)-1)/float32(len(m.pages))
+		if p.Sense != nil && text != nil {
+			cosines[i] = text.Dot(p.Sense)
+			sorted = append(sorted, cosines[i])
 		}
 	}
-	return likeness
+	if len(sorted) == 0 {
+		return cosines
+	}
+	slices.Sort(sorted)
+	floor := sorted[int(poorer*float32(len(sorted)))] * (1 - num.Fade(len(sorted), doubt))
+	return mapped(cosines, func(i int, x float32) float32 { return m.known[i] * (x - floor) / (1.01 - floor) })
+}
+
+// likeness is each page's weighted mean cosine with the other pages.
+func (m meaning) likeness(weights []float32) []float32 {
+	weights = times(weights, m.known)
+	centroid, total := sum(weights, func(i int) vectors.Vector { return m.centred[i] }), num.Sum(weights)
+	return mapped(weights, func(i int, w float32) float32 {
+		return (centroid.Dot(m.centred[i]) - w) / (max(total-w, 0) + 0.1)
+	})
+}
+
+// trustMeaning sets how far the encoder's view is used. It is not, where the pages that the subject is known by are in a
+// language that the encoder cannot read.
+func (j *judging) trustMeaning(evidence []float32) {
+	const enough = 1.0 / 3
+	known := (num.Sum(times(evidence, j.meaning.known)) + 0.01) / (num.Sum(evidence) + 0.01)
+	j.read = scaled(j.meaning.known, min(known/enough, 1))
+	j.own.add("level.unread", complement(j.read))
+}
+
+// addMeaning adds a measure by the encoder.
+func (j *judging) addMeaning(f *features, key string, values []float32) {
+	f.add(key, times(values, j.read))
+}
+
+// addUnread adds a measure that takes the encoder's place, for the pages that it has not read.
+func (j *judging) addUnread(f *features, key string, values []float32) {
+	f.add(key, times(values, complement(j.read)))
+}
+
+// foreign is 1 for the pages of a language that has none of some evidence, and 0 for those of one that has its share.
+// Words say nothing of such pages, for or against.
+func (j *judging) foreign(evidence []float32) []float32 {
+	const fairShare = 0.3 // of the sample's rate
+	rate := (num.Sum(evidence) + 0.01) / (num.Sum(j.counts) + 1)
+	held, pages := j.languages.totals(evidence), j.languages.totals(j.counts)
+	return mapped(held, func(i int, x float32) float32 { return max(1-(x+rate)/(pages[i]+1)/rate/fairShare, 0) })
+}
+
+// addForeign lets meaning stand in for the likeness in words that a page cannot have, for being in another language than
+// the pages on the subject.
+func (j *judging) addForeign(f *features, name string, on, inWords []float32) {
+	foreign := j.foreign(on)
+	f.add("level.foreign-to-"+name, foreign)
+	f.add("text."+name+"-native", times(inWords, complement(foreign)))
+	j.addMeaning(f, "meaning."+name+"-foreign", times(j.meaning.likeness(on), foreign))
+}
+
+// addLikeInMeaning adds how like some pages each page is, by the encoder.
+func (j *judging) addLikeInMeaning(f *features, key string, on, off []float32) {
+	const leastTypical = 0.1
+	like := j.meaning.likeness(on)
+	typical := max(mean(like, times(on, j.meaning.known)), leastTypical)
+	j.addMeaning(f, key, like)
+	j.addMeaning(f, key+"-of-typical", capped(scaled(like, 1/typical), 1.5))
+	j.addMeaning(f, key+"-on-its-site", minus(like, j.sites.means(like, times(off, j.meaning.known), siteDoubt)))
 }

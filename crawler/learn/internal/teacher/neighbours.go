@@ -8,128 +8,129 @@ import (
 	"github.com/forage/forage/linkgraph"
 )
 
-const (
-	// A guessed page defines the subject by at most guessPull, and all of them by at most allGuessesPull.
-	guessPull      = 0.3
-	allGuessesPull = 8.5
-	// A page that the user refused counts for this many of the rest.
-	refusedPull = 3
-)
-
-// The features that come from notFar.
-const (
-	nearSubject  = "not far from the subject"
-	nearExamples = "not far from the examples"
-)
-
-// within is the most chance that a page's words allow it. Where a subject's pages are much alike, one that has next to
-// nothing in common with them is off it, however many of its neighbours are on it.
-func within(notFar float32) float32 { return num.Chance(8 * (notFar + 0.7)) }
-
 // fromOthers is what the other pages say of each page, given the chances of the last round.
-func (t *Teacher) fromOthers(subject *Subject, chances []float32) features {
-	told := subject.told(chances)
+func (j *judging) fromOthers(chances []float32) features {
+	told := j.told(chances)
 	var f features
-	t.addNeighbours(&f, told, chances)
-	t.addLikeness(&f, subject, told)
-	if subject.Words == nil {
-		f.add("ranked among the examples", standing(chances, subject.anchors()))
-		f.addToAll("the harvest holds up", t.holdingUp(chances, subject))
+	j.addNeighbours(&f, told)
+	j.addLikeness(&f, told)
+	if j.Words == nil {
+		f.add("rank.among-examples", standing(times(chances, j.counts), j.anchors()))
+		f.addToAll("level.harvest-holds", j.holdingUp(chances))
 	}
 	return f
 }
 
-// holdingUp is 1 if the crawl's newest pages are nearly as often on the subject as its first, and 0 if they are far less
-// often. A crawl takes its best links first. Until it runs dry, the rest of a sample is mostly the subject's own
-// outskirts, and a line between the better half and the worse cuts the subject in two.
-func (t *Teacher) holdingUp(chances []float32, subject *Subject) float32 {
-	const dry, steady, few = 0.5, 0.85, 20
-	var found []float32
-	for i, p := range t.sample.Pages {
-		if p.Seq != 0 && subject.Given[i].Trust == 0 {
-			found = append(found, chances[i])
-		}
-	}
-	quarter := len(found) / 4
-	first, last := num.Sum(found[:quarter]), num.Sum(found[len(found)-quarter:])
-	return num.Clamp((last/(first+1)-dry)/(steady-dry), 0, 1) * (1 - num.Fade(len(found), few))
+// soft is a bounded stand-in for the log-odds of a chance.
+func soft(chances []float32) []float32 {
+	return mapped(chances, func(_ int, x float32) float32 { return num.Odds(0.03+0.94*num.Clamp(x, 0, 1)) / 3 })
 }
 
-func (t *Teacher) addNeighbours(f *features, told, own []float32) {
-	g := t.graph
-	soft := func(chance float32) float32 { return num.Odds(0.03+0.94*chance) / 3 }
-	host := linkgraph.Around(told, own, 0.02, g.hosts)
-	for _, r := range []struct {
-		name      string
-		relation  linkgraph.Relation
-		ownWeight float32
-	}{
-		{"linked pages", g.linked, 0.01},
-		{"pages listed beside it", g.beside, 0.1},
-		{"pages of its lists", g.lists, 0.02},
-		{"pages with like URLs", g.names, 0.02},
-		{"pages that link where it does", g.tags, 0.1},
-	} {
-		around := linkgraph.Around(told, host, r.ownWeight, r.relation)
-		lead := mapped(around, func(i int, x float32) float32 { return soft(x) - soft(host[i]) })
-		f.add(r.name, lead)
+// addTrusted adds what some neighbours suggest, as far as that agrees with the pages' own evidence on each site. Round 1's
+// chances settle how far: they owe nothing to neighbours, so the trust cannot feed on itself.
+func (j *judging) addTrusted(f *features, key string, suggested, told []float32) {
+	if j.trust[key] == nil {
+		j.trust[key] = j.sites.agreement(told, suggested, j.counts)
 	}
-	f.add("pages of its host", mapped(host, func(_ int, x float32) float32 { return soft(x) }))
-	above := func(values []float32) []float32 {
-		return mapped(values, func(i int, x float32) float32 { return x - host[i] })
-	}
-	f.add("its best hub", above(g.hubs.Best(told, 2)))
-	f.add("its best tag", above(g.tags.Best(told, 3)))
-	f.add("its best URL word", above(g.names.Best(told, 2)))
-	f.add("where its links lead", g.excess(told))
+	f.add(key, times(suggested, j.trust[key]))
 }
 
-func (t *Teacher) addLikeness(f *features, subject *Subject, told []float32) {
-	on, off := pulls(subject, told)
-	like := logs(t.text.likeness(on))
-	typical := typicalOf(like, on)
-	gaps, rest := float32(clearGap), float32(1)
-	near := mapped(off, func(i int, x float32) float32 {
-		gaps, rest = gaps+x*(typical-like[i]), rest+x
-		return x * num.Exp(min(like[i]-typical, 0)+1) // the near misses say where the subject ends, however many far pages there are
+func (j *judging) addNeighbours(f *features, told []float32) {
+	g := j.graph
+	site := j.sites.means(told, j.counts, 1)
+	f.add("site.share", soft(site))
+	lead := func(around []float32) []float32 { return minus(soft(around), soft(site)) }
+	f.add("text.nearest", lead(linkgraph.Around(times(told, j.counts), site, 0.1, j.text.nearest)))
+	j.addMeaning(f, "meaning.nearest", lead(linkgraph.Around(times(told, j.counts), site, 0.1, j.meaning.nearest)))
+	// The last number is what the site's own share counts for beside the neighbours.
+	j.addTrusted(f, "place.linked", lead(linkgraph.Around(told, site, 0.01, g.linked)), told)
+	j.addTrusted(f, "place.lists", lead(linkgraph.Around(told, site, 0.02, g.lists)), told)
+	j.addTrusted(f, "place.addresses", lead(linkgraph.Around(told, site, 0.02, g.names)), told)
+	j.addTrusted(f, "place.links", lead(linkgraph.Around(told, site, 0.1, g.tags)), told)
+	j.addTrusted(f, "place.best-link", minus(g.tags.Best(told, 3), site), told)
+	j.addTrusted(f, "place.best-address", minus(g.names.Best(told, 2), site), told)
+
+	// Where subjects keep together, a passing mention is more often one of another chapter's.
+	f.add("level.agreement", j.trust["place.linked"])
+	f.add("level.agreement-of-addresses", j.trust["place.addresses"])
+}
+
+func (j *judging) addLikeness(f *features, told []float32) {
+	on, off := j.pulls(told)
+	like := logs(j.text.likeness(on))
+	// What is typical is a site's own, as far as it has pages on the subject.
+	usual, pulled, sums := typicalOf(like, on, j.counts), j.sites.totals(on), j.sites.totals(times(on, like))
+	typical := mapped(sums, func(i int, sum float32) float32 {
+		return max((sum+guessPull*usual)/(pulled[i]+guessPull), leastTypical)
 	})
-	misses := logs(t.text.likeness(near))
-	f.add("like the subject", mapped(like, func(_ int, x float32) float32 { return x - typical }))
-	f.add(nearSubject, notFar(like, typical))
-	f.add("more than like the near misses", mapped(like, func(i int, x float32) float32 {
-		contrast := 3 * (x - misses[i])
-		return 2 * contrast / (1 + max(contrast, -contrast))
-	}))
-	f.addToAll("the rest are only its outskirts", max(clearGap-gaps/rest, 0))
-	f.addToAll("the subject's pages are alike", typical-leastTypical)
-	f.addToAll("its share of the sample", num.Log((num.Sum(told)+5)/(float32(len(told))+20)))
+	// The near misses say where the subject ends, however many far pages there are.
+	near := mapped(off, func(i int, x float32) float32 { return x * num.Exp(min(like[i]-typical[i], 0)+1) })
+	contrast := mapped(minus(like, logs(j.text.likeness(near))), func(_ int, x float32) float32 { return 6 * x / (1 + 3*max(x, -x)) })
+	f.add("text.subject-contrast", contrast)
+	f.add("text.subject-on-its-site", minus(like, j.sites.means(like, off, siteDoubt)))
+	j.addUnread(f, "text.subject-unread", contrast)
+	j.addLikeInMeaning(f, "meaning.subject", on, off)
+	j.addForeign(f, "subject", on, contrast)
 
-	form, others := logs(t.form.likeness(on)), logs(t.form.likeness(near))
-	f.add("its form", mapped(form, func(i int, x float32) float32 { return x - others[i] }))
-	f.add("like the subject in meaning", t.meaning.likePages(on))
+	form := minus(logs(j.form.likeness(on)), logs(j.form.likeness(near)))
+	j.addTrusted(f, "form.subject", minus(form, j.sites.means(form, j.counts, 1)), told)
+
+	gap := (num.Sum(times(off, plus(scaled(like, -1), usual))) + clearGap) / (num.Sum(off) + 1)
+	f.addToAll("level.only-outskirts", max(clearGap-gap, 0))
+	f.add("level.site-alike", plus(typical, -leastTypical))
+	if j.Words == nil {
+		f.addToAll("level.subject-alike", usual-leastTypical)
+		f.addToAll("level.share", num.Log((num.Sum(times(told, j.counts))+5)/(num.Sum(j.counts)+20)))
+	}
 }
 
 // If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
 const clearGap = 0.5
 
+const (
+	// A guessed page defines the subject by at most guessPull, those of one site by sitePull, and all by allGuessesPull.
+	guessPull      = 0.3
+	sitePull       = 6
+	allGuessesPull = 10
+	// A page that the user refused counts for this many of the rest.
+	refusedPull = 3
+)
+
 // pulls gives each page's weight among the pages on the subject, and among those off it.
-func pulls(subject *Subject, told []float32) (on, off []float32) {
-	var guessed float32
+func (j *judging) pulls(told []float32) (on, off []float32) {
+	guessed := mapped(told, func(i int, p float32) float32 {
+		return num.One(j.Given[i].Trust == 0) * j.counts[i] * guessPull * p * p
+	})
+	guessed = j.sites.evened(guessed, sitePull)
+	on = scaled(guessed, allGuessesPull/(allGuessesPull+num.Sum(guessed)))
+	off = make([]float32, len(told))
 	for i, p := range told {
-		guessed += (1 - subject.Given[i].Trust) * p * p
-	}
-	pull := guessPull / (1 + guessPull*guessed/allGuessesPull)
-	on, off = make([]float32, len(told)), make([]float32, len(told))
-	for i, p := range told {
-		switch given := subject.Given[i]; {
+		switch given := j.Given[i]; {
 		case given.Aside:
+			on[i] = 0
 		case given.Trust > 0:
-			on[i], off[i] = p*p, (1-p)*(1-p)*refusedPull
+			on[i], off[i] = p*p, (1-p)*(1-p)*refusedPull*j.counts[i]
 		default:
-			on[i], off[i] = pull*p*p, (1-p)*(1-p)
+			off[i] = (1 - p) * (1 - p) * j.counts[i]
 		}
 	}
 	return on, off
+}
+
+// holdingUp is 1 if the crawl's newest pages are nearly as often on the subject as its first, and 0 if they are far less
+// often. A crawl takes its best links first. Until it runs dry, the rest of a sample is mostly the subject's own
+// outskirts, and a line between the better half and the worse cuts the subject in two.
+func (j *judging) holdingUp(chances []float32) float32 {
+	const dry, steady, few = 0.5, 0.85, 20
+	var found []float32
+	for i, p := range j.sample.Pages {
+		if p.Seq != 0 && j.Given[i].Trust == 0 && j.counts[i] > 0.5 {
+			found = append(found, chances[i])
+		}
+	}
+	quarter := len(found) / 4
+	first, last := num.Sum(found[:quarter]), num.Sum(found[len(found)-quarter:])
+	return between(last/(first+1), dry, steady) * (1 - num.Fade(len(found), few))
 }
 
 // standing compares each page's rank with the anchors'. Those were judged as any other page, so about half of the wanted

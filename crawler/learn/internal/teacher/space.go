@@ -1,14 +1,18 @@
 package teacher
 
 import (
+	"slices"
+
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
+	"github.com/forage/forage/linkgraph"
 )
 
 // space holds each page as a vector of unit length, less the entries that no other page has.
 type space struct {
 	vectors []sample.Bag
 	columns int
+	nearest linkgraph.Ties // nil until findNearest
 }
 
 // newSpace weighs the entries that each gives for a page by their rarity in the sample.
@@ -73,6 +77,61 @@ func formOf(p *sample.Page, entry func(word int32, weight float32)) {
 	}
 }
 
+// findNearest goes by the entries that few pages have, which say the most and cost the least. Listings take no part.
+func (s *space) findNearest(pages []*sample.Page) {
+	const mostHolders = 40
+	holders := make([]int32, s.columns)
+	for _, v := range s.vectors {
+		for _, word := range v.Words {
+			holders[word]++
+		}
+	}
+	s.nearest = make(linkgraph.Ties, len(s.vectors))
+	earlier, cosines := make(linkgraph.Ties, s.columns), make([]float32, len(s.vectors))
+	for i, v := range s.vectors {
+		if pages[i].Features.Listing > 0.5 {
+			continue
+		}
+		for k, word := range v.Words {
+			if holders[word] > mostHolders {
+				continue
+			}
+			for _, holder := range earlier[word] {
+				cosines[holder.To] += v.Weights[k] * holder.Weight
+			}
+			if earlier[word] == nil {
+				earlier[word] = make([]linkgraph.Tie, 0, holders[word])
+			}
+			earlier[word] = append(earlier[word], linkgraph.Tie{To: int32(i), Weight: v.Weights[k]})
+		}
+		for k, cosine := range cosines[:i] {
+			meet(s.nearest, i, k, cosine)
+		}
+		clear(cosines[:i])
+	}
+}
+
+// nearestPages is how many neighbours a page has by likeness.
+const nearestPages = 10
+
+// meet offers two pages to each other as neighbours. Each keeps its nearest, the nearest first.
+func meet(ties linkgraph.Ties, a, b int, cosine float32) {
+	offer := func(to, page int) {
+		kept := ties[to]
+		at := len(kept)
+		for at > 0 && kept[at-1].Weight < cosine {
+			at--
+		}
+		if at < nearestPages {
+			ties[to] = slices.Insert(kept[:min(len(kept), nearestPages-1)], at, linkgraph.Tie{To: int32(page), Weight: cosine})
+		}
+	}
+	if cosine > 0 {
+		offer(a, b)
+		offer(b, a)
+	}
+}
+
 // likeness is each page's weighted mean cosine with the other pages.
 func (s *space) likeness(weights []float32) []float32 {
 	const faint = 1e-3 // a page of less weight is not worth its pass
@@ -100,16 +159,4 @@ func (s *space) likeness(weights []float32) []float32 {
 // logs turns cosines into their logarithms, so that each difference is a ratio.
 func logs(cosines []float32) []float32 {
 	return mapped(cosines, func(_ int, x float32) float32 { return num.Log(x + 0.003) })
-}
-
-func mapped(values []float32, f func(i int, x float32) float32) []float32 {
-	out := make([]float32, len(values))
-	for i, x := range values {
-		out[i] = f(i, x)
-	}
-	return out
-}
-
-func scaled(values []float32, factor float32) []float32 {
-	return mapped(values, func(_ int, x float32) float32 { return factor * x })
 }

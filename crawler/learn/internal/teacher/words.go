@@ -2,163 +2,108 @@ package teacher
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
-	"github.com/forage/forage/crawler/learn/internal/table"
+	"github.com/forage/forage/crawler/learn/internal/wish"
 	"github.com/forage/forage/extract"
 )
 
-// Cue is a term of the user's words, with how much it says: about 1 for their rarest, and their sum for an Alias.
-type Cue struct {
-	Term   extract.Term
-	Weight float32
-}
+// siteVotes is the most pages that one site counts for in a word's rarity.
+const siteVotes = 100
 
-// use is how one page uses one of the user's words.
-type use struct {
-	count                float32 // in its text
-	early                float32 // 1 if the text opens with it, and less the later it comes
-	title, heading, path bool
-	anchors              float32 // the share of the links to the page that have it
-}
+// fromWords gathers the evidence of the user's words.
+func (j *judging) fromWords() {
+	f, pages := &j.own, j.sample.Pages
+	q := newQuery(j.sample, j.Subject, j.sites.evened(j.counts, siteVotes))
+	match, prominence := q.match(pages), q.prominence(pages)
+	j.cues = q.cues
+	j.mentions = capped(mapped(prominence, j.allowed), 1)
+	j.trustMeaning(times(times(j.mentions, j.mentions), j.counts))
 
-// query is how the sample's pages use the user's words.
-type query struct {
-	uses    [][]use   // by page, then by word
-	weights []float32 // by word
-	cues    []Cue
-}
-
-// occurs reports whether the page itself has the word.
-func (u *use) occurs() bool { return u.count > 0 || u.title }
-
-// join adds another use of the same word.
-func (u *use) join(v use) {
-	*u = use{u.count + v.count, max(u.early, v.early), u.title || v.title, u.heading || v.heading, u.path || v.path, u.anchors + v.anchors}
-}
-
-// newQuery takes, for each word, its terms in the sample's languages.
-func newQuery(s *sample.Sample, words [][]extract.Term, aliases []Alias) *query {
-	q := &query{uses: make([][]use, len(s.Pages)), weights: make([]float32, len(words))}
-	sought := slices.Clone(words)
-	for _, alias := range aliases {
-		sought = append(sought, []extract.Term{alias.term})
-	}
-	byNumber, byTerm := make([]int16, len(s.Vocabulary.Keys)), map[uint32]int{} // the first is from 1
-	for w, terms := range slices.Backward(sought) {
-		for _, term := range terms {
-			byTerm[uint32(term)|sample.InAnchor] = w
-			if n := s.Vocabulary.Find(uint32(term)); n >= 0 {
-				byNumber[n] = int16(w + 1)
-			}
-		}
-	}
-	for i, p := range s.Pages {
-		q.uses[i] = usesOf(p, byNumber, byTerm, len(sought))
-	}
-	meant := q.joinAliases(words, aliases)
-	holders := make([]float32, len(words))
-	for _, uses := range q.uses {
-		for w := range uses {
-			holders[w] += num.One(uses[w].occurs())
-		}
-	}
-	for w, terms := range words {
-		var inLinks, links float32
-		for _, term := range terms {
-			some, all := s.Census.Holders(uint32(term))
-			inLinks, links = max(inLinks, some), all
-		}
-		q.weights[w] = rarity(holders[w], float32(len(s.Pages)), inLinks, links)
-	}
-	q.normalize(holders)
-	for w, terms := range words {
-		for _, term := range terms {
-			q.cues = append(q.cues, Cue{term, min(q.weights[w], 1)})
-		}
-	}
-	for a, alias := range aliases {
-		cue := Cue{Term: alias.term}
-		for _, w := range meant[a] {
-			cue.Weight += min(q.weights[w], 1)
-		}
-		if cue.Weight > 0 {
-			q.cues = append(q.cues, cue)
-		}
-	}
-	return q
-}
-
-func usesOf(p *sample.Page, byNumber []int16, byTerm map[uint32]int, words int) []use {
-	uses := make([]use, words+1) // the first takes all other words
-	text := &p.Words.Text
-	opening := min(30, 2+float32(len(text.Words))/12)
-	for i, word := range text.Words {
-		if w := byNumber[word]; w > 0 {
-			uses[w].count, uses[w].early = num.Exp(text.Weights[i]-1), num.Fade(i, opening)
-		}
-	}
-	for _, word := range p.Words.Title {
-		uses[byNumber[word]].title = true
-	}
-	for _, word := range p.Words.Headings {
-		uses[byNumber[word]].heading = true
-	}
-	for _, word := range p.Words.Path {
-		uses[byNumber[word]].path = true
-	}
-	for i := range p.Link.Referrals {
-		anchor, _ := sample.SplitContext(p.Link.Referrals[i].Context)
-		for _, word := range anchor {
-			if w, ok := byTerm[word]; ok {
-				uses[w+1].anchors += 1 / float32(len(p.Link.Referrals))
-			}
-		}
-	}
-	return uses[1:]
-}
-
-// rarity is the geometric mean of a word's inverse frequency among the pages and among the links.
-func rarity(holders, pages, inLinks, links float32) float32 {
-	const doubt = 10 // more pages or links that lack it: a few say little
-	inverse := func(some, all float32) float32 { return num.Log((all + doubt) / (some + 1)) }
-	return num.Sqrt(inverse(holders, pages) * inverse(inLinks, links))
-}
-
-// normalize brings the mean of the two rarest words that occur to 1.
-func (q *query) normalize(holders []float32) {
-	occurring := slices.DeleteFunc(mapped(q.weights, func(w int, x float32) float32 { return x * num.One(holders[w] > 0) }), func(x float32) bool { return x == 0 })
-	if len(occurring) == 0 {
-		occurring = q.weights
-	}
-	unit := num.MeanOfBest(occurring, 2)
-	for w := range q.weights {
-		q.weights[w] /= unit
-	}
-}
-
-// sum gives each page the weighted sum of some measure of its uses.
-func (q *query) sum(measure func(page int, u *use) float32) []float32 {
-	sums := make([]float32, len(q.uses))
+	const most = 1.5 // that several words together count for
+	f.add("words.match", capped(match, most))
+	f.add("words.match-of-best", j.ofBest(match, 0.1))
+	j.addUnread(f, "words.match-unread", j.ofBest(match, 0.1))
+	f.add("words.prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(min(x, most) + 0.2) }))
+	f.add("words.prominence-of-few", scaled(j.mentions, j.few()))
+	f.add("words.any", capped(scaled(match, 10), 1))
+	f.add("words.inside", j.each(func(p *sample.Page) float32 { return num.One(wish.Inside(j.Spellings, p.Title)) }))
+	f.add("words.declared", j.each(func(p *sample.Page) float32 { return num.One(declares(p, j.Types)) / float32(len(j.Words)) }))
+	f.add("address.words", capped(q.sum(func(_ int, u *use) float32 { return num.One(u.path) }), most))
+	f.add("filing.named", j.filing.under(j.titleNames(q)))
+	f.addToAll("level.best-prominence", num.Log(min(j.best(prominence), most)+0.2))
+	// "Blur filters" are not all filters, if the best pages have the two words side by side.
+	phrases := j.each(func(p *sample.Page) float32 { return phraseUse(p, j.Pairs) })
 	for i, uses := range q.uses {
-		for w := range uses {
-			if uses[w] != (use{}) {
-				sums[i] += q.weights[w] * measure(i, &uses[w])
-			}
+		if len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.title })) > 1 {
+			phrases[i] = 1 // a title is short enough for that
 		}
 	}
-	return sums
+	f.add("words.phrase", capped(plus(phrases, -j.best(phrases)), 0))
+	f.addToAll("level.words", num.Log(float32(max(j.Typed, 1))))
+
+	toward := j.meaning.toward(j.Sense)
+	j.addMeaning(f, "meaning.topic", toward)
+	j.addMeaning(f, "meaning.topic-of-best", j.ofBest(toward, 0.1))
+
+	p := &j.plain
+	p.addToAll("level.bias", 1)
+	p.addToAll("level.one-word", 1/float32(max(j.Typed, 1)))
+	p.add("level.unread", complement(j.read))
+	p.add("words.share", scaled(match, 1/(num.Sum(q.weights)+1e-6)))
+	p.add("words.mentions", j.mentions)
+	j.addMeaning(p, "meaning.topic", toward)
+	j.addUnread(p, "words.mentions-unread", j.mentions)
+	for _, shared := range *f {
+		if slices.Contains([]string{"words.phrase", "words.declared", "address.words"}, shared.key) {
+			*p = append(*p, shared)
+		}
+	}
+	j.found = max(q.found(j.mentions, j.Typed), between(j.best(times(toward, j.read)), leastToward, fullToward))
 }
 
-// match is Okapi BM25, with the title and the URL counted several times.
-func (q *query) match(pages []*sample.Page) []float32 {
+// A topic counts as found once a page gives its words the full prominence, or the best pages are so near it in meaning,
+// and not at all under the least.
+const (
+	leastProminence, fullProminence = 0.3, 0.8
+	leastToward, fullToward         = 0.3, 0.4
+)
+
+// between rises from 0 at low to 1 at high.
+func between(x, low, high float32) float32 { return num.Clamp((x-low)/(high-low), 0, 1) }
+
+// manyWords is the length from which a topic is not found by one of its words alone, which may have another sense.
+const manyWords = 4
+
+// found is how sure it is that some page is on the topic, given the prominence of the words in each.
+func (q *query) found(prominence []float32, typed int) (found float32) {
+	for i, uses := range q.uses {
+		alone := between(prominence[i], leastProminence, fullProminence)
+		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.occurs() }))
+		if used < 2 && typed >= manyWords {
+			alone /= 3
+		}
+		found = max(found, alone)
+	}
+	return found
+}
+
+// strength is Okapi BM25's weight for one use of a word, with the title and the URL counted several times.
+func (u *use) strength(relativeLength float32) float32 {
 	const saturation, byLength, titleTimes, pathTimes = 2, 0.75, 3, 2
-	mean := meanLength(pages)
-	return q.sum(func(i int, u *use) float32 {
-		count := u.count/(1-byLength+byLength*pages[i].Words.Length/mean) + titleTimes*num.One(u.title) + pathTimes*num.One(u.path)
-		return count / (count + saturation)
-	})
+	count := u.count/(1-byLength+byLength*relativeLength) + titleTimes*num.One(u.title) + pathTimes*num.One(u.path)
+	return count / (count + saturation)
+}
+
+// usualLength is that of an ordinary page, in words that are no stop words. It is fixed, so that a page's match does not
+// depend on what else was crawled.
+const usualLength = 400
+
+// match is Okapi BM25.
+func (q *query) match(pages []*sample.Page) []float32 {
+	return q.sum(func(i int, u *use) float32 { return u.strength(pages[i].Words.Length / usualLength) })
 }
 
 // prominence is how much each page dwells on the words: about 1 if one of the rarest is its commonest. A page that opens
@@ -174,83 +119,53 @@ func (q *query) prominence(pages []*sample.Page) []float32 {
 	})
 }
 
-// A topic counts as found once a page gives it this prominence, and not at all under the least.
-const (
-	leastProminence = 0.3
-	fullProminence  = 0.8
-)
-
-// manyWords is the length from which a topic is not found by one of its words alone, which may have another sense.
-const manyWords = 4
-
-// found is how sure it is that some page is on the topic, given each one's chance by its own use of the words.
-func (q *query) found(alone []float32) (found float32) {
-	for i, uses := range q.uses {
-		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.occurs() }))
-		if used < 2 && len(uses) >= manyWords {
-			found = max(found, alone[i]/3)
-		} else {
-			found = max(found, alone[i])
+// titleNames is how far each page's title names the topic and nothing else. "Bees, cars and travel" heads no chapter on bees.
+func (j *judging) titleNames(q *query) []float32 {
+	return mapped(j.filing.ownWords, func(i int, own float32) float32 {
+		var words, weight float32
+		for w, u := range q.uses[i] {
+			words += num.One(u.title)
+			weight += num.One(u.title) * q.weights[w]
 		}
-	}
-	return found
-}
-
-// fromWords is the evidence of the user's words.
-func (t *Teacher) fromWords(subject *Subject) grounds {
-	pages := t.sample.Pages
-	q := newQuery(t.sample, subject.Words, subject.Aliases)
-	allowed := func(values []float32) []float32 { return mapped(values, subject.allowed) }
-	capped := func(measure func(*use) float32) []float32 {
-		return mapped(q.sum(func(_ int, u *use) float32 { return measure(u) }), func(_ int, x float32) float32 { return min(x, 1.5) })
-	}
-	raw, prominence := allowed(q.match(pages)), allowed(q.prominence(pages))
-	match := ofBest(raw)
-	g := grounds{cues: q.cues, mentions: mapped(prominence, func(_ int, x float32) float32 { return min(x, 1) })}
-	g.alone = mapped(prominence, func(_ int, x float32) float32 {
-		return num.Clamp((x-leastProminence)/(fullProminence-leastProminence), 0, 1)
+		purity := min(words/max(own, 1), 1)
+		return min(weight, 1) * purity * purity * num.One(own > 0)
 	})
-	g.found = q.found(g.alone)
-	g.add("match", match)
-	spread := ofBest(t.graph.spread(match))
-	g.add("match, spread", spread)
-	g.add("match, spread in prose", scaled(spread, t.prose))
-	g.add("prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(x + 0.2) }))
-	g.add("prominence, of the best", ofBest(prominence))
-	g.add("words in the title", capped(func(u *use) float32 { return num.One(u.title) }))
-	g.add("words in the URL", capped(func(u *use) float32 { return num.One(u.path) }))
-	g.add("words in links to it", capped(func(u *use) float32 { return min(u.anchors, 1) }))
-	g.add("more text than links", t.each(func(p *sample.Page) float32 {
-		return -float32(len(p.Out)) / (float32(len(p.Out)) + p.Words.Length + 20)
-	}))
-	t.addTogether(&g, q, subject)
-	g.least = mapped(q.inChapter(pages, subject.Given), func(i int, x float32) float32 { return max(x, g.least[i]) })
-	g.addToAll("the best prominence", num.Log(num.MeanOfBest(prominence, bestPages)+0.2))
-	meaning := t.meaning.likeText(subject.Text)
-	g.add("meaning", meaning)
-	g.add("meaning, spread", t.graph.spread(meaning))
-	return g
 }
 
-// bestPages is how many pages show what the best match looks like.
-const bestPages = 7
-
-// ofBest divides values by the mean of the best few.
-func ofBest(values []float32) []float32 {
-	best := num.MeanOfBest(values, min(bestPages, 1+len(values)/10))
-	return mapped(values, func(_ int, x float32) float32 { return num.Clamp(x/max(best, 1e-6), -1.5, 1.5) })
-}
-
-// limitSilent lowers the chances of the pages that never use the user's words, if nearly all wanted pages do use them.
-func limitSilent(chances, mentions []float32) {
-	const slack = 12 // how many times their share of the wanted pages such a page's chance may be
-	var silent table.Tally
-	for i, x := range mentions {
-		silent.Add(num.One(x == 0), chances[i])
+// phraseUse is 1 for a page whose title or headings have two of the words side by side, and half for one whose text does.
+func phraseUse(p *sample.Page, pairs []extract.Term) (use float32) {
+	if len(pairs) == 0 {
+		return 0
 	}
-	for i, x := range mentions {
-		if x == 0 {
-			chances[i] = min(chances[i], slack*silent.Less(table.Tally{Wanted: chances[i], Pages: chances[i]}).Rate(0.3, 1))
+	for _, term := range p.Features.Terms.IDs {
+		block := term.Block()
+		if block > max(extract.BlockText, extract.BlockTitle) { // blocks come in order
+			break
+		}
+		if term.IsWord() || block != extract.BlockText && block != extract.BlockTitle {
+			continue
+		}
+		if slices.Contains(pairs, term.In(extract.BlockText)) {
+			use = max(use, 0.5+0.5*num.One(block == extract.BlockTitle))
 		}
 	}
+	return use
+}
+
+// declares reports whether a page says, in schema.org or OpenGraph, that it is of one of some types.
+func declares(p *sample.Page, types []extract.Term) bool {
+	return slices.ContainsFunc(p.Words.Types, func(term extract.Term) bool { return slices.Contains(types, term) })
+}
+
+// TypesNamed are the terms of the types that some words would name, as "recipes" does Recipe.
+func TypesNamed(words []string, analyzer *extract.Analyzer) []extract.Term {
+	doc := &extract.Doc{Markup: extract.Markup{TagPairs: []string{"html>body"}}}
+	for _, word := range words {
+		for _, name := range []string{word, strings.TrimSuffix(word, "s")} {
+			if name != "" {
+				doc.Markup.Types = append(doc.Markup.Types, name, strings.ToUpper(name[:1])+name[1:])
+			}
+		}
+	}
+	return slices.DeleteFunc(analyzer.Terms(doc).IDs, func(term extract.Term) bool { return term.Block() != extract.BlockTypes })
 }

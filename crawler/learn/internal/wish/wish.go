@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
 )
@@ -40,7 +41,7 @@ func Split(topic string) (wanted string, not []string) {
 // Words are the words of a text that name its subject, in lower case and each once. Stop words go, and so do those that
 // only frame a wish, such as "find" and "pages", unless there are no others.
 func Words(text string) []string {
-	text = strings.ToLower(text)
+	text = unframed(strings.ToLower(text))
 	words := extract.Keywords(text)
 	for _, match := range compound.FindAllStringSubmatch(text, -1) {
 		words = append(words, match[1]+match[2]) // as a URL would spell it
@@ -56,6 +57,34 @@ func Words(text string) []string {
 		return named
 	}
 	return words
+}
+
+// Phrase is a text less its stop words and framing, as a sentence encoder should read it.
+func Phrase(text string) string {
+	named := Words(text)
+	runs := letters.FindAllString(unframed(strings.ToLower(text)), -1)
+	// A run in a script without spaces holds several words.
+	isNamed := func(run string) bool {
+		return slices.ContainsFunc(extract.Keywords(run), func(word string) bool { return slices.Contains(named, word) })
+	}
+	return strings.Join(slices.DeleteFunc(runs, func(run string) bool { return !isNamed(run) }), " ")
+}
+
+// leastInside is the length in bytes from which a word is seldom part of another by chance.
+const leastInside = 5
+
+// Inside reports whether a text holds one of some words, if only within a longer one, as "Apfelkuchen" holds "kuchen".
+func Inside(words []string, text string) bool {
+	for _, word := range words {
+		if len(word) < leastInside {
+			continue
+		}
+		_, first := utf8.DecodeRuneInString(word) // which may be a capital in the text
+		if at := strings.Index(text, word[first:]); at >= first && strings.EqualFold(text[at-first:at], word[:first]) {
+			return true
+		}
+	}
+	return false
 }
 
 // A list has at most maxItems, each of at most maxItemWords.

@@ -37,12 +37,34 @@ func TestWords(t *testing.T) {
 		"how-to guides":                                 "guides howto",
 		"Ich suche Seiten über die Sicherung von Daten": "sicherung daten",
 		"Busco artículos sobre la ciencia":              "ciencia",
+		"Find blog posts that talk about bees":          "bees",
+		"conference talks":                              "conference talks",
+		"我想找关于电影的文章，比如影评和评论。":                           "电影 影评 评论",
 		"die casting":                                   "die casting",
 		"documentation":                                 "documentation",
 		"the and of":                                    "",
 	} {
 		if got := strings.Join(Words(text), " "); got != want {
 			t.Errorf("%q has the words %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAskedListings(t *testing.T) {
+	for text, want := range map[string]Listings{
+		"category theory": NoListings, "web archives": NoListings, "lists": NoListings, "database indexes": NoListings,
+		"tag pages about bees": SomeListings, "tag and archive pages": OnlyListings,
+	} {
+		if got := AskedListings(text); got != want {
+			t.Errorf("%q asks for %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestInside(t *testing.T) {
+	for text, want := range map[string]bool{"Apfelkuchen": true, "Kuchenformen": true, "Buchen": false, "Eisbein": false} {
+		if Inside([]string{"eis", "kuchen"}, text) != want {
+			t.Errorf("a word is inside %q: %t", text, !want)
 		}
 	}
 }

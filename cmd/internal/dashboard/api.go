@@ -92,6 +92,7 @@ func newAPI(s *control.Service, where string) *api {
 	a.lists = newLists()
 	a.routes = map[string]route{
 		"status":    plain(a.status),
+		"markup":    plain(s.Markup),
 		"harvest":   plain(s.Harvest),
 		"sites":     get(func(ctx context.Context, q query) ([]control.Site, error) { return s.Sites(ctx, cmp.Or(q.limit, 20)) }, "limit"),
 		"queue":     get(func(ctx context.Context, q query) ([]control.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),

@@ -12,15 +12,23 @@ import (
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/export"
+	schema "github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/store/corpus"
 )
 
 func (a *api) export(w http.ResponseWriter, r *http.Request) error {
-	q, err := parseQuery(r, filtered("what", "format", "components", "content", "view"))
+	q, err := parseQuery(r, filtered("what", "format", "components", "content", "records", "view"))
 	if err != nil {
 		return err
 	}
 	e := export.Request{What: cmp.Or(q.what, export.Pages), Fields: corpus.ExportFields()}
+	if q.records != "" {
+		schemaType, err := schema.ParseType(q.records)
+		if err != nil {
+			return badRequestf("%w", err)
+		}
+		e.Fields = corpus.RecordFields(schemaType)
+	}
 	e.Fields.Components, e.Fields.Content = q.components, q.content
 	if q.format == "" && e.What == export.Labels {
 		q.format = string(corpus.CSV)
@@ -84,7 +92,7 @@ func fileName(e export.Request) string {
 	case e.Format == corpus.WARC:
 		return e.What + ".warc.gz"
 	}
-	return e.What + "." + string(e.Format)
+	return cmp.Or(e.Fields.Records, e.What) + "." + string(e.Format)
 }
 
 // download sends its headers with the first byte, so that an export which is refused can still say why.

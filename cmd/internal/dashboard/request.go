@@ -100,6 +100,7 @@ type query struct {
 	control.Selection
 	url, view, asker      string
 	what, format, content string
+	records               string // a schema.org type
 	question              string
 	limit, before, among  int
 
@@ -116,7 +117,7 @@ func (q *query) parameters() *pflag.FlagSet {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
 	for name, field := range map[string]*string{
 		"url": &q.url, "view": &q.view, "asker": &q.asker, "site": &q.Site, "words": &q.Words,
-		"what": &q.what, "format": &q.format, "content": &q.content, "question": &q.question,
+		"what": &q.what, "format": &q.format, "content": &q.content, "records": &q.records, "question": &q.question,
 	} {
 		f.StringVar(field, name, "", "")
 	}

@@ -14,19 +14,39 @@ const formats = [
 ];
 
 /**
+ * A table for each of the commonest schema.org types on the wanted pages. It takes reading them, so it is empty until asked for.
+ * @type {typeof formats}
+ */
+let tables = [];
+
+async function findTables() {
+  const { types } = /** @type {{ types: Record<string, number> }} */ (await get('markup'));
+  const commonest = Object.keys(types).sort((a, b) => types[b] - types[a]).slice(0, 4);
+  tables = commonest.map((type) => [`${type} records (CSV)`, { format: 'csv', records: type }]);
+  if (!tables.length) throw new Error('The wanted pages have no schema.org records. forage export --column takes fields by CSS selector.');
+}
+
+/**
  * A link for each format. A click first asks whether the pages can be had, since a browser does not show why a download failed.
  * @param {Record<string, string>} filter
  * @param {(error: Error) => void} [refused]
  */
 export function downloadLinks(filter, refused = toast) {
-  return formats.map(([name, format]) => {
+  const link = (/** @type {(typeof formats)[number]} */ [name, format]) => {
     const href = address('export', { ...filter, ...format });
     const click = (/** @type {MouseEvent} */ event) => {
       event.preventDefault();
       get('pages', { ...filter, before: 1 }).then(() => h('a', { href, download: true }).click(), refused);
     };
-    return h('a', { href, download: true, 'data-key': format.format, click }, name);
-  });
+    return h('a', { href, download: true, 'data-key': format.records ?? format.format, click }, name);
+  };
+  const offerTables = (/** @type {MouseEvent} */ event) => {
+    event.preventDefault();
+    const offer = /** @type {HTMLElement} */ (event.currentTarget);
+    findTables().then(() => offer.replaceWith(...tables.map(link)), toast);
+  };
+  const offer = h('a', { href: '#', 'data-key': 'records', click: offerTables }, 'Records…');
+  return [...formats.map(link), ...(tables.length ? tables.map(link) : [offer])];
 }
 
 /** The links to all the wanted pages, as they are at the click. */

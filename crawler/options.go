@@ -148,8 +148,8 @@ func (o *Options) DecideGoal(saved learn.Goal, hasLabels bool) {
 // Begun reports whether options that LoadOptions gave are those of a crawl. One that began by search has no seeds.
 func (o *Options) Begun() bool { return len(o.Seeds) > 0 || o.Goal.Topic != "" }
 
-// readsSitemaps reports whether the run looks for the sites' sitemaps. A refresh needs their dates in any case.
-func (o *Options) readsSitemaps() bool { return o.Sitemaps || o.Refresh }
+// readsSitemaps reports whether the run looks for the sites' sitemaps. A refresh needs their dates.
+func (o *Options) readsSitemaps() bool { return o.Sitemaps || o.Refresh && !o.NoSitemaps }
 
 // steered reports whether links are scored by the model.
 func (o *Options) steered() bool { return !o.Breadth && o.Steer == nil }

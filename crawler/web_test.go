@@ -91,7 +91,7 @@ func (w *web) crawlUntil(ctx context.Context, options crawler.Options, seeds ...
 		options.Seeds = append(options.Seeds, "http://"+seed)
 	}
 	options.Fetch.Transport = w
-	options.NoSitemaps = options.NoSitemaps || !w.catalogues
+	options.NoSitemaps = options.NoSitemaps || !w.catalogues && !options.Refresh
 	options.OnNotice = func(notice string) { w.notices = append(w.notices, notice) }
 	result, err := crawler.Run(ctx, w.store, options)
 	if err != nil {

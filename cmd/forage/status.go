@@ -89,6 +89,9 @@ func writeStatus(out *sheet, s statusReport) {
 	out.row("Pages", fmt.Sprintf("%s, of which %s wanted (%s)", terminal.Number(s.Pages), terminal.Number(s.Wanted), percent(s.Wanted, s.Pages)))
 	out.row("Queued", fmt.Sprintf("%s on %s", terminal.Count(s.Queued, "link"), terminal.Count(s.Hosts, "host")))
 	out.row("Model", describeModel(s.Status))
+	if s.Outlook != nil {
+		out.row("Outlook", s.Outlook.Text+" "+s.Outlook.Next)
+	}
 	if s.Judge != nil {
 		out.row("Judge", describeJudge(s.Judge))
 		optional("", s.Judge.Trouble)

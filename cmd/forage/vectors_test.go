@@ -13,7 +13,7 @@ import (
 func TestScriptWithVectors(t *testing.T) {
 	t.Parallel()
 	const commit = "0123456789012345678901234567890123456789"
-	model := vectorstest.Write(t, "bees honey hive queen", "trains rail engine steam", "the which would")
+	model := vectorstest.WriteEncoder(t, "bees honey hive queen", "trains rail engine steam", "the which would")
 	other := vectorstest.Write(t, "bees trains")
 	cache := t.TempDir()
 	repo := filepath.Join(cache, "models--maker--hobbies")

@@ -106,6 +106,7 @@ func (l *Learner) widenByItems(m *Model, t *teacher.Teacher, whole teacher.Subje
 	}
 	for _, words := range m.wishes.items {
 		l.word(m, &item, words, strings.Join(words, " "))
+		item.Together = len(words) > 1
 		for i, chance := range t.Judge(&item).Chances {
 			// An item alone may have another sense, so the whole topic must not have dismissed the page.
 			chances[i] = max(chances[i], min(chance, num.Chance((num.Odds(chance)+num.Odds(ofWhole[i]))/2+itemOdds)))

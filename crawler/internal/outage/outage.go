@@ -175,6 +175,7 @@ func (w *Watch) Decide(name string) Verdict {
 		if len(witnesses) > 0 {
 			return Verdict{Again: witnesses}
 		}
+		h.down = h.suspect == h.answers // a page that was only rewritten has shown that the host is up
 	}
 	delete(w.undecided, name)
 	held := h.held

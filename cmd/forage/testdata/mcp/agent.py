@@ -22,6 +22,7 @@ async def main(site: str) -> None:
         await call("start_crawl", crawl="bees", seeds=[site, page], topic="bees honey", max_pages=10)
         await call("crawl_status", crawl="bees", wait_seconds=50)
         await call("list_crawls")
+        await call("list_records", crawl="bees", type="Recipe")
         await call("search_pages", crawl="bees", words="honey", limit=1)
         await call("read_page", crawl="bees", url=page, max_chars=100)
         await call("label_pages", crawl="bees", labels=[{"url": page, "label": "relevant"}])

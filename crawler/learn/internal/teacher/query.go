@@ -18,6 +18,7 @@ type Cue struct {
 type use struct {
 	count       float32 // in its text
 	early       float32 // 1 if the text opens with it, and less the later it comes
+	common      bool    // nearly every page of the site has it
 	title, path bool
 }
 
@@ -25,7 +26,9 @@ type use struct {
 type query struct {
 	uses    [][]use   // by page, then by word
 	weights []float32 // by word
-	cues    []Cue
+	// A site that has a word on nearly every page must not make it worthless on the others. There it weighs this.
+	elsewhere []float32
+	cues      []Cue
 }
 
 // occurs reports whether the page itself has the word.
@@ -33,11 +36,11 @@ func (u *use) occurs() bool { return u.count > 0 || u.title }
 
 // join adds another use of the same word.
 func (u *use) join(v use) {
-	*u = use{u.count + v.count, max(u.early, v.early), u.title || v.title, u.path || v.path}
+	*u = use{u.count + v.count, max(u.early, v.early), u.common, u.title || v.title, u.path || v.path}
 }
 
 // newQuery finds a subject's words in the sample. Votes are what each page counts for in a word's rarity.
-func newQuery(s *sample.Sample, subject *Subject, votes []float32) *query {
+func newQuery(s *sample.Sample, subject *Subject, sites sites, votes []float32) *query {
 	words, aliases := subject.Words, subject.Aliases
 	q := &query{uses: make([][]use, len(s.Pages)), weights: make([]float32, len(words))}
 	sought := slices.Clone(words)
@@ -62,6 +65,7 @@ func newQuery(s *sample.Sample, subject *Subject, votes []float32) *query {
 			holders[w] += votes[i] * num.One(uses[w].occurs())
 		}
 	}
+	elsewhere := make([]float32, len(words))
 	for w, terms := range words {
 		var inLinks, links float32
 		for _, term := range terms {
@@ -69,8 +73,11 @@ func newQuery(s *sample.Sample, subject *Subject, votes []float32) *query {
 			inLinks, links = max(inLinks, some), all
 		}
 		q.weights[w] = rarity(holders[w], num.Sum(votes), inLinks, links) * subject.Central[w]
+		others := times(votes, complement(q.markCommon(w, sites, votes)))
+		elsewhere[w] = rarity(num.Sum(times(others, q.holding(w))), num.Sum(others), inLinks, links) * subject.Central[w]
 	}
-	q.normalize(holders)
+	unit := q.normalize(holders)
+	q.elsewhere = mapped(elsewhere, func(w int, x float32) float32 { return max(q.weights[w], min(x/unit, 1)) })
 	for w, terms := range words {
 		for _, term := range terms {
 			q.cues = append(q.cues, Cue{term, min(q.weights[w], 1)})
@@ -86,6 +93,27 @@ func newQuery(s *sample.Sample, subject *Subject, votes []float32) *query {
 		}
 	}
 	return q
+}
+
+// holding is 1 for each page that has a word.
+func (q *query) holding(word int) []float32 {
+	has := make([]float32, len(q.uses))
+	for i, uses := range q.uses {
+		has[i] = num.One(uses[word].occurs())
+	}
+	return has
+}
+
+// markCommon notes the pages of the sites that have a word on nearly every page, and gives 1 for each.
+func (q *query) markCommon(word int, sites sites, votes []float32) []float32 {
+	const nearlyAll, doubt = 0.7, 3
+	has := q.holding(word)
+	holders, pages := sites.totals(times(has, votes)), sites.totals(votes)
+	return mapped(holders, func(i int, x float32) float32 {
+		common := x > nearlyAll*(pages[i]+doubt)
+		q.uses[i][word].common = common && has[i] > 0
+		return num.One(common)
+	})
 }
 
 func usesOf(p *sample.Page, byNumber []int16, words int) []use {
@@ -113,8 +141,8 @@ func rarity(holders, pages, inLinks, links float32) float32 {
 	return num.Sqrt(inverse(holders, pages) * inverse(inLinks, links))
 }
 
-// normalize brings the mean of the two rarest words that occur to 1.
-func (q *query) normalize(holders []float32) {
+// normalize brings the mean of the two rarest words that occur to 1, and returns what it was.
+func (q *query) normalize(holders []float32) float32 {
 	occurring := slices.DeleteFunc(mapped(q.weights, func(w int, x float32) float32 { return x * num.One(holders[w] > 0) }), func(x float32) bool { return x == 0 })
 	if len(occurring) == 0 {
 		occurring = q.weights
@@ -123,6 +151,7 @@ func (q *query) normalize(holders []float32) {
 	for w := range q.weights {
 		q.weights[w] /= unit
 	}
+	return unit
 }
 
 // sum gives each page the weighted sum of some measure of its uses.
@@ -130,8 +159,11 @@ func (q *query) sum(measure func(page int, u *use) float32) []float32 {
 	sums := make([]float32, len(q.uses))
 	for i, uses := range q.uses {
 		for w := range uses {
-			if uses[w] != (use{}) {
-				sums[i] += q.weights[w] * measure(i, &uses[w])
+			switch u := &uses[w]; {
+			case u.common:
+				sums[i] += q.weights[w] * measure(i, u)
+			case *u != use{}:
+				sums[i] += q.elsewhere[w] * measure(i, u)
 			}
 		}
 	}

@@ -36,6 +36,15 @@ func (s sites) totals(values []float32) []float32 {
 	return mapped(values, func(i int, _ float32) float32 { return sums[s.of[i]] })
 }
 
+// highest gives each page the greatest of some values on its site, or 0 if that is more.
+func (s sites) highest(values []float32) []float32 {
+	best := make([]float32, s.count)
+	for i, x := range values {
+		best[s.of[i]] = max(best[s.of[i]], x)
+	}
+	return mapped(values, func(i int, _ float32) float32 { return best[s.of[i]] })
+}
+
 // means gives each page the weighted mean of its site's other pages, drawn toward the sample's by doubt more pages.
 func (s sites) means(values, weights []float32, doubt float32) []float32 {
 	all, weighted := mean(values, weights), times(values, weights)

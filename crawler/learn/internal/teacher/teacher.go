@@ -60,6 +60,7 @@ type Subject struct {
 	Words     [][]extract.Term // each word's terms; nil if examples alone say what it is
 	Central   []float32        // by word, how much of the subject it says, up to 1
 	Typed     int              // how many words the user typed: one in a script without spaces is several here
+	Together  bool             // no one of its words names it, however few they are
 	Spellings []string         // of the words
 	Pairs     []extract.Term   // of each two words that stand side by side
 	Types     []extract.Term   // that a page would declare if the words named its type

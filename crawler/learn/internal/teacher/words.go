@@ -16,7 +16,7 @@ const siteVotes = 100
 // fromWords gathers the evidence of the user's words.
 func (j *judging) fromWords() {
 	f, pages := &j.own, j.sample.Pages
-	q := newQuery(j.sample, j.Subject, j.sites.evened(j.counts, siteVotes))
+	q := newQuery(j.sample, j.Subject, j.sites, j.sites.evened(j.counts, siteVotes))
 	match, prominence := q.match(pages), q.prominence(pages)
 	j.cues = q.cues
 	j.mentions = capped(mapped(prominence, j.allowed), 1)
@@ -34,14 +34,15 @@ func (j *judging) fromWords() {
 	f.add("address.words", capped(q.sum(func(_ int, u *use) float32 { return num.One(u.path) }), most))
 	f.add("filing.named", j.filing.under(j.titleNames(q)))
 	f.addToAll("level.best-prominence", num.Log(min(j.best(prominence), most)+0.2))
-	// "Blur filters" are not all filters, if the best pages have the two words side by side.
+	// "Blur filters" are not all filters, if the best pages, and some on its site, have the two words side by side.
 	phrases := j.each(func(p *sample.Page) float32 { return phraseUse(p, j.Pairs) })
 	for i, uses := range q.uses {
 		if len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.title })) > 1 {
 			phrases[i] = 1 // a title is short enough for that
 		}
 	}
-	f.add("words.phrase", capped(plus(phrases, -j.best(phrases)), 0))
+	usual := capped(j.sites.highest(times(phrases, j.counts)), j.best(phrases))
+	f.add("words.phrase", capped(minus(phrases, usual), 0))
 	f.addToAll("level.words", num.Log(float32(max(j.Typed, 1))))
 
 	toward := j.meaning.toward(j.Sense)
@@ -61,7 +62,7 @@ func (j *judging) fromWords() {
 			*p = append(*p, shared)
 		}
 	}
-	j.found = max(q.found(j.mentions, j.Typed), between(j.best(times(toward, j.read)), leastToward, fullToward))
+	j.found = max(q.found(j.mentions, j.Together || j.Typed >= manyWords), between(j.best(times(toward, j.read)), leastToward, fullToward))
 }
 
 // A topic counts as found once a page gives its words the full prominence, or the best pages are so near it in meaning,
@@ -78,11 +79,11 @@ func between(x, low, high float32) float32 { return num.Clamp((x-low)/(high-low)
 const manyWords = 4
 
 // found is how sure it is that some page is on the topic, given the prominence of the words in each.
-func (q *query) found(prominence []float32, typed int) (found float32) {
+func (q *query) found(prominence []float32, together bool) (found float32) {
 	for i, uses := range q.uses {
 		alone := between(prominence[i], leastProminence, fullProminence)
 		used := len(slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.occurs() }))
-		if used < 2 && typed >= manyWords {
+		if used < 2 && together {
 			alone /= 3
 		}
 		found = max(found, alone)

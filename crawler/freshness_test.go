@@ -205,8 +205,8 @@ func keepFresh(t *testing.T) (results map[string]*freshness) {
 		for _, result := range w.results {
 			result.requests = 0
 		}
-		for days := range time.Duration(*freshDays) {
-			began := start.Add((days + 1) * day)
+		for days := range *freshDays {
+			began := start.Add(time.Duration(days+1) * day)
 			time.Sleep(time.Until(began))
 			run(crawler.Options{Refresh: true})
 			w.score(began)

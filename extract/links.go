@@ -25,11 +25,12 @@ func (r *reader) noteLinks(t *tag, region Region) {
 	case atom.Frame, atom.Iframe, atom.Embed, atom.Object:
 		r.addFrame(t, region)
 	case atom.Link:
-		if hasToken(t.rel, "next") || hasToken(t.rel, "prev") {
+		switch {
+		case hasToken(t.rel, "next") || hasToken(t.rel, "prev"):
 			r.addLink(t.href, Link{Anchor: oneLine(t.title, maxAnchor), Region: RegionNav, NoFollow: hasToken(t.rel, "nofollow")})
-		} else if r.canonical == "" && hasToken(t.rel, "canonical") {
+		case r.canonical == "" && hasToken(t.rel, "canonical"):
 			r.canonical = string(t.href)
-		} else if r.feed == "" && hasToken(t.rel, "alternate") && isFeedType(t.mediaType) {
+		case r.feed == "" && hasToken(t.rel, "alternate") && isFeedType(t.mediaType):
 			r.feed = string(t.href)
 		}
 	case atom.Base:

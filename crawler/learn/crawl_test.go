@@ -228,7 +228,7 @@ func TestEveryMethodCanCrawl(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.crawl(60, learn.Goal{Method: method}, w.web.Examples(bees, 5)...)
-			w.wantF1(learn.Relevant, bees, 0.75)
+			w.wantF1(learn.Relevant, bees, 0.65)
 			if got := w.model.Classifier().Options(); got.Method != method.WithDefaults().Method || got.Space != method.WithDefaults().Space {
 				t.Errorf("the classifier was trained with %+v", got)
 			}

@@ -140,8 +140,8 @@ func (c *chunker) endsBefore(text string, size, room int, b block) bool {
 }
 
 func (c *chunker) enter(heading block) {
-	above := slices.DeleteFunc(slices.Clone(c.headings), func(h block) bool { return h.level >= heading.level })
-	c.headings, c.section = append(above, heading), 0
+	c.headings = slices.DeleteFunc(slices.Clone(c.headings), func(h block) bool { return h.level >= heading.level })
+	c.headings, c.section = append(c.headings, heading), 0
 }
 
 func (c *chunker) write(text string) {

@@ -108,7 +108,7 @@ func (g *graph) link() {
 			top = append(top, it)
 		}
 	}
-	g.items = append(top, nested...)
+	g.items = slices.Concat(top, nested)
 }
 
 // define notes an item under its id, and reports whether it is one of its own: neither a reference nor a further part

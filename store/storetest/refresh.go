@@ -68,9 +68,9 @@ func whatIsDue(f *fixture) {
 }
 
 func copiesKeepTheirPlaces(f *fixture) {
-	text := func(name string, print uint64, at time.Time) store.Visit {
+	text := func(name string, hash uint64, at time.Time) store.Visit {
 		v := page(name, 1)
-		v.Page.Print.Exact, v.Page.FetchedAt, v.At = print, at, at
+		v.Page.Print.Exact, v.Page.FetchedAt, v.At = hash, at, at
 		return v
 	}
 	f.seed("a/original", "a/copy")

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -337,6 +338,7 @@ func TestAnAgentChangesABudgetAndRefreshes(t *testing.T) {
 	call[started](a, "start_crawl", args{"crawl": "bees", "seeds": []string{web.URL + "/0"}, "all": true, "max_pages": 1_000_000})
 	a.refused("start_crawl", args{"crawl": "bees", "refresh": true}, "is running")
 	for call[status](a, "crawl_status", args{"crawl": "bees"}).Pages == 0 {
+		runtime.Gosched()
 	}
 	call[started](a, "start_crawl", args{"crawl": "bees", "max_pages": 1})
 	if got := a.finish("bees"); !strings.Contains(got.StopReason, "page budget") {

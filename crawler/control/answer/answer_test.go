@@ -120,7 +120,7 @@ func TestAQuestionWithNothingToLookForIsRefused(t *testing.T) {
 func TestFiltersAndLimitsOnlyTakeAnswersAway(t *testing.T) {
 	counts := map[string]int{}
 	for _, row := range Rows(t, New(WebCrawl()), export.Request{}) {
-		for _, word := range strings.Fields(row.Text) {
+		for word := range strings.FieldsSeq(row.Text) {
 			if len(word) > 5 {
 				counts[word]++
 			}

@@ -119,7 +119,8 @@ func occurrences(text, spelling string) (n int) {
 // scripts that have no spaces.
 func standsAlone(text string, start, end int) bool {
 	joins := func(i int) bool { return i >= 0 && i < len(text) && (text[i]-'a' < 26 || text[i]-'0' < 10) }
-	return !(joins(start-1) && joins(start)) && !(joins(end-1) && joins(end))
+	cutsWord := func(at int) bool { return joins(at-1) && joins(at) }
+	return !cutsWord(start) && !cutsWord(end)
 }
 
 // in gives the query for the pages of a language.

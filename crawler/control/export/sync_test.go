@@ -36,12 +36,12 @@ func (m manual) put(page int, sections ...string) {
 	url := fmt.Sprint(Home, page)
 	visit := store.Visit{ID: store.IDOf(url), URL: url, At: time.Now(), State: store.Failed, Gone: true, Reason: store.Reason{Kind: "HTTP 410"}}
 	if len(sections) > 0 {
-		var body string
+		var body []byte
 		for _, section := range sections {
 			name, edit, _ := strings.Cut(section, ":")
-			body += fmt.Sprintf("<h2>%s</h2><p>%s Page %d tells of %[1]s at some length, as a manual does, and then it goes on to tell of it a second time over.", name, edit, page)
+			body = fmt.Appendf(body, "<h2>%s</h2><p>%s Page %d tells of %[1]s at some length, as a manual does, and then it goes on to tell of it a second time over.", name, edit, page)
 		}
-		response := store.Response{Status: 200, Header: http.Header{"Content-Type": {"text/html"}}, Body: []byte(body)}
+		response := store.Response{Status: 200, Header: http.Header{"Content-Type": {"text/html"}}, Body: body}
 		visit = store.Visit{ID: visit.ID, URL: url, At: visit.At, State: store.Stored, Response: response, Page: &store.Page{Print: response.Doc(url).Fingerprint()}}
 	}
 	Must(m.Revisit(m.tb.Context(), time.Now().Add(time.Hour)))
@@ -153,7 +153,7 @@ func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) {
 	german.Selection = control.Selection{Filter: corpus.Filter{Languages: []string{"de"}}}
 	refused(m, german, whole, "languages was not given and is now [de]")
 	refused(m, chunkRequest(400), []byte("url,label\n"), "no sync file")
-	for size := range len(whole) {
+	for size := range whole {
 		refused(m, chunkRequest(400), whole[:size], "damaged")
 	}
 	flipped := bytes.Clone(whole)

@@ -46,8 +46,8 @@ func (l *Learner) learnPages(ctx context.Context, m *Model, stored int) error {
 	}
 	for i, p := range l.sample.Pages {
 		if lone {
-			p.OnSubject, p.Class = taught.relevance(i, p.Language), ""
-			p.Relevance = p.OnSubject * (1 - m.shuns(subjects[0], p)*(1-taught.given[i].Trust))
+			p.OnSubject, p.Class = taught.relevance(i, p.Language, 0), ""
+			p.Relevance = taught.relevance(i, p.Language, m.shuns(subjects[0], p))
 			continue
 		}
 		j := m.judge(p.ID, &p.Link, p.Features.Listing, func() []float64 { return l.predict(m, p) })

@@ -101,11 +101,12 @@ func (l *Learner) encode(ctx context.Context, m *Model) error {
 	return l.records.Revise(ctx, revisions)
 }
 
-// senseOf encodes one of the goal's phrases. It is nil while no page has a vector to compare it with.
+// senseOf encodes one of the goal's phrases. It is nil while no page has a vector to compare it with, and if the topic
+// is in a language that the encoder does not know.
 func (l *Learner) senseOf(phrase string) vectors.Vector {
 	known := l.encoding.phrases
 	hasSense := func(p *sample.Page) bool { return p.Sense != nil }
-	if known[phrase] == nil && phrase != "" && slices.ContainsFunc(l.sample.Pages, hasSense) && l.goal.Vectors.Knows(extract.LanguageOfPhrase(phrase)) {
+	if known[phrase] == nil && phrase != "" && slices.ContainsFunc(l.sample.Pages, hasSense) && l.goal.Vectors.Knows(extract.LanguageOfPhrase(l.goal.Topic)) {
 		known[phrase] = l.goal.encoder().Query(phrase, sense.Tokens)
 	}
 	return known[phrase]

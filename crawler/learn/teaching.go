@@ -212,14 +212,15 @@ const (
 	languageWorth = 0.2
 )
 
-// relevance is what a page is worth as a sign of more, by the first subject.
-func (t *teaching) relevance(page int, language string) float32 {
+// relevance is what a page is worth as a sign of more, by the first subject, given how surely it is a shunned listing.
+func (t *teaching) relevance(page int, language string, shunned float32) float32 {
 	chance, given := t.first.Chances[page], t.given[page]
 	chance = num.Chance(steerSharpness*num.Odds(chance) + steerOdds)
 	if t.first.Mentions != nil {
 		chance = max(chance, hintWorth*t.first.Mentions[page])
 	}
-	if language != "" && language == t.rareLanguage {
+	chance *= 1 - shunned
+	if language != "" && language == t.rareLanguage { // a site's first page is often a listing, and tells its language as well
 		chance = max(chance, languageWorth)
 	}
 	return chance + given.Trust*(num.One(given.Wanted)-chance)

@@ -150,19 +150,19 @@ func (r *rows) level(w []float32) {
 }
 
 // temper scales weights, which moves no page across the line, so that the pages with a score of 0.9 or more are wanted
-// nine times in ten.
+// nearly nine times in ten.
 func (r *rows) temper(w []float32) {
 	const aim, least, most = 0.9, 0.2, 2
 	odds, scale := r.odds(w), float32(most)
 	for ; scale > least; scale *= 0.97 {
 		var right, all float32
 		for k, x := range odds {
-			if p := num.Chance(scale * x); p > aim-0.05 && p < aim+0.05 {
+			if num.Chance(scale*x) >= aim {
 				right += r.Weights[k] * r.Targets[k]
 				all += r.Weights[k]
 			}
 		}
-		if right >= (aim-0.02)*all {
+		if right >= (aim-0.05)*all {
 			break
 		}
 	}

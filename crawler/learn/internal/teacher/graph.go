@@ -13,6 +13,7 @@ type graph struct {
 	out    [][]int32        // the sampled pages that each links to
 	linked linkgraph.Ties   // either way
 	lists  linkgraph.Groups // linked from one list or paragraph
+	hubs   linkgraph.Groups // linked from one page
 	tags   linkgraph.Groups // that link to one URL, fetched or not
 	names  linkgraph.Groups // whose URLs share a folder or a word
 }
@@ -40,6 +41,7 @@ func newGraph(pages []*sample.Page) *graph {
 				in[places[n]] = append(in[places[n]], int32(i))
 			}
 		}
+		g.hubs = append(g.hubs, linkgraph.Group{Members: g.out[i], Size: len(p.Out)})
 	}
 	g.tieLinked(pages, in)
 	g.group(pages)

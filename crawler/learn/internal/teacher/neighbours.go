@@ -49,6 +49,10 @@ func (j *judging) addNeighbours(f *features, told []float32) {
 	j.addTrusted(f, "place.links", lead(linkgraph.Around(told, site, 0.1, g.tags)), told)
 	j.addTrusted(f, "place.best-link", minus(g.tags.Best(told, 3), site), told)
 	j.addTrusted(f, "place.best-address", minus(g.names.Best(told, 2), site), told)
+	if j.OfAKind { // pages of one kind hang from one list, however little else they share
+		f.add("place.best-hub", minus(g.hubs.Best(told, 2), site))
+		f.add("place.list", lead(linkgraph.Around(told, site, 0.02, g.lists)))
+	}
 
 	// Where subjects keep together, a passing mention is more often one of another chapter's.
 	f.add("level.agreement", j.trust["place.linked"])

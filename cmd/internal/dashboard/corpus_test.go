@@ -138,6 +138,12 @@ func TestTeachSaysWhenItIsDone(t *testing.T) {
 		}
 		b.press(key)
 		page = b.question(page)
+		// The corpus is compared only under a model that has every answer.
+		await(t, "the next model", func() bool {
+			counts := must(crawl.Counts(t.Context()))
+			return len(must(crawl.Labels(t.Context()))) > answers && must(learn.Load(t.Context(), crawl)).Labelled() == counts.Labelled
+		})
+		b.see(".teach .state", "is up to date")
 	}
 	b.see(".settled", "More answers would change little")
 	b.see(".estimate", "of the corpus is right")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )
@@ -114,11 +115,12 @@ func (in *startInput) change(ctx context.Context, crawl *service.Crawl) (started
 	if in.MaxPages == 0 || len(in.Seeds) > 0 || in.Topic != "" || in.All || in.Refresh || in.Scope != "" {
 		return started{}, fmt.Errorf("%s is running: give max_pages alone to change its budget, or stop it first", in.Crawl)
 	}
-	counts, countErr := crawl.Store.Counts(ctx) // fails if the crawl has just ended, which GoOn then says
-	if err := cmp.Or(crawl.GoOn(ctx, service.Limits{MaxPages: &in.MaxPages}), countErr); err != nil {
+	counts, countErr := crawl.Store.Counts(ctx)       // fails if the crawl has just ended, which GoOn then says
+	goal, goalErr := learn.LoadGoal(ctx, crawl.Store) // the run may be changing its own copy
+	if err := cmp.Or(crawl.GoOn(ctx, service.Limits{MaxPages: &in.MaxPages}), countErr, goalErr); err != nil {
 		return started{}, err
 	}
-	return started{Crawl: in.Crawl, Resumed: true, LooksFor: session.DescribeGoal(crawl.Options.Goal), Pages: counts.Pages, MaxPages: in.MaxPages}, nil
+	return started{Crawl: in.Crawl, Resumed: true, LooksFor: session.DescribeGoal(goal), Pages: counts.Pages, MaxPages: in.MaxPages}, nil
 }
 
 func (s *server) checkRoom() error {

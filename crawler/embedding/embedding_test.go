@@ -36,6 +36,7 @@ type fakeHub struct {
 	url, home string
 	commit    string
 	files     map[string][]byte
+	serving   sync.RWMutex // held by each request
 	requests  atomic.Int32
 	tokens    sync.Map                                          // the Authorization that each server last saw
 	send      func(w http.ResponseWriter, r *http.Request) bool // may answer for the weights
@@ -46,12 +47,16 @@ func startHub(t *testing.T) *fakeHub {
 	h := &fakeHub{home: t.TempDir()}
 	h.publish(t, "a", "bird albatross", "engine piston")
 	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h.serving.RLock()
+		defer h.serving.RUnlock()
 		h.tokens.Store("storage", r.Header.Get("Authorization"))
 		if h.send == nil || !h.send(w, r) {
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.files[vectors.WeightsFile]))
 		}
 	}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h.serving.RLock()
+		defer h.serving.RUnlock()
 		h.requests.Add(1)
 		h.tokens.Store("hub", r.Header.Get("Authorization"))
 		name := fileInPath.ReplaceAllString(r.URL.Path, "")
@@ -86,6 +91,19 @@ func startHub(t *testing.T) *fakeHub {
 	t.Setenv("HF_HOME", h.home)
 	t.Setenv("HF_ENDPOINT", server.URL+"/")
 	return h
+}
+
+// python runs a script against the hub. The race detector cannot see that another process orders its requests between
+// the test's changes to the hub, so the lock shows it.
+func (h *fakeHub) python(t *testing.T, python, script string) string {
+	t.Helper()
+	pass := func() {
+		h.serving.Lock()
+		defer h.serving.Unlock()
+	}
+	pass()
+	defer pass()
+	return huggingFace(t, python, script)
 }
 
 func (h *fakeHub) publish(t *testing.T, digit string, groups ...string) {

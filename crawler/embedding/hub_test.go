@@ -125,19 +125,19 @@ func TestTheCacheAndTheLoginAreSharedWithPython(t *testing.T) {
 		}
 		return true
 	}
-	huggingFace(t, python, `hub.login("hf_secret", add_to_git_credential=False)`)
+	h.python(t, python, `hub.login("hf_secret", add_to_git_credential=False)`)
 	ours, err := Open(t.Context(), repo, online)
 	must(t, err)
 
 	// Python finds Forage's snapshot, and fetches a newer one for Forage to find.
 	first := h.commit
 	h.publish(t, "b", "coffee tea")
-	found := huggingFace(t, python, fmt.Sprintf(`print(hub.try_to_load_from_cache(%q, "model.safetensors", revision=%q))`+
+	found := h.python(t, python, fmt.Sprintf(`print(hub.try_to_load_from_cache(%q, "model.safetensors", revision=%q))`+
 		"\n"+`for name in "tokenizer.json", "model.safetensors": hub.hf_hub_download(%[1]q, name)`, repo, first))
 	if found != filepath.Join(ours.Dir(), vectors.WeightsFile) {
 		t.Errorf("Python found %s", found)
 	}
-	huggingFace(t, python, `hf("cache", "prune", "--yes")`)
+	h.python(t, python, `hf("cache", "prune", "--yes")`)
 	for name, word := range map[string]string{repo: "albatross", repo + "@main": "coffee"} {
 		table, err := Open(t.Context(), name, Options{})
 		must(t, err)

@@ -108,7 +108,10 @@ func newCandidate(r *store.Record, q *query) *candidate {
 		other[place] += blockWeights[block] * float32(count)
 	}
 	if text != nil {
-		c.keys = list.Map(q.keys, func(k key) tally { return tally{k.countOf(text), k.countOf(other)} })
+		c.keys = make([]tally, len(q.keys))
+		for i := range q.keys { // by index, since the keys' counts of pages change meanwhile
+			c.keys[i] = tally{q.keys[i].countOf(text), q.keys[i].countOf(other)}
+		}
 	}
 	return c
 }

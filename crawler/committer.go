@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/forage/forage/crawler/internal/frontier"
+	"github.com/forage/forage/crawler/internal/partial"
 	"github.com/forage/forage/crawler/internal/policy"
-	"github.com/forage/forage/crawler/partial"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
 )

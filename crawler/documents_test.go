@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/partial"
-	"github.com/forage/forage/extract/pdf"
-	"github.com/forage/forage/extract/pdf/pdftest"
+	"github.com/forage/forage/crawler/internal/partial"
+	"github.com/forage/forage/extract/pdftest"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
@@ -23,7 +23,7 @@ func typedAs(contentType string, body []byte) reply {
 
 func TestPDFsArePagesUnlessTurnedOff(t *testing.T) {
 	paper := pdftest.Saying("Bees", "Their dances are told of at http://a.test/cited in full.")
-	if _, _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
+	if _, err := readers.For(readers.PDF).Read(t.Context(), "", nil, paper); err != nil { // The sandbox must start outside the simulated time.
 		t.Fatal(err)
 	}
 	onWeb(t, routes{

@@ -13,9 +13,9 @@ import (
 
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )

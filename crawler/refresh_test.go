@@ -9,8 +9,8 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/extract/pdf"
-	"github.com/forage/forage/extract/pdf/pdftest"
+	"github.com/forage/forage/extract/pdftest"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
@@ -211,7 +211,7 @@ func TestAFailedLinkIsTriedAgainInDueCourse(t *testing.T) {
 
 func TestAPDFIsNotGoneWhenPDFsAreNotRead(t *testing.T) {
 	paper := pdftest.Saying("Bees")
-	if _, _, err := pdf.HTML(t.Context(), paper); err != nil { // The sandbox must start outside the simulated time.
+	if _, err := readers.For(readers.PDF).Read(t.Context(), "", nil, paper); err != nil { // The sandbox must start outside the simulated time.
 		t.Fatal(err)
 	}
 	onWeb(t, routes{"a.test/": page("/paper", "/paper.pdf"), "a.test/*": typedAs("application/pdf", paper)}, func(w *web) {

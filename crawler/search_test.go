@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler"
+	"github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/internal/policy"
-	"github.com/forage/forage/crawler/search"
+	"github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )

@@ -18,7 +18,6 @@ import (
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/replay"
-	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/extract"
 )
 
@@ -43,9 +42,9 @@ func serveIndex(t *testing.T, web *replay.Web) string {
 		}
 		ranked := slices.SortedStableFunc(slices.Values(docs), func(a, b *extract.Doc) int { return cmp.Compare(mentions[b], mentions[a]) })
 		page, _ := strconv.Atoi(r.FormValue("page"))
-		var found []search.Result
+		var found []map[string]string
 		for _, doc := range ranked[3*(page-1) : 3*page] {
-			found = append(found, search.Result{URL: doc.URL, Title: doc.Title, Snippet: doc.Text[:min(len(doc.Text), 200)]})
+			found = append(found, map[string]string{"url": doc.URL, "title": doc.Title, "content": doc.Text[:min(len(doc.Text), 200)]})
 		}
 		_ = json.NewEncoder(w).Encode(found)
 	}))

@@ -7,10 +7,10 @@ import (
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/crawler/control/internal/list"
+	"github.com/forage/forage/crawler/internal/partial"
+	websearch "github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/crawler/judge/ledger"
-	"github.com/forage/forage/crawler/partial"
 	"github.com/forage/forage/crawler/scope"
-	websearch "github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/store"
 )
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/forage/forage/extract/pdf"
 	"github.com/forage/forage/extract/readers"
 )
 
@@ -25,7 +24,7 @@ func TestALargeDocumentAsksForRoom(t *testing.T) {
 		}
 	})
 	client := newClient(t, Options{AllowPrivate: true})
-	for path, want := range map[string]int{"/small": 0, "/declared": len(body), "/chunked": pdf.MaxBytes} {
+	for path, want := range map[string]int{"/small": 0, "/declared": len(body), "/chunked": int(readers.For(readers.PDF).MaxBytes)} {
 		asked := 0
 		room := func(_ context.Context, n int64) error {
 			asked += int(n)

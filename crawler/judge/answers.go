@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 )
 
 // ask makes a request about one page. With Options.Answers, a reply that holds a label is kept under a digest of all

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/learn"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/judge"
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/judge/ledger"
 )
 

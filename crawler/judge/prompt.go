@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/store"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/control/teach"
-	"github.com/forage/forage/crawler/judge/chat"
+	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/store"
 )

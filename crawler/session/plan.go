@@ -8,10 +8,10 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/fetch"
+	"github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/crawler/scope"
-	"github.com/forage/forage/crawler/search"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )

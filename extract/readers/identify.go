@@ -16,7 +16,7 @@ const HeadBytes = 1024
 func Identify(contentType string, body []byte) (mediaType string, r *Reader) {
 	head := body[:min(len(body), HeadBytes)]
 	declared := MediaType(contentType)
-	if r := find(func(r *Reader) bool { return r.opens != nil && r.opens(head) }); r != nil {
+	if r := find(func(r *Reader) bool { return r.Opens(head) }); r != nil {
 		if For(declared) == r {
 			return declared, r
 		}
@@ -25,7 +25,7 @@ func Identify(contentType string, body []byte) (mediaType string, r *Reader) {
 	mediaType = declared
 	sniffed := MediaType(http.DetectContentType(head))
 	switch declared {
-	case HTML, "application/xhtml+xml", Text, Markdown, "":
+	case HTML, "application/xhtml+xml", Text, markdownType, "":
 		switch {
 		case isBinary(sniffed, head) && !strings.Contains(strings.ToLower(contentType), "utf-16"):
 			mediaType = sniffed

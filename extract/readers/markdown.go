@@ -28,7 +28,7 @@ func Declared(url string, header http.Header) string {
 	switch MediaType(contentType) {
 	case "", Text, "application/octet-stream":
 		if markdownName.MatchString(url) {
-			return Markdown
+			return markdownType
 		}
 	}
 	return contentType

@@ -10,19 +10,19 @@ import (
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/feed"
-	"github.com/forage/forage/extract/pdf"
+	"github.com/forage/forage/extract/internal/pdf"
 )
 
 // The media types that other packages name.
 const (
-	HTML     = "text/html"
-	Text     = "text/plain"
-	Markdown = "text/markdown"
-	PDF      = "application/pdf"
-	RSS      = "application/rss+xml"
-	Atom     = "application/atom+xml"
-	JSONFeed = "application/feed+json"
-	Sitemap  = "application/sitemap+xml" // not registered, but a sitemap has no type of its own
+	HTML = "text/html"
+	Text = "text/plain"
+	PDF  = "application/pdf"
+)
+
+const (
+	markdownType = "text/markdown"
+	sitemapType  = "application/sitemap+xml" // not registered, but a sitemap has no type of its own
 )
 
 // MaxPageBytes bounds a page of HTML or text, both as sent and decompressed.
@@ -31,12 +31,12 @@ const MaxPageBytes = 16 << 20
 var table = []*Reader{
 	{Types: []string{HTML, "application/xhtml+xml"}, Extensions: []string{".html", ".htm", ".xhtml", ".shtml"}, MaxBytes: MaxPageBytes, opens: opensAs("!doctype html", "html", "head")},
 	{Types: []string{Text}, MaxBytes: MaxPageBytes},
-	{Types: []string{Markdown, "text/x-markdown", "text/mdx"}, MaxBytes: MaxPageBytes, convert: convertMarkdown},
+	{Types: []string{markdownType, "text/x-markdown", "text/mdx"}, MaxBytes: MaxPageBytes, convert: convertMarkdown},
 	{Types: []string{PDF, "application/x-pdf"}, Extensions: []string{".pdf"}, MaxBytes: pdf.MaxBytes, opens: pdf.Opens, convert: convertPDF},
-	{Types: []string{RSS}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.RSS), list: feed.Parse},
-	{Types: []string{Atom}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Atom), list: feed.Parse},
-	{Types: []string{JSONFeed}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.JSON), list: feed.Parse},
-	{Types: []string{Sitemap}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Sitemap), list: feed.Parse},
+	{Types: []string{"application/rss+xml"}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.RSS), list: feed.Parse},
+	{Types: []string{"application/atom+xml"}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Atom), list: feed.Parse},
+	{Types: []string{"application/feed+json"}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.JSON), list: feed.Parse},
+	{Types: []string{sitemapType}, MaxBytes: feed.MaxBytes, opens: listsAs(feed.Sitemap), list: feed.Parse},
 }
 
 func convertPDF(ctx context.Context, _ http.Header, body []byte) (html []byte, loss string, err error) {
@@ -76,6 +76,11 @@ func find(is func(*Reader) bool) *Reader {
 
 // Type is the reader's usual media type.
 func (r *Reader) Type() string { return r.Types[0] }
+
+// Opens reports whether a body begins as its documents do, whatever type it was served as.
+func (r *Reader) Opens(body []byte) bool {
+	return r.opens != nil && r.opens(body[:min(len(body), HeadBytes)])
+}
 
 // IsList reports whether its documents only name other pages, and are no pages themselves.
 func (r *Reader) IsList() bool { return r.list != nil }

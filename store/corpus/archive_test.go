@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/forage/forage/extract/pdf/pdftest"
+	"github.com/forage/forage/extract/pdftest"
 )
 
 // withFields adds lines to a record's header.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/forage/forage/extract/pdf"
+	"github.com/forage/forage/extract/readers"
 	"github.com/forage/forage/store"
 )
 
@@ -78,7 +78,7 @@ func (a *attempt) storedCopy(ctx context.Context) store.Record {
 	if err != nil {
 		return store.Record{}
 	}
-	if response := &records[0].Response; response.Rendered != nil && pdf.Opens(response.Body) {
+	if response := &records[0].Response; response.Rendered != nil && readers.For(readers.PDF).Opens(response.Body) {
 		response.Body, response.Rendered = nil, bytes.Clone(response.Rendered)
 	}
 	return records[0]

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/forage/forage/extract/pdf/internal/layout"
+	"github.com/forage/forage/extract/internal/pdf/internal/layout"
 )
 
 // document is what has been read of a file.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forage/forage/extract/pdf/pdftest"
+	"github.com/forage/forage/extract/pdftest"
 )
 
 func TestLayout(t *testing.T) {

@@ -3,7 +3,7 @@ package pdf
 import (
 	"slices"
 
-	"github.com/forage/forage/extract/pdf/internal/layout"
+	"github.com/forage/forage/extract/internal/pdf/internal/layout"
 )
 
 // maxKids bounds the elements that are asked about for one page. PDFium lists a parent's children on all pages, so a

@@ -10,20 +10,6 @@ import (
 	"github.com/forage/forage/linkgraph"
 )
 
-func TestValuesFadeAlongAChain(t *testing.T) {
-	chain := make(linkgraph.Ties, 5) // the last node stands alone
-	for i := range int32(3) {
-		chain[i] = append(chain[i], linkgraph.Tie{To: i + 1, Weight: 1})
-		chain[i+1] = append(chain[i+1], linkgraph.Tie{To: i, Weight: 1})
-	}
-	got := linkgraph.Spread([]float32{1, 0, 0, 0, 0}, chain)
-	for i := range 4 {
-		if got[i] <= got[i+1] {
-			t.Errorf("node %d has no more than the next: %v", i, got)
-		}
-	}
-}
-
 func TestASmallGroupSaysMoreThanALargeOne(t *testing.T) {
 	groups := linkgraph.Groups{{Members: []int32{0, 1}}, {Members: []int32{0, 2}, Size: 100}}
 	if got := linkgraph.Around([]float32{0, 1, 0}, make([]float32, 3), 0.01, groups)[0]; got < 0.9 {
@@ -34,7 +20,7 @@ func TestASmallGroupSaysMoreThanALargeOne(t *testing.T) {
 	}
 }
 
-func TestGroupsSpreadAsTheirPairsWouldAndWithinBounds(t *testing.T) {
+func TestGroupsCountAsTheirPairsWouldAndWithinBounds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		own := rapid.SliceOfN(rapid.Float32Range(0, 1), 1, 12).Draw(t, "own")
 		var groups linkgraph.Groups
@@ -48,8 +34,8 @@ func TestGroupsSpreadAsTheirPairsWouldAndWithinBounds(t *testing.T) {
 			}
 		}
 		const slack = 1e-4
-		want := linkgraph.Spread(own, ties)
-		for i, got := range linkgraph.Spread(own, groups) {
+		want := linkgraph.Around(own, own, 0.02, ties)
+		for i, got := range linkgraph.Around(own, own, 0.02, groups) {
 			if math.Abs(float64(got-want[i])) > slack || got < slices.Min(own)-slack || got > slices.Max(own)+slack {
 				t.Fatalf("node %d gets %v, and %v by pairs", i, got, want[i])
 			}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/extract/pdf/internal/layout"
+	"github.com/forage/forage/extract/internal/pdf/internal/layout"
 )
 
 type htmlWriter struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/extract/pdf/internal/layout"
+	"github.com/forage/forage/extract/internal/pdf/internal/layout"
 )
 
 // link is a place on a page that can be clicked.

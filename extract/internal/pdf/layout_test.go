@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/forage/forage/extract/pdf/pdftest"
+	"github.com/forage/forage/extract/pdftest"
 )
 
 var (

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/forage/forage/crawler/fetch"
-	"github.com/forage/forage/crawler/search"
+	"github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/store"
 )
 

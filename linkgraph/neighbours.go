@@ -25,25 +25,6 @@ func Around(values, own []float32, ownWeight float32, relations ...Relation) []f
 	return around
 }
 
-// How values spread: in each round a node becomes spreadKeep of what it began with, and the rest from its neighbours.
-const (
-	spreadRounds    = 4
-	spreadKeep      = 0.35
-	spreadOwnWeight = 0.02
-)
-
-// Spread lets values flow between neighbours. Each result lies between the least value and the greatest.
-func Spread(own []float32, relations ...Relation) []float32 {
-	values := own
-	for range spreadRounds {
-		values = Around(values, own, spreadOwnWeight, relations...)
-		for i, x := range own {
-			values[i] += spreadKeep * (x - values[i])
-		}
-	}
-	return values
-}
-
 // Ties lists the neighbours of each node, one by one.
 type Ties [][]Tie
 

@@ -1,6 +1,6 @@
 package pdf
 
-import "github.com/forage/forage/extract/pdf/internal/layout"
+import "github.com/forage/forage/extract/internal/pdf/internal/layout"
 
 // matrix is one of PDF's affine transformations.
 type matrix struct{ a, b, c, d, e, f float64 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/forage/forage/extract/pdf/internal/layout"
+	"github.com/forage/forage/extract/internal/pdf/internal/layout"
 )
 
 // lineEndHyphen is what PDFium puts in the place of a hyphen at the end of a line.

@@ -68,7 +68,7 @@ linters:
             - {pkg: github.com/forage/forage/crawler, desc: "the crawler builds on the store, never the reverse"}
             - {pkg: github.com/forage/forage/classify, desc: a model is bytes to the store}
         crawler-parts:
-          files: ["${base-path}/crawler/*/**", "!${base-path}/crawler/session/**", "!$test", "!**/controltest/**"]
+          files: ["${base-path}/crawler/*/**", "!${base-path}/crawler/session/**", "!$test"]
           deny:
             - {pkg: github.com/forage/forage/crawler$, desc: "the engine builds on its parts, never the reverse"}
         library:
@@ -82,7 +82,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [gocognit, unparam]}
-      - {path: crawler/control/.*_test\.go, text: dot.imports} # of their shared fixtures
+      - {path: cmd/internal/.*_test\.go, text: dot.imports} # of their shared fixtures
       - {path: remote/records\.go, text: context-as-argument} # as in a method expression, the receiver comes first
 
 formatters:

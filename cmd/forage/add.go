@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/steer"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -42,7 +43,7 @@ as its seeds, unless it is given others.`,
 			if err := createIfMissing(cmd, *q.at); err != nil {
 				return err
 			}
-			return q.run(cmd, func(s *control.Service) (steer.Added, error) {
+			return q.run(cmd, func(s *inspect.Service) (steer.Added, error) {
 				return steer.Add(cmd.Context(), s.Records(), additions)
 			}, writeAdded)
 		},

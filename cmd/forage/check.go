@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store"
 )
 
@@ -75,8 +75,8 @@ func runCheck(cmd *cobra.Command, flags *checkFlags) error {
 
 func trainAgain(cmd *cobra.Command, at *control.Location) (said string, err error) {
 	said = "Repaired. The next crawl trains a new model."
-	err = withService(cmd, at, func(s *control.Service) error {
-		version, err := teach.New(s).Train(cmd.Context())
+	err = withService(cmd, at, func(s *inspect.Service) error {
+		version, err := s.Train(cmd.Context())
 		if version > 0 {
 			said = "Repaired, and trained a new model."
 		}
@@ -109,7 +109,7 @@ func damageLines(damage store.Damage) (lines []string) {
 
 // withSurvivors is withService for a command that only reads. Of a damaged crawl it gets all that can be read, and
 // then fails, having named the rest.
-func withSurvivors(cmd *cobra.Command, at *control.Location, run func(*control.Service) error) error {
+func withSurvivors(cmd *cobra.Command, at *control.Location, run func(*inspect.Service) error) error {
 	survivors, err := control.OpenSurvivors(cmd.Context(), *at)
 	if err != nil {
 		return err

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/forage/forage/cmd/internal/export"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -89,7 +89,7 @@ func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop c
 	if o.file.Replaces() && len(o.Filter.Labels) == 0 {
 		return nil
 	}
-	view, err := control.New(crawl.Store).View(ctx)
+	view, err := inspect.New(crawl.Store).View(ctx)
 	if err != nil {
 		return err
 	}
@@ -180,11 +180,11 @@ func (o *crawlOutput) finish(ctx context.Context, records store.Records, progres
 	if err := o.endLive(); err != nil {
 		return "", err
 	}
-	view, err := control.New(records).View(ctx)
+	view, err := inspect.New(records).View(ctx)
 	if err != nil || view.Counts.Pages == 0 {
 		return "", err
 	}
-	request := export.Request{Format: o.Format, Fields: o.Fields, Selection: control.Selection{Filter: o.Filter}}
+	request := export.Request{Format: o.Format, Fields: o.Fields, Selection: inspect.Selection{Filter: o.Filter}}
 	if len(request.Labels) == 0 {
 		request.Labels = view.Targets
 	}
@@ -230,7 +230,7 @@ func (o *crawlOutput) update(ctx context.Context, cmd *cobra.Command, records st
 
 // isStale says whether an earlier file, with the label that it shows, is to be removed. Only a change in its page can
 // make it so, and no filter of this run.
-func (o *crawlOutput) isStale(ctx context.Context, view *control.View, url, label string) (bool, error) {
+func (o *crawlOutput) isStale(ctx context.Context, view *inspect.View, url, label string) (bool, error) {
 	record, _, err := view.Open(ctx, store.IDOf(url))
 	if err != nil || record.Page.Seq == 0 { // It is another crawl's.
 		return false, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
@@ -155,7 +156,7 @@ func (r *crawlRun) report(ctx context.Context) error {
 	if err := r.adviseLanguage(ctx, uint64(counts.LastPage)); err != nil {
 		return err
 	}
-	status, err := control.New(r.Store).Status(ctx)
+	status, err := inspect.New(r.Store).Status(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -23,7 +23,7 @@ func (s *seqSet) add(seq uint64) {
 }
 
 // resumeStream takes up where the last stream ended. A crawl's first one leaves out what is chosen already.
-func (o *crawlOutput) resumeStream(ctx context.Context, view *control.View) (err error) {
+func (o *crawlOutput) resumeStream(ctx context.Context, view *inspect.View) (err error) {
 	o.sent, err = view.Records.Note(ctx, noteStreamed)
 	if err != nil || len(o.sent) > 0 {
 		return err
@@ -34,7 +34,7 @@ func (o *crawlOutput) resumeStream(ctx context.Context, view *control.View) (err
 
 // catchUp writes to a stream the chosen pages that it has not had.
 func (o *crawlOutput) catchUp(ctx context.Context, records store.Records) error {
-	view, err := control.New(records).View(ctx)
+	view, err := inspect.New(records).View(ctx)
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,9 @@ func (o *crawlOutput) catchUp(ctx context.Context, records store.Records) error 
 }
 
 // overUnsent calls send for each chosen page that no stream has had, and then saves that they all have been sent.
-func (o *crawlOutput) overUnsent(ctx context.Context, view *control.View, send func(store.ID) error) error {
+func (o *crawlOutput) overUnsent(ctx context.Context, view *inspect.View, send func(store.ID) error) error {
 	const atOnce = 1000
-	selection := control.Selection{Filter: o.Filter}
+	selection := inspect.Selection{Filter: o.Filter}
 	if len(selection.Labels) == 0 {
 		selection.Labels = view.Targets
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/crawler/control"
 )
 
 func explainCommand() *cobra.Command {
-	var q inquiry[control.Explanation]
+	var q inquiry[inspect.Explanation]
 	var weights bool
 	cmd := &cobra.Command{
 		Use:   "explain URL",
@@ -24,8 +24,8 @@ For any other link, give the rule or the error that kept it from being stored.`,
 		Args:              needsURL,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			explain := func(s *control.Service) (control.Explanation, error) { return s.Explain(cmd.Context(), args[0]) }
-			return q.run(cmd, explain, func(out *sheet, e control.Explanation) {
+			explain := func(s *inspect.Service) (inspect.Explanation, error) { return s.Explain(cmd.Context(), args[0]) }
+			return q.run(cmd, explain, func(out *sheet, e inspect.Explanation) {
 				writeExplanation(out, e)
 				if weights {
 					writeWeights(out, e)
@@ -38,7 +38,7 @@ For any other link, give the rule or the error that kept it from being stored.`,
 	return cmd
 }
 
-func writeExplanation(out *sheet, e control.Explanation) {
+func writeExplanation(out *sheet, e inspect.Explanation) {
 	out.row(e.URL)
 	if e.Page != nil && e.Page.Title != "" {
 		out.row(terminal.Fit(e.Page.Title, 2*titleColumns))
@@ -61,7 +61,7 @@ func writeExplanation(out *sheet, e control.Explanation) {
 	}
 }
 
-func writeWeights(out *sheet, e control.Explanation) {
+func writeWeights(out *sheet, e inspect.Explanation) {
 	out.section("COMPONENT", "WEIGHT", "STRONGEST TERMS FOR "+e.Guess+" (+) AND FOR "+e.Against+" (-)")
 	for _, c := range e.Components {
 		terms := make([]string, len(c.Terms))

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/export"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -92,7 +93,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 	if out.path != "" || !isTerminal(cmd.OutOrStdout()) {
 		request.Progress = func(rows int) { console.Update("exporting: " + terminal.Count(rows, exportNoun(request.What))) }
 	}
-	return open(cmd, flags.at, func(s *control.Service) error {
+	return open(cmd, flags.at, func(s *inspect.Service) error {
 		if request.What == whatCard {
 			return writeCard(cmd, s, request, file)
 		}

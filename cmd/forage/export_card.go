@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/cmd/internal/card"
+	"github.com/forage/forage/cmd/internal/export"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -36,7 +36,7 @@ func (f *exportFlags) parseCard(cmd *cobra.Command) error {
 	return err
 }
 
-func writeCard(cmd *cobra.Command, s *control.Service, request export.Request, file *corpus.File) error {
+func writeCard(cmd *cobra.Command, s *inspect.Service, request export.Request, file *corpus.File) error {
 	surveyed, err := card.Survey(cmd.Context(), s, request)
 	if err != nil {
 		return err

@@ -10,10 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/forage/forage/cmd/internal/answer"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/answer"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -56,7 +57,7 @@ marks must stand together on a page. The filters are those of export.`,
 }
 
 // addSelectionFlags adds the filters that only a crawl's pages have.
-func addSelectionFlags(flags *pflag.FlagSet, s *control.Selection) {
+func addSelectionFlags(flags *pflag.FlagSet, s *inspect.Selection) {
 	flags.StringVar(&s.Site, "site", "", "only pages of this `SITE` or host")
 	flags.StringVar(&s.Words, "words", "", "only pages that have all these `WORDS`, in any form")
 	flags.BoolVar(&s.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
@@ -69,7 +70,7 @@ func runFind(cmd *cobra.Command, question string, flags *findFlags) error {
 	}
 	request := flags.request
 	request.Question, request.Filter = question, flags.filters.Filter
-	return withSurvivors(cmd, flags.at, func(s *control.Service) error {
+	return withSurvivors(cmd, flags.at, func(s *inspect.Service) error {
 		view, err := s.View(cmd.Context())
 		if err != nil {
 			return err

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
-	"github.com/forage/forage/crawler/control"
 )
 
 func hubsCommand() *cobra.Command {
-	var q inquiry[control.Hubs]
+	var q inquiry[inspect.Hubs]
 	limit := 10
 	var onTopic bool
 	cmd := &cobra.Command{
@@ -25,7 +25,7 @@ over all pages.`,
   forage hubs --on-topic --limit 25`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return q.run(cmd, func(s *control.Service) (control.Hubs, error) { return s.Hubs(cmd.Context(), limit, onTopic) }, writeHubs)
+			return q.run(cmd, func(s *inspect.Service) (inspect.Hubs, error) { return s.Hubs(cmd.Context(), limit, onTopic) }, writeHubs)
 		},
 	}
 	cmd.Flags().VarP(configs.Count(&limit, 1, math.MaxInt), "limit", "n", "list `N` of each")
@@ -34,8 +34,8 @@ over all pages.`,
 	return cmd
 }
 
-func writeHubs(out *sheet, top control.Hubs) {
-	list := func(kind string, pages []control.Ranked) {
+func writeHubs(out *sheet, top inspect.Hubs) {
+	list := func(kind string, pages []inspect.Ranked) {
 		out.row(kind, "LABEL", "URL", "TITLE")
 		for _, p := range pages {
 			out.row(fmt.Sprintf("%.4f", p.Value), p.Label, p.URL, terminal.Fit(p.Title, titleColumns))

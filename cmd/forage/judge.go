@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
@@ -99,7 +100,7 @@ func howToAim(at string) string {
 
 // warnOfNoExamples says so early in a run if nothing can be labelled, and leaves any error to the closing report.
 func (r *crawlRun) warnOfNoExamples(ctx context.Context) {
-	if s, err := control.New(r.Store).Status(ctx); err == nil && s.Advice != nil && s.Advice.Kind == control.NoExamples {
+	if s, err := inspect.New(r.Store).Status(ctx); err == nil && s.Advice != nil && s.Advice.Kind == control.NoExamples {
 		r.Say(s.Advice.Text + " " + howToAim(locationArgument(r.settings.Location)))
 	}
 }

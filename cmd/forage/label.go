@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -34,13 +34,13 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 				return usagef("--remove-judged takes back all the judge's labels; for some of them, give --remove")
 			}
 			if dismiss {
-				return teachAndLearn(cmd, at, (*teach.Teacher).Dismiss)
+				return teachAndLearn(cmd, at, (*inspect.Service).Dismiss)
 			}
 			labels, err := readGivenLabels(args, file, remove)
 			if err != nil {
 				return usage(err)
 			}
-			return teachAndLearn(cmd, at, func(t *teach.Teacher, ctx context.Context) (teach.Labelled, error) { return t.Label(ctx, labels) })
+			return teachAndLearn(cmd, at, func(s *inspect.Service, ctx context.Context) (control.Labelled, error) { return s.Label(ctx, labels) })
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "a CSV or TSV `FILE` with url and label columns")
@@ -50,42 +50,41 @@ when the crawl next runs. For many pages, the Teach view of forage ui is quicker
 	return cmd
 }
 
-func teachAndLearn(cmd *cobra.Command, at *control.Location, give func(*teach.Teacher, context.Context) (teach.Labelled, error)) error {
-	return withService(cmd, at, func(s *control.Service) error {
-		teacher := teach.New(s)
-		done, err := give(teacher, cmd.Context())
+func teachAndLearn(cmd *cobra.Command, at *control.Location, give func(*inspect.Service, context.Context) (control.Labelled, error)) error {
+	return withService(cmd, at, func(s *inspect.Service) error {
+		done, err := give(s, cmd.Context())
 		if err != nil {
 			return err
 		}
-		return learnLabels(cmd.Context(), teacher, done)
+		return learnLabels(cmd.Context(), s, done)
 	})
 }
 
-func readGivenLabels(args []string, file string, remove bool) (labels []teach.Label, err error) {
+func readGivenLabels(args []string, file string, remove bool) (labels []control.Label, err error) {
 	switch {
 	case remove && (file != "" || len(args) > 0):
 		rows, err := readList("file", file, corpus.ReadAdditions)
 		for _, row := range append(asAdditions(args), rows...) {
-			labels = append(labels, teach.Label{URL: row.URL})
+			labels = append(labels, control.Label{URL: row.URL})
 		}
 		return labels, errors.Join(err, refuseSlips(args...))
 	case file != "" && len(args) == 0:
 		rows, err := corpus.ReadLabels(file)
 		for _, row := range rows {
-			labels = append(labels, teach.Label{URL: row.Typed(), Label: row.Label})
+			labels = append(labels, control.Label{URL: row.Typed(), Label: row.Label})
 		}
 		return labels, errors.Join(err, corpus.CheckFetchable(rows))
 	case file == "" && len(args) == 2 && strings.TrimSpace(args[1]) != "":
 		if corpus.IsBareWord(args[0]) && !corpus.IsBareWord(args[1]) {
 			return nil, errors.New("give the URL first, and then its label")
 		}
-		return []teach.Label{{URL: args[0], Label: args[1]}}, refuseSlips(args[0])
+		return []control.Label{{URL: args[0], Label: args[1]}}, refuseSlips(args[0])
 	}
 	return nil, errors.New("give a URL and its label, or --file FILE, or --remove URL (see forage label --help)")
 }
 
 // learnLabels says what became of some labels, and sees to the retraining.
-func learnLabels(ctx context.Context, t *teach.Teacher, done teach.Labelled) error {
+func learnLabels(ctx context.Context, s *inspect.Service, done control.Labelled) error {
 	switch {
 	case done.Labels > 0:
 		console.Say("Recorded " + terminal.Count(done.Labels, "label") + ".")
@@ -106,7 +105,7 @@ func learnLabels(ctx context.Context, t *teach.Teacher, done teach.Labelled) err
 	}
 
 	console.Update("retraining")
-	model, err := t.Retrain(ctx)
+	model, err := s.Retrain(ctx)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the labels are saved, but retraining failed: %w", err)

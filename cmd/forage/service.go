@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
@@ -21,7 +22,7 @@ import (
 )
 
 // withService opens a crawl for the length of one call. A request that the service refuses is wrong usage.
-func withService(cmd *cobra.Command, at *control.Location, run func(*control.Service) error) error {
+func withService(cmd *cobra.Command, at *control.Location, run func(*inspect.Service) error) error {
 	records, err := control.Open(cmd.Context(), *at)
 	if err != nil {
 		return err
@@ -29,14 +30,14 @@ func withService(cmd *cobra.Command, at *control.Location, run func(*control.Ser
 	return serveFrom(records, run)
 }
 
-func serveFrom(records store.Records, run func(*control.Service) error) error {
-	err := run(control.New(records))
+func serveFrom(records store.Records, run func(*inspect.Service) error) error {
+	err := run(inspect.New(records))
 	switch {
 	case errors.As(err, new(control.InputError)):
 		err = usage(err)
-	case errors.Is(err, control.ErrNotStored):
+	case errors.Is(err, inspect.ErrNotStored):
 		err = fmt.Errorf("%w; forage explain says why", err)
-	case errors.Is(err, control.ErrNotLinked):
+	case errors.Is(err, inspect.ErrNotLinked):
 		err = fmt.Errorf("%w; forage add would queue it", err)
 	}
 	return errors.Join(err, records.Close())
@@ -53,8 +54,8 @@ func (q *inquiry[T]) register(cmd *cobra.Command) {
 	q.at = addLocationFlags(cmd)
 }
 
-func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*control.Service) (T, error), write func(*sheet, T)) error {
-	return withSurvivors(cmd, q.at, func(s *control.Service) error {
+func (q *inquiry[T]) run(cmd *cobra.Command, ask func(*inspect.Service) (T, error), write func(*sheet, T)) error {
+	return withSurvivors(cmd, q.at, func(s *inspect.Service) error {
 		result, err := ask(s)
 		if err != nil {
 			return err

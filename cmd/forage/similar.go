@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
-	"github.com/forage/forage/crawler/control"
 )
 
 func similarCommand() *cobra.Command {
-	var q inquiry[control.Similar]
+	var q inquiry[inspect.Similar]
 	limit := 10
 	cmd := &cobra.Command{
 		Use:   "similar URL",
@@ -24,7 +24,7 @@ cosines of their components, scaled so that the page's similarity to itself is 1
 		Args:              needsURL,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return q.run(cmd, func(s *control.Service) (control.Similar, error) { return s.Similar(cmd.Context(), args[0], limit, 0) }, writeSimilar)
+			return q.run(cmd, func(s *inspect.Service) (inspect.Similar, error) { return s.Similar(cmd.Context(), args[0], limit, 0) }, writeSimilar)
 		},
 	}
 	cmd.Flags().VarP(configs.Count(&limit, 1, math.MaxInt), "limit", "n", "list `N` pages")
@@ -32,7 +32,7 @@ cosines of their components, scaled so that the page's similarity to itself is 1
 	return cmd
 }
 
-func writeSimilar(out *sheet, found control.Similar) {
+func writeSimilar(out *sheet, found inspect.Similar) {
 	out.row("SIMILARITY", "LABEL", "URL", "TITLE")
 	for _, n := range found.Neighbors {
 		out.row(fmt.Sprintf("%.3f", n.Similarity), n.Label, n.URL, terminal.Fit(n.Title, titleColumns))

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -19,16 +19,16 @@ const namesShown = 10
 
 type statusReport struct {
 	control.Status
-	Markup control.Markup `json:"markup"`
+	Markup inspect.Markup `json:"markup"`
 	Sites  []siteReport   `json:"sites,omitzero"`
 }
 
 type siteReport struct {
-	control.Site
-	Hosts []control.Host `json:"hosts,omitempty"`
+	inspect.Site
+	Hosts []inspect.Host `json:"hosts,omitempty"`
 }
 
-func reportSites(ctx context.Context, s *control.Service) ([]siteReport, error) {
+func reportSites(ctx context.Context, s *inspect.Service) ([]siteReport, error) {
 	sites, err := s.Sites(ctx, 0)
 	if err != nil {
 		return nil, err
@@ -55,9 +55,9 @@ On a running crawl it answers at once at any size. --by-site goes through all th
   forage status --json | jq .labels`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return q.run(cmd, func(s *control.Service) (report statusReport, err error) {
+			return q.run(cmd, func(s *inspect.Service) (report statusReport, err error) {
 				finishing := func() { console.Say("Finishing a retraining that was cut short.") }
-				if err := teach.New(s).Recover(cmd.Context(), finishing); err != nil {
+				if err := s.Recover(cmd.Context(), finishing); err != nil {
 					console.Say("The counts by label may be an earlier model's: " + err.Error())
 				}
 				if report.Status, err = s.Status(cmd.Context()); err != nil {
@@ -144,7 +144,7 @@ func writeStatus(out *sheet, s statusReport) {
 	}
 }
 
-func describeMarkup(m control.Markup, wanted int) string {
+func describeMarkup(m inspect.Markup, wanted int) string {
 	if m.Pages == 0 {
 		return ""
 	}

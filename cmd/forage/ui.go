@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/dashboard"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 )
@@ -33,7 +34,7 @@ to keep one token across runs.`,
 				return err
 			}
 			defer server.Close()
-			return withService(cmd, at, func(s *control.Service) error {
+			return withService(cmd, at, func(s *inspect.Service) error {
 				console.Say("Dashboard: " + server.URL())
 				return server.Serve(cmd.Context(), s)
 			})

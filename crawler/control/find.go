@@ -72,3 +72,6 @@ func ParseSite(typed string) (string, error) {
 	}
 	return host, nil
 }
+
+// SiteOf gives the registrable domain of a URL.
+func SiteOf(url string) string { return extract.Site(extract.Host(url)) }

@@ -95,9 +95,9 @@ func (l *Labels) count(h *held, n int) {
 	}
 }
 
-// PutLabels stores the user's labels for the ends of redirects that Find gave, and takes back the earlier ones that reach
+// putLabels stores the user's labels for the ends of redirects that Find gave, and takes back the earlier ones that reach
 // the same pages by other URLs. If nobody else has changed a label meanwhile, the next View need not read them all again.
-func (s *Service) PutLabels(ctx context.Context, links []store.Link, labels []store.Label) error {
+func (s *Service) putLabels(ctx context.Context, links []store.Link, labels []store.Label) error {
 	v, err := s.View(ctx)
 	if err != nil {
 		return err

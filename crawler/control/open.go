@@ -1,8 +1,7 @@
-// Package control is how everything but the engine works with a crawl. It opens one wherever it lives, and answers
-// questions about it: status, explain, similar, hubs and the dashboard's lists. Packages steer and teach
-// change a crawl, and package export writes it out.
+// Package control is how everything but the engine works with a crawl. It opens one wherever it lives, says how it
+// stands, and records labels.
 //
-// All of them work through a crawl's records alone, so they work alike beside a running crawl and without one.
+// All that goes through the crawl's records alone, so it works alike beside a running crawl and without one.
 package control
 
 import (

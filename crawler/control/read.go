@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/forage/forage/crawler/control/internal/list"
-	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -13,8 +11,8 @@ import (
 // forModel are the parts of a record that the model reads.
 const forModel = store.WithLink | store.WithFeatures
 
-// read gives the records of pages, ready for the model: with their responses if their features are out of date.
-func (v *View) read(ctx context.Context, ids []store.ID) ([]store.Record, error) {
+// Read gives the records of pages, ready for the model: with their responses if their features are out of date.
+func (v *View) Read(ctx context.Context, ids []store.ID) ([]store.Record, error) {
 	records, err := v.Records.Pages(ctx, ids, forModel)
 	if err != nil {
 		return nil, err
@@ -25,16 +23,20 @@ func (v *View) read(ctx context.Context, ids []store.ID) ([]store.Record, error)
 			stale = append(stale, r)
 		}
 	}
-	return records, v.addResponses(ctx, stale)
+	return records, v.AddResponses(ctx, stale)
 }
 
-// addResponses reads the responses that records do not have yet.
-func (v *View) addResponses(ctx context.Context, records []*store.Record) error {
+// AddResponses reads the responses that records do not have yet.
+func (v *View) AddResponses(ctx context.Context, records []*store.Record) error {
 	lacking := slices.DeleteFunc(records, func(r *store.Record) bool { return r.Response.Status != 0 })
 	if len(lacking) == 0 {
 		return nil
 	}
-	whole, err := v.Records.Pages(ctx, list.Map(lacking, func(r *store.Record) store.ID { return r.Page.ID }), store.WithResponse)
+	var ids []store.ID
+	for _, r := range lacking {
+		ids = append(ids, r.Page.ID)
+	}
+	whole, err := v.Records.Pages(ctx, ids, store.WithResponse)
 	for i := range whole {
 		if lacking[i].Response = whole[i].Response; whole[i].Page.Seq == 0 { // store.Survivors could not read it
 			lacking[i].Page.Seq = 0
@@ -43,21 +45,11 @@ func (v *View) addResponses(ctx context.Context, records []*store.Record) error 
 	return err
 }
 
-// Open reads a stored page whole.
-func (v *View) Open(ctx context.Context, id store.ID) (*store.Record, *extract.Doc, error) {
-	records, err := v.Records.Pages(ctx, []store.ID{id}, forModel|store.WithResponse)
-	if err != nil {
-		return nil, nil, err
-	}
-	r := &records[0]
-	return r, r.Response.Doc(r.Page.URL), nil
-}
-
 // sampleRuns is how many stretches of the crawl a sample draws from.
 const sampleRuns = 100
 
 // Sample gives all pages, without their parts, if there are no more than most. Otherwise it gives a run of pages from
-// Each stretch of the crawl; shift moves the runs inside their stretches.
+// each stretch of the crawl; shift moves the runs inside their stretches.
 func (v *View) Sample(ctx context.Context, most, shift int) ([]store.Record, error) {
 	pages := v.Counts.LastPage
 	if pages <= max(most, sampleRuns) {
@@ -79,8 +71,8 @@ func (v *View) Sample(ctx context.Context, most, shift int) ([]store.Record, err
 // Each reads pages for the model and applies work to them, on every core. The results are in the order of the ids.
 func Each[T any](ctx context.Context, v *View, ids []store.ID, work func(*store.Record) T) ([]T, error) {
 	results := make([]T, 0, len(ids))
-	for part, err := range corpus.Map(ctx, list.Chunks(ids, 16), func(batch []store.ID) (part []T, err error) {
-		records, err := v.read(ctx, batch)
+	for part, err := range corpus.Map(ctx, corpus.Chunks(ids, 16), func(batch []store.ID) (part []T, err error) {
+		records, err := v.Read(ctx, batch)
 		for i := range records {
 			if err == nil && records[i].Page.Seq != 0 {
 				part = append(part, work(&records[i]))
@@ -96,5 +88,11 @@ func Each[T any](ctx context.Context, v *View, ids []store.ID, work func(*store.
 	return results, nil
 }
 
-// PageID gives a record's id.
-func PageID(r store.Record) store.ID { return r.Page.ID }
+// PageIDs gives the ids of records.
+func PageIDs(records []store.Record) []store.ID {
+	ids := make([]store.ID, len(records))
+	for i := range records {
+		ids[i] = records[i].Page.ID
+	}
+	return ids
+}

@@ -10,13 +10,18 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// Service answers questions about a crawl. The commands print its results and the dashboard serves them as JSON. It is
-// safe for concurrent use.
+// Service reads a crawl, labels its pages and has its model retrained. It is safe for concurrent use.
 type Service struct {
 	records store.Records
 
 	mu     sync.Mutex
 	latest *View
+
+	labelling sync.Mutex // held from the look at a page's label until the new one is stored
+
+	training sync.Mutex
+	learner  *learn.Learner // kept between trainings, since it has read its sample
+	goal     learn.Goal     // the learner's
 }
 
 // New makes a Service. The caller closes the records.
@@ -68,23 +73,4 @@ func (s *Service) View(ctx context.Context) (*View, error) {
 	}
 	s.latest = &next
 	return &next, nil
-}
-
-// lookUp gives a view, and the link that a URL leads to as the user typed it.
-func (s *Service) lookUp(ctx context.Context, typed string) (*View, store.Link, error) {
-	links, err := Find(ctx, s.records, typed)
-	if err != nil {
-		return nil, store.Link{}, err
-	}
-	v, err := s.View(ctx)
-	return v, links[0], err
-}
-
-// LookUpPage is lookUp for a URL that must lead to a stored page.
-func (s *Service) LookUpPage(ctx context.Context, typed string) (*View, store.Link, error) {
-	v, link, err := s.lookUp(ctx, typed)
-	if err == nil && link.Seq == 0 {
-		err = Missingf("%s %w", link.URL, ErrNotStored)
-	}
-	return v, link, err
 }

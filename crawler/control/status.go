@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/classify"
-	"github.com/forage/forage/crawler/control/internal/list"
 	"github.com/forage/forage/crawler/internal/partial"
 	websearch "github.com/forage/forage/crawler/internal/search"
 	"github.com/forage/forage/crawler/judge/ledger"
@@ -77,15 +76,6 @@ type FailingHost struct {
 	RetryAt  time.Time `json:"retry_at"`
 }
 
-// Site is the counts of one registrable domain.
-type Site struct {
-	Name   string `json:"site"`
-	Pages  int    `json:"pages"`
-	Wanted int    `json:"wanted"`
-	Queued int    `json:"queued"`
-	Failed int    `json:"failed"`
-}
-
 // Status reads running counts and a bounded sample, so it takes the same time on a crawl of any size.
 func (s *Service) Status(ctx context.Context) (Status, error) {
 	v, err := s.View(ctx)
@@ -135,6 +125,7 @@ func statusOf(c store.Counts) Status {
 		Labels: tally(c.Labels), NearDuplicates: c.NearDuplicates, Files: c.States[store.File], Redirects: c.States[store.Redirected],
 		Failures: tally(c.Reasons[store.Failed]), Traps: tally(c.Reasons[store.Trap]), OutOfScope: tally(c.Reasons[store.Outside]),
 		Withheld: map[string]int{"duplicate": c.Duplicates, "noindex": 0, "trap": c.States[store.Trap]},
+		Workers:  []Worker{}, FailingHosts: []FailingHost{},
 	}
 	maps.Copy(status.Withheld, tally(c.Reasons[store.Withheld]))
 	return status
@@ -168,10 +159,12 @@ func (s *Service) addActivity(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
-	status.Workers = list.Map(workers, func(w store.Worker) Worker { return Worker{w.Name, w.Since, w.Hosts, w.Leader} })
-	status.FailingHosts = list.Map(failing, func(p store.Pace) FailingHost {
-		return FailingHost{p.Host, p.Failures, p.Trouble.Kind, p.Trouble.Detail, p.ReadyAt}
-	})
+	for _, w := range workers {
+		status.Workers = append(status.Workers, Worker{w.Name, w.Since, w.Hosts, w.Leader})
+	}
+	for _, p := range failing {
+		status.FailingHosts = append(status.FailingHosts, FailingHost{p.Host, p.Failures, p.Trouble.Kind, p.Trouble.Detail, p.ReadyAt})
+	}
 	status.Running, status.Paused = len(workers) > 0, len(paused) > 0
 	if !status.Running {
 		status.StopReason = string(stop)
@@ -180,10 +173,4 @@ func (s *Service) addActivity(ctx context.Context, status *Status) error {
 		}
 	}
 	return nil
-}
-
-// Sites lists the sites with the most wanted pages, then the most pages.
-func (s *Service) Sites(ctx context.Context, limit int) ([]Site, error) {
-	sites, err := s.records.Sites(ctx, limit)
-	return list.Map(sites, func(site store.Site) Site { return Site(site) }), err
 }

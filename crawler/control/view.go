@@ -97,14 +97,3 @@ func (v *View) Verdict(r *store.Record) corpus.Verdict {
 	}
 	return verdict
 }
-
-// linkScore is the newest model's score for a link, from 0 to 1.
-func (v *View) linkScore(l *store.Link) float64 {
-	switch {
-	case l.State == store.File: // the link model has learned from pages only
-		return float64(bestReferral(l).Relevance)
-	case l.State == store.Queued && l.Score > 1:
-		return 1
-	}
-	return float64(v.LinkModel().ScoreLink(l))
-}

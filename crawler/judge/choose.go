@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/store"
 )
@@ -66,7 +65,7 @@ func (q question) evidence(label string) float64 {
 func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []example, n int) ([]question, error) {
 	sent := sentPages(l)
 	dice := rand.New(rand.NewPCG(uint64(len(l.Answers)), 1))
-	pool, err := teach.Pool(ctx, v, dice)
+	pool, err := v.Pool(ctx, dice)
 	if err != nil {
 		return nil, err
 	}
@@ -99,9 +98,9 @@ func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []e
 	for _, q := range drawn {
 		ask(q)
 	}
-	doubts, err := teach.LeastSure(ctx, v, slices.DeleteFunc(pool, taken), nil, n-len(questions))
+	doubts, err := v.LeastSure(ctx, slices.DeleteFunc(pool, taken), nil, n-len(questions))
 	if confirmed(l) {
-		doubts = slices.DeleteFunc(doubts, func(d teach.Doubt) bool { return d.Score >= settledScore })
+		doubts = slices.DeleteFunc(doubts, func(d control.Doubt) bool { return d.Score >= settledScore })
 		if len(doubts)+len(others) == 0 {
 			return nil, err
 		}

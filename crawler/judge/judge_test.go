@@ -18,7 +18,6 @@ import (
 
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/judge"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/learn"
@@ -139,9 +138,8 @@ func TestAGoodJudgeLabelsAndExplains(t *testing.T) {
 		t.Fatalf("%d labels", len(labels))
 	}
 	s := control.New(crawl)
-	e := must(s.Explain(t.Context(), labels[0].URL))
-	if e.Page.LabelSource != "judge" || e.JudgeReason != "Because of "+e.URL+"." {
-		t.Errorf("explanation = %+v", e)
+	if first := labels[0]; sourceOf(t, s, first.URL) != "judge" || first.Reason != "Because of "+first.URL+"." {
+		t.Errorf("the first label is %+v", first)
 	}
 	if !must(s.View(t.Context())).Learned() {
 		t.Error("the model has not learned from the last answers")
@@ -326,20 +324,25 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 	}
 }
 
+func sourceOf(t *testing.T, s *control.Service, url string) string {
+	v := must(s.View(t.Context()))
+	return v.Verdict(&must(v.Read(t.Context(), []store.ID{store.IDOf(url)}))[0]).Source()
+}
+
 func TestTheUserOutranksTheJudge(t *testing.T) {
 	ctx, crawl, api := t.Context(), copyOfCrawl(t), labelling(truth)
 	api.finish(t, crawl, "good", 16)
 	s := control.New(crawl)
-	teacher, url := teach.New(s), judged(t, crawl)[0].URL
+	url := judged(t, crawl)[0].URL
 	sourceAfter := func(label string) string {
-		must(teacher.Label(ctx, []teach.Label{{URL: url, Label: label}}))
+		must(s.Label(ctx, []control.Label{{URL: url, Label: label}}))
 		api.finish(t, crawl, "good", 16)
-		return must(s.Explain(ctx, url)).Page.LabelSource
+		return sourceOf(t, s, url)
 	}
 	if got := []string{sourceAfter("other"), sourceAfter(""), sourceAfter("")}; !slices.Equal(got, []string{"user", "judge", "model"}) {
 		t.Errorf("after a correction, taking that back, and taking back the judge's: %v", got)
 	}
-	done := must(teacher.Dismiss(ctx))
+	done := must(s.Dismiss(ctx))
 	api.finish(t, crawl, "good", 16)
 	if labels := judged(t, crawl); done.Removed != 15 || len(labels) > 0 {
 		t.Errorf("%d were taken back, and %d are left", done.Removed, len(labels))

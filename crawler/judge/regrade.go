@@ -28,14 +28,16 @@ func (r *Run) regrade(ctx context.Context) error {
 	if err != nil || v.Labels.ByJudge > 0 || !v.Learned() {
 		return err
 	}
-	pages, err := control.Each(ctx, v, ids, func(page *store.Record) control.Page { return v.Describe(page, v.Verdict(page)) })
+	pages, err := control.Each(ctx, v, ids, func(r *store.Record) store.Page {
+		return store.Page{URL: r.Page.URL, Verdict: v.Verdict(r).Verdict}
+	})
 	if err != nil {
 		return err
 	}
 	labels := map[string]string{}
 	for _, page := range pages {
-		if page.Wanted && page.Score >= comeRound {
-			labels[page.URL] = page.Label
+		if page.Verdict.Wanted && page.Verdict.Score >= comeRound {
+			labels[page.URL] = page.Verdict.Label
 		}
 	}
 	before := r.ledger.Standing(r.judge.model)

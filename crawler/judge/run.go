@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/store"
@@ -172,7 +171,6 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 	if err := r.regrade(ctx); err != nil {
 		return err
 	}
-	teacher := teach.New(r.service)
 	for r.willing() && r.ledger.Spent() < r.judge.budget {
 		if r.crawl.OnRound != nil {
 			r.crawl.OnRound(r.ledger.Spent(), r.judge.budget)
@@ -180,7 +178,7 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 		if !r.rest(ctx) {
 			break
 		}
-		if _, err := teacher.RetrainBetweenQuestions(ctx); err != nil {
+		if _, err := r.service.RetrainBetweenQuestions(ctx); err != nil {
 			return err
 		}
 		v, err := r.service.View(ctx)
@@ -199,10 +197,10 @@ func (r *Run) afterCrawl(ctx context.Context) error {
 	if err := r.edit(ctx, func(l *ledger.Ledger) { l.Finished = true }); err != nil {
 		return err
 	}
-	if _, err := teacher.Retrain(ctx); err != nil {
+	if _, err := r.service.Retrain(ctx); err != nil {
 		return err
 	}
-	return teacher.Recover(ctx, func() {})
+	return r.service.Recover(ctx, func() {})
 }
 
 // rest waits out a trouble that may pass, and reports false if that has taken or would take too long.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -107,6 +108,17 @@ func feed[A, B any](ctx context.Context, items iter.Seq2[A, error], todo, inOrde
 		}
 		if err != nil {
 			return
+		}
+	}
+}
+
+// Chunks is slices.Chunk as Map takes it.
+func Chunks[T any](items []T, size int) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		for chunk := range slices.Chunk(items, size) {
+			if !yield(chunk, nil) {
+				return
+			}
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store"
 )
 
@@ -43,12 +44,12 @@ type guesses map[string]string
 
 // pupil is a crawl that is being taught.
 type pupil struct {
-	*control.Service
+	*inspect.Service
 	*teach.Teacher
 }
 
 func newPupil(records store.Records) pupil {
-	s := control.New(records)
+	s := inspect.New(records)
 	return pupil{s, teach.New(s)}
 }
 
@@ -80,7 +81,7 @@ func (w *world) measure(ctx context.Context, draw int, log io.Writer) ([]result,
 		return nil, err
 	}
 	random, err := w.curve(ctx, gambler, scoreEvery, func(n int) error {
-		_, err := gambler.Label(ctx, []teach.Label{{URL: unlabelled[n], Label: w.Truth[store.IDOf(unlabelled[n])]}})
+		_, err := gambler.Label(ctx, []control.Label{{URL: unlabelled[n], Label: w.Truth[store.IDOf(unlabelled[n])]}})
 		return err
 	})
 	if err != nil {
@@ -142,7 +143,7 @@ func (w *world) answerQuestion(ctx context.Context, s pupil) error {
 func (w *world) guesses(ctx context.Context, s pupil) (guesses, error) {
 	all := guesses{}
 	for before := 0; ; {
-		listing, err := s.Browse(ctx, control.Selection{}, before, 1000)
+		listing, err := s.Browse(ctx, inspect.Selection{}, before, 1000)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/learn"
 )
@@ -21,7 +22,7 @@ func TestTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := "x" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "text"), "")
 		counts := map[string]int{text: 1}
-		c := &Card{view: &control.View{Goal: learn.Goal{Topic: text}}, licenses: counts, labels: counts, languages: map[string]int{"no": 1}}
+		c := &Card{view: &inspect.View{View: &control.View{Goal: learn.Goal{Topic: text}}}, licenses: counts, labels: counts, languages: map[string]int{"no": 1}}
 		c.spec.Goal.Topic = text
 		written, err := c.Markdown([]string{"--words=" + text})
 		if err != nil {

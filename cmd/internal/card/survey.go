@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
-	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/cmd/internal/export"
+	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/extract"
@@ -23,7 +23,7 @@ type Card struct {
 	corpus.Tally
 	request export.Request
 	spec    session.Spec
-	view    *control.View
+	view    *inspect.View
 
 	first, last       time.Time // that any was fetched
 	words, nearCopies int
@@ -35,7 +35,7 @@ type Card struct {
 }
 
 // Survey reads the pages that a request would export.
-func Survey(ctx context.Context, s *control.Service, request export.Request) (c *Card, err error) {
+func Survey(ctx context.Context, s *inspect.Service, request export.Request) (c *Card, err error) {
 	c = &Card{
 		request: request, hosts: map[string]int{}, languages: map[string]int{}, licenses: map[string]int{},
 		labels: map[string]int{}, labelSources: map[string]int{},

@@ -11,18 +11,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/service"
+	"github.com/forage/forage/cmd/internal/steer"
+	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/steer"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
 
 // api serves a Service as JSON. A GET takes a query and changes nothing; a POST takes one JSON object.
 type api struct {
-	service *control.Service
+	service *inspect.Service
 	records store.Records
 	teacher *teach.Teacher
 	routes  map[string]route
@@ -82,25 +83,25 @@ type (
 		Keys     []string        `json:"keys"`
 	}
 	pagesResponse struct {
-		control.Listing
+		inspect.Listing
 		View string `json:"view"`
 	}
 )
 
-func newAPI(s *control.Service, where string) *api {
+func newAPI(s *inspect.Service, where string) *api {
 	a := &api{service: s, records: s.Records(), teacher: teach.New(s), due: make(chan struct{}, 1), where: where}
 	a.lists = newLists()
 	a.routes = map[string]route{
 		"status":    plain(a.status),
 		"markup":    plain(s.Markup),
 		"harvest":   plain(s.Harvest),
-		"sites":     get(func(ctx context.Context, q query) ([]control.Site, error) { return s.Sites(ctx, cmp.Or(q.limit, 20)) }, "limit"),
-		"queue":     get(func(ctx context.Context, q query) ([]control.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),
+		"sites":     get(func(ctx context.Context, q query) ([]inspect.Site, error) { return s.Sites(ctx, cmp.Or(q.limit, 20)) }, "limit"),
+		"queue":     get(func(ctx context.Context, q query) ([]inspect.Link, error) { return s.Queue(ctx, cmp.Or(q.limit, 20)) }, "limit"),
 		"question":  get(a.question, "asker", "review"),
 		"teaching":  plain(a.teaching),
 		"pages":     get(a.pages, filtered("limit", "before", "view", "count", "asker", "question")...),
-		"page":      get(func(ctx context.Context, q query) (control.Detail, error) { return s.Detail(ctx, q.url) }, "url"),
-		"explain":   get(func(ctx context.Context, q query) (control.Explanation, error) { return s.Explain(ctx, q.url) }, "url"),
+		"page":      get(func(ctx context.Context, q query) (inspect.Detail, error) { return s.Detail(ctx, q.url) }, "url"),
+		"explain":   get(func(ctx context.Context, q query) (inspect.Explanation, error) { return s.Explain(ctx, q.url) }, "url"),
 		"similar":   get(a.similar, "url", "limit", "among"),
 		"hubs":      get(a.hubs, "limit", "on_topic"),
 		"export":    {http.MethodGet, a.export},
@@ -133,7 +134,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			defer a.changing.RUnlock()
 		}
 		err := route.serve(w, r)
-		if conflict, ok := errors.AsType[teach.ConflictError](err); ok {
+		if conflict, ok := errors.AsType[control.ConflictError](err); ok {
 			_ = respond(w, http.StatusConflict, map[string]string{"error": err.Error(), "label": conflict.Label}) // strings always encode
 		} else if err != nil {
 			refuse(w, r, statusOf(err), err.Error())
@@ -148,7 +149,7 @@ func statusOf(err error) int {
 	if _, ok := errors.AsType[control.InputError](err); ok {
 		return http.StatusBadRequest
 	}
-	if _, ok := errors.AsType[control.MissingError](err); ok {
+	if _, ok := errors.AsType[inspect.MissingError](err); ok {
 		return http.StatusNotFound
 	}
 	return http.StatusInternalServerError
@@ -243,30 +244,30 @@ func (a *api) pages(ctx context.Context, q query) (pagesResponse, error) {
 	return pagesResponse{listing, name}, err
 }
 
-func (a *api) similar(ctx context.Context, q query) (control.Similar, error) {
+func (a *api) similar(ctx context.Context, q query) (inspect.Similar, error) {
 	return a.service.Similar(ctx, q.url, cmp.Or(q.limit, 10), q.among)
 }
 
-func (a *api) hubs(ctx context.Context, q query) (control.Hubs, error) {
+func (a *api) hubs(ctx context.Context, q query) (inspect.Hubs, error) {
 	return a.service.Hubs(ctx, cmp.Or(q.limit, 10), q.onTopic)
 }
 
-func (a *api) answer(ctx context.Context, answer teach.Answer) (teach.Labelled, error) {
+func (a *api) answer(ctx context.Context, answer teach.Answer) (control.Labelled, error) {
 	defer a.wake()
 	return a.teacher.Answer(ctx, answer)
 }
 
-func (a *api) label(ctx context.Context, r labelRequest) (teach.Labelled, error) {
+func (a *api) label(ctx context.Context, r labelRequest) (control.Labelled, error) {
 	if r.Label == nil {
-		return teach.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
+		return control.Labelled{}, badRequestf(`the field "label" is missing; an empty one takes a label back`)
 	}
 	defer a.wake()
-	return a.teacher.Label(ctx, []teach.Label{{URL: r.URL, Label: *r.Label, Was: r.Was}})
+	return a.service.Label(ctx, []control.Label{{URL: r.URL, Label: *r.Label, Was: r.Was}})
 }
 
-func (a *api) dismiss(ctx context.Context, _ struct{}) (teach.Labelled, error) {
+func (a *api) dismiss(ctx context.Context, _ struct{}) (control.Labelled, error) {
 	defer a.wake()
-	return a.teacher.Dismiss(ctx)
+	return a.service.Dismiss(ctx)
 }
 
 func (a *api) listSeeds(ctx context.Context) (seedsResponse, error) {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
 )
 
 // budget is how far the crawl may go. A limit of 0 is none.
@@ -62,7 +62,7 @@ func (a *api) resume(ctx context.Context, limits service.Limits) (budget, error)
 // Host runs a crawl and serves its dashboard until ctx ends. The dashboard outlives each stop, so that the user can go
 // on teaching, raise the budget and crawl on.
 func (s *Server) Host(ctx context.Context, crawl *service.Crawl) error {
-	a := newAPI(control.New(crawl.Store), s.options.Where)
+	a := newAPI(inspect.New(crawl.Store), s.options.Where)
 	a.crawl = crawl
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error, 1)

@@ -10,8 +10,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/export"
+	"github.com/forage/forage/cmd/internal/export"
+	"github.com/forage/forage/cmd/internal/inspect"
 	schema "github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/store/corpus"
 )
@@ -55,7 +55,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 }
 
 // write is export.Write, but that the format files gives a zip of the folder that it would fill.
-func write(ctx context.Context, view *control.View, w io.Writer, e export.Request) error {
+func write(ctx context.Context, view *inspect.View, w io.Writer, e export.Request) error {
 	if e.Format != corpus.Files || e.What != export.Pages {
 		_, err := export.Write(ctx, view, w, e)
 		return err

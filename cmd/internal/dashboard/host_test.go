@@ -17,10 +17,10 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
@@ -181,11 +181,11 @@ func TestBlockingAndPausingStopRequests(t *testing.T) {
 				s.Goal.Topic, s.Goal.All = "", true // training would be most of the test's cost
 			})
 		}
-		var examples []teach.Label
+		var examples []control.Label
 		for i := range 300 {
-			examples = append(examples, teach.Label{URL: fmt.Sprint("http://", plain, "/", 9000+i), Label: "relevant"})
+			examples = append(examples, control.Label{URL: fmt.Sprint("http://", plain, "/", 9000+i), Label: "relevant"})
 		}
-		must(teach.New(control.New(h.store)).Label(t.Context(), examples))
+		must(inspect.New(h.store).Label(t.Context(), examples))
 		grow := func(by int, hosts ...string) {
 			t.Helper()
 			before := web.counts()

@@ -10,7 +10,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/cmd/internal/inspect"
 )
 
 // cached keeps a value that is read from the crawl's notes, until one of those changes. A million seeds are slow to read.
@@ -43,16 +43,16 @@ const (
 // lists keeps the views that lists were made from, apart for each asker, so that one cannot push out another's.
 type lists struct {
 	mu      sync.Mutex
-	byAsker *lru.Cache[string, *lru.Cache[string, *control.View]]
+	byAsker *lru.Cache[string, *lru.Cache[string, *inspect.View]]
 }
 
 func newLists() *lists {
-	byAsker, _ := lru.New[string, *lru.Cache[string, *control.View]](mostAskers) // fails only for a size under 1
+	byAsker, _ := lru.New[string, *lru.Cache[string, *inspect.View]](mostAskers) // fails only for a size under 1
 	return &lists{byAsker: byAsker}
 }
 
 // add keeps a view, and gives its name, which holds the asker's.
-func (l *lists) add(asker string, v *control.View) string {
+func (l *lists) add(asker string, v *inspect.View) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	views, ok := l.byAsker.Get(asker)
@@ -61,7 +61,7 @@ func (l *lists) add(asker string, v *control.View) string {
 		if asker == "" {
 			size = listsOfNobody
 		}
-		views, _ = lru.New[string, *control.View](size)
+		views, _ = lru.New[string, *inspect.View](size)
 		l.byAsker.Add(asker, views)
 	}
 	name := rand.Text() + "." + asker
@@ -69,7 +69,7 @@ func (l *lists) add(asker string, v *control.View) string {
 	return name
 }
 
-func (l *lists) get(name string) (*control.View, bool) {
+func (l *lists) get(name string) (*inspect.View, bool) {
 	_, asker, _ := strings.Cut(name, ".")
 	views, ok := l.byAsker.Get(asker)
 	if !ok {
@@ -79,7 +79,7 @@ func (l *lists) get(name string) (*control.View, bool) {
 }
 
 // pinned gives the view that a query names. If it names none, it pins the present one, and names that.
-func (a *api) pinned(ctx context.Context, q query) (*control.View, string, error) {
+func (a *api) pinned(ctx context.Context, q query) (*inspect.View, string, error) {
 	if q.view != "" {
 		if v, ok := a.lists.get(q.view); ok {
 			return v, q.view, nil

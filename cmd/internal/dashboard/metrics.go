@@ -7,11 +7,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler/control"
 )
 
 // metrics serves the crawl's status, and the Go runtime's figures for this process.
-func metrics(service *control.Service) http.Handler {
+func metrics(service *inspect.Service) http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/answer"
+	"github.com/forage/forage/cmd/internal/answer"
+	"github.com/forage/forage/cmd/internal/inspect"
 )
 
 func TestBrowseRanksAsFindDoes(t *testing.T) {
 	ctx, b, crawl := t.Context(), openTab(t), copyOfCrawl(t)
-	view := must(control.New(crawl).View(ctx))
+	view := must(inspect.New(crawl).View(ctx))
 	question := must(crawl.ScanPages(ctx, 5, 1, 0))[0].Page.Title
 	var want []string
 	for _, a := range must(answer.Find(ctx, view, answer.Request{Question: question, Limit: 50, Vectors: answer.Vectors(ctx, view)})).Answers {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/configs"
-	"github.com/forage/forage/crawler/control"
 )
 
 // The limits of a request.
@@ -97,7 +97,7 @@ func decode(w http.ResponseWriter, r *http.Request, request any) error {
 
 // query has the parameters of every route. One that was not given is zero.
 type query struct {
-	control.Selection
+	inspect.Selection
 	url, view, asker      string
 	what, format, content string
 	records               string // a schema.org type

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/forage/forage/crawler/control/teach"
+	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
 )
 
@@ -37,14 +37,14 @@ func (a *api) retrain(ctx context.Context) {
 }
 
 // nextModel trains even with no new label if the targets have changed, since the stored pages say whether they are wanted.
-func (a *api) nextModel(ctx context.Context) (teach.Retrained, error) {
+func (a *api) nextModel(ctx context.Context) (control.Retrained, error) {
 	for a.retargeted.Swap(false) {
-		_, err := a.teacher.Train(ctx)
+		_, err := a.service.Train(ctx)
 		if errors.Is(err, store.ErrStaleModel) { // the model that came first may have the old targets
 			a.retargeted.Store(true)
 		} else if err != nil {
-			return teach.Retrained{}, err
+			return control.Retrained{}, err
 		}
 	}
-	return a.teacher.Retrain(ctx)
+	return a.service.Retrain(ctx)
 }

@@ -22,7 +22,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/cmd/internal/inspect"
 )
 
 //go:embed assets
@@ -85,7 +85,7 @@ func (s *Server) URL() string {
 func (s *Server) Close() { _ = s.listener.Close() }
 
 // Serve answers until ctx ends, and then returns nil.
-func (s *Server) Serve(ctx context.Context, service *control.Service) error {
+func (s *Server) Serve(ctx context.Context, service *inspect.Service) error {
 	return s.serve(ctx, newAPI(service, s.options.Where))
 }
 

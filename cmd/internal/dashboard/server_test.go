@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/store"
@@ -52,7 +52,7 @@ func serveWith(t testing.TB, records store.Records, options Options) string {
 	t.Helper()
 	server := must(Listen(options))
 	done := make(chan error)
-	go func() { done <- server.Serve(t.Context(), control.New(records)) }()
+	go func() { done <- server.Serve(t.Context(), inspect.New(records)) }()
 	t.Cleanup(func() {
 		if err := <-done; err != nil {
 			t.Error(err)
@@ -71,7 +71,7 @@ func call(records store.Records, method, target, body string, headers ...string)
 		r.Host = host
 	}
 	w := httptest.NewRecorder()
-	newGuard(must(ParseOptions("7330", token)), routes(newAPI(control.New(records), ""))).ServeHTTP(w, r)
+	newGuard(must(ParseOptions("7330", token)), routes(newAPI(inspect.New(records), ""))).ServeHTTP(w, r)
 	return w
 }
 
@@ -102,7 +102,7 @@ func TestPortInUseIsReported(t *testing.T) {
 
 func TestEveryRouteNeedsTheToken(t *testing.T) {
 	paths := []string{"/", "/index.html", "/app.js", "/metrics", "/api/", "/nothing"}
-	for name := range newAPI(control.New(store.Memory()), "").routes {
+	for name := range newAPI(inspect.New(store.Memory()), "").routes {
 		paths = append(paths, "/api/"+name)
 	}
 	for _, path := range paths {
@@ -206,7 +206,7 @@ func FuzzQuery(f *testing.F) {
 	for _, seed := range []string{"", "label=other&min_score=0.5", "words=bee+%00&site=a.test", "before=99999999999999999999", "limit=1;x", "url=%ff"} {
 		f.Add(seed)
 	}
-	api := newAPI(control.New(smallCrawl()), "")
+	api := newAPI(inspect.New(smallCrawl()), "")
 	f.Fuzz(func(t *testing.T, query string) {
 		for _, route := range []string{"pages", "page", "similar"} {
 			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/api/"+route, nil)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store/corpus"
@@ -60,7 +60,7 @@ func (a *api) want(ctx context.Context, r wantRequest) (wantRequest, error) {
 }
 
 // selection gives the pages that a query chooses in a view.
-func (q query) selection(targets []string) (control.Selection, error) {
+func (q query) selection(targets []string) (inspect.Selection, error) {
 	chosen := q.Selection
 	switch {
 	case !q.wanted:
@@ -68,7 +68,7 @@ func (q query) selection(targets []string) (control.Selection, error) {
 	case len(q.Labels) > 0:
 		return chosen, badRequestf("give wanted or label, and not both")
 	case len(targets) == 0:
-		return chosen, control.Missingf("no label is wanted yet")
+		return chosen, inspect.Missingf("no label is wanted yet")
 	}
 	chosen.Labels = targets
 	return chosen, nil

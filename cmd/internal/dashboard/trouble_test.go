@@ -15,9 +15,10 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/steer"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/postgres/pgtest"
@@ -109,7 +110,7 @@ func newProcess(t *testing.T) *process {
 
 func (p *process) start(records store.Records) (address string) {
 	options := must(ParseOptions("0", ""))
-	p.handler.Store(newGuard(options, routes(newAPI(control.New(records), " --dir bees"))))
+	p.handler.Store(newGuard(options, routes(newAPI(inspect.New(records), " --dir bees"))))
 	return must(url.JoinPath(p.URL, options.token, "/"))
 }
 

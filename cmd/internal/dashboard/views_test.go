@@ -13,9 +13,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/store"
@@ -71,8 +71,8 @@ func TestBrowseDownloadsWhatItListed(t *testing.T) {
 	await(t, "more rows", func() bool { return len(b.listed()) > 71 })
 	listed := b.listed()
 
-	teacher := teach.New(control.New(crawl))
-	must(teacher.Label(ctx, []teach.Label{{URL: listed[0], Label: "relevant"}, {URL: listed[1], Label: "relevant"}}))
+	teacher := inspect.New(crawl)
+	must(teacher.Label(ctx, []control.Label{{URL: listed[0], Label: "relevant"}, {URL: listed[1], Label: "relevant"}}))
 	options.MaxPages = 140
 	must(crawler.Run(ctx, crawl, options))
 	if file := b.downloaded(); len(file) != others || !slices.Equal(file[:len(listed)], listed) {
@@ -154,7 +154,7 @@ func TestNoAnswerIsLost(t *testing.T) {
 	b, crawl := openTab(t), copyOfCrawl(t)
 	address := serve(t, crawl)
 	elsewhere := func(page, label string) {
-		must(teach.New(control.New(crawl)).Label(t.Context(), []teach.Label{{URL: page, Label: label}}))
+		must(inspect.New(crawl).Label(t.Context(), []control.Label{{URL: page, Label: label}}))
 	}
 	wantLabel := func(page, want string) {
 		t.Helper()

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/session"
@@ -45,7 +46,7 @@ func (s *server) locate(name string) (control.Location, error) {
 }
 
 // query opens a crawl for one call, whether or not it is running.
-func query[Out any](ctx context.Context, s *server, name string, ask func(*control.Service) (Out, error)) (out Out, err error) {
+func query[Out any](ctx context.Context, s *server, name string, ask func(*inspect.Service) (Out, error)) (out Out, err error) {
 	at, err := s.locate(name)
 	if err != nil {
 		return out, err
@@ -58,7 +59,7 @@ func query[Out any](ctx context.Context, s *server, name string, ask func(*contr
 		return out, err
 	}
 	defer func() { err = errors.Join(err, records.Close()) }()
-	return ask(control.New(records))
+	return ask(inspect.New(records))
 }
 
 // checkURLs normalises URLs, and refuses at once those that are private by their spelling. The guard refuses the rest

@@ -11,8 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
@@ -100,7 +100,7 @@ func (s *server) readPage(ctx context.Context, in pageInput) (piece, error) {
 		return piece{}, err
 	}
 	return s.read(in.Crawl, in.pieceInput, func() (text, error) {
-		return query(ctx, s, in.Crawl, func(crawl *control.Service) (text, error) {
+		return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (text, error) {
 			view, link, err := crawl.LookUpPage(ctx, in.URL)
 			if err != nil {
 				return text{}, err

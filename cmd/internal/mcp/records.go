@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -50,11 +50,11 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 	if err != nil {
 		return records{}, err
 	}
-	selection := control.Selection{Words: in.Words, Site: in.Site}
+	selection := inspect.Selection{Words: in.Words, Site: in.Site}
 	if in.Label != "" {
 		selection.Labels = []string{in.Label}
 	}
-	return query(ctx, s, in.Crawl, func(crawl *control.Service) (records, error) {
+	return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (records, error) {
 		out := records{Records: []map[string]any{}, OtherTypes: writer.OtherTypes, NextCursor: in.Cursor}
 		view, err := crawl.View(ctx)
 		for start := time.Now(); err == nil; {
@@ -71,7 +71,7 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 }
 
 // nextRow gives the row of the next chosen page before a cursor, if it finds one soon, and the cursor after that.
-func nextRow(ctx context.Context, view *control.View, selection control.Selection, table corpus.Table, cursor int) (*corpus.Row, int, error) {
+func nextRow(ctx context.Context, view *inspect.View, selection inspect.Selection, table corpus.Table, cursor int) (*corpus.Row, int, error) {
 	listing, err := view.Browse(ctx, selection, cursor, 1)
 	if err != nil || len(listing.Pages) == 0 {
 		return nil, listing.Before, err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/answer"
+	"github.com/forage/forage/cmd/internal/answer"
+	"github.com/forage/forage/cmd/internal/inspect"
 )
 
 const (
@@ -55,12 +55,12 @@ func (s *server) searchPages(ctx context.Context, in searchInput) (results, erro
 	if in.MinScore < 0 || in.MinScore > 1 {
 		return results{}, errors.New("min_score is a probability: give 0 to 1")
 	}
-	selection := control.Selection{Site: in.Site}
+	selection := inspect.Selection{Site: in.Site}
 	selection.MinScore = in.MinScore
 	if in.Label != "" {
 		selection.Labels = []string{in.Label}
 	}
-	return query(ctx, s, in.Crawl, func(crawl *control.Service) (results, error) {
+	return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (results, error) {
 		if strings.TrimSpace(in.Words) != "" {
 			return rankPages(ctx, crawl, answer.Request{Question: in.Words, Selection: selection}, in.Cursor, limit)
 		}
@@ -81,12 +81,12 @@ func (s *server) searchPages(ctx context.Context, in searchInput) (results, erro
 	})
 }
 
-func foundOf(p control.Page) found {
+func foundOf(p inspect.Page) found {
 	return found{URL: p.URL, Title: p.Title, Label: p.Label, Score: math.Round(100*p.Score) / 100}
 }
 
 // rankPages gives the answers to a question that come after the first few.
-func rankPages(ctx context.Context, crawl *control.Service, request answer.Request, after, limit int) (results, error) {
+func rankPages(ctx context.Context, crawl *inspect.Service, request answer.Request, after, limit int) (results, error) {
 	view, err := crawl.View(ctx)
 	if err != nil {
 		return results{}, err

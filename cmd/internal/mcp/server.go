@@ -1,5 +1,5 @@
 // Package mcp serves crawls to an agent as tools of the Model Context Protocol. Each tool is a thin adapter on
-// package service, or on the queries of package control.
+// package service, or on the queries of package inspect.
 //
 // The agent is not trusted as the user is. It names crawls, never paths, and each is a folder right under one root.
 // Its URLs do not open the address guard as a user's seeds do. What it reads comes in pieces of a bounded size.

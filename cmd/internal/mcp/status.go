@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/crawler/control"
 )
@@ -53,7 +54,7 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 		}
 	}
 	live := r.IsLive() // before the counts are read, so that those of a crawl that has stopped are final
-	saved, err := query(ctx, s, in.Crawl, func(crawl *control.Service) (control.Status, error) { return crawl.Status(ctx) })
+	saved, err := query(ctx, s, in.Crawl, func(crawl *inspect.Service) (control.Status, error) { return crawl.Status(ctx) })
 	out := status{
 		Running: live || saved.Running, Paused: saved.Paused, Topic: saved.Topic, Pages: saved.Pages, Wanted: saved.Wanted,
 		Queued: saved.Queued, Labels: saved.Labels, Failures: saved.Failures, OutOfScope: saved.OutOfScope,
@@ -79,7 +80,7 @@ func (s *server) crawlStatus(ctx context.Context, in statusInput) (status, error
 		for _, outage := range outages[:min(len(outages), maxOutages)] {
 			out.Notices = append(out.Notices, outage.String())
 		}
-		out.Changes, err = query(ctx, s, in.Crawl, func(crawl *control.Service) (map[string]int, error) {
+		out.Changes, err = query(ctx, s, in.Crawl, func(crawl *inspect.Service) (map[string]int, error) {
 			return service.CountChanges(ctx, crawl.Records(), result.Began)
 		})
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/steer"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/steer"
-	"github.com/forage/forage/crawler/control/teach"
 	"github.com/forage/forage/store/corpus"
 )
 
@@ -31,8 +31,8 @@ func (s *server) labelPages(ctx context.Context, in labelInput) (labelled, error
 	if len(in.Labels) == 0 || len(in.Labels) > maxURLs {
 		return labelled{}, fmt.Errorf("give 1 to %d labels, not %d", maxURLs, len(in.Labels))
 	}
-	return query(ctx, s, in.Crawl, func(crawl *control.Service) (labelled, error) {
-		labels := make([]teach.Label, len(in.Labels))
+	return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (labelled, error) {
+		labels := make([]control.Label, len(in.Labels))
 		for i, l := range in.Labels {
 			view, link, err := crawl.LookUpPage(ctx, l.URL)
 			if err != nil {
@@ -43,14 +43,13 @@ func (s *server) labelPages(ctx context.Context, in labelInput) (labelled, error
 					return labelled{}, err
 				}
 			}
-			labels[i] = teach.Label{URL: link.URL, Label: l.Label}
+			labels[i] = control.Label{URL: link.URL, Label: l.Label}
 		}
-		teacher := teach.New(crawl)
-		done, err := teacher.Label(ctx, labels)
+		done, err := crawl.Label(ctx, labels)
 		if err != nil {
 			return labelled{}, err
 		}
-		if _, err := teacher.Retrain(ctx); err != nil {
+		if _, err := crawl.Retrain(ctx); err != nil {
 			return labelled{}, fmt.Errorf("the labels are stored, but learning from them failed: %w", err)
 		}
 		return labelled{done.Labels, done.Removed}, nil
@@ -80,7 +79,7 @@ func (s *server) addURLs(ctx context.Context, in addInput) (added, error) {
 	for i, url := range in.URLs {
 		additions[i].URL = url
 	}
-	return query(ctx, s, in.Crawl, func(crawl *control.Service) (added, error) {
+	return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (added, error) {
 		done, err := steer.Add(ctx, crawl.Records(), additions)
 		return added{done.Queued, done.Known, done.Reasons}, err
 	})

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/steer"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/crawler/control/steer"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -72,11 +72,11 @@ func (p *passes) ended(ctx context.Context, records store.Records, result crawle
 
 // CountChanges counts the pages by what has become of them since a time, as an export of changes would list them.
 func CountChanges(ctx context.Context, records store.Records, since time.Time) (map[string]int, error) {
-	view, err := control.New(records).View(ctx)
+	view, err := inspect.New(records).View(ctx)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := view.Changes(ctx, control.Selection{Filter: corpus.Filter{Since: since}})
+	changes, err := view.Changes(ctx, inspect.Selection{Filter: corpus.Filter{Since: since}})
 	if err != nil {
 		return nil, err
 	}

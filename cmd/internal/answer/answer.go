@@ -4,7 +4,8 @@
 //
 //  1. BM25F on the terms that are stored with every page. The sources are read for what those cannot tell.
 //  2. The best thousand gain by how near their titles are to the question, in the table of word vectors.
-//  3. The best few dozen are cut into passages, and each page gains by its best one, in words and in word vectors.
+//  3. The best few dozen are read whole. Each gains by the BM25 of its main text, and by how much of the question one
+//     passage covers, where a word that is near in meaning counts in part.
 //  4. The sentence encoder reads the best of those passages, and how the best pages open.
 //
 // Without vectors, the words alone decide.
@@ -28,22 +29,30 @@ import (
 
 // How many pages each step takes. Together they need about a second of one core.
 const (
-	titlesCompared  = 1000
-	pagesRead       = 32
-	passagesEncoded = 20
-	openingsEncoded = 8
+	languagesCompared = 8
+	titlesCompared    = 1000
+	pagesRead         = 32
+	passagesEncoded   = 20
+	openingsEncoded   = 8
 
 	// mostParsed bounds the search for a phrase whose words stand apart on very many pages.
 	mostParsed = 2000
 )
 
-// What each kind of evidence adds to a page's score for its words. They were chosen on 62 questions about manuals.
+// What each kind of evidence, from 0 to 1, adds to a page's score. The weights are those of a conditional logit, rounded,
+// on 96 model-written questions about manuals and blogs.
 const (
-	titleWeight   = 0.3
-	passageWeight = 0.5
-	encodedWeight = 2.0
-	openingWeight = 1.0
+	titleWeight = 0.3 // in step 2, beside 1 for the stored terms
+
+	shortlistWeight = 0.5 // of the score from steps 1 and 2
+	mainTextWeight  = 1.0
+	coverWeight     = 1.0
+	encodedWeight   = 2.0
+	openingWeight   = 1.2
 )
+
+// listingLoss is the share of its score that a listing loses: it has the words of many pages, and only leads to the answer.
+const listingLoss = 0.2
 
 // MaxLimit is the most answers that a caller should ask for. Each costs a few milliseconds.
 const MaxLimit = 1000
@@ -98,12 +107,24 @@ func Find(ctx context.Context, v *inspect.View, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if len(candidates) > 0 && r.Vectors != nil && r.Vectors.Knows(candidates[0].language) {
+	if r.Vectors != nil && knowsMost(r.Vectors, list.First(candidates, languagesCompared)) {
 		s.understand(r.Vectors, r.Question)
 		s.compareTitles(list.First(candidates, titlesCompared))
 	}
 	answers, err := s.answers(ctx, candidates, r.Limit)
 	return Result{answers, s.partial}, err
+}
+
+// knowsMost says whether a model knows the language of at least half of the pages. The best pages tell a question's
+// language better than its own few words do.
+func knowsMost(table *vectors.Table, pages []*candidate) bool {
+	known := 0
+	for _, c := range pages {
+		if table.Knows(c.language) {
+			known++
+		}
+	}
+	return known > 0 && 2*known >= len(pages)
 }
 
 // search is the work on one question.
@@ -147,7 +168,7 @@ func (s *search) understand(table *vectors.Table, typed string) {
 
 func (s *search) compareTitles(best []*candidate) {
 	for _, c := range best {
-		c.score += titleWeight * s.nearness(c.title)
+		c.score += c.worth * titleWeight * s.nearness(c.title)
 	}
 	sortByScore(best)
 }
@@ -196,9 +217,9 @@ func (s *search) answers(ctx context.Context, candidates []*candidate, limit int
 
 // highestScore is that of a page that is as good as can be by every kind of evidence.
 func (s *search) highestScore() float64 {
-	score := 1 + passageWeight
+	score := shortlistWeight + mainTextWeight + coverWeight
 	if s.words != nil {
-		score += titleWeight + passageWeight
+		score += shortlistWeight * titleWeight
 	}
 	if s.sense != nil {
 		score += encodedWeight + openingWeight
@@ -242,12 +263,12 @@ func (s *search) readGroup(ctx context.Context, candidates []*candidate) (group 
 }
 
 func sortReadings(group []*reading) {
-	slices.SortStableFunc(group, func(a, b *reading) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(group, func(a, b *reading) int { return cmp.Compare(b.rank(), a.rank()) })
 }
 
 func (r *reading) answer(highest float64) Answer {
 	return Answer{
-		URL: r.page.URL, Title: r.page.Title, Score: math.Round(1e4*max(r.score, 0)/highest) / 1e4, Page: r.page,
+		URL: r.page.URL, Title: r.page.Title, Score: math.Round(1e4*max(r.rank(), 0)/highest) / 1e4, Page: r.page,
 		Passage: r.passage.Text, Headings: append([]string{}, r.passage.Headings...), SectionURL: content.SectionURL(r.page.URL, r.passage.Anchor),
 	}
 }

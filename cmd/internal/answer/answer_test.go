@@ -39,7 +39,17 @@ var pages = map[string]string{
 	"/long":   `<title>Minutes</title><p>` + strings.Repeat(filler, 700) + `<p>Propolis seals the cracks. <p>` + strings.Repeat(filler, 333),
 	"/trains": `<title>Colony news</title><p>The colony has a new engine for its train. ` + filler,
 	"/wax":    `<title>Colony notes</title><p>The colony has a new queen for its honey. ` + filler,
+	"/stings": `<title>Ouch</title><p>The first aid for a sting is to scrape the barb out at once. ` + filler,
+	"/page/2": `<title>Archive</title>` + entries("First aid for a sting", "Our summer outing", "A talk on moths", "The autumn fair"),
 	"/de":     `<html lang=de><title>Bienen</title><p>Die Bienen sammeln den Nektar auf den Wiesen, und die Königin legt ihre Eier in die Waben.`,
+}
+
+// entries lists posts as a blog's archive does.
+func entries(titles ...string) (html string) {
+	for i, title := range titles {
+		html += fmt.Sprintf(`<h2><a href="/posts/%d">%s</a></h2><p>2024-05-1%[1]d<p><a href="/posts/%[1]d">Read more</a>`, i, title)
+	}
+	return html
 }
 
 type site struct{}
@@ -105,6 +115,19 @@ func TestMeaningRanksPagesWhoseWordsTie(t *testing.T) {
 	for _, table := range []*vectors.Table{vectorstest.Open(t, groups...), vectorstest.OpenEncoder(t, groups...)} {
 		Want(t, "bee", paths(Must(ask(t, club(), answer.Request{Question: `"colony" bee`, Vectors: table}))), []string{"wax", "trains"})
 		Want(t, "rail", paths(Must(ask(t, club(), answer.Request{Question: `"colony" rail`, Vectors: table}))), []string{"trains", "wax"})
+	}
+}
+
+func TestAPageComesBeforeTheListThatLeadsToIt(t *testing.T) {
+	Want(t, "pages", paths(Must(ask(t, club(), answer.Request{Question: "first aid for a sting"}))), []string{"stings", "page/2"})
+}
+
+func TestAWordThatIsNearInMeaningCoversPartOfTheQuestion(t *testing.T) {
+	score := func(groups ...string) float64 {
+		return Must(ask(t, club(), answer.Request{Question: `"propolis" gaps`, Vectors: vectorstest.Open(t, groups...)}))[0].Score
+	}
+	if near, far := score("gaps cracks", "propolis", "rail"), score("gaps rail", "propolis", "cracks"); near < far+0.1 {
+		t.Errorf("%v with a word like the missing one, and %v with none", near, far)
 	}
 }
 

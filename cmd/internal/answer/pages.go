@@ -32,6 +32,7 @@ type candidate struct {
 	query    *query
 	words    int     // in its text, stop words apart
 	keys     []tally // as in query.keys; nil if it has none
+	worth    float64 // 1, or less as far as it is a listing
 	score    float64
 }
 
@@ -79,6 +80,7 @@ func scan(ctx context.Context, f *inspect.Selector, q *question) ([]*candidate, 
 
 func newCandidate(r *store.Record, q *query) *candidate {
 	c := &candidate{id: r.Page.ID, seq: r.Page.Seq, title: r.Page.Title, language: r.Page.Language, query: q}
+	c.worth = 1 - listingLoss*float64(r.Features.Listing)
 	var maybe [256]bool // by a term's last byte, which spares nearly all of them the search
 	for _, term := range q.terms {
 		maybe[uint8(term)] = true
@@ -157,7 +159,7 @@ func rankByWords(q *question, candidates []*candidate) {
 		c.score = 0
 		norm := lengthNorm(float64(c.words), float64(c.query.words)/float64(c.query.pages))
 		for i, t := range c.keys {
-			c.score += c.query.keys[i].weight * saturate(float64(t.text)/norm+float64(t.other), pageSaturation)
+			c.score += c.worth * c.query.keys[i].weight * saturate(float64(t.text)/norm+float64(t.other), pageSaturation)
 		}
 	}
 	sortByScore(candidates)

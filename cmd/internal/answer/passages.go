@@ -1,10 +1,12 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
 	"github.com/forage/forage/extract"
@@ -17,21 +19,29 @@ const (
 	passageWords      = 45  // in a usual one, stop words apart
 	passageSaturation = 1.0 // BM25's k1: a short text seldom repeats a word
 	passageTokens     = 96  // most of a passage of that size, with its headings
+	passagesCompared  = 12  // of a page, word by word with the question
+	mainTextWords     = 500 // in a usual page, stop words apart
 	openingTokens     = 48  // a title and a sentence or two
 )
 
-// A bar is met by a passage that has a share of the question's words, by their weights, or that is so near to it by the encoder.
-type bar struct{ covered, sense float64 }
+// A bar is met by a page that has a share of the question's words, by their weights, in its best passage or in all its
+// main text, or whose best passage is so near to the question by the encoder.
+type bar struct{ inPassage, inPage, sense float64 }
+
+// unmet is more than any share or cosine.
+const unmet = 2
 
 // Pages are listed if they meet the low bar, but only while some page of their group meets the high one. On the
 // questions that the weights were chosen on, 19 in 20 have a passage of the higher sense, and nearly every right page
 // has the lower. With no encoder, fewer words must do, since a right page often has others for the rest.
 var (
-	highBar, lowBar = bar{0.75, 0.38}, bar{0.75, 0.28}
-	barByWords      = bar{1.0 / 3, 1}
+	highBar, lowBar = bar{0.75, unmet, 0.38}, bar{0.75, unmet, 0.28}
+	barByWords      = bar{1, 0.25, unmet}
 )
 
-func (b bar) isMet(r *reading) bool { return r.covered >= b.covered || r.sense >= b.sense }
+func (b bar) isMet(r *reading) bool {
+	return r.covered >= b.inPassage || r.inPage >= b.inPage || r.sense >= b.sense
+}
 
 // reading is a page that has been cut into passages, with the best of them.
 type reading struct {
@@ -39,9 +49,13 @@ type reading struct {
 	passage content.Chunk
 	opening string // the first passage
 	score   float64
+	worth   float64 // as its candidate's
 	covered float64 // the share of the question's words that the passage or its headings have
-	sense   float64 // its cosine with the question, if the encoder has read it
+	inPage  float64 // the share that any passage has
+	sense   float64 // the passage's cosine with the question, if the encoder has read it
 }
+
+func (r *reading) rank() float64 { return r.worth * r.score }
 
 // read gives nil for a page that lacks a phrase, or that a filter on its content leaves out.
 func (s *search) read(c *candidate, m *inspect.Match) *reading {
@@ -55,56 +69,123 @@ func (s *search) read(c *candidate, m *inspect.Match) *reading {
 	if row == nil || len(row.Chunks) == 0 {
 		return nil
 	}
-	r := &reading{page: s.Describe(m.Record, m.Verdict), opening: row.Chunks[0].Text, score: -1}
-	for _, passage := range row.Chunks {
-		score, covered := s.match(c, passage)
-		if len(s.question.phrases) > 0 && s.question.hasPhrases(c.title+"\n"+passage.Text) {
-			score, covered = score+1, 1
-		}
-		if covered > 0 || r.score < 0 {
-			score += s.nearness(passage.Text)
-		}
-		if score > r.score {
-			r.passage, r.score, r.covered = passage, score, covered
-		}
+	passages := list.Map(row.Chunks, func(chunk content.Chunk) *passage { return s.match(c, chunk) })
+	r := &reading{page: s.Describe(m.Record, m.Verdict), opening: row.Chunks[0].Text, worth: c.worth}
+	r.score = shortlistWeight*c.score + mainTextWeight*c.query.scoreText(passages)
+	r.inPage = c.query.coverText(passages)
+	slices.SortStableFunc(passages, func(a, b *passage) int { return cmp.Compare(b.score, a.score) })
+	r.passage, r.covered = passages[0].Chunk, passages[0].covered
+	if passages[0].quotes {
+		r.covered = 1
 	}
-	r.score = c.score + passageWeight*min(r.score, 2)
+	var cover float64
+	for _, p := range list.First(passages, passagesCompared) {
+		cover = max(cover, p.covered+s.nearlyCovered(p))
+	}
+	r.score += coverWeight * cover
 	return r
 }
 
-// match gives a passage's BM25 from 0 to 1, in which a word of the title or the headings counts once, and the share of
-// the question that it covers.
-func (s *search) match(c *candidate, passage content.Chunk) (score, covered float64) {
-	text, above := passage.Text, c.title+"\n"+strings.Join(passage.Headings, "\n")
-	inText, words := s.count(c, text)
-	inHeadings, _ := s.count(c, above)
-	for i := range c.query.keys {
-		k := &c.query.keys[i]
-		count, headed := float64(k.countOf(inText)), k.countOf(inHeadings) > 0
-		if k.literal {
-			count = float64(occurrences(strings.ToLower(text), k.spelling))
-			headed = occurrences(strings.ToLower(above), k.spelling) > 0
-		}
-		count /= lengthNorm(float64(words), passageWords)
-		if headed {
-			count++
-		}
-		score += k.weight * saturate(count, passageSaturation)
-		if count > 0 {
-			covered += k.weight
-		}
-	}
-	return score, covered
+// passage is a piece of a page's main text, beside the question.
+type passage struct {
+	content.Chunk
+	above   string    // the page's title and the passage's headings
+	words   int       // in its text, stop words apart
+	counts  []float64 // of each key, in its text
+	missing []*key    // those that neither it nor what is above it has
+	covered float64   // the share of the question that is not missing
+	quotes  bool      // it has all that the question quotes
+	score   float64   // compares the passages of one page
 }
 
-// count gives how often a text has each of the query's terms, and how many words it has.
-func (s *search) count(c *candidate, text string) (counts []float32, words int) {
+// match scores a passage by BM25, in which a word of the title or the headings counts once, and by its meaning.
+func (s *search) match(c *candidate, chunk content.Chunk) *passage {
+	p := &passage{Chunk: chunk, above: c.title + "\n" + strings.Join(chunk.Headings, "\n")}
+	p.counts, p.words = s.count(c, p.Text)
+	headed, _ := s.count(c, p.above)
+	for i := range c.query.keys {
+		k := &c.query.keys[i]
+		count := p.counts[i]/lengthNorm(float64(p.words), passageWords) + min(headed[i], 1)
+		if count == 0 {
+			p.missing = append(p.missing, k)
+			continue
+		}
+		p.score += k.weight * saturate(count, passageSaturation)
+		p.covered += k.weight
+	}
+	p.quotes = len(s.question.phrases) > 0 && s.question.hasPhrases(c.title+"\n"+p.Text)
+	if p.quotes {
+		p.score++
+	}
+	if p.covered > 0 {
+		p.score += s.nearness(p.Text)
+	}
+	return p
+}
+
+// nearlyCovered is the share of the question that a passage has in other words: each missing word counts by its cosine
+// with the nearest that is there.
+func (s *search) nearlyCovered(p *passage) (share float64) {
+	if s.table == nil {
+		return 0
+	}
+	for _, k := range p.missing {
+		wanted := slices.Clone(s.table.Word(k.spelling)).Normalize()
+		var nearest float32
+		for word := range vectors.Words(p.above + "\n" + p.Text) {
+			if found := s.table.Word(word); found != nil {
+				nearest = max(nearest, wanted.Dot(found)/found.Norm())
+			}
+		}
+		share += k.weight * float64(min(nearest, 1))
+	}
+	return share
+}
+
+// scoreText gives the BM25 of a page's whole main text, from 0 to 1. Its stored terms may be of only a sample, and
+// include its menus.
+func (q *query) scoreText(passages []*passage) (score float64) {
+	var words int
+	for _, p := range passages {
+		words += p.words
+	}
+	for i, k := range q.keys {
+		var count float64
+		for _, p := range passages {
+			count += p.counts[i]
+		}
+		score += k.weight * saturate(count/lengthNorm(float64(words), mainTextWords), pageSaturation)
+	}
+	return score
+}
+
+// coverText gives the share of the question that some passage of a page has.
+func (q *query) coverText(passages []*passage) (share float64) {
+	for i := range q.keys {
+		has := func(p *passage) bool { return !slices.Contains(p.missing, &q.keys[i]) }
+		if slices.ContainsFunc(passages, has) {
+			share += q.keys[i].weight
+		}
+	}
+	return share
+}
+
+// count gives how often a text has each of the query's keys, and how many words it has.
+func (s *search) count(c *candidate, text string) (counts []float64, words int) {
 	var buffer [2 * passageWords]extract.Term
 	terms := s.question.analyzer.Words(buffer[:0], text, c.language)
-	counts = make([]float32, len(c.query.terms))
+	byTerm := make([]float32, len(c.query.terms))
 	for _, term := range terms {
 		if place := slices.Index(c.query.terms, term); place >= 0 {
-			counts[place]++
+			byTerm[place]++
+		}
+	}
+	counts = make([]float64, len(c.query.keys))
+	for i := range c.query.keys {
+		k := &c.query.keys[i]
+		counts[i] = float64(k.countOf(byTerm))
+		if k.literal && counts[i] > 0 {
+			counts[i] = float64(occurrences(strings.ToLower(text), k.spelling))
 		}
 	}
 	return counts, len(terms)

@@ -31,10 +31,23 @@ func (s *scheduler) addCatalogues(f *flight) {
 		s.mapped.Add(origin, struct{}{})
 		f.visit.Sitemaps = append(f.visit.Sitemaps, permit.Sitemaps()...)
 	}
-	if doc.Feed != "" && doc.Feed != doc.URL && !s.mapped.Contains(doc.Feed) {
+	if s.mayReadFeed(doc) && !s.mapped.Contains(doc.Feed) {
 		s.mapped.Add(doc.Feed, struct{}{})
 		f.visit.Sitemaps = append(f.visit.Sitemaps, doc.Feed)
 	}
+}
+
+// mayReadFeed reports whether a page declares a feed that the crawl may ask for. One on the page's own host is exempt
+// from the patterns, as a sitemap is. One elsewhere must not take the crawl to a host that they keep it from.
+func (s *scheduler) mayReadFeed(doc *extract.Doc) bool {
+	if doc.Feed == "" || doc.Feed == doc.URL {
+		return false
+	}
+	if extract.Host(doc.Feed) == extract.Host(doc.URL) {
+		return true
+	}
+	state, _ := s.policy.Scope.Check(doc.Feed, 0)
+	return state != store.Outside
 }
 
 // admitListed says whether a list, or a link that only a list gave, is worth a request. What the user asked for is read

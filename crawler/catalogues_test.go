@@ -92,6 +92,17 @@ func TestAFeedOutsideTheScopeIsNotRead(t *testing.T) {
 	})
 }
 
+func TestAFeedOnAnotherHostIsUnderThePatterns(t *testing.T) {
+	for pattern, asked := range map[string]int{`a\.test/$`: 0, `[ac]\.test/`: 1} {
+		onCataloguedWeb(t, routes{"a.test/": declaring("http://c.test/feed.xml")}, func(w *web) {
+			options := onBees()
+			options.Scope.Allow = []string{pattern}
+			w.crawl(options, "a.test/")
+			w.expectAsked("c.test/feed.xml", asked, asked)
+		})
+	}
+}
+
 func TestASitemapIsSoughtInItsOtherPlaces(t *testing.T) {
 	for _, place := range []string{"a.test/sitemap_index.xml", "a.test/docs/sitemap.xml"} {
 		r := routes{"a.test/docs/": declaring(""), place: listOf("url", "a.test/docs/1"), "a.test/docs/1": typed("text/html", "<p>One")}

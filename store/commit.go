@@ -269,7 +269,7 @@ func (c *commit) addFound(from *linkRow, found []Found, again bool) {
 	for i := range found {
 		ends[i] = c.follow(c.discover(found[i].ID, found[i].URL, from.Depth+1))
 	}
-	known := map[ID]bool{}
+	known := make(map[ID]bool, len(found))
 	if again {
 		known = c.edgesFrom(from.ID, ends)
 	}
@@ -293,11 +293,16 @@ func (c *commit) addFound(from *linkRow, found []Found, again bool) {
 		}
 		// Two links on a page may end at one URL. A second one matters only if the first may not be followed.
 		known[l.ID] = !ref.NoFollow
-		c.refer(l, &ref)
+		if !again && !l.State.Open() && l.full() {
+			c.bulkEdges = append(c.bulkEdges, edge{to: l.ID, from: from.ID})
+		} else {
+			c.refer(l, &ref)
+		}
 	}
 }
 
-// edgesFrom says which of the links have a row for an edge from a page.
+// edgesFrom says which of the links have a row for an edge from a page. An edge that was stored in bulk gets one when its
+// page is first fetched again.
 func (c *commit) edgesFrom(from ID, links []*linkRow) map[ID]bool {
 	var keys [][]byte
 	var ids []ID

@@ -108,6 +108,7 @@ func (t *txn) follow(l *linkRow) *linkRow {
 
 // wantChains reads the links and all that they redirect to, in one batch a hop.
 func (t *txn) wantChains(ids []ID) {
+	t.links.expect(len(ids))
 	for hop := 0; len(ids) > 0 && hop < maxChain; hop++ {
 		for _, id := range ids {
 			t.links.want(id)

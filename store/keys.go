@@ -49,23 +49,6 @@ func dueKey(due int64, id ID) []byte {
 
 func dueTime(key []byte) time.Time { return time.UnixMilli(int64(binary.BigEndian.Uint64(key[1:]))) }
 
-// edge is a row of the Edges table. An edge among its target's kept referrals needs none.
-type edge struct{ to, from ID }
-
-// edgeKind is the value of such a row.
-type edgeKind byte
-
-const (
-	noEdge       edgeKind = iota
-	linkEdge              // from is a page that links to the target
-	redirectEdge          // from redirects to the target, so its in-links are the target's too
-)
-
-func (e edge) key() []byte {
-	key := binary.BigEndian.AppendUint64(append(make([]byte, 0, 17), byte(kv.Edges)), uint64(e.to))
-	return binary.BigEndian.AppendUint64(key, uint64(e.from))
-}
-
 // above selects the rows of a table keyed by number whose number is above n.
 func above[N ~uint64](table kv.Table, n N, limit int) kv.Range {
 	return kv.Range{Prefix: []byte{byte(table)}, From: kv.After(numberKey(table, n)), Limit: limit}

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/forage/forage/store/internal/kv"
@@ -186,58 +184,4 @@ func (c *crawl) InLinks(ctx context.Context, ids []ID) ([][]ID, error) {
 		}
 		return sources
 	})
-}
-
-// inGraph holds what leads straight to each of some links.
-type inGraph map[ID]*inEdges
-
-type inEdges struct{ pages, redirects []ID }
-
-// incoming reads the edges into the links, and into all that redirects to them.
-func (t *txn) incoming(ids []ID) inGraph {
-	graph := inGraph{}
-	for len(ids) > 0 {
-		var fresh []ID
-		var ranges []kv.Range
-		for _, id := range ids {
-			if graph[id] == nil {
-				graph[id] = &inEdges{}
-				fresh, ranges = append(fresh, id), append(ranges, kv.Range{Prefix: numberKey(kv.Edges, id), Limit: math.MaxInt})
-			}
-		}
-		links, edges := t.wholeLinks(fresh), t.scan(ranges...)
-		ids = nil
-		for i, id := range fresh {
-			in := graph[id]
-			for _, ref := range links[i].Referrals {
-				in.pages = append(in.pages, ref.From)
-			}
-			for _, row := range edges[i] {
-				if edgeKind(row.Value[0]) == redirectEdge {
-					in.redirects = append(in.redirects, lastID(row.Key))
-				} else {
-					in.pages = append(in.pages, lastID(row.Key))
-				}
-			}
-			ids = append(ids, in.redirects...)
-		}
-	}
-	return graph
-}
-
-// sources lists the pages that link to id, in the order of their ids.
-func (g inGraph) sources(id ID) []ID {
-	pages, seen := map[ID]bool{}, map[ID]bool{}
-	for todo := []ID{id}; len(todo) > 0; todo = todo[1:] {
-		if !seen[todo[0]] {
-			seen[todo[0]] = true
-			todo = append(todo, g[todo[0]].redirects...)
-			for _, page := range g[todo[0]].pages {
-				pages[page] = true
-			}
-		}
-	}
-	delete(pages, id)
-	delete(pages, 0) // A sitemap.
-	return slices.Sorted(maps.Keys(pages))
 }

@@ -175,11 +175,16 @@ func (t *table[K, V]) want(id K) *slot[K, V] {
 	return s
 }
 
+// expect makes room for so many rows, if none has been touched.
+func (t *table[K, V]) expect(rows int) {
+	if t.slots == nil {
+		t.slots = make(map[K]*slot[K, V], rows)
+	}
+}
+
 // blank starts a row from nothing, without reading it.
 func (t *table[K, V]) blank(id K) *slot[K, V] {
-	if t.slots == nil {
-		t.slots = map[K]*slot[K, V]{}
-	}
+	t.expect(0)
 	s := &slot[K, V]{table: t, key: t.key(id), loaded: true}
 	t.slots[id] = s
 	return s
@@ -231,8 +236,9 @@ type output struct {
 func (o *output) set(key, value []byte) { o.Rows = append(o.Rows, kv.Row{Key: key, Value: value}) }
 
 func (o *output) encode(key []byte, put func(*wire.Writer)) {
-	if cap(o.buffer) < 512 {
-		o.buffer = make(wire.Writer, 0, 8<<10)
+	const usualValue = 2 << 10 // holds a link with all its referrals
+	if cap(o.buffer) < usualValue {
+		o.buffer = make(wire.Writer, 0, 8*usualValue)
 	}
 	put(&o.buffer)
 	n := len(o.buffer)

@@ -14,18 +14,19 @@ type txn struct {
 	loader
 	out output
 
-	links    table[ID, linkRow]
-	pages    table[uint64, Page]
-	outs     table[uint64, []ID]
-	prints   table[printKey, bucket]
-	hosts    table[string, hostRow]
-	sites    table[string, Site]
-	meta     table[string, Counts]
-	examples table[ID, []byte]
-	edges    map[edge]edgeKind // to write
-	judging  []*linkRow        // open links whose evidence changed
-	mail     mail
-	unmerged int // rows of letters written, less those deleted
+	links     table[ID, linkRow]
+	pages     table[uint64, Page]
+	outs      table[uint64, []ID]
+	prints    table[printKey, bucket]
+	hosts     table[string, hostRow]
+	sites     table[string, Site]
+	meta      table[string, Counts]
+	examples  table[ID, []byte]
+	edges     map[edge]edgeKind // to write
+	bulkEdges []edge            // likewise, and with no row of their own
+	judging   []*linkRow        // open links whose evidence changed
+	mail      mail
+	unmerged  int // rows of letters written, less those deleted
 }
 
 func newTxn(reader kv.Reader) *txn {
@@ -181,13 +182,7 @@ func (t *txn) finish() {
 			t.out.encode(s.key, func(w *wire.Writer) { s.value.put(w) })
 		}
 	}
-	for e, kind := range t.edges {
-		t.out.encode(e.key(), func(w *wire.Writer) {
-			if kind != noEdge {
-				w.Byte(byte(kind))
-			}
-		})
-	}
+	t.saveEdges()
 	t.pages.save(&t.out, func(w *wire.Writer, p *Page) {
 		if p.Seq != 0 {
 			putPage(w, p)

@@ -1,10 +1,6 @@
 package disk
 
-import (
-	"bytes"
-
-	"github.com/forage/forage/store/internal/kv"
-)
+import "github.com/forage/forage/store/internal/kv"
 
 const (
 	recentBytes    = 8 << 20 // in each generation
@@ -29,7 +25,7 @@ func (r *recent) get(key []byte) []byte {
 }
 
 func (r *recent) keep(key, value []byte) {
-	if len(value) == 0 || len(value) > maxRecentValue {
+	if len(value) == 0 || len(value) > maxRecentValue || !filtered(key) {
 		return
 	}
 	if r.young == nil || r.size > recentBytes {
@@ -39,14 +35,21 @@ func (r *recent) keep(key, value []byte) {
 	r.young[string(key)] = value
 }
 
-// apply follows a write.
-func (r *recent) apply(rows []kv.Row) {
-	for _, row := range rows {
+// apply follows a write of sealed rows. Each has memory of its own, so it can be kept without a copy.
+func (r *recent) apply(sealed []kv.Row) {
+	for _, row := range sealed {
+		if !filtered(row.Key) {
+			continue
+		}
 		delete(r.old, string(row.Key))
-		if stale := r.young[string(row.Key)]; stale != nil {
-			delete(r.young, string(row.Key))
-			r.size -= len(row.Key) + len(stale) + recentOverhead
-			r.keep(row.Key, bytes.Clone(row.Value))
+		stale := r.young[string(row.Key)]
+		if stale == nil {
+			continue
+		}
+		delete(r.young, string(row.Key))
+		r.size -= len(row.Key) + len(stale) + recentOverhead
+		if end := len(row.Value) - sealSize; end > 0 && kind(row.Value[end]) == whole {
+			r.keep(row.Key, row.Value[:end:end])
 		}
 	}
 }

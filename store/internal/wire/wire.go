@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unsafe"
 )
 
 // ErrDamaged says that bytes are not what a Writer wrote.
@@ -77,7 +78,7 @@ func PutHashes[T ~uint32](w *Writer, hashes []T) {
 // Reader reads what a Writer wrote, in the same order. After the first fault it gives zeros.
 type Reader struct {
 	rest    []byte
-	shared  string // a copy of the input's end, after Share
+	shared  string // the input's end, after Share
 	room    []uint32
 	damaged bool
 }
@@ -152,8 +153,9 @@ func (r *Reader) Flags(flags ...*bool) {
 	}
 }
 
-// Share has all later texts cut from one copy of the input, which saves allocations where most of it is text.
-func (r *Reader) Share() { r.shared = string(r.rest) }
+// Share has all later texts cut from the input itself, which must then never change. That saves their copies where most
+// of it is text.
+func (r *Reader) Share() { r.shared = unsafe.String(unsafe.SliceData(r.rest), len(r.rest)) }
 
 // Text reads a string.
 func (r *Reader) Text() string {

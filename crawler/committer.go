@@ -21,8 +21,8 @@ const (
 	backlogLeast     = 16
 	backlogVisits    = 512 // those that needed no request too
 
-	// One commit takes no more visits once they have this many links.
-	commitLinks = 2500
+	// One commit takes no more visits once they have this many links. More would seldom fit one of Badger's transactions.
+	commitLinks = 1200
 )
 
 // committer stores the visits that have ended, behind the fetches, and reads the hosts' queues ahead of them.

@@ -22,12 +22,8 @@ import (
 // syncEvery bounds what a power cut can take. A kill takes nothing that was written.
 const syncEvery = time.Second
 
-// So much of Badger's files may be resident in this process before they are shed. Each read maps the pages around it
-// too, so a busy crawl gets there several times a second.
-const (
-	maxMapped = 144 << 20
-	shedEvery = 40 * time.Millisecond
-)
+// shedEvery is short because each read of Badger's files maps the pages around it too.
+const shedEvery = 40 * time.Millisecond
 
 // DB is an open folder. It implements local.Rows.
 type DB struct {
@@ -76,7 +72,7 @@ func (db *DB) Start() {
 	if db.badger.MaxVersion() == 0 {
 		db.written = new(written)
 	}
-	db.repeat(shedEvery, func() { db.shedMapped(maxMapped) })
+	db.repeat(shedEvery, db.shedder())
 	if db.refusal == nil {
 		db.repeat(syncEvery, func() { _ = db.sync() })    // A failure reaches the next call.
 		db.repeat(syncEvery, func() { _ = db.reclaim() }) // A failure leaves the pack for the next try.
@@ -164,7 +160,7 @@ func (db *DB) write(rows []kv.Row) error {
 	}
 	if err == nil {
 		db.dead += replaced
-		db.recent.apply(rows)
+		db.recent.apply(sealed)
 	}
 	return err
 }

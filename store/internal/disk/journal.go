@@ -14,7 +14,7 @@ import (
 	"github.com/forage/forage/store/internal/wire"
 )
 
-// A Badger transaction holds under two megabytes, and one visit to a sitemap or a page of links can write far more.
+// A Badger transaction holds about 600 KB, and one visit to a sitemap or a page of links can write far more.
 // So such a write is first stored as a journal, in chunks, with a count after them; then applied a part at a time; then
 // the journal is deleted. Opening a folder finishes what was cut short.
 

@@ -145,11 +145,11 @@ func tuned(dir string) badger.Options {
 		WithMetricsEnabled(false).
 		WithBypassLockGuard(true).  // The folder is locked already, in a way that needs no write.
 		WithDetectConflicts(false). // There is one writer.
-		WithMemTableSize(11 << 20). // Badger keeps up to eight of the buffers that it flushes from: 12 MB each, or else 28.
-		WithNumMemtables(2).
+		WithMemTableSize(4 << 20). // Badger keeps up to eight of the buffers that it flushes from: 4 MB each, or else 12.
+		WithNumMemtables(4).
 		WithNumCompactors(2).
 		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.
-		WithBaseLevelSize(48 << 20).
+		WithBaseLevelSize(16 << 20). // What a compaction writes stays mapped until its end, and that is this level and three tables.
 		WithNumLevelZeroTables(3). // With four that wait, Badger merges them among themselves, in a buffer of 256 MB.
 		// What is not in packs is mostly hashes. Plain blocks are read in place, and need no cache.
 		WithCompression(options.None).

@@ -7,10 +7,33 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"golang.org/x/sys/unix"
 )
+
+const (
+	// Badger's tables are shed once the resident files of this process have grown by so many bytes.
+	mappedGrowth = 24 << 20
+	// Shedding takes the longer the more tables there are, so it rests this many times as long as it works.
+	restAfterShedding = 8
+)
+
+// shedder returns a chore that sheds the tables when that is due.
+func (db *DB) shedder() func() {
+	var rested time.Time
+	left := mappedBytes()
+	return func() {
+		began := time.Now()
+		if began.Before(rested) || mappedBytes() < left+mappedGrowth {
+			return
+		}
+		db.shedMapped()
+		left = mappedBytes()
+		rested = time.Now().Add(restAfterShedding * time.Since(began))
+	}
+}
 
 // shedMapped takes the pages of Badger's tables out of this process. Badger maps its files and never
 // lets go of a page that it touched, so the process would seem to grow with the crawl, to its user and to whatever
@@ -18,10 +41,7 @@ import (
 //
 // The advice would wipe ordinary memory, so it may be given only on a range that cannot be unmapped meanwhile.
 // A table stays while an iterator holds it.
-func (db *DB) shedMapped(limit int) {
-	if mappedBytes() < limit {
-		return
-	}
+func (db *DB) shedMapped() {
 	dir, err := filepath.Abs(db.index)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

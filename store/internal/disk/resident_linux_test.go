@@ -13,7 +13,7 @@ func TestSheddingLosesNothing(t *testing.T) {
 	generationOf(t, db, rows)
 
 	before := mappedBytes()
-	db.shedMapped(0)
+	db.shedMapped()
 	if shed := before - mappedBytes(); shed < rows*2000 {
 		t.Errorf("only %d bytes were shed", shed)
 	}

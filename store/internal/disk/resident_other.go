@@ -2,5 +2,5 @@
 
 package disk
 
-// shedMapped is for Linux, which counts mapped files toward the size of a process.
-func (*DB) shedMapped(int) {}
+// shedder is for Linux, which counts mapped files toward the size of a process.
+func (*DB) shedder() func() { return func() {} }

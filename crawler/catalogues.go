@@ -95,5 +95,5 @@ func (s *scheduler) countForCatalogue(f *flight, receipt *store.Receipt) {
 		p.Sated = sated
 	})
 	s.sweeper.redo()
-	s.frontier.Rescore(s.policy.Score)
+	s.rescore()
 }

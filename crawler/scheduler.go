@@ -243,8 +243,13 @@ func (s *scheduler) adopt(model *learn.Model) {
 	s.trainer.adopt(model)
 	s.sweeper.modelChanged()
 	if s.options.steered() {
-		s.frontier.Rescore(s.policy.Score)
+		s.rescore()
 	}
+}
+
+// rescore gives the links in memory the scores of the present policy.
+func (s *scheduler) rescore() {
+	s.frontier.Rescore(func(links []*store.Link) { scoreAll(links, s.policy) })
 }
 
 // finish commits what was under way, and leaves the model and the labels as fresh as a short wait allows.

@@ -114,7 +114,10 @@ func (a *Analyzer) collector(language string) *collector {
 	if !ok {
 		c = &collector{dropped: a.rules.dropped(), foldDigits: !a.rules.Paper}
 	}
-	c.stemmer, c.spellings = a.rules.stemmer(language), nil
+	if !ok || c.language != language {
+		c.stemmer, c.language = a.rules.stemmer(language), language
+	}
+	c.spellings = nil
 	c.thesaurus, c.semantic = a.rules.Thesaurus, [NumComponents]bool{}
 	if c.thesaurus != nil && (language == "" || language == "en") {
 		c.semantic = a.rules.Semantic

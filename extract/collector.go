@@ -7,6 +7,7 @@ import (
 // collector counts the terms that a recipe gives it. It makes no strings unless spellings is set.
 type collector struct {
 	counter
+	language   string
 	stemmer    *stemmer
 	dropped    wordKind
 	foldDigits bool

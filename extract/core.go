@@ -16,6 +16,9 @@ const (
 // one run of prose has most of their text, it takes only that: the run with the greatest sum of scores, in which text
 // counts for a segment and links against it (Pasternack and Roth, 2009).
 func coreOf(d *Doc) []int {
+	if d.core != nil {
+		return d.core
+	}
 	own := make([]int, len(d.Segments))
 	mainSize := 0
 	for i, s := range d.Segments {
@@ -58,8 +61,12 @@ func coreOf(d *Doc) []int {
 
 // isCookieNotice goes by the one word that such notices have in nearly every language.
 func isCookieNotice(d *Doc, s Segment) bool {
-	const word = "ookie"
-	return s.Region != RegionMain && strings.Contains(d.TextOf(s), word) && !strings.Contains(d.Title, word)
+	return s.Region != RegionMain && namesCookies(d.TextOf(s)) && !namesCookies(d.Title)
+}
+
+// namesCookies looks first for the end of the word, since a search is the quicker the rarer its first letter is.
+func namesCookies(text string) bool {
+	return strings.Contains(text, "kie") && strings.Contains(text, "ookie")
 }
 
 func (s Segment) size() int { return s.End - s.Start }

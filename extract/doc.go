@@ -32,6 +32,8 @@ type Doc struct {
 	TooManyLinks bool // the page has more than are read, and Links holds only the first of them
 
 	Markup Markup
+
+	core []int // see coreOf; nil unless the Doc is as it was parsed
 }
 
 // Segment is a run of text between two block boundaries: a paragraph, a list item, a cell.
@@ -103,6 +105,7 @@ func (d *Doc) TextOf(s Segment) string { return d.Text[s.Start:s.End] }
 // in order, and returns d itself if none is dropped.
 func (d *Doc) Without(drop func(Segment) bool) *Doc {
 	out := *d
+	out.core = nil
 	out.Segments = make([]Segment, 0, len(d.Segments))
 	moved := make([]int, len(d.Segments))
 	for i, s := range d.Segments {

@@ -117,7 +117,7 @@ func (r *reader) finishLinks(resolver *resolver) {
 	if most := maxLinkBytes / max(len(d.URL), len(resolver.base), 1); len(d.Links) > most {
 		d.Links, d.TooManyLinks = d.Links[:most], true
 	}
-	kept := d.Links[:0]
+	kept, segment := d.Links[:0], 0
 	for _, l := range d.Links {
 		var err error
 		if l.URL, err = resolver.resolve(l.URL); err != nil {
@@ -125,7 +125,10 @@ func (r *reader) finishLinks(resolver *resolver) {
 		}
 		l.Segment = -1
 		if l.Start < l.End {
-			l.Segment, _ = slices.BinarySearchFunc(d.Segments, l.Start, func(s Segment, at int) int { return s.End - at })
+			for d.Segments[segment].End < l.Start { // Anchors come in the order of the text.
+				segment++
+			}
+			l.Segment = segment
 		}
 		kept = append(kept, l)
 	}

@@ -134,6 +134,7 @@ func (r *reader) finish() *Doc {
 	resolver.encoding = r.queries
 	resolver.routes = r.routes
 	r.finishLinks(resolver)
+	d.core = coreOf(d)
 	d.Language = languageOf(d, r.language)
 	if r.canonical != "" {
 		d.Canonical, _ = resolver.resolve(r.canonical)

@@ -112,27 +112,32 @@ func (f *tensorFile) matrix(name string, dimensions int) (*matrix, error) {
 
 // row copies a row into dst.
 func (m *matrix) row(dst Vector, i int) {
-	size := m.number.size
-	data := m.data[i*m.cols*size:][:m.cols*size]
 	defer runtime.KeepAlive(m.file)
-	if m.isFloat32 { // The usual type is spared a call for each number.
-		for j := range dst {
-			dst[j] = decodeFloat32(data[4*j:])
-		}
+	if all := m.inPlace(); all != nil {
+		copy(dst, all[i*m.cols:][:m.cols])
 		return
 	}
+	size := m.number.size
+	data := m.data[i*m.cols*size:][:m.cols*size]
 	for j := range dst {
 		dst[j] = m.number.decode(data[j*size:])
 	}
 }
 
-// floats returns all the numbers. They are the file's own bytes, valid while it is mapped, if the processor can read
-// those as they are. Otherwise they are a copy.
-func (m *matrix) floats() []float32 {
+// inPlace gives the file's own bytes as numbers, valid while it is mapped, or nil if the processor cannot read them so.
+func (m *matrix) inPlace() []float32 {
 	first := unsafe.Pointer(&m.data[0])
 	aligned := uintptr(first)%unsafe.Alignof(float32(0)) == 0
 	if m.isFloat32 && aligned && !cpu.IsBigEndian {
 		return unsafe.Slice((*float32)(first), m.rows*m.cols)
+	}
+	return nil
+}
+
+// floats returns all the numbers: in place, or else as a copy.
+func (m *matrix) floats() []float32 {
+	if all := m.inPlace(); all != nil {
+		return all
 	}
 	all := make([]float32, m.rows*m.cols)
 	for i := range m.rows {

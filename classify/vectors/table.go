@@ -42,6 +42,7 @@ type Table struct {
 	encoder     *Encoder
 	recipe      recipe
 	cache       *wordCache
+	scratch     sync.Pool // of *Vector
 	dir         string
 	fingerprint string
 	englishOnly func() bool
@@ -74,6 +75,7 @@ func Open(dir string) (*Table, error) {
 		words: words, tokens: tokens, recipe: recipeFor(tokens.static, words.IsUnigram()), cache: newWordCache(),
 		dir: dir, fingerprint: hex.EncodeToString(sum.Sum(nil)[:8]), englishOnly: sync.OnceValue(words.EnglishOnly),
 	}
+	t.scratch.New = func() any { return new(make(Vector, t.Dim())) }
 	if t.encoder, err = openEncoder(t, file); err != nil {
 		return nil, fmt.Errorf("cannot run the model in %s: %w", dir, err)
 	}
@@ -165,10 +167,11 @@ func (t *Table) compute(word string) Vector {
 	if t.recipe.average {
 		part /= float32(len(tokens))
 	}
-	sum, next := make(Vector, t.Dim()), make(Vector, t.Dim())
+	sum, next := make(Vector, t.Dim()), t.scratch.Get().(*Vector)
+	defer t.scratch.Put(next)
 	for _, token := range tokens {
-		t.tokens.weighted(next, token, t.recipe.weight(t.words.Share(token)))
-		sum.Add(next, part)
+		t.tokens.weighted(*next, token, t.recipe.weight(t.words.Share(token)))
+		sum.Add(*next, part)
 	}
 	if !isLength(sum.Norm()) {
 		return nil

@@ -65,10 +65,13 @@ func (c cache) find(s source) (string, bool) {
 
 // open opens the snapshot of a commit, unless it is damaged.
 func (c cache) open(s source) (*vectors.Table, error) {
-	if err := c.verify(s); err != nil {
-		return nil, err
+	verified := make(chan error, 1)
+	go func() { verified <- c.verify(s) }()
+	table, err := vectors.Open(c.snapshot(s.repo, s.revision))
+	if damage := <-verified; damage != nil {
+		return nil, damage
 	}
-	return vectors.Open(c.snapshot(s.repo, s.revision))
+	return table, err
 }
 
 // sourceOf names a folder by its repository and commit, if it is in the cache.

@@ -245,11 +245,10 @@ func (f *Frontier) explorer(now time.Time, floor float32) *host {
 	}
 	var chosen *host
 	for _, h := range f.ready.members {
-		if _, crowded := f.crowdedUntil(h, now); crowded || h.site == leader.site || h.best() < floor || h.Failures > 0 {
+		if h.site == leader.site || h.best() < floor || h.Failures > 0 || chosen != nil && !h.exploresBetter(chosen) {
 			continue
 		}
-		if chosen == nil || h.site.untried() && !chosen.site.untried() ||
-			h.site.untried() == chosen.site.untried() && h.best() > chosen.best() {
+		if _, crowded := f.crowdedUntil(h, now); !crowded {
 			chosen = h
 		}
 	}
@@ -257,6 +256,13 @@ func (f *Frontier) explorer(now time.Time, floor float32) *host {
 		f.sinceExplore = 0
 	}
 	return chosen
+}
+
+func (h *host) exploresBetter(other *host) bool {
+	if h.site.untried() != other.site.untried() {
+		return h.site.untried()
+	}
+	return h.best() > other.best()
 }
 
 func (s *site) untried() bool { return s.requests < trialRequests }

@@ -117,7 +117,7 @@ func TestPoliteAndComplete(t *testing.T) {
 			"wait": func(t *rapid.T) {
 				w.now = w.now.Add(time.Duration(rapid.IntRange(1, 3000).Draw(t, "ms")) * time.Millisecond)
 			},
-			"rescore": func(*rapid.T) { w.Rescore(func(l *store.Link) { l.Score = 1.01 - l.Score }) },
+			"rescore": func(*rapid.T) { w.Rescore(subtractFrom(1.01)) },
 			"move a host": func(*rapid.T) {
 				for _, released := range w.ReleaseEvenly(1) {
 					w.Hold(store.Host{Pace: released.Pace}, w.now)
@@ -154,7 +154,7 @@ func TestRescoreLiftsABuriedLink(t *testing.T) {
 	w := newWorld(frontier.Options{PerHost: 1, Window: 100}, "a.test", "b.test")
 	w.add("a.test", 0.9, 0.8)
 	w.add("b.test", 0.7, 0.1)
-	w.Rescore(func(l *store.Link) { l.Score = 1 - l.Score })
+	w.Rescore(subtractFrom(1))
 	if task := w.Next(w.now, frontier.Demand{}); task.Link.ID != 4 {
 		t.Errorf("%s came first", task.Link.URL)
 	}
@@ -259,5 +259,14 @@ func BenchmarkOfferAndTake(b *testing.B) {
 			f.Offer(&store.Link{ID: id, URL: urls[id*7919%2000], Score: float32(id*104729%1000) / 1000})
 		}
 		f.Done(f.Next(now, frontier.Demand{}))
+	}
+}
+
+// subtractFrom reverses the order of links.
+func subtractFrom(top float32) func([]*store.Link) {
+	return func(links []*store.Link) {
+		for _, l := range links {
+			l.Score = top - l.Score
+		}
 	}
 }

@@ -141,10 +141,12 @@ func (f *Frontier) Fill(want Want, queues [][]store.Link) {
 }
 
 // Rescore gives every link in the window a new score.
-func (f *Frontier) Rescore(score func(*store.Link)) {
+func (f *Frontier) Rescore(score func([]*store.Link)) {
+	links := make([]*store.Link, 0, len(f.entries))
 	for _, e := range f.entries {
-		score(&e.link)
+		links = append(links, &e.link)
 	}
+	score(links)
 	for _, h := range f.hosts {
 		h.links.reorder()
 	}

@@ -483,7 +483,11 @@ func TestRecentRowsAreNeverStale(t *testing.T) {
 				value = nil
 			}
 			truth[string(key)] = value
-			cache.apply([]kv.Row{{Key: key, Value: value}})
+			row := kv.Row{Key: key}
+			if value != nil {
+				row = seal(key, value, whole)
+			}
+			cache.apply([]kv.Row{row})
 		} else if got := cache.get(key); got == nil {
 			cache.keep(key, truth[string(key)])
 		} else if hits++; !bytes.Equal(got, truth[string(key)]) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/y"
 
 	"github.com/forage/forage/store/internal/wire"
@@ -24,6 +25,20 @@ type logFile struct {
 	name        string
 	first, last uint64 // their versions
 	end         int64  // 0 if there are none
+	entries     int64
+}
+
+// nodeBytes is what an entry takes in a memtable beyond its size in a log, on average and with some to spare.
+const nodeBytes = 32
+
+// settingsFor gives Badger memtables that hold the logs. It ends the process if one does not fit, and earlier releases
+// wrote larger ones.
+func settingsFor(dir string, logs []logFile) badger.Options {
+	settings := tuned(dir)
+	for _, log := range logs {
+		settings.MemTableSize = max(settings.MemTableSize, log.end+nodeBytes*log.entries)
+	}
+	return settings
 }
 
 func readLog(data []byte) (log logFile) {
@@ -40,6 +55,7 @@ func readLog(data []byte) (log logFile) {
 			break
 		}
 		at = sum + crc32.Size
+		log.entries++
 		if flags&endsCommit != 0 {
 			log.last = y.ParseTs(data[key : key+keySize])
 			log.end = int64(at)

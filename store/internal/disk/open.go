@@ -87,7 +87,7 @@ func (db *DB) openToWrite(f *findings) error {
 	if err := errors.Join(db.markFormat(), db.tidy(f)); err != nil {
 		return err
 	}
-	if err := db.startBadger(tuned(db.index)); err != nil || !db.upgrading {
+	if err := db.startBadger(settingsFor(db.index, f.logs)); err != nil || !db.upgrading {
 		return err
 	}
 	return db.upgrade()
@@ -145,12 +145,12 @@ func tuned(dir string) badger.Options {
 		WithMetricsEnabled(false).
 		WithBypassLockGuard(true).  // The folder is locked already, in a way that needs no write.
 		WithDetectConflicts(false). // There is one writer.
-		WithMemTableSize(4 << 20). // Badger keeps up to eight of the buffers that it flushes from: 4 MB each, or else 12.
+		WithMemTableSize(4 << 20).  // Badger keeps up to eight of the buffers that it flushes from: 4 MB each, or else 12.
 		WithNumMemtables(4).
 		WithNumCompactors(2).
-		WithBaseTableSize(2 << 20). // A compaction builds many tables at once, each in twice its size of memory.
+		WithBaseTableSize(2 << 20).  // A compaction builds many tables at once, each in twice its size of memory.
 		WithBaseLevelSize(16 << 20). // What a compaction writes stays mapped until its end, and that is this level and three tables.
-		WithNumLevelZeroTables(3). // With four that wait, Badger merges them among themselves, in a buffer of 256 MB.
+		WithNumLevelZeroTables(3).   // With four that wait, Badger merges them among themselves, in a buffer of 256 MB.
 		// What is not in packs is mostly hashes. Plain blocks are read in place, and need no cache.
 		WithCompression(options.None).
 		WithBlockCacheSize(0).

@@ -110,7 +110,7 @@ func (db *DB) openCopy(f *findings) (err error) {
 	if err := errors.Join(db.writeManifest(&kept), db.tidy(f)); err != nil {
 		return err
 	}
-	if err := db.startBadger(tuned(db.index)); err != nil {
+	if err := db.startBadger(settingsFor(db.index, f.logs)); err != nil {
 		return err
 	}
 	if len(kept.Changes) > len(f.levels)+db.badger.Opts().NumLevelZeroTables {

@@ -104,7 +104,7 @@ func (db *DB) upgrade() error {
 
 // unsealedRows gives the next rows to upgrade, and where to go on. The old pieces sort last, and come as deletions.
 func (db *DB) unsealedRows(from []byte) (rows []kv.Row, next []byte, err error) {
-	const maxRows, maxBytes = 4096, 1 << 20
+	const maxRows, maxBytes = 2048, 256 << 10 // so that they fit one transaction
 	txn := db.badger.NewTransaction(false)
 	defer txn.Discard()
 	it := txn.NewIterator(badger.IteratorOptions{})

@@ -17,6 +17,8 @@ import (
 	"github.com/forage/forage/store/internal/kv"
 )
 
+const oldMemTable = 16 << 20
+
 // formatOne writes a folder as the first release did: small values, values in 2 and in 256 pieces, and large ones.
 func formatOne(dir string) (rows []kv.Row) {
 	random := rand.NewChaCha8([32]byte{})
@@ -33,7 +35,7 @@ func formatOne(dir string) (rows []kv.Row) {
 		add(kv.Responses, 300_000)
 	}
 	write(filepath.Join(dir, formatFile), fmt.Sprintf(formatLine, 1))
-	old := must(badger.Open(tuned(filepath.Join(dir, badgerDir)).WithValueThreshold(oldPieceSize + 1).WithValueLogFileSize(8 << 20)))
+	old := must(badger.Open(tuned(filepath.Join(dir, badgerDir)).WithMemTableSize(oldMemTable).WithValueThreshold(oldPieceSize + 1).WithValueLogFileSize(8 << 20)))
 	for _, row := range rows {
 		must(0, old.Update(func(txn *badger.Txn) error {
 			if kv.Table(row.Key[0]).Bulky() {
@@ -55,6 +57,29 @@ func allRows(db *DB) (rows []kv.Row) {
 		rows = append(rows, scanRows(db, kv.Range{Prefix: []byte{byte(table)}, Limit: math.MaxInt})...)
 	}
 	return rows
+}
+
+func TestTheLargerLogOfAKilledReleaseIsRead(t *testing.T) {
+	const rows, perWrite = 200_000, 1000
+	dir, killed := t.TempDir(), t.TempDir()
+	db := must(Open(dir, true))
+	must(0, db.stopBadger())
+	must(0, db.startBadger(tuned(db.index).WithMemTableSize(oldMemTable)))
+	for first := 0; first < rows; first += perWrite {
+		var changes kv.Changes
+		for i := range perWrite {
+			changes.Rows = append(changes.Rows, kv.Row{Key: queueKey(1, first+i), Value: []byte(kv.Present)})
+		}
+		must(0, db.Write(changes))
+	}
+	must(0, os.CopyFS(killed, os.DirFS(dir)))
+	must(0, db.Close())
+
+	db = must(Open(killed, false))
+	defer db.Close()
+	if got := len(allRows(db)); got != rows {
+		t.Errorf("%d rows, want %d", got, rows)
+	}
 }
 
 func TestUpgradeGoesOnFromAnyPoint(t *testing.T) {

@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/extract"
 )
 
@@ -290,8 +289,8 @@ func depth(value **int) pflag.Value {
 func pageBudget(value *int) pflag.Value {
 	return &scalar[int]{value, "number", func(typed string) (int, error) {
 		n, err := parseCount(typed, 0, unbounded)
-		return cmp.Or(n, session.NoLimit), err
-	}, func(n int) string { return strconv.Itoa(max(cmp.Or(n, session.DefaultMaxPages), 0)) }}
+		return cmp.Or(n, crawler.NoLimit), err
+	}, func(n int) string { return strconv.Itoa(max(cmp.Or(n, crawler.DefaultMaxPages), 0)) }}
 }
 
 func pause(value *time.Duration) pflag.Value {

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/forage/forage/store"
@@ -16,13 +17,21 @@ type Budget struct {
 	DefaultBudget bool
 }
 
-// LoadBudget gives a crawl's saved Budget.
+// LoadBudget gives the Budget that is in force for a crawl, in which 0 is no limit.
 func LoadBudget(ctx context.Context, records store.Records) (Budget, error) {
-	return store.ReadNote[Budget](ctx, records, noteOptions)
+	b, err := store.ReadNote[Budget](ctx, records, noteOptions)
+	if b.DefaultBudget && b.MaxPages == 0 {
+		b.MaxPages = DefaultMaxPages
+	}
+	b.MaxPages = max(b.MaxPages, 0)
+	return b, err
 }
 
-// Save replaces the budget among a crawl's saved options.
-func (b Budget) Save(ctx context.Context, records store.Records) error {
+// SetBudget saves another budget with a crawl, whether or not it runs. Each limit then counts as one that the user
+// gave, so that no default comes or goes with the others.
+func SetBudget(ctx context.Context, records store.Records, b Budget) error {
+	b.DefaultBudget = false
+	b.MaxPages = cmp.Or(b.MaxPages, NoLimit)
 	_, err := store.EditNote(ctx, records, noteOptions, func(o *Options) { o.SetBudget(b) })
 	return err
 }

@@ -26,6 +26,12 @@ const (
 	DefaultWorkers = 32
 )
 
+// The MaxPages of a session that was given no budget, and of one that wants no limit.
+const (
+	DefaultMaxPages = 1000
+	NoLimit         = -1
+)
+
 const (
 	// NoDelay is the Options.Delay for no pause between requests to a host. Crawl-delay and Retry-After still hold.
 	NoDelay time.Duration = -1
@@ -81,6 +87,9 @@ type Options struct {
 	NoSitemaps bool `json:",omitempty"`
 
 	KeepNoIndex bool `json:"-"` // store pages that ask not to be indexed: for looking at named pages, not for building a corpus
+
+	// Saved says that the caller has saved the options that these were derived from, and the run leaves those as they are.
+	Saved bool `json:"-"`
 
 	// Shared is what the run has in common with others of this process. With nil it keeps its own pace.
 	Shared *Shared `json:"-"`
@@ -186,6 +195,19 @@ func (o Options) Save(ctx context.Context, records store.Records) error {
 	if err := embedding.SaveRecord(ctx, records, o.Goal.Vectors); err != nil {
 		return err
 	}
+	if err := o.saveNote(ctx, records); err != nil {
+		return err
+	}
+	if err := learn.SaveGoal(ctx, records, o.Goal); err != nil {
+		return err
+	}
+	return scope.Save(ctx, records, o.Scope)
+}
+
+func (o Options) saveNote(ctx context.Context, records store.Records) error {
+	if o.Saved {
+		return nil
+	}
 	if slices.Equal(o.Seeds, o.Scope.Seeds) {
 		o.Seeds = nil
 	}
@@ -193,13 +215,7 @@ func (o Options) Save(ctx context.Context, records store.Records) error {
 	if err != nil {
 		return fmt.Errorf("saving the crawl's options: %w", err)
 	}
-	if err := records.PutNote(ctx, noteOptions, note); err != nil {
-		return err
-	}
-	if err := learn.SaveGoal(ctx, records, o.Goal); err != nil {
-		return err
-	}
-	return scope.Save(ctx, records, o.Scope)
+	return records.PutNote(ctx, noteOptions, note)
 }
 
 // LoadOptions gives the Redacted options that a crawl last saved, or zero ones if it has not begun.

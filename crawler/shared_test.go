@@ -60,7 +60,7 @@ func TestARunningCrawlFollowsItsSavedBudget(t *testing.T) {
 	for _, pages := range []int{8, 30} {
 		onWeb(t, routes{"a.test/*": endless}, func(w *web) {
 			time.AfterFunc(5*time.Second, func() {
-				if err := (crawler.Budget{MaxPages: pages}).Save(w.Context(), w.store); err != nil {
+				if err := crawler.SetBudget(w.Context(), w.store, crawler.Budget{MaxPages: pages}); err != nil {
 					t.Error(err)
 				}
 			})

@@ -129,17 +129,13 @@ func putPage(w *wire.Writer, p *Page) {
 	w.Float(p.Verdict.Relevance)
 	w.Int(p.Verdict.Model)
 	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser, p.Verdict.ByJudge)
-	hasRights := p.Reserved != 0 || p.Site != SiteRights{}
-	if !p.FirstAt.IsZero() || p.IsGone() || hasRights {
-		w.Time(p.FirstAt)
-		putReason(w, p.Gone)
-		w.Text(p.MovedTo)
-	}
-	if hasRights {
-		w.Byte(byte(p.Reserved))
-		w.Byte(byte(p.Site.Reserved))
-		w.Flags(p.Site.Mining, p.Site.ReadRobots, p.Site.ReadMining)
-	}
+	w.Time(p.FirstAt)
+	putReason(w, p.Gone)
+	w.Text(p.MovedTo)
+	w.Byte(byte(p.Reserved))
+	w.Byte(byte(p.Site.Reserved))
+	w.Flags(p.Site.Mining, p.Site.ReadRobots, p.Site.ReadMining)
+	w.Int(p.Size)
 }
 
 func readPage(r *wire.Reader) Page {
@@ -150,7 +146,7 @@ func readPage(r *wire.Reader) Page {
 		Verdict: Verdict{Label: r.Text(), Score: r.Float(), Relevance: r.Float(), Model: r.Int()},
 	}
 	r.Flags(&p.Verdict.Wanted, &p.Verdict.ByUser, &p.Verdict.ByJudge)
-	if len(r.Rest()) > 0 { // a row that ends here has never changed
+	if len(r.Rest()) > 0 { // Earlier releases' rows end sooner.
 		p.FirstAt = r.Time()
 		p.Gone = readReason(r)
 		p.MovedTo = r.Text()
@@ -159,6 +155,9 @@ func readPage(r *wire.Reader) Page {
 		p.Reserved = extract.Uses(r.Byte())
 		p.Site.Reserved = extract.Uses(r.Byte())
 		r.Flags(&p.Site.Mining, &p.Site.ReadRobots, &p.Site.ReadMining)
+	}
+	if len(r.Rest()) > 0 {
+		p.Size = r.Int()
 	}
 	return p
 }

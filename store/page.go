@@ -15,6 +15,7 @@ type Page struct {
 	Title     string
 	Language  string
 	Depth     int
+	Size      int // of its body and its rendering, in bytes; set by the store, and 0 if a release before 0.3.0 stored it
 	FetchedAt time.Time
 	ChangedAt time.Time // when a fetch last brought new content, or found the page gone or back
 	FirstAt   time.Time // when it was first stored; zero until it changes, and set by the store

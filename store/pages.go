@@ -26,6 +26,7 @@ func (c *commit) storePage(l *linkRow, v *Visit, packed packedVisit) {
 	c.editPage(l.Seq, site, func(p *Page) {
 		*p = *v.Page
 		p.ID, p.Seq, p.URL, p.Depth = l.ID, l.Seq, l.URL, l.Depth
+		p.Size = len(v.Response.Body) + len(v.Response.Rendered)
 		if p.FetchedAt.IsZero() {
 			p.FetchedAt = v.At
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/steer"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
@@ -22,7 +23,7 @@ import (
 func addCommand() *cobra.Command {
 	var q inquiry[steer.Added]
 	var file string
-	var filter corpus.Filter
+	var filter tabular.Filter
 	cmd := &cobra.Command{
 		Use:   "add {URL... | --file FILE}",
 		Short: "Queue URLs, or the pages and links that classify or export wrote",
@@ -74,7 +75,7 @@ func createIfMissing(cmd *cobra.Command, at control.Location) error {
 }
 
 // gatherAdditions gives the arguments, and the file's rows that pass the filter.
-func gatherAdditions(args []string, file string, filter corpus.Filter) ([]corpus.Addition, error) {
+func gatherAdditions(args []string, file string, filter tabular.Filter) ([]corpus.Addition, error) {
 	switch {
 	case file == "" && len(args) == 0:
 		return nil, errors.New("give URLs, or --file FILE (see forage add --help)")
@@ -128,7 +129,7 @@ func isListName(typed string) bool {
 }
 
 // filterAdditions refuses a filter that no row could pass for want of the field that it reads.
-func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpus.Addition, error) {
+func filterAdditions(additions []corpus.Addition, filter tabular.Filter) ([]corpus.Addition, error) {
 	if len(additions) == 0 {
 		return nil, nil
 	}
@@ -150,7 +151,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 	case len(filter.Labels) == 0 && filter.MinScore > 0 && !hasRelevance:
 		return nil, errors.New("--min-score without --label reads each row's relevance, and these have none; give --label too")
 	}
-	filter, err := filter.Resolve(byValue(labels))
+	filter, err := filter.Resolve(terminal.ByValue(labels))
 	if err != nil {
 		return nil, fmt.Errorf("--label: %w", err)
 	}
@@ -160,7 +161,7 @@ func filterAdditions(additions []corpus.Addition, filter corpus.Filter) ([]corpu
 func writeAdded(out *sheet, added steer.Added) {
 	line := fmt.Sprintf("%s queued, %s known, %s out of scope", terminal.Number(added.Queued), terminal.Number(added.Known), terminal.Number(added.OutOfScope))
 	if added.OutOfScope > 0 {
-		line += " (" + largestFirst(added.Reasons) + ")"
+		line += " (" + terminal.LargestFirst(added.Reasons) + ")"
 	}
 	if added.Raised > 0 {
 		line += "; raised " + terminal.Count(added.Raised, "link") + " on the known pages"

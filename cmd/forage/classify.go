@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/extract"
@@ -44,12 +45,12 @@ and pacing included. If it fails, the other pages are still written and the exit
 	cmd.Flags().StringVar(&flags.model, "model", "", "the `FILE` that forage train or export --what model wrote")
 	cmd.Flags().StringVar(&flags.topic, "topic", "", "in place of a model, learn from the input which pages are about these `WORDS`")
 	cmd.Flags().StringArrayVar(&flags.targets, "target", nil, "count `LABEL` toward relevance (repeatable; default the model's, else all but other)")
-	flags.register(cmd, corpus.ClassifyFields(), "not", "describe", "embedding", "judge", "judge-url", "judge-budget")
+	flags.register(cmd, tabular.ClassifyFields(), "not", "describe", "embedding", "judge", "judge-url", "judge-budget")
 	return cmd
 }
 
 func runClassify(cmd *cobra.Command, paths []string, flags *classifyFlags) (err error) {
-	if err := flags.parse(cmd, corpus.JSONL); err != nil {
+	if err := flags.parse(cmd, tabular.JSONL); err != nil {
 		return err
 	}
 	if err := refuseToReplace(flags.path, flags.model); err != nil {

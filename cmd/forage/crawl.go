@@ -163,8 +163,10 @@ func (r *crawlRun) stopped(ctx context.Context, result crawler.Result) error {
 		}
 		return r.report(ctx)
 	}
-	if err := r.updateOutput(ctx); err != nil {
-		return err
+	if r.output != nil && ctx.Err() == nil { // After Ctrl-C, finishOutput is about to.
+		if err := r.output.update(context.WithoutCancel(ctx), r.cmd, r.Store, r.Progress); err != nil {
+			return err
+		}
 	}
 	r.failure = r.report(ctx)
 	if ctx.Err() != nil {
@@ -184,21 +186,5 @@ func (r *crawlRun) finishOutput(ctx context.Context) error {
 	if r.output == nil {
 		return nil
 	}
-	wrote, err := r.output.finish(context.WithoutCancel(ctx), r.Store, r.Progress)
-	if err == nil && wrote != "" {
-		r.Say(wrote)
-	}
-	return err
-}
-
-// updateOutput brings the output up to date for a process that stays up. After Ctrl-C, finishOutput is about to.
-func (r *crawlRun) updateOutput(ctx context.Context) error {
-	if r.output == nil || ctx.Err() != nil {
-		return nil
-	}
-	wrote, err := r.output.update(context.WithoutCancel(ctx), r.cmd, r.Store, r.Progress)
-	if err == nil && wrote != "" {
-		r.Say(wrote)
-	}
-	return err
+	return r.output.finish(context.WithoutCancel(ctx), r.Store, r.Progress)
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/forage/forage/cmd/internal/service"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler"
-	"github.com/forage/forage/store/corpus"
 )
 
 // reportChanges counts what a run that revisited pages has found, as an export of changes would list it.
@@ -20,8 +20,8 @@ func (r *crawlRun) reportChanges(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	said := fmt.Sprintf("This run found %s new, %s changed, %s moved and %s gone.", terminal.Number(counts[corpus.New]),
-		terminal.Number(counts[corpus.Changed]), terminal.Number(counts[corpus.Moved]), terminal.Number(counts[corpus.Gone]))
+	said := fmt.Sprintf("This run found %s new, %s changed, %s moved and %s gone.", terminal.Number(counts[tabular.New]),
+		terminal.Number(counts[tabular.Changed]), terminal.Number(counts[tabular.Moved]), terminal.Number(counts[tabular.Gone]))
 	if len(counts) > 0 {
 		said += fmt.Sprintf(" To list them: forage export%s --what changes --since %s", locationArgument(r.settings.Location), r.result.Began.UTC().Format(time.RFC3339Nano))
 	}
@@ -41,7 +41,7 @@ func (r *crawlRun) reportOutages() error {
 	}
 	if len(outages) > 0 {
 		r.Say(fmt.Sprintf("What a failing site answers is taken as final once that has lasted %d days. If it has really closed or moved: forage crawl%s --accept %s",
-			crawler.OutageGrace/(24*time.Hour), locationArgument(r.settings.Location), shellWord(outages[0].Host)))
+			crawler.OutageGrace/(24*time.Hour), locationArgument(r.settings.Location), terminal.ShellWord(outages[0].Host)))
 	}
 	return r.result.Unreached()
 }

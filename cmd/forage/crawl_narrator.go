@@ -13,11 +13,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // narrator tells how a crawl is going, on standard error: to a person, to a program, or not at all.
@@ -111,7 +111,7 @@ func countsOf(event string, t store.Totals) countsEvent {
 }
 
 func (n *narrator) emit(event any) {
-	line, err := corpus.SafeJSON(event)
+	line, err := tabular.SafeJSON(event)
 	if err != nil {
 		return // no event holds anything that JSON lacks
 	}

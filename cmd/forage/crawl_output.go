@@ -13,6 +13,7 @@ import (
 
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
@@ -24,7 +25,7 @@ import (
 // crawlFlags gives the output flags of export, as crawl has them.
 func (o *output) crawlFlags() *pflag.FlagSet {
 	var all cobra.Command
-	o.register(&all, corpus.ExportFields())
+	o.register(&all, tabular.ExportFields(), scopeFilters...)
 	flags := all.Flags()
 	flags.SortFlags = false
 	flags.Lookup("output").Usage = "write the wanted pages to `FILE` as they come, and again at the end with the final labels; - is standard output"
@@ -37,13 +38,14 @@ func (o *output) crawlFlags() *pflag.FlagSet {
 // written again at the end, with the final labels and the pages of earlier runs.
 type crawlOutput struct {
 	output
-	file    *corpus.File // what the user named; a file there is replaced only at the end
+	file    *tabular.File // what the user named; a file there is replaced only at the end
 	resumed bool
+	chosen  *inspect.Selector  // for the pages as they commit
 	stop    context.CancelFunc // ends the crawl
 
-	live    *corpus.File // where rows go meanwhile; nil until the first
-	inPlace *os.File     // under live, if that is not file
-	writer  *corpus.PageWriter
+	live    *tabular.File // where rows go meanwhile; nil until the first
+	inPlace *os.File      // under live, if that is not file
+	writer  *tabular.PageWriter
 	err     error
 
 	sent    seqSet       // the pages that a stream has had, in this run or an earlier one; nil for a file
@@ -61,7 +63,7 @@ func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl)
 		})
 		return nil, unused
 	}
-	if err := flags.parse(cmd, corpus.JSONL); err != nil {
+	if err := flags.parse(cmd, tabular.JSONL); err != nil {
 		return nil, err
 	}
 	inputs := []string{settings.SeedsFile, settings.Labels, settings.Model, settings.Cookies, settings.Config}
@@ -79,22 +81,23 @@ func openCrawlOutput(cmd *cobra.Command, flags *output, settings *configs.Crawl)
 func (o *crawlOutput) attach(ctx context.Context, crawl *session.Session, stop context.CancelFunc) error {
 	o.resumed = crawl.PagesBefore > 0
 	o.stop = stop
-	o.Filter.Purpose = crawl.Spec.Purpose // Earlier runs may have had none.
+	o.selection.Purpose = crawl.Spec.Purpose // Earlier runs may have had none.
 	if limit := crawl.Options.MaxTime; limit > 0 && crawl.Options.Every == 0 {
 		time.AfterFunc(limit, stopping.raise)
 	}
 	if err := refuseToReplace(o.path, crawl.Spec.Replay...); err != nil {
 		return err
 	}
-	if o.file.Replaces() && len(o.Filter.Labels) == 0 {
-		return nil
-	}
 	view, err := inspect.New(crawl.Store).View(ctx)
 	if err != nil {
 		return err
 	}
-	if o.Filter, err = o.Filter.Resolve(view.Choices()); err != nil {
+	if o.selection.Filter, err = o.selection.Resolve(view.Choices()); err != nil {
 		return usagef("--label: %w", err)
+	}
+	o.Filter = o.selection.Filter
+	if o.chosen, err = view.Select(o.selection); err != nil {
+		return usage(err)
 	}
 	if o.file.Replaces() {
 		return nil
@@ -109,29 +112,40 @@ func (o *crawlOutput) page(page crawler.Page) {
 	}
 	o.written = store.Totals{}
 	chosen := page.Verdict.Wanted || len(o.Filter.Labels) > 0
-	if o.err != nil || !chosen || page.Repeat == store.ExactDuplicate || o.waitsForTheEnd() {
+	if o.err != nil || !chosen || o.waitsForTheEnd() {
 		return
 	}
-	row := o.Row(page.Corpus(), page.Model().Analyzer(), func(*corpus.Page) corpus.Verdict {
-		return corpus.Verdict{Verdict: page.Verdict, Scores: page.Scores(), Rated: true}
-	})
-	if row == nil {
+	verdict := corpus.Verdict{Verdict: page.Verdict, Scores: page.Scores(), Rated: true}
+	if !o.chosen.Chooses(inspect.Match{Record: page.Record(), Verdict: verdict}) {
 		return
 	}
-	if o.sent != nil {
-		o.sent.add(page.Seq)
-	}
-	if o.err = o.write(row); o.err != nil {
+	o.err = o.write(o.Row(page.Corpus(), page.Model().Analyzer(), verdict))
+	if o.err != nil {
 		o.stop()
 	}
 }
 
-// waitsForTheEnd is true of a file that cannot be read before it is whole, or cannot be added to.
-func (o *crawlOutput) waitsForTheEnd() bool {
-	return o.file.Replaces() && (o.Format == corpus.Parquet || o.Format == corpus.CSV && (o.resumed || o.Fields.AreOpen()))
+// wanted is the selection in a view of the crawl. With no --label, it is of that view's targets.
+func (o *crawlOutput) wanted(view *inspect.View) inspect.Selection {
+	selection := o.selection
+	if len(selection.Labels) == 0 {
+		selection.Labels = view.Targets
+	}
+	return selection
 }
 
-func (o *crawlOutput) write(row *corpus.Row) error {
+// waitsForTheEnd is true of a file that cannot be read before it is whole, or cannot be added to.
+func (o *crawlOutput) waitsForTheEnd() bool {
+	return o.file.Replaces() && (o.Format == tabular.Parquet || o.Format == tabular.CSV && (o.resumed || o.Fields.AreOpen()))
+}
+
+func (o *crawlOutput) write(row *tabular.Row) error {
+	if row == nil {
+		return nil
+	}
+	if o.sent != nil {
+		o.sent.add(row.Seq)
+	}
 	if err := o.begin(); err != nil {
 		return err
 	}
@@ -147,7 +161,7 @@ func (o *crawlOutput) begin() (err error) {
 		return nil
 	}
 	o.live = o.file
-	if o.file.Replaces() && o.Format != corpus.Files {
+	if o.file.Replaces() && o.Format != tabular.Files {
 		mode := os.O_TRUNC
 		if o.resumed {
 			mode = os.O_APPEND
@@ -155,7 +169,7 @@ func (o *crawlOutput) begin() (err error) {
 		if o.inPlace, err = os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|mode, 0o666); err != nil {
 			return err
 		}
-		o.live = corpus.Stream(o.inPlace, o.path)
+		o.live = tabular.Stream(o.inPlace, o.path)
 		o.encode(o.live)
 	}
 	o.writer, err = o.NewWriter(o.live)
@@ -163,69 +177,71 @@ func (o *crawlOutput) begin() (err error) {
 }
 
 // finish completes the output after a run, and says what it holds.
-func (o *crawlOutput) finish(ctx context.Context, records store.Records, progress *terminal.Progress) (string, error) {
+func (o *crawlOutput) finish(ctx context.Context, records store.Records, progress *terminal.Progress) error {
 	if o.err != nil {
-		return "", o.err
+		return o.err
+	}
+	tell := func(said string, err error) error {
+		if err == nil {
+			progress.Say(said)
+		}
+		return err
 	}
 	if !o.file.Replaces() {
 		if err := o.catchUp(ctx, records); err != nil {
-			return "", err
+			return err
 		}
 		if err := o.begin(); err != nil { // a table with no rows still has its header
-			return "", err
+			return err
 		}
 		said := "Wrote " + terminal.Count(o.writer.Pages, "page") + "." + o.describe(o.writer.Tally)
-		return said, o.endLive()
+		return tell(said, o.endLive())
 	}
 	if err := o.endLive(); err != nil {
-		return "", err
+		return err
 	}
 	view, err := inspect.New(records).View(ctx)
 	if err != nil || view.Counts.Pages == 0 {
-		return "", err
+		return err
 	}
-	request := export.Request{Format: o.Format, Fields: o.Fields, Selection: inspect.Selection{Filter: o.Filter}}
-	if len(request.Labels) == 0 {
-		request.Labels = view.Targets
-	}
+	request := export.Request{Format: o.Format, Fields: o.Fields, Selection: o.wanted(view)}
 	request.Progress = func(rows int) { progress.Update("writing the final labels: " + terminal.Count(rows, "page")) }
 	done, err := export.Write(ctx, view, o.file, request)
 	if err != nil {
-		return "", err
+		return err
 	}
 	said := describeExport(export.Pages, &o.output, done)
 	removed, err := o.file.Prune(func(url, label string) (bool, error) { return o.isStale(ctx, view, url, label) })
 	if err != nil {
-		return "", err
+		return err
 	}
 	if removed > 0 {
 		said += fmt.Sprintf(" Removed %s of pages that are gone or no longer wanted.", terminal.Count(removed, "file"))
 	}
-	return said, o.file.Commit()
+	return tell(said, o.file.Commit())
 }
 
 // update is finish for a process that goes on. A stream stays open, and a file is made ready to be written again.
-func (o *crawlOutput) update(ctx context.Context, cmd *cobra.Command, records store.Records, progress *terminal.Progress) (string, error) {
+func (o *crawlOutput) update(ctx context.Context, cmd *cobra.Command, records store.Records, progress *terminal.Progress) error {
 	if o.err != nil {
-		return "", o.err
+		return o.err
 	}
 	if !o.file.Replaces() {
-		return "", o.catchUp(ctx, records)
+		return o.catchUp(ctx, records)
 	}
 	counts, err := records.Counts(ctx)
 	now := store.Totals{Pages: counts.Pages, Gone: counts.Gone, Wanted: counts.Wanted, Model: counts.Model, Labelled: counts.Labelled}
 	if err != nil || now == o.written {
-		return "", err
+		return err
 	}
-	said, err := o.finish(ctx, records, progress)
-	if err = errors.Join(err, o.file.Close()); err != nil {
-		return "", err
+	if err := errors.Join(o.finish(ctx, records, progress), o.file.Close()); err != nil {
+		return err
 	}
 	next, err := o.create(cmd)
 	if err == nil {
 		o.file, o.resumed, o.written = next, true, now
 	}
-	return said, err
+	return err
 }
 
 // isStale says whether an earlier file, with the label that it shows, is to be removed. Only a change in its page can

@@ -177,7 +177,7 @@ func describeFindings(counts store.Counts, pagesBefore int) string {
 		line += fmt.Sprintf(" (%s new)", terminal.Number(counts.Pages-pagesBefore))
 	}
 	var labels []string
-	for _, label := range byCount(counts.Labels) {
+	for _, label := range terminal.ByCount(counts.Labels) {
 		labels = append(labels, terminal.Number(counts.Labels[label])+" "+cmp.Or(label, "not labelled yet"))
 	}
 	if counts.Duplicates > 0 {
@@ -205,7 +205,7 @@ func describeLeftOut(counts store.Counts) string {
 			links[reason] += n
 		}
 	}
-	reasons := byCount(links)
+	reasons := terminal.ByCount(links)
 	if len(reasons) == 0 {
 		return ""
 	}
@@ -225,7 +225,7 @@ func (r *crawlRun) nextSteps(stop crawler.Stop, counts store.Counts) []step {
 	case learns && counts.Wanted > 0:
 		words := []string{"forage export" + at}
 		for _, target := range r.wantedLabels(counts) {
-			words = append(words, "--label", shellWord(target))
+			words = append(words, "--label", terminal.ShellWord(target))
 		}
 		steps = append(steps, step{strings.Join(words, " ") + " -o pages.jsonl", "take the wanted pages"})
 	case counts.Pages > 0:
@@ -251,7 +251,7 @@ func (r *crawlRun) wantedLabels(counts store.Counts) []string {
 	if targets := r.Options.Goal.Targets; len(targets) > 0 {
 		return targets
 	}
-	return slices.DeleteFunc(byCount(counts.Labels), func(label string) bool { return label == "" || label == learn.Other })
+	return slices.DeleteFunc(terminal.ByCount(counts.Labels), func(label string) bool { return label == "" || label == learn.Other })
 }
 
 // goOn names the setting that ended the crawl, with a value that would let it continue.

@@ -2,10 +2,11 @@ package main
 
 import (
 	"context"
+	"slices"
 
+	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // A stream cannot be written again with the final labels, as a file is. So the crawl remembers which pages its streams
@@ -29,7 +30,19 @@ func (o *crawlOutput) resumeStream(ctx context.Context, view *inspect.View) (err
 		return err
 	}
 	o.sent = seqSet{0} // an empty note would be none
-	return o.overUnsent(ctx, view, func(store.ID) error { return nil })
+	chosen, err := view.Select(o.wanted(view))
+	if err != nil {
+		return err
+	}
+	for numbers, err := range chosen.Numbers(ctx) {
+		if err != nil {
+			return err
+		}
+		for _, seq := range numbers {
+			o.sent.add(seq)
+		}
+	}
+	return view.Records.PutNote(ctx, noteStreamed, o.sent)
 }
 
 // catchUp writes to a stream the chosen pages that it has not had.
@@ -38,51 +51,20 @@ func (o *crawlOutput) catchUp(ctx context.Context, records store.Records) error 
 	if err != nil {
 		return err
 	}
-	return o.overUnsent(ctx, view, func(id store.ID) error {
-		record, doc, err := view.Open(ctx, id)
-		if err != nil {
-			return err
-		}
-		page := corpus.StoredPage(&record.Page, record.Response)
-		page.Doc, page.InLinks = doc, record.Link.Sources()
-		row := o.Row(&page, view.Model.Analyzer(), func(*corpus.Page) corpus.Verdict { return view.Verdict(record) })
-		if row == nil {
-			return nil
-		}
-		return o.write(row)
-	})
-}
-
-// overUnsent calls send for each chosen page that no stream has had, and then saves that they all have been sent.
-func (o *crawlOutput) overUnsent(ctx context.Context, view *inspect.View, send func(store.ID) error) error {
-	const atOnce = 1000
-	selection := inspect.Selection{Filter: o.Filter}
-	if len(selection.Labels) == 0 {
-		selection.Labels = view.Targets
+	unsent, err := view.Select(o.wanted(view))
+	if err != nil {
+		return err
 	}
-	for before := view.Counts.LastPage + 1; before > 1; {
-		listing, err := view.Browse(ctx, selection, before, atOnce)
+	unsent.Skip = slices.Clone(o.sent).has
+	for rows, err := range export.Rows(ctx, unsent, o.Table) {
 		if err != nil {
 			return err
 		}
-		before = listing.Before
-		var ids []store.ID
-		for _, page := range listing.Pages {
-			ids = append(ids, store.IDOf(page.URL))
-		}
-		links, err := view.Records.Links(ctx, ids)
-		if err != nil {
-			return err
-		}
-		for _, link := range links {
-			if o.sent.has(link.Seq) {
-				continue
-			}
-			if err := send(link.ID); err != nil {
+		for _, row := range rows {
+			if err := o.write(row); err != nil {
 				return err
 			}
-			o.sent.add(link.Seq)
 		}
 	}
-	return view.Records.PutNote(ctx, noteStreamed, o.sent)
+	return records.PutNote(ctx, noteStreamed, o.sent)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/embedding"
 	"github.com/forage/forage/extract"
 )
@@ -33,7 +34,7 @@ func (r *crawlRun) adviseLanguage(ctx context.Context, lastPage uint64) error {
 	var what string
 	switch topic := extract.LanguageOfPhrase(goal.Topic); {
 	case 4*foreign > len(pages):
-		what = fmt.Sprintf("%s of the pages are in another language (%s)", percent(foreign, len(pages)), byCount(languages)[0])
+		what = fmt.Sprintf("%s of the pages are in another language (%s)", percent(foreign, len(pages)), terminal.ByCount(languages)[0])
 	case isForeign(topic):
 		what = fmt.Sprintf("The topic is in another language (%s)", topic)
 	default:

@@ -65,11 +65,13 @@ func runDemo(ctx context.Context, dir string, stdout io.Writer) (err error) {
 	baseline.Breadth = true
 	memory := store.Memory()
 	defer memory.Close()
-	breadth, err := d.crawl(ctx, memory, baseline, "Breadth first: ")
+	breadth, err := d.crawl(ctx, &baseline, "Breadth first: ", func(ctx context.Context) (crawler.Result, error) {
+		return crawler.Run(ctx, memory, baseline)
+	})
 	if err != nil {
 		return err
 	}
-	steered, err := d.crawl(ctx, s.Store, s.Options, "Forage: ")
+	steered, err := d.crawl(ctx, &s.Options, "Forage: ", s.Run)
 	if err != nil {
 		return err
 	}
@@ -123,15 +125,15 @@ func (d demo) introduce(options crawler.Options) {
 	console.Say("")
 }
 
-// crawl gives the URLs that it fetched and that are truly on the subject.
-func (d demo) crawl(ctx context.Context, s store.Store, options crawler.Options, name string) (found []string, err error) {
+// crawl gives the URLs that a run with the options fetched and that are truly on the subject.
+func (d demo) crawl(ctx context.Context, options *crawler.Options, name string, run func(context.Context) (crawler.Result, error)) (found []string, err error) {
 	options.OnProgress = func(p crawler.Progress) { console.Update(name + progressLine(p)) }
 	options.OnPage = func(page crawler.Page) {
 		if d.web.Label(page.URL) == d.subject {
 			found = append(found, page.URL)
 		}
 	}
-	result, err := crawler.Run(ctx, s, options)
+	result, err := run(ctx)
 	if err = cmp.Or(err, ctx.Err()); err == nil && result.Stop != crawler.StopMaxPages {
 		err = fmt.Errorf("the demo stopped early: %s", result.Reason)
 	}
@@ -154,7 +156,7 @@ func demoSteps(location control.Location, found []string) []step {
 	}
 	if len(found) > 0 {
 		shortest := slices.MinFunc(found, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-		steps = append(steps, step{"forage explain" + at + " " + shellWord(shortest), "why it got its label"})
+		steps = append(steps, step{"forage explain" + at + " " + terminal.ShellWord(shortest), "why it got its label"})
 	}
 	return steps
 }

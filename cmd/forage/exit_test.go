@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"testing"
+
+	"github.com/forage/forage/cmd/internal/terminal"
 )
 
 func TestErrorsShowNoCredentials(t *testing.T) {
@@ -29,8 +31,8 @@ func TestSuggestedCommandsSurviveAShell(t *testing.T) {
 		"it's":                  `'it'\''s'`,
 		"http://a.test/?a=$(b)": "'http://a.test/?a=$(b)'",
 	} {
-		if got := shellWord(text); got != want {
-			t.Errorf("shellWord(%q) = %s, want %s", text, got, want)
+		if got := terminal.ShellWord(text); got != want {
+			t.Errorf("terminal.ShellWord(%q) = %s, want %s", text, got, want)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func writeExplanation(out *sheet, e inspect.Explanation) {
 	}
 
 	out.section("LABEL", "PROBABILITY")
-	for _, label := range byValue(e.Scores) {
+	for _, label := range terminal.ByValue(e.Scores) {
 		out.row(label, fmt.Sprintf("%.3f", e.Scores[label]))
 	}
 	out.section("LINKED FROM", "RELEVANCE", "ANCHOR")

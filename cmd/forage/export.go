@@ -10,9 +10,9 @@ import (
 
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/store/corpus"
 )
 
 type exportFlags struct {
@@ -62,9 +62,7 @@ So classify --model may label a close case otherwise than the crawl did.`,
 	}
 	addChoiceFlag(cmd, &flags.request.What, "what", "what to write", export.Pages, export.Links,
 		export.Queue, export.Files, export.Failures, export.Changes, export.Labels, export.Model, whatCard)
-	flags.register(cmd, corpus.ExportFields())
-	flags.registerCorpusFlags(cmd.Flags())
-	addSelectionFlags(cmd.Flags(), &flags.request.Selection)
+	flags.register(cmd, tabular.ExportFields())
 	cmd.Flags().StringVar(&flags.sync, "sync", "", "only the rows that differ from the last time, as upserts and deletes; `FILE` keeps track of them")
 	flags.at = addLocationFlags(cmd)
 	return cmd
@@ -75,7 +73,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 		return err
 	}
 	out, request := &flags.output, flags.request
-	request.Format, request.Fields, request.Filter = out.Format, out.Fields, out.Filter
+	request.Format, request.Fields, request.Selection = out.Format, out.Fields, out.selection
 	file, err := out.create(cmd)
 	if err != nil {
 		return err
@@ -84,7 +82,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 
 	open := withSurvivors
 	if flags.sync != "" {
-		if request.Sync, err = corpus.OpenSync(flags.sync); err != nil {
+		if request.Sync, err = tabular.OpenSync(flags.sync); err != nil {
 			return usagef("--sync: %w", err)
 		}
 		defer request.Sync.Close()
@@ -105,7 +103,7 @@ func runExport(cmd *cobra.Command, flags *exportFlags) error {
 		if unused, ok := errors.AsType[export.UnusedError](err); ok {
 			return describeUnused(unused)
 		}
-		if _, refused := errors.AsType[*corpus.SyncError](err); refused {
+		if _, refused := errors.AsType[*tabular.SyncError](err); refused {
 			return usagef("--sync: %w. Nothing was written. To start again, empty the index and name a new file", err)
 		}
 		if err != nil {
@@ -136,13 +134,13 @@ func (f *exportFlags) parseOutput(cmd *cobra.Command) error {
 	case cmd.Flags().Changed("sync"):
 		return f.parseSync(cmd)
 	case what == export.Labels:
-		return f.parse(cmd, corpus.CSV)
+		return f.parse(cmd, tabular.CSV)
 	}
-	if err := f.parse(cmd, corpus.JSONL); err != nil {
+	if err := f.parse(cmd, tabular.JSONL); err != nil {
 		return err
 	}
 	switch {
-	case what != export.Pages && f.Format == corpus.Files:
+	case what != export.Pages && f.Format == tabular.Files:
 		return usagef("--format files holds pages, and not --what %s", what)
 	case what == export.Model && f.path == "" && isTerminal(cmd.OutOrStdout()):
 		return usagef("a model is not text for a terminal; name a file with -o")
@@ -165,23 +163,23 @@ func (f *exportFlags) parseSync(cmd *cobra.Command) error {
 	case state == out || refuseToReplace(f.path, f.sync) != nil:
 		return usagef("-o and --sync name the same file; the rows go to one, and the other keeps track of them")
 	}
-	if err := f.parse(cmd, corpus.JSONL); err != nil {
+	if err := f.parse(cmd, tabular.JSONL); err != nil {
 		return err
 	}
-	if f.Format == corpus.Files || f.Format == corpus.WARC {
+	if f.Format == tabular.Files || f.Format == tabular.WARC {
 		return usagef("--sync writes rows, which --format %s has none of; choose jsonl, csv or parquet", f.Format)
 	}
 	if !cmd.Flags().Changed("fields") {
 		// The whole text holds the menus and footers, whose changes are none of the content's.
 		f.Fields.Names = slices.DeleteFunc(slices.Clone(f.Fields.Names), func(name string) bool {
-			return slices.Contains(corpus.Restless(), name) || name == "text" && f.Fields.Content != ""
+			return slices.Contains(tabular.Restless(), name) || name == "text" && f.Fields.Content != ""
 		})
 	}
 	return nil
 }
 
 // commitSync moves the state on, now that the output is whole.
-func commitSync(sync *corpus.Sync, out *output) error {
+func commitSync(sync *tabular.Sync, out *output) error {
 	if err := sync.Commit(); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/forage/forage/cmd/internal/card"
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/store/corpus"
 )
 
 // whatCard is the --what that describes an export of pages, in place of writing it.
@@ -24,19 +24,19 @@ func (f *exportFlags) parseCard(cmd *cobra.Command) error {
 			return usagef("--%s does not apply to --what card, which is Markdown", name)
 		}
 	}
-	if format, err := corpus.ChooseFormat("", f.path, ""); err == nil && format != "" {
+	if format, err := tabular.ChooseFormat("", f.path, ""); err == nil && format != "" {
 		return usagef("-o %s: a card is Markdown; name it README.md, for instance", f.path)
 	}
 	path := f.path
 	f.path = ""
-	err := f.parse(cmd, corpus.JSONL)
+	err := f.parse(cmd, tabular.JSONL)
 	if path != "-" {
 		f.path = path
 	}
 	return err
 }
 
-func writeCard(cmd *cobra.Command, s *inspect.Service, request export.Request, file *corpus.File) error {
+func writeCard(cmd *cobra.Command, s *inspect.Service, request export.Request, file *tabular.File) error {
 	surveyed, err := card.Survey(cmd.Context(), s, request)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store/corpus"
 )
@@ -28,16 +29,16 @@ and pacing included. If it fails, the other pages are still written and the exit
 		Args: needsInput,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runExtract(cmd, paths, &job) },
 	}
-	job.register(cmd, corpus.ExtractFields())
+	job.register(cmd, tabular.ExtractFields())
 	return cmd
 }
 
 func runExtract(cmd *cobra.Command, paths []string, job *rowJob) (err error) {
-	if err := job.parse(cmd, corpus.JSONL); err != nil {
+	if err := job.parse(cmd, tabular.JSONL); err != nil {
 		return err
 	}
 	for _, name := range job.Fields.Names {
-		if corpus.ExportFields().Has(name) && !corpus.ExtractFields().Has(name) {
+		if tabular.ExportFields().Has(name) && !tabular.ExtractFields().Has(name) {
 			return usagef("--fields: %s comes from a model; use forage classify", name)
 		}
 	}

@@ -8,18 +8,17 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/forage/forage/cmd/internal/answer"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/store/corpus"
 )
 
 type findFlags struct {
-	filters output
+	filters filters
 	request answer.Request
 	asJSON  bool
 	at      *control.Location
@@ -47,29 +46,17 @@ marks must stand together on a page. The filters are those of export.`,
 	}
 	cmd.Flags().VarP(configs.Count(&flags.request.Limit, 1, answer.MaxLimit), "limit", "n", "list `N` pages")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "write a line of JSON for each page")
-	var export cobra.Command
-	flags.filters.register(&export, corpus.ExportFields())
-	addFlags(cmd, export.Flags(), "label", "min-score", "since", "language")
-	flags.filters.registerCorpusFlags(cmd.Flags())
-	addSelectionFlags(cmd.Flags(), &flags.request.Selection)
+	flags.filters.register(cmd)
 	flags.at = addLocationFlags(cmd)
 	return cmd
 }
 
-// addSelectionFlags adds the filters that only a crawl's pages have.
-func addSelectionFlags(flags *pflag.FlagSet, s *inspect.Selection) {
-	flags.StringVar(&s.Site, "site", "", "only pages of this `SITE` or host")
-	flags.StringVar(&s.Words, "words", "", "only pages that have all these `WORDS`, in any form")
-	flags.BoolVar(&s.Duplicates, "duplicates", false, "keep pages whose text exactly repeats another's")
-	flags.BoolVar(&s.Found, "found", false, "only pages that the crawl found, and not the seeds or others that you named")
-}
-
 func runFind(cmd *cobra.Command, question string, flags *findFlags) error {
-	if err := flags.filters.parse(cmd, corpus.JSONL); err != nil {
+	if err := flags.filters.parse(); err != nil {
 		return err
 	}
 	request := flags.request
-	request.Question, request.Filter = question, flags.filters.Filter
+	request.Question, request.Selection = question, flags.filters.selection
 	return withSurvivors(cmd, flags.at, func(s *inspect.Service) error {
 		view, err := s.View(cmd.Context())
 		if err != nil {
@@ -100,7 +87,7 @@ func writeAnswers(w io.Writer, answers []answer.Answer, asJSON bool) error {
 	out := bufio.NewWriter(w)
 	for i, a := range answers {
 		if asJSON {
-			line, err := corpus.SafeJSON(a)
+			line, err := tabular.SafeJSON(a)
 			if err != nil {
 				return err
 			}

@@ -146,7 +146,10 @@ func answersFolder() (string, error) {
 // writeJudged has the judge teach a sample of the input, and then labels all of it.
 func writeJudged(cmd *cobra.Command, job *rowJob, j *judge.Judge, goal learn.Goal) error {
 	defer j.Close()
-	sample, err := samplePages(cmd.Context(), job.in, func(page *corpus.Page) *corpus.Page { return page })
+	sample, err := samplePages(cmd.Context(), job.in, func(page *corpus.Page) *corpus.Page {
+		page.Response = corpus.TextOnly(page.Response)
+		return page
+	})
 	if err != nil {
 		return err
 	}

@@ -1,21 +1,17 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/configs"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/markup"
-	"github.com/forage/forage/store/corpus"
 )
 
 // markupFlags are the flags that read a page's markup, as they were typed.
@@ -32,17 +28,17 @@ func (m *markupFlags) register(flags *pflag.FlagSet) {
 }
 
 // parse gives the fields what the flags ask for. Its errors are wrong usage.
-func (m *markupFlags) parse(cmd *cobra.Command, fields *corpus.Fields) (err error) {
+func (m *markupFlags) parse(cmd *cobra.Command, fields *tabular.Fields) (err error) {
 	if cmd.Flags().Changed("records") {
 		if fields.Records, err = markup.ParseType(m.records); err != nil {
 			return usagef("--records: %w", err)
 		}
 		if !cmd.Flags().Changed("fields") {
-			fields.Names = corpus.RecordFields(fields.Records).Names
+			fields.Names = tabular.RecordFields(fields.Records).Names
 		}
 	}
 	for _, typed := range m.columns {
-		column, err := corpus.ParseColumn(typed)
+		column, err := tabular.ParseColumn(typed)
 		if err != nil {
 			return usagef("--column: %w", err)
 		}
@@ -68,41 +64,8 @@ func parseEach[T any](typed []string, parse func(string) (T, error)) (values []T
 	return values, nil
 }
 
-// corpusFlags are the filters that a crawl has in its own way or not at all, as they were typed.
-type corpusFlags struct {
-	purposes, allow, deny []string
-}
-
-func (o *output) registerCorpusFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.purposes, "purpose", nil, "leave out pages that their sites reserve against this `USE`: ai-train, ai-input or search (repeatable)")
-	flags.StringArrayVar(&o.allow, "allow", nil, "only pages whose URL matches `REGEX` (repeatable)")
-	flags.StringArrayVar(&o.deny, "deny", nil, "no pages whose URL matches `REGEX` (repeatable)")
-	flags.Var(configs.Count(&o.Filter.MinWords, 0, math.MaxInt), "min-words", "only pages whose main text has at least `N` words")
-	flags.Var(configs.Count(&o.Filter.MaxWords, 1, math.MaxInt), "max-words", "only pages whose main text has at most `N` words")
-}
-
-// parse gives the filter what the flags ask for. Its errors are wrong usage.
-func (c *corpusFlags) parse(filter *corpus.Filter) (err error) {
-	if filter.Purpose, err = extract.ParseUses(strings.Join(c.purposes, ",")); err != nil {
-		return usagef("--purpose: %w", err)
-	}
-	if len(c.purposes) > 0 && filter.Purpose == 0 {
-		return usagef("--purpose is empty; choose ai-train, ai-input or search")
-	}
-	if filter.Allow, err = parseEach(c.allow, regexp.Compile); err != nil {
-		return usagef("--allow: %w", err)
-	}
-	if filter.Deny, err = parseEach(c.deny, regexp.Compile); err != nil {
-		return usagef("--deny: %w", err)
-	}
-	if filter.MaxWords > 0 && filter.MinWords > filter.MaxWords {
-		return usage(errors.New("--min-words is above --max-words, so no page could pass"))
-	}
-	return nil
-}
-
 // describeRecords gives the sentences on records and selectors in a closing message, each after a space.
-func (o *output) describeRecords(t corpus.Tally) (text string) {
+func (o *output) describeRecords(t tabular.Tally) (text string) {
 	if kind := o.Fields.Records; kind != "" {
 		if t.Records > 0 {
 			text += fmt.Sprintf(" They gave %s.", terminal.Count(t.Records, kind+" record"))
@@ -111,14 +74,14 @@ func (o *output) describeRecords(t corpus.Tally) (text string) {
 			text += fmt.Sprintf(" No %s is marked up on %s.", kind, terminal.Count(t.NoRecords, "page"))
 		}
 		if t.Records == 0 && len(t.OtherTypes) > 0 {
-			text += " The types there are " + corpus.DescribeCounts(t.OtherTypes) + "."
+			text += " The types there are " + terminal.DescribeCounts(t.OtherTypes) + "."
 		}
 		if t.BrokenItems > 0 {
 			text += fmt.Sprintf(" Skipped %s whose markup is broken or too large.", terminal.Count(t.BrokenItems, "item"))
 		}
 		if t.OmittedColumns > 0 {
 			text += fmt.Sprintf(" Left out %s past the limit of %s; JSON Lines has no such limit.",
-				terminal.Count(t.OmittedColumns, "rare column"), terminal.Number(corpus.MaxColumns))
+				terminal.Count(t.OmittedColumns, "rare column"), terminal.Number(tabular.MaxColumns))
 		}
 	}
 	for _, c := range o.Fields.Columns {
@@ -130,7 +93,7 @@ func (o *output) describeRecords(t corpus.Tally) (text string) {
 }
 
 // describeRights gives the sentences on reservations in a closing message, each after a space.
-func (o *output) describeRights(t corpus.Tally) (text string) {
+func (o *output) describeRights(t tabular.Tally) (text string) {
 	if t.Withheld > 0 {
 		text += fmt.Sprintf(" Left out %s reserved against %s.", terminal.Count(t.Withheld, "page"), strings.Join(o.Filter.Purpose.Names(), " or "))
 	}
@@ -141,7 +104,7 @@ func (o *output) describeRights(t corpus.Tally) (text string) {
 		text += fmt.Sprintf(" What tdmrep.json reserves is not known for %s; forage crawl --purpose reads that file.", terminal.Count(t.UnreadMining, "page"))
 	}
 	if len(t.Reserved) > 0 {
-		text += " Sites reserve pages against " + corpus.DescribeCounts(t.Reserved) + "; --purpose leaves those out."
+		text += " Sites reserve pages against " + terminal.DescribeCounts(t.Reserved) + "; --purpose leaves those out."
 	}
 	return text
 }

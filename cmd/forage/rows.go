@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler"
@@ -23,13 +24,16 @@ type rowJob struct {
 	output
 	settings *configs.Crawl // those of a crawl's flags that apply
 	in       *corpus.Input
-	file     *corpus.File
+	file     *tabular.File
 }
 
 // register adds the flags of the output, those that say how to fetch, and any more of a crawl's.
-func (j *rowJob) register(cmd *cobra.Command, defaults corpus.Fields, more ...string) {
-	j.output.register(cmd, defaults)
-	j.registerCorpusFlags(cmd.Flags())
+func (j *rowJob) register(cmd *cobra.Command, defaults tabular.Fields, more ...string) {
+	lacks := storedFilters
+	if !defaults.Has("label") {
+		lacks = slices.Concat(lacks, labelFilters)
+	}
+	j.output.register(cmd, defaults, lacks...)
 	j.settings = configs.NewCrawl()
 	addFlags(cmd, j.settings.Flags(), append(more, "delay", "workers", "per-host", "proxy", "replay", "allow-private",
 		"user-agent", "contact", "also-host", "header", "cookies", "render", "browser")...)
@@ -43,7 +47,7 @@ func (j *rowJob) start(cmd *cobra.Command, paths []string, inLinks bool) (err er
 	if j.file, err = j.create(cmd); err != nil {
 		return err
 	}
-	options := corpus.Options{Fetch: j.fetch, ForWARC: j.Format == corpus.WARC, Templates: j.NeedsMainText()}
+	options := corpus.Options{Fetch: j.fetch, ForWARC: j.Format == tabular.WARC, Templates: j.NeedsMainText()}
 	options.InLinks = inLinks || j.Fields.Components || options.ForWARC
 	if j.in, err = openInput(cmd, paths, options); err != nil {
 		return errors.Join(err, j.file.Close())
@@ -85,7 +89,12 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 	if err != nil {
 		return err
 	}
-	makeRow := func(page *corpus.Page) (*corpus.Row, error) { return j.Row(page, analyzer, judge), nil }
+	makeRow := func(page *corpus.Page) (*tabular.Row, error) {
+		if !j.Filter.AdmitsPage(page) { // which spares it the model
+			return nil, nil
+		}
+		return j.Row(page, analyzer, judge(page)), nil
+	}
 	var missing error
 	for row, err := range corpus.Each(cmd.Context(), j.in, makeRow) {
 		if _, partial := errors.AsType[*corpus.PartialError](err); partial {
@@ -116,7 +125,7 @@ func (j *rowJob) write(cmd *cobra.Command, analyzer *extract.Analyzer, judge fun
 }
 
 // describe gives the sentences that follow the count of pages in a closing message, each after a space.
-func (o *output) describe(t corpus.Tally) (text string) {
+func (o *output) describe(t tabular.Tally) (text string) {
 	if o.Fields.Chunk > 0 {
 		text += fmt.Sprintf(" They made %s.", terminal.Count(t.Chunks, "chunk"))
 	}
@@ -125,7 +134,7 @@ func (o *output) describe(t corpus.Tally) (text string) {
 	}
 	if t.LongCells > 0 && o.bom {
 		text += fmt.Sprintf(" A spreadsheet will break the rows of %s, with over %s characters in a cell; add --chunk 30000, or choose other --fields.",
-			terminal.Count(t.LongCells, "page"), terminal.Number(corpus.MaxCell))
+			terminal.Count(t.LongCells, "page"), terminal.Number(tabular.MaxCell))
 	}
 	return text + o.describeRecords(t) + o.describeRights(t)
 }

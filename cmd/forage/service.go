@@ -2,23 +2,20 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // withService opens a crawl for the length of one call. A request that the service refuses is wrong usage.
@@ -76,7 +73,7 @@ func present[T any](cmd *cobra.Command, result T, asJSON bool, write func(*sheet
 }
 
 func writeIndented(w io.Writer, value any) error {
-	line, err := corpus.SafeJSON(value)
+	line, err := tabular.SafeJSON(value)
 	if err != nil {
 		return err
 	}
@@ -112,26 +109,3 @@ func (s *sheet) section(heading ...string) { s.heading = heading }
 
 // titleColumns is the most room that a page's title takes in a row.
 const titleColumns = 60
-
-// largestFirst writes counts as "3 noindex, 1 trap".
-func largestFirst(counts map[string]int) string {
-	return listCounts(counts, func(n int, name string) string { return terminal.Number(n) + " " + name })
-}
-
-func listCounts(counts map[string]int, word func(n int, name string) string) string {
-	var parts []string
-	for _, name := range byCount(counts) {
-		parts = append(parts, word(counts[name], name))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// byCount is byValue without the zeros.
-func byCount(counts map[string]int) []string {
-	return slices.DeleteFunc(byValue(counts), func(name string) bool { return counts[name] == 0 })
-}
-
-// byValue gives the names from the largest value down.
-func byValue[V cmp.Ordered](values map[string]V) []string {
-	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(a, b)) })
-}

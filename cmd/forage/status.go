@@ -11,7 +11,6 @@ import (
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/crawler/control"
-	"github.com/forage/forage/store/corpus"
 )
 
 // namesShown is how many failing hosts, and how many documents that were read in part, the text names. The JSON has more.
@@ -100,19 +99,19 @@ func writeStatus(out *sheet, s statusReport) {
 		out.row("Advice", s.Advice.Text)
 	}
 	optional("Markup", describeMarkup(s.Markup, s.Wanted))
-	optional("Gone", listCounts(map[string]int{"page": s.Gone}, terminal.Count))
-	optional("Failed", largestFirst(s.Failures))
-	optional("Read in part", listCounts(map[string]int{"document": s.Partial}, terminal.Count))
-	optional("Withheld", largestFirst(s.Withheld))
-	optional("Traps", largestFirst(s.Traps))
-	optional("Out of scope", largestFirst(s.OutOfScope))
-	optional("Also seen", listCounts(map[string]int{"near-duplicate page": s.NearDuplicates, "file": s.Files, "redirect": s.Redirects}, terminal.Count))
+	optional("Gone", terminal.ListCounts(map[string]int{"page": s.Gone}, terminal.Count))
+	optional("Failed", terminal.LargestFirst(s.Failures))
+	optional("Read in part", terminal.ListCounts(map[string]int{"document": s.Partial}, terminal.Count))
+	optional("Withheld", terminal.LargestFirst(s.Withheld))
+	optional("Traps", terminal.LargestFirst(s.Traps))
+	optional("Out of scope", terminal.LargestFirst(s.OutOfScope))
+	optional("Also seen", terminal.ListCounts(map[string]int{"near-duplicate page": s.NearDuplicates, "file": s.Files, "redirect": s.Redirects}, terminal.Count))
 	for _, site := range s.Blocked {
 		out.row("Blocked", site)
 	}
 
 	out.section("LABEL", "PAGES")
-	for _, label := range byValue(s.Labels) {
+	for _, label := range terminal.ByValue(s.Labels) {
 		mark := ""
 		if slices.Contains(s.Targets, label) {
 			mark = "target"
@@ -155,7 +154,7 @@ func describeMarkup(m inspect.Markup, wanted int) string {
 	if len(m.Types) == 0 {
 		return "no schema.org types on " + pages
 	}
-	return fmt.Sprintf("%s and none (%d), on %s; see export --records", corpus.DescribeCounts(m.Types), m.None, pages)
+	return fmt.Sprintf("%s and none (%d), on %s; see export --records", terminal.DescribeCounts(m.Types), m.None, pages)
 }
 
 func describeState(s control.Status) string {

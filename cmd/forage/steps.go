@@ -2,9 +2,8 @@ package main
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
 
+	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/control"
 )
@@ -35,17 +34,7 @@ func locationArgument(at control.Location) string {
 	case at.URL != "":
 		return " --store URL"
 	case at.Dir != configs.DefaultDir:
-		return " --dir " + shellWord(at.Dir)
+		return " --dir " + terminal.ShellWord(at.Dir)
 	}
 	return ""
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:+,=@%-]+$`)
-
-// shellWord quotes text so that it stays one word, and only text, when it is pasted into a shell.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forage/forage/classify"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/store/corpus"
 )
@@ -55,7 +56,7 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := refuseToReplace(f.output, append([]string{f.labels}, paths...)...); err != nil {
 		return err
 	}
-	file, err := corpus.CreateAtomic(f.output)
+	file, err := tabular.CreateAtomic(f.output)
 	if err != nil {
 		return usage(err)
 	}
@@ -75,7 +76,7 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	return present(cmd, summary, f.asJSON, func(out *sheet, s trainSummary) {
-		out.row("Labels", largestFirst(s.Labels))
+		out.row("Labels", terminal.LargestFirst(s.Labels))
 		out.row("Pages kept", keptOf(s.PagesKept, s.PagesTotal))
 		out.row("Features kept", keptOf(s.FeaturesKept, s.FeaturesTotal))
 		if s.SupportVectors > 0 {
@@ -92,7 +93,7 @@ func (f *trainFlags) train(cmd *cobra.Command, examples []classify.Example) ([]b
 	for _, e := range examples {
 		summary.Labels[e.Label]++
 	}
-	targets, err := corpus.MatchLabels(f.targets, byValue(summary.Labels))
+	targets, err := corpus.MatchLabels(f.targets, terminal.ByValue(summary.Labels))
 	if err != nil {
 		return nil, summary, usagef("--target: %w", err)
 	}

@@ -23,26 +23,7 @@ func (v *View) Read(ctx context.Context, ids []store.ID) ([]store.Record, error)
 			stale = append(stale, r)
 		}
 	}
-	return records, v.AddResponses(ctx, stale)
-}
-
-// AddResponses reads the responses that records do not have yet.
-func (v *View) AddResponses(ctx context.Context, records []*store.Record) error {
-	lacking := slices.DeleteFunc(records, func(r *store.Record) bool { return r.Response.Status != 0 })
-	if len(lacking) == 0 {
-		return nil
-	}
-	var ids []store.ID
-	for _, r := range lacking {
-		ids = append(ids, r.Page.ID)
-	}
-	whole, err := v.Records.Pages(ctx, ids, store.WithResponse)
-	for i := range whole {
-		if lacking[i].Response = whole[i].Response; whole[i].Page.Seq == 0 { // store.Survivors could not read it
-			lacking[i].Page.Seq = 0
-		}
-	}
-	return err
+	return records, corpus.ReadTexts(ctx, v.Records, stale)
 }
 
 // sampleRuns is how many stretches of the crawl a sample draws from.

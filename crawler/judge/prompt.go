@@ -11,6 +11,7 @@ import (
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/judge/internal/chat"
 	"github.com/forage/forage/crawler/learn"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -112,7 +113,7 @@ func responseOf(ctx context.Context, records store.Records, id store.ID) (string
 		return "", store.Response{}, err
 	}
 	if pages[0].Page.Seq != 0 {
-		return pages[0].Page.URL, pages[0].Response, nil
+		return pages[0].Page.URL, corpus.TextOnly(pages[0].Response), nil
 	}
 	next, err := records.Examples(ctx, id-1, 1)
 	if len(next) == 0 || store.IDOf(next[0].URL) != id {
@@ -122,9 +123,9 @@ func responseOf(ctx context.Context, records store.Records, id store.ID) (string
 }
 
 // read gives a page's title and main text. All its text would begin with a screen of menus.
-func read(url string, response store.Response) (title, content string) {
+func read(url string, response store.Response) (title, text string) {
 	page := corpus.Page{Doc: response.Doc(url), Response: response}
-	return oneLine(page.Doc.Title), cmp.Or(page.Content(corpus.ContentMain), page.Doc.Text)
+	return oneLine(page.Doc.Title), cmp.Or(page.Main(content.Plain).String(), page.Doc.Text)
 }
 
 func (b brief) about(url string, response store.Response) chat.Request {

@@ -38,8 +38,7 @@ func (p *plan) openJudge(ctx context.Context) (err error) {
 }
 
 // runJudged runs the crawl with its judge beside it. Unless time is up, the judge then finishes its work.
-func (s *Session) runJudged(ctx context.Context) (crawler.Result, error) {
-	o := s.Options
+func (s *Session) runJudged(ctx context.Context, o crawler.Options) (crawler.Result, error) {
 	began := time.Now()
 	var calling sync.Mutex // the callbacks are still called one at a time
 	o.OnNotice = inTurn(&calling, o.OnNotice)
@@ -96,7 +95,7 @@ func progress(o *crawler.Options, totals store.Totals, elapsed time.Duration) fl
 	}
 	pages := float64(totals.Pages)
 	if o.MaxPages == 0 && o.MaxRelevant == 0 && o.MaxTime == 0 {
-		return pages / (pages + 10*DefaultMaxPages)
+		return pages / (pages + 10*crawler.DefaultMaxPages)
 	}
 	return max(share(pages, float64(o.MaxPages)), share(float64(totals.Wanted), float64(o.MaxRelevant)), share(elapsed.Seconds(), o.MaxTime.Seconds()))
 }

@@ -50,7 +50,7 @@ func migrate(ctx context.Context, records store.Records, r *record) error {
 		return d
 	}
 	if text("max-pages") != "" {
-		r.MaxPages = cmp.Or(int(number("max-pages")), NoLimit)
+		r.MaxPages = cmp.Or(int(number("max-pages")), crawler.NoLimit)
 	}
 	if text("delay") != "" {
 		r.Delay = cmp.Or(duration("delay"), crawler.NoDelay)

@@ -145,7 +145,7 @@ func (p *plan) fillOptions(context.Context) error {
 	*o = p.Spec.Options
 	o.DefaultBudget = o.MaxPages == 0 && o.MaxRelevant == 0 && o.MaxTime == 0
 	if o.DefaultBudget {
-		o.MaxPages = DefaultMaxPages
+		o.MaxPages = crawler.DefaultMaxPages
 	}
 	o.MaxPages = max(o.MaxPages, 0)
 	if o.Delay == 0 && len(p.Spec.Replay) > 0 {

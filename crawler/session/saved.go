@@ -15,7 +15,8 @@ import (
 
 const noteSession = "session"
 
-// record is what a session saves beside the engine's own options. It keeps apart what was set and what was a default.
+// record is what a crawl has saved: the engine's options, and the Settings and imports in noteSession. In 0.2.0 that
+// note had the options too, as they were set, and the engine had its own copy with the defaults filled in.
 type record struct {
 	Spec
 	Imported imported
@@ -66,6 +67,7 @@ func loadRecord(ctx context.Context, records store.Records) (r record, err error
 		return record{}, fmt.Errorf("reading the crawl's saved settings: %w", err)
 	}
 	r.Spec = r.Stored()
+	r.DefaultBudget = false // each plan decides it
 	return r, nil
 }
 
@@ -102,7 +104,7 @@ func loadHistory(ctx context.Context, records store.Records) (h history, err err
 	return h, err
 }
 
-// save writes the engine's options last. Until they are there the crawl counts as new, so a start that is cut short is
+// save writes a new crawl's options last. Until they are there the crawl counts as new, so a start that is cut short is
 // simply made again.
 func (p *plan) save(ctx context.Context, records store.Records) error {
 	if len(p.examples) > 0 {
@@ -116,14 +118,26 @@ func (p *plan) save(ctx context.Context, records store.Records) error {
 			return err
 		}
 	}
-	saved := record{p.Spec.Stored(), p.imported}
-	saved.Seeds = nil // the options have them
-	note, err := json.Marshal(saved)
+	spec := p.Spec.Stored()
+	settings, err := json.Marshal(struct {
+		Settings
+		Imported imported
+	}{spec.Settings, p.imported})
 	if err != nil {
 		return fmt.Errorf("saving the crawl's settings: %w", err)
 	}
-	if err := records.PutNote(ctx, noteSession, note); err != nil {
+	// The options are saved as they were set. What follows from other settings, such as no pause under Replay, is not.
+	options := spec.Options
+	options.Scope, options.Goal, options.DefaultBudget = p.Options.Scope, p.Options.Goal, p.Options.DefaultBudget
+	steps := []func() error{
+		func() error { return records.PutNote(ctx, noteSession, settings) },
+		func() error { return options.Save(ctx, records) },
+	}
+	if p.Resumed { // The note of 0.2.0 overrules the options, and must do so until they are replaced.
+		slices.Reverse(steps)
+	}
+	if err := steps[0](); err != nil {
 		return err
 	}
-	return p.Options.Save(ctx, records)
+	return steps[1]()
 }

@@ -86,44 +86,18 @@ func (s *Session) startOver(ctx context.Context, at control.Location) (err error
 	return err
 }
 
-// Change adds to the session's description between runs, as when the user raises a budget, and saves the result.
-func (s *Session) Change(ctx context.Context, change Describe) error {
-	h, err := loadHistory(ctx, s.Store)
-	if err != nil {
-		return err
-	}
-	before := s.describe
-	describe := func(spec *Spec) error {
-		if err := before(spec); err != nil {
-			return err
-		}
-		spec.Labels, spec.Examples, spec.Model = "", nil, "" // the crawl has what they held
-		return change(spec)
-	}
-	next, err := newPlan(ctx, h, describe)
-	if err != nil {
-		return err
-	}
-	if err := next.save(ctx, s.Store); err != nil {
-		return errors.Join(err, next.close())
-	}
-	last := s.plan
-	s.plan = next
-	s.Plan = &next.Plan
-	s.describe = describe
-	return last.close()
-}
-
 // Run crawls until a budget is reached, nothing is left, or ctx is cancelled, which is a clean stop.
 func (s *Session) Run(ctx context.Context) (crawler.Result, error) {
-	err := errors.Join(s.followBudget(ctx), s.followTargets(ctx))
+	err := s.follow(ctx)
 	if err != nil && ctx.Err() == nil {
 		return crawler.Result{}, err
 	}
+	o := s.Options
+	o.Saved = true
 	if s.plan.judge != nil {
-		return s.runJudged(ctx)
+		return s.runJudged(ctx, o)
 	}
-	return crawler.Run(ctx, s.Store, s.Options)
+	return crawler.Run(ctx, s.Store, o)
 }
 
 // Running is a run in the background. Its methods are safe for concurrent use.
@@ -145,9 +119,6 @@ func (s *Session) Start(ctx context.Context) *Running {
 	}()
 	return r
 }
-
-// Done is closed when the run has ended.
-func (r *Running) Done() <-chan struct{} { return r.done }
 
 // Wait gives the run's result, once it has one.
 func (r *Running) Wait() (crawler.Result, error) {
@@ -174,7 +145,7 @@ func (s *Session) Close() error {
 // The pages, and the reasons for those that failed, are in the crawl that it returns, which is in memory.
 func Fetch(ctx context.Context, spec Spec) (store.Records, error) {
 	spec.Scope.MaxDepth = new(0)
-	spec.MaxPages = NoLimit
+	spec.MaxPages = crawler.NoLimit
 	spec.Goal = learn.Goal{All: true}
 	spec.Search = ""
 	spec.KeepNoIndex = true

@@ -52,11 +52,11 @@ func TestTheDefaultBudgetGivesWayInALaterRun(t *testing.T) {
 		change func(*session.Spec)
 		want   int
 	}{
-		{func(s *session.Spec) { s.Seeds = []string{seed} }, session.DefaultMaxPages},
+		{func(s *session.Spec) { s.Seeds = []string{seed} }, crawler.DefaultMaxPages},
 		{func(s *session.Spec) { s.MaxRelevant = 5 }, 0},
 		{func(s *session.Spec) { s.MaxPages = 70 }, 70},
 		{func(*session.Spec) {}, 70},
-		{func(s *session.Spec) { s.MaxPages, s.MaxRelevant = session.NoLimit, 0 }, 0},
+		{func(s *session.Spec) { s.MaxPages, s.MaxRelevant = crawler.NoLimit, 0 }, 0},
 		{func(*session.Spec) {}, 0},
 	} {
 		p, err := plan(t, dir, step.change)
@@ -90,7 +90,7 @@ func TestASessionResumesWhatTheLibraryBegan(t *testing.T) {
 		t.Errorf("resumed with %v, want %v", got, want)
 	}
 	for _, budget := range []int{20, 25} {
-		must(t, s.Change(t.Context(), describe(func(s *session.Spec) { s.MaxPages = budget })))
+		must(t, crawler.SetBudget(t.Context(), s.Store, crawler.Budget{MaxPages: budget}))
 		result, err := s.Start(t.Context()).Wait()
 		must(t, err)
 		if result.Totals.Pages != budget {
@@ -159,12 +159,52 @@ func TestTheFirstReleasesSettingsAreRead(t *testing.T) {
 		"sitemaps":["true"],"per-host":["2"],"proxy":["***@proxy.test"],"header":["***"],"cookies":[],"user-agent":["Mine 1"]}}`)))
 	got, err := session.Saved(t.Context(), crawl)
 	must(t, err)
-	want := session.Spec{Logins: []string{"a.test"}, Headers: []string{"***"}, Options: crawler.Options{
-		Seeds: []string{seed}, Scope: scope.Rules{Seeds: []string{seed}}, MaxPages: session.NoLimit, MaxRelevant: 9,
+	want := session.Spec{Settings: session.Settings{Logins: []string{"a.test"}, Headers: []string{"***"}}, Options: crawler.Options{
+		Seeds: []string{seed}, Scope: scope.Rules{Seeds: []string{seed}}, MaxPages: crawler.NoLimit, MaxRelevant: 9,
 		Delay: 1500 * time.Millisecond, Revisit: 7 * 24 * time.Hour, MaxTime: 30 * time.Minute, StopBelow: 0.05, Breadth: true,
 		Render: crawler.RenderAuto, Sitemaps: true, PerHost: 2, Fetch: fetch.Options{Proxy: "***@proxy.test", UserAgent: "Mine 1"},
 	}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+}
+
+func TestARunSavesOnlyWhatWasSetAndEachSettingOnce(t *testing.T) {
+	s, err := session.Open(t.Context(), control.Location{Dir: t.TempDir()}, describe(func(s *session.Spec) {
+		s.Demo, s.Seeds, s.MaxRelevant = true, session.DemoWeb().Seeds("beekeeping", 1), 1
+		s.Fetch.UserAgent = "Mine"
+	}))
+	must(t, err)
+	defer s.Close()
+	_, err = s.Run(t.Context())
+	must(t, err)
+	saved, err := session.Saved(t.Context(), s.Store)
+	must(t, err)
+	got := []any{saved.Demo, saved.Fetch.UserAgent, saved.Fetch.Proxy, saved.Delay, saved.MaxPages}
+	if want := []any{true, "Mine", "", time.Duration(0), 0}; !reflect.DeepEqual(got, want) {
+		t.Errorf("saved %v, want %v", got, want)
+	}
+	own, err := s.Store.Note(t.Context(), "session")
+	must(t, err)
+	if strings.Contains(string(own), "Mine") {
+		t.Errorf("the session's note repeats the options: %s", own)
+	}
+}
+
+func TestTheSecondReleasesSettingsAreReadAndThenStoredOnce(t *testing.T) {
+	dir := t.TempDir()
+	crawl, err := store.Open(dir, true)
+	must(t, err)
+	must(t, scope.Save(t.Context(), crawl, scope.Rules{Seeds: []string{seed}}))
+	must(t, crawl.PutNote(t.Context(), "options", []byte(`{"MaxPages":1000,"Delay":1000000000,"Workers":3,"Fetch":{"Proxy":"***"}}`)))
+	must(t, crawl.PutNote(t.Context(), "session", []byte(`{"MaxPages":0,"Delay":0,"Workers":3,"Fetch":{"Proxy":""},"Demo":true}`)))
+	must(t, crawl.Close())
+	for range 2 {
+		p, err := plan(t, dir, func(*session.Spec) {})
+		must(t, err)
+		got := []any{p.Spec.Demo, p.Spec.Workers, p.Spec.MaxPages, p.Spec.Delay, p.Options.DefaultBudget}
+		if want := []any{true, 3, 0, time.Duration(0), true}; !reflect.DeepEqual(got, want) {
+			t.Errorf("resumed with %v, want %v", got, want)
+		}
 	}
 }

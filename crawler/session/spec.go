@@ -13,18 +13,14 @@ import (
 	"github.com/forage/forage/store/corpus"
 )
 
-const (
-	// DefaultMaxPages is the budget of a Spec that sets none.
-	DefaultMaxPages = 1000
-	// NoLimit is the MaxPages of a Spec that wants none.
-	NoLimit = -1
-)
-
-// Spec describes a crawl. It is saved with the crawl, but for its secrets and the fields tagged json:"-".
+// Spec describes a crawl. Its Options and Settings are saved with the crawl, but for their secrets and the fields tagged
+// json:"-". The rest is for one session.
 type Spec struct {
 	// Options are the engine's, with two differences. A MaxPages of 0 is DefaultMaxPages unless another budget is set,
 	// and a Delay of 0 is no pause under Replay. A seed may hold a user name and password.
 	crawler.Options
+	Settings
+	Hooks `json:"-"`
 
 	// What these files hold goes into the crawl, so their names need no saving.
 	Labels   string         `json:"-"` // a file of URLs and their labels
@@ -32,16 +28,14 @@ type Spec struct {
 	Input    corpus.Options `json:"-"` // how Examples are read
 	Model    string         `json:"-"` // a classifier's file, for Goal.Fixed
 
-	// Embedding names the word vectors, as embedding.Open takes them, unless Goal.Vectors gives them. They are fetched
-	// only if Download is set.
-	Embedding  string
-	Download   bool                    `json:"-"`
-	OnDownload func(done, total int64) `json:"-"`
-	// OpenVectors stands in for embedding.Open, as for a program that keeps one copy for all its crawls.
-	OpenVectors func(context.Context, string, embedding.Options) (*vectors.Table, error) `json:"-"`
+	Download bool `json:"-"` // the word vectors may be fetched
+}
 
+// Settings are what a session saves beside the engine's options.
+type Settings struct {
+	// Embedding names the word vectors, as embedding.Open takes them, unless Goal.Vectors gives them.
+	Embedding string
 	Judge     judge.Options
-	OnJudging func(read, budget int) `json:"-"` // while the judge finishes its work, after the crawl
 
 	Replay []string // archives that answer in the network's place
 	Demo   bool     // DemoWeb does
@@ -49,6 +43,15 @@ type Spec struct {
 	Headers []string // "Name: value" for the seeds' host, or "HOST=Name: value"
 	Cookies string   // a cookies.txt file
 	Logins  []string // hosts whose seeds came with credentials; clear it to go on without them
+}
+
+// Hooks are a session's callbacks, beside the engine's. Any may be nil.
+type Hooks struct {
+	OnDownload func(done, total int64)
+	OnJudging  func(read, budget int) // while the judge finishes its work, after the crawl
+
+	// OpenVectors stands in for embedding.Open, as for a program that keeps one copy for all its crawls.
+	OpenVectors func(context.Context, string, embedding.Options) (*vectors.Table, error)
 }
 
 // WithDefaults fills in the defaults that depend on no other setting.

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store"
 )
@@ -18,11 +19,16 @@ func SetTargets(ctx context.Context, records store.Records, targets []string) er
 	return learn.SaveGoal(ctx, records, goal)
 }
 
-// followTargets takes up what SetTargets has saved since the session was opened.
-func (s *Session) followTargets(ctx context.Context) error {
+// follow takes up what SetTargets and crawler.SetBudget have saved since the session was opened.
+func (s *Session) follow(ctx context.Context) error {
 	goal, err := learn.LoadGoal(ctx, s.Store)
+	if err != nil {
+		return err
+	}
+	s.Options.Goal.Targets = goal.Targets
+	budget, err := crawler.LoadBudget(ctx, s.Store)
 	if err == nil {
-		s.Options.Goal.Targets = goal.Targets
+		s.Options.SetBudget(budget)
 	}
 	return err
 }

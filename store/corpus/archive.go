@@ -179,7 +179,7 @@ func (rec warcRecord) annotate(c *Capture) {
 	switch rec.kind() {
 	case "metadata":
 		fields, _ := readHeader(bufio.NewReader(bytes.NewReader(rec.block))) // the fields end with the block
-		c.redirectedFrom = append(c.redirectedFrom, fields.Values(redirectedFrom)...)
+		c.redirectedFrom = append(c.redirectedFrom, fields.Values("redirected_from")...)
 		reserved, _ := extract.ParseUses(fields.Get("Reserved")) // Another program's field of that name says nothing.
 		c.Reserved |= reserved
 		if label := fields.Get("Label"); label != "" {

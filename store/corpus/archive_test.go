@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/extract/pdftest"
 )
 
@@ -96,7 +97,7 @@ func TestPDFsAreInputs(t *testing.T) {
 	pages, in, _ := readAll(t, Options{}, dir, file(t, served("http://a.test/a.pdf", good)))
 	var got []string
 	for _, p := range pages {
-		got = append(got, filepath.Base(p.Doc.URL)+" "+p.Content(ContentMarkdown))
+		got = append(got, filepath.Base(p.Doc.URL)+" "+p.Main(content.Markdown).String())
 	}
 	equal(t, "pages", got, []string{"a.pdf Bees make honey.", "page Wax", "paper Bees make honey.", "a.pdf Bees make honey."})
 	mentions(t, fmt.Errorf("%v", in.Notices()), "cut.pdf (the PDF is cut off)")

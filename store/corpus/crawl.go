@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/forage/forage/extract"
@@ -61,26 +62,29 @@ func (c crawl) redirects(ctx context.Context, emit func(item)) error {
 	}
 }
 
-// eachPage reads all the pages, so many at a time.
-func (c crawl) eachPage(ctx context.Context, step int, parts store.Parts, use func(store.Record)) error {
-	for after := uint64(0); ; {
-		records, err := c.records.ScanPages(ctx, after, step, parts)
-		if err != nil || len(records) == 0 {
-			return err
-		}
-		for _, record := range records {
-			use(record)
-			after = record.Page.Seq
-		}
+// batches gives the pages that keep accepts.
+func (c crawl) batches(ctx context.Context, most int, keep func(*store.Page) bool) iter.Seq2[Batch, error] {
+	counts, err := c.records.Counts(ctx)
+	if err != nil {
+		return func(yield func(Batch, error) bool) { yield(nil, err) }
 	}
+	return Batches(Heads(ctx, c.records, counts.LastPage, keep), most)
 }
 
 func (c crawl) pages(ctx context.Context, emit func(item)) error {
-	return c.eachPage(ctx, pagesPerRead, store.WithResponse, func(record store.Record) {
-		if !record.Page.IsGone() {
+	for batch, err := range c.batches(ctx, pagesPerRead, func(p *store.Page) bool { return !p.IsGone() }) {
+		if err != nil {
+			return err
+		}
+		records, err := c.records.Pages(ctx, batch.IDs(), store.WithResponse)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
 			emit(storedItem(record))
 		}
-	})
+	}
+	return nil
 }
 
 func storedItem(record store.Record) item {
@@ -110,21 +114,21 @@ func ReadRedirects(ctx context.Context, records store.Records) (map[store.ID][]s
 // LearnTemplates reads as many of a crawl's pages as it takes to know what each host repeats.
 func LearnTemplates(ctx context.Context, records store.Records) (*content.Templates, error) {
 	templates := new(content.Templates)
-	wanted := func(ctx context.Context, emit func(store.Page)) error {
-		return crawl{records}.eachPage(ctx, 1000, 0, func(record store.Record) {
-			if templates.Wants(record.Page.URL) {
-				emit(record.Page)
-			}
-		})
-	}
-	parse := func(page store.Page) (*extract.Doc, error) {
-		found, err := records.Pages(ctx, []store.ID{page.ID}, store.WithResponse)
+	wanted := crawl{records}.batches(ctx, 1, func(p *store.Page) bool { return templates.Wants(p.URL) })
+	parse := func(one Batch) (*extract.Doc, error) {
+		found, err := records.Pages(ctx, one.IDs(), store.WithResponse)
 		if err != nil {
 			return nil, err
 		}
-		return found[0].Response.Doc(page.URL), nil
+		return found[0].Response.Doc(one[0].URL), nil
 	}
-	return templates, mapFrom(ctx, wanted, parse, templates.Learn)
+	for doc, err := range Map(ctx, wanted, parse) {
+		if err != nil {
+			return nil, err
+		}
+		templates.Learn(doc)
+	}
+	return templates, nil
 }
 
 // examples emits those that the crawl has not also stored as pages.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 )
 
@@ -47,15 +48,8 @@ func TestACrawlAsInput(t *testing.T) {
 	equal(t, "labelled pages", summary(mustRead(t, Options{OpenCrawl: open, LabelledOnly: true}, t.TempDir())), []string{"http://a.test/1 bee", "http://b.test/ wasp"})
 }
 
-func TestAWARCExportKeepsTheWayToAPage(t *testing.T) {
-	s := smallCrawl(t)
-	equal(t, "redirected from", must(ReadRedirects(t.Context(), s))[store.IDOf("http://a.test/1")], []string{"http://a.test/old"})
-	var rows []*Row
-	for _, page := range mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, InLinks: true}, t.TempDir()) {
-		rows = append(rows, Table{Fields: Fields{}}.newRow(page, Verdict{}, nil))
-	}
-	pages := mustRead(t, Options{InLinks: true}, file(t, written(WARC, Fields{}, rows...)))
-	equal(t, "pages, and in-links through the redirect", []int{len(pages), len(pages[1].InLinks)}, []int{40, 39})
+func TestRedirectsAreKnownByTheirEnds(t *testing.T) {
+	equal(t, "redirected from", must(ReadRedirects(t.Context(), smallCrawl(t)))[store.IDOf("http://a.test/1")], []string{"http://a.test/old"})
 }
 
 func TestFetchedURLsKeepTheirOrder(t *testing.T) {
@@ -69,7 +63,7 @@ func TestContentLeavesOutWhatTheSiteRepeats(t *testing.T) {
 	s := smallCrawl(t)
 	page := mustRead(t, Options{OpenCrawl: func(context.Context, string) (store.Records, error) { return s, nil }, Templates: true}, t.TempDir())[0]
 	hasNotice := func() bool {
-		return strings.Contains(Table{Fields: Fields{Content: ContentMain}}.newRow(page, Verdict{}, nil).Content, notice)
+		return strings.Contains(page.Main(content.Plain).String(), notice)
 	}
 	equal(t, "with the input's templates", hasNotice(), false)
 	page.Templates = must(LearnTemplates(t.Context(), s))

@@ -1,9 +1,8 @@
-// Package corpus moves pages in and out of Forage: WARC, JSON Lines, CSV and Parquet, folders of documents, and the label
-// and seed files that users write.
+// Package corpus reads pages at rest, from WARC files, crawls, folders of documents and records, and the label and seed
+// files that users write.
 //
 // Pages stream, in input order, so memory does not grow with their text. A file that a user wrote reads the same as a
-// clean one, or gets an error that names every bad line. Nothing that it writes lets a page's text become a formula or
-// a terminal escape, and no half-written file takes its final name.
+// clean one, or gets an error that names every bad line.
 package corpus
 
 // The limits on what is read. Each is far above what real files hold.

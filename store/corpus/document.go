@@ -18,7 +18,12 @@ import (
 )
 
 // document is a file that holds one page.
-type document struct{ path, mediaType string }
+type document struct {
+	path, mediaType string
+	bytes           int // as it lies on the disk; 0 if that is not known
+}
+
+func (d document) size() int { return d.bytes }
 
 // documentType goes by a file's name or else by its content, since a mirror names its files as the site did.
 // It is empty for a file that is no page, or cannot be read.

@@ -33,7 +33,7 @@ func (in *Input) addDocuments(name string) error {
 	}
 	f := folder{dir: root}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
-		f = folder{dir: filepath.Dir(root), files: []document{{filepath.Base(root), documentType(root)}}, single: true}
+		f = folder{dir: filepath.Dir(root), files: []document{{path: filepath.Base(root), mediaType: documentType(root)}}, single: true}
 	} else if err := fs.WalkDir(os.DirFS(root), ".", f.list); err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
@@ -41,7 +41,7 @@ func (in *Input) addDocuments(name string) error {
 		return fmt.Errorf("%s is no crawl and holds no HTML or PDF files; to read WARC files or records in it, name them", name)
 	}
 	if in.options.ForWARC {
-		return fmt.Errorf("%s: %w", name, errNoResponse)
+		return fmt.Errorf("%s: %w", name, ErrNoResponse)
 	}
 	in.addSource(name, f.items)
 	return nil
@@ -58,7 +58,7 @@ func (f *folder) list(file string, entry fs.DirEntry, err error) error {
 	case hidden || entry.Type()&^fs.ModeSymlink != 0:
 	default:
 		if mediaType := documentType(filepath.Join(f.dir, file)); mediaType != "" {
-			f.files = append(f.files, document{file, mediaType})
+			f.files = append(f.files, document{path: file, mediaType: mediaType})
 		} else {
 			f.others++
 		}
@@ -73,6 +73,9 @@ func (f *folder) items(ctx context.Context, emit func(item)) error {
 	base := strings.TrimSuffix(fileURL(f.dir), "/") + "/"
 	files := func(_ context.Context, emit func(document)) error {
 		for _, file := range f.files {
+			if info, err := os.Stat(filepath.Join(f.dir, file.path)); err == nil {
+				file.bytes = int(info.Size())
+			}
 			emit(file)
 		}
 		return nil

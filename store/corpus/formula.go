@@ -5,9 +5,9 @@ import (
 	"unicode"
 )
 
-// guardCell puts an apostrophe before what a spreadsheet would run as a formula. A cell that already looks guarded
+// GuardCell puts an apostrophe before what a spreadsheet would run as a formula. A cell that already looks guarded
 // gets one more, so that unguardCell can undo it exactly.
-func guardCell(cell string) string {
+func GuardCell(cell string) string {
 	if isFormula(cell) {
 		return "'" + cell
 	}

@@ -30,8 +30,7 @@ func TestInLinksComeFromAllInputsThroughRedirects(t *testing.T) {
 	equal(t, "pages", summary(pages), []string{"http://a.test/", "http://a.test/bees", "http://a.test/empty", "http://b.test/"})
 	equal(t, "links to itself", pages[0].InLinks, nil)
 	equal(t, "in-links", pages[1].InLinks, []extract.InLink{{URL: "http://a.test/", Title: "Home", Anchor: "bees"}, {URL: "http://b.test/", Title: "B", Anchor: "see"}})
-	row := Table{Fields: Fields{Components: true}}.newRow(pages[0], Verdict{}, extract.NewAnalyzer(extract.Rules{}))
-	equal(t, "out-links", row.OutLinks, []string{"http://a.test/bees", "http://a.test/", "http://a.test/loop"})
+	equal(t, "out-links", pages[0].Links(), []string{"http://a.test/bees", "http://a.test/", "http://a.test/loop"})
 	mentions(t, errors.New(strings.Join(in.Notices(), "\n")), "the like): 2", "Could not read 1: http://a.test/junk")
 
 	// An input that is too large to keep is read again, to the same effect.
@@ -209,15 +208,15 @@ func TestCancelEndsAPass(t *testing.T) {
 	equal(t, "last error", last, context.Canceled)
 }
 
-func TestRowsSpellURLsAsTheInputDoes(t *testing.T) {
-	var urls []string
-	for _, page := range mustRead(t, Options{}, file(t, served("http://A.test/?utm_source=x", "a")+served("http://me:secret@a.test/b", "b"))) {
-		urls = append(urls, Table{Fields: Fields{}}.newRow(page, Verdict{}, nil).URL)
-	}
-	equal(t, "URLs", urls, []string{"http://A.test/?utm_source=x", "http://a.test/b"})
-}
-
 func TestFilesThatDeclareNoCharsetMayBeUTF8(t *testing.T) {
 	text := strings.Repeat("a ", 1000) + "café"
 	equal(t, "text", mustRead(t, Options{}, tree(t, "a.html", "<b>"+text))[0].Doc.Text, text)
+}
+
+func TestPagesSpellURLsAsTheInputDoes(t *testing.T) {
+	var urls []string
+	for _, page := range mustRead(t, Options{}, file(t, served("http://A.test/?utm_source=x", "a")+served("http://me:secret@a.test/b", "b"))) {
+		urls = append(urls, page.ShownURL())
+	}
+	equal(t, "URLs", urls, []string{"http://A.test/?utm_source=x", "http://a.test/b"})
 }

@@ -84,7 +84,7 @@ func readRows(f *textFile, several bool) ([]Labelled, error) {
 		if first, repeated := seen[key]; !repeated {
 			seen[key] = mention{line, row.Label}
 			rows = append(rows, row)
-		} else if labelKey(first.label) != labelKey(row.Label) {
+		} else if !SameLabel(first.label, row.Label) {
 			f.fault(line, fmt.Errorf("%s is labelled %s here and %s on line %d; keep one", row.URL, quote(row.Label), quote(first.label), first.line))
 		}
 	}
@@ -152,6 +152,9 @@ func labelKey(label string) string {
 	return cmp.Or(strings.TrimSuffix(key, "."), key)
 }
 
+// SameLabel reports whether two spellings are of one label.
+func SameLabel(a, b string) bool { return a == b || labelKey(a) == labelKey(b) }
+
 // unifySpellings gives each label its commonest spelling; a tie goes to the shorter, then to lower case.
 func unifySpellings(rows []Labelled) {
 	counts := map[string]int{}
@@ -177,7 +180,7 @@ func MatchLabel(typed string, choices []string) (string, error) {
 		return typed, nil
 	}
 	for _, choice := range choices {
-		if labelKey(choice) == labelKey(typed) {
+		if SameLabel(choice, typed) {
 			return choice, nil
 		}
 	}
@@ -185,4 +188,17 @@ func MatchLabel(typed string, choices []string) (string, error) {
 		return "", errors.New("there is no label " + quote(typed) + ", nor any other yet")
 	}
 	return "", fmt.Errorf("there is no label %s; the labels are %s", quote(typed), strings.Join(choices, ", "))
+}
+
+// MatchLabels is MatchLabel for several.
+func MatchLabels(typed, choices []string) ([]string, error) {
+	var labels []string
+	for _, name := range typed {
+		label, err := MatchLabel(name, choices)
+		if err != nil {
+			return nil, err
+		}
+		labels = append(labels, label)
+	}
+	return labels, nil
 }

@@ -6,10 +6,12 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // Map applies work to each item on every core, and yields the results in the items' order. It reads only a few items
-// a core ahead. The first error, from the items, the work or ctx, is the last thing yielded.
+// a core ahead, and fewer if they are large. The first error, from the items, the work or ctx, is the last thing yielded.
 // When the loop over it ends, so have its goroutines.
 func Map[A, B any](ctx context.Context, items iter.Seq2[A, error], work func(A) (B, error)) iter.Seq2[B, error] {
 	return func(yield func(B, error) bool) {
@@ -21,7 +23,8 @@ func Map[A, B any](ctx context.Context, items iter.Seq2[A, error], work func(A) 
 		workers := runtime.GOMAXPROCS(0)
 		todo := make(chan *job[A, B], workers*jobsPerWorker)
 		inOrder := make(chan *job[A, B], workers*jobsPerWorker)
-		running.Go(func() { feed(ctx, items, todo, inOrder) })
+		room := semaphore.NewWeighted(bytesAhead)
+		running.Go(func() { feed(ctx, items, room, todo, inOrder) })
 		for range workers {
 			running.Go(func() {
 				for j := range todo {
@@ -34,6 +37,7 @@ func Map[A, B any](ctx context.Context, items iter.Seq2[A, error], work func(A) 
 			if !yield(j.result, j.err) || j.err != nil {
 				return
 			}
+			room.Release(j.weight)
 		}
 		if err := ctx.Err(); err != nil {
 			var none B
@@ -78,8 +82,15 @@ func mapFrom[A, B any](ctx context.Context, read source[A], work func(A) (B, err
 // jobsPerWorker lets the others work on while one page takes long.
 const jobsPerWorker = 8
 
+// bytesAhead bounds the sizes of the items whose results have not been yielded yet. A larger item goes alone.
+const bytesAhead = 64 << 20
+
+// sized is an item that holds a page's bytes, or whose work will.
+type sized interface{ size() int }
+
 type job[A, B any] struct {
 	item   A
+	weight int64
 	result B
 	err    error
 	done   chan struct{}
@@ -95,11 +106,17 @@ func (j *job[A, B]) run(ctx context.Context, work func(A) (B, error)) {
 	}
 }
 
-func feed[A, B any](ctx context.Context, items iter.Seq2[A, error], todo, inOrder chan<- *job[A, B]) {
+func feed[A, B any](ctx context.Context, items iter.Seq2[A, error], room *semaphore.Weighted, todo, inOrder chan<- *job[A, B]) {
 	defer close(todo)
 	defer close(inOrder)
 	for item, err := range items {
 		j := &job[A, B]{item: item, err: err, done: make(chan struct{})}
+		if large, ok := any(item).(sized); ok {
+			j.weight = int64(min(large.size(), bytesAhead))
+		}
+		if room.Acquire(ctx, j.weight) != nil {
+			return
+		}
 		select {
 		case inOrder <- j:
 			todo <- j
@@ -114,9 +131,14 @@ func feed[A, B any](ctx context.Context, items iter.Seq2[A, error], todo, inOrde
 
 // Chunks is slices.Chunk as Map takes it.
 func Chunks[T any](items []T, size int) iter.Seq2[[]T, error] {
-	return func(yield func([]T, error) bool) {
-		for chunk := range slices.Chunk(items, size) {
-			if !yield(chunk, nil) {
+	return Values(slices.Collect(slices.Chunk(items, size)))
+}
+
+// Values is slices.Values as Map takes it.
+func Values[T any](items []T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
 				return
 			}
 		}

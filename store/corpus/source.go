@@ -50,7 +50,7 @@ func (it *item) parse() {
 }
 
 // size is about how much memory the item holds.
-func (it *item) size() int {
+func (it item) size() int {
 	size := 1024 + it.textSize + len(it.Response.Body) + len(it.Response.Rendered)
 	if it.Doc != nil {
 		size += len(it.Doc.Text) + 160*len(it.Doc.Links) + 24*len(it.Doc.Segments)
@@ -132,9 +132,9 @@ func (in *Input) addFile(name, path string) error {
 		case startsWith(r, "PAR1"):
 			err = fmt.Errorf("%s is Parquet, which is no input; export it as JSON Lines, CSV or WARC", name)
 		case in.options.ForWARC:
-			err = fmt.Errorf("%s: %w", name, errNoResponse)
+			err = fmt.Errorf("%s: %w", name, ErrNoResponse)
 		case mediaType != "":
-			in.addSource(name, document{path, mediaType}.alone(name))
+			in.addSource(name, document{path: path, mediaType: mediaType}.alone(name))
 		default:
 			in.addSource(name, recordsIn(name, path))
 			_, _, err = openRecords(r, name)
@@ -146,6 +146,8 @@ func (in *Input) addFile(name, path string) error {
 func (a archive) items(ctx context.Context, emit func(item)) error {
 	return mapFrom(ctx, a.captures, func(c Capture) (item, error) { return c.item(ctx), nil }, emit)
 }
+
+func (c Capture) size() int { return len(c.Response.Body) + len(c.Response.Rendered) }
 
 func (c Capture) item(ctx context.Context) item {
 	_, reader := readers.Identify(readers.Declared(c.URL, c.Response.Header), c.Response.Body)
@@ -263,3 +265,6 @@ func parseRecord(e entry) (item, error) {
 	}
 	return it, nil
 }
+
+// ErrNoResponse refuses an input for a WARC file.
+var ErrNoResponse = errors.New("a WARC file holds responses from the web, which records and HTML files are not; choose jsonl, csv or parquet")

@@ -33,6 +33,7 @@ func pageRoundTrip(f *fixture) {
 	receipt := f.commit(v)
 
 	want := *v.Page
+	want.Size = len(v.Response.Body) + len(v.Response.Rendered)
 	want.ID, want.URL, want.Seq = v.ID, v.URL, 1
 	link := store.Link{ID: v.ID, URL: v.URL, State: store.Stored, Seq: 1, Seed: true, Score: 2}
 	equal(f, "record", f.record("a/"), store.Record{Page: want, Link: link, Features: v.Features, Response: v.Response})

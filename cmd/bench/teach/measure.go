@@ -10,7 +10,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/forage/forage/classify"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/list"
 	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
@@ -159,18 +161,8 @@ func (w *world) guesses(ctx context.Context, s pupil) (guesses, error) {
 }
 
 func (w *world) score(said guesses, urls []string) score {
-	hits, truths, claims := map[string]float64{}, map[string]float64{}, map[string]float64{}
-	for _, url := range urls {
-		truth := w.Truth[store.IDOf(url)]
-		truths[truth]++
-		if claims[said[url]]++; said[url] == truth {
-			hits[truth]++
-		}
-	}
-	var s score
-	for label, n := range truths {
-		s.accuracy += 100 * hits[label] / float64(len(urls))
-		s.macroF1 += 100 * 2 * hits[label] / (n + claims[label]) / float64(len(truths))
-	}
-	return s
+	report := classify.Measure(list.Map(urls, func(url string) classify.Outcome {
+		return classify.Outcome{Truth: w.Truth[store.IDOf(url)], Guess: said[url]}
+	}))
+	return score{100 * report.Accuracy, 100 * report.MacroF1}
 }

@@ -233,12 +233,12 @@ func (s *search) readGroup(ctx context.Context, candidates []*candidate) (group 
 		*reading
 		parsed bool
 	}
-	read := func(one []*candidate) (outcome, error) {
-		m, err := s.Choose(ctx, one[0].seq)
+	read := func(c *candidate) (outcome, error) {
+		m, err := s.Choose(ctx, c.seq)
 		if err != nil || m == nil {
 			return outcome{}, err
 		}
-		return outcome{s.read(one[0], m), true}, nil
+		return outcome{s.read(c, m), true}, nil
 	}
 	for len(group) < pagesRead && len(candidates) > 0 {
 		if s.parsed >= mostParsed {
@@ -248,7 +248,7 @@ func (s *search) readGroup(ctx context.Context, candidates []*candidate) (group 
 		const leastBatch = 8
 		batch := list.First(candidates, max(pagesRead-len(group), leastBatch))
 		candidates = candidates[len(batch):]
-		for o, err := range corpus.Map(ctx, corpus.Chunks(batch, 1), read) {
+		for o, err := range corpus.Map(ctx, corpus.Values(batch), read) {
 			switch {
 			case err != nil:
 				return nil, nil, err

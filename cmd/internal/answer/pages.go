@@ -27,6 +27,7 @@ var blockWeights = [...]float32{extract.BlockLead: 1, extract.BlockTitle: 1, ext
 type candidate struct {
 	id       store.ID
 	seq      uint64
+	size     int
 	title    string
 	language string
 	query    *query
@@ -79,7 +80,7 @@ func scan(ctx context.Context, f *inspect.Selector, q *question) ([]*candidate, 
 }
 
 func newCandidate(r *store.Record, q *query) *candidate {
-	c := &candidate{id: r.Page.ID, seq: r.Page.Seq, title: r.Page.Title, language: r.Page.Language, query: q}
+	c := &candidate{id: r.Page.ID, seq: r.Page.Seq, size: r.Page.Size, title: r.Page.Title, language: r.Page.Language, query: q}
 	c.worth = 1 - listingLoss*float64(r.Features.Listing)
 	var maybe [256]bool // by a term's last byte, which spares nearly all of them the search
 	for _, term := range q.terms {
@@ -201,9 +202,10 @@ func recount(ctx context.Context, records store.Records, candidates []*candidate
 		}
 	}
 	read := func(batch []doubt) (struct{}, error) {
-		pages, err := records.Pages(ctx, list.Map(batch, func(d doubt) store.ID { return d.id }), store.WithResponse)
-		for i := range pages {
-			batch[i].recount(sourceOf(pages[i].Response), batch[i].keys)
+		pages := list.Map(batch, func(d doubt) *store.Record { return &store.Record{Page: store.Page{ID: d.id, Size: d.size}} })
+		err := corpus.ReadTexts(ctx, records, pages)
+		for i, page := range pages {
+			batch[i].recount(sourceOf(page.Response), batch[i].keys)
 		}
 		return struct{}{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store/corpus"
@@ -59,13 +60,12 @@ func (r *reading) rank() float64 { return r.worth * r.score }
 
 // read gives nil for a page that lacks a phrase, or that a filter on its content leaves out.
 func (s *search) read(c *candidate, m *inspect.Match) *reading {
-	page := corpus.StoredPage(&m.Page, m.Response)
-	page.Doc = m.Response.Doc(m.Page.URL)
+	page := m.Corpus()
 	if !s.question.hasPhrases(page.Doc.Title + "\n" + page.Doc.Text) {
 		return nil
 	}
-	table := corpus.Table{Filter: s.Filter, Fields: corpus.Fields{Content: corpus.ContentMain, Chunk: passageSize}}
-	row := table.Row(&page, nil, func(*corpus.Page) corpus.Verdict { return m.Verdict })
+	table := tabular.Table{Filter: s.Filter, Fields: tabular.Fields{Content: tabular.ContentMain, Chunk: passageSize}}
+	row := table.Row(page, nil, m.Verdict)
 	if row == nil || len(row.Chunks) == 0 {
 		return nil
 	}
@@ -215,7 +215,7 @@ func (s *search) senseOf(text string, tokens int) float64 {
 // addSense adds a cosine to the scores of the first readings of a group, and sorts it. The others get the lowest.
 func (s *search) addSense(ctx context.Context, group []*reading, first int, weight float64, cosine func(*reading) float64) error {
 	next, lowest := 0, 1.0
-	for sense, err := range corpus.Map(ctx, corpus.Chunks(list.First(group, first), 1), func(one []*reading) (float64, error) { return cosine(one[0]), nil }) {
+	for sense, err := range corpus.Map(ctx, corpus.Values(list.First(group, first)), func(r *reading) (float64, error) { return cosine(r), nil }) {
 		if err != nil {
 			return err
 		}

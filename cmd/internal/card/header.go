@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/forage/forage/cmd/internal/terminal"
-	"github.com/forage/forage/store/corpus"
 )
 
 // header is the YAML of a card, in the Hugging Face hub's own words.
@@ -29,7 +28,7 @@ func (c *Card) header() header {
 		h.Name = terminal.Fit("Web pages about "+topic, maxName)
 	}
 	// A language that under one page in a hundred is in is mostly a mistake of detection.
-	h.Languages = slices.DeleteFunc(corpus.ByCount(c.languages), func(code string) bool { return code == "" || 100*c.languages[code] < c.Pages })
+	h.Languages = slices.DeleteFunc(terminal.ByCount(c.languages), func(code string) bool { return code == "" || 100*c.languages[code] < c.Pages })
 	return h
 }
 

@@ -11,16 +11,16 @@ import (
 
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler/judge/ledger"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/store/corpus"
 )
 
 // Card is what is known of the pages that an export gives.
 type Card struct {
-	corpus.Tally
+	tabular.Tally
 	request export.Request
 	spec    session.Spec
 	view    *inspect.View
@@ -55,7 +55,7 @@ func Survey(ctx context.Context, s *inspect.Service, request export.Request) (c 
 	}
 	c.judge = asked.Report()
 
-	request.What, request.Format, request.OnPage = export.Pages, corpus.JSONL, c.add
+	request.What, request.Format, request.OnPage = export.Pages, tabular.JSONL, c.add
 	request.Fields.Names = []string{"license", "words"}
 	request.Fields.Components = false
 	done, err := export.Write(ctx, c.view, io.Discard, request)
@@ -63,7 +63,7 @@ func Survey(ctx context.Context, s *inspect.Service, request export.Request) (c 
 	return c, err
 }
 
-func (c *Card) add(page *corpus.Row) {
+func (c *Card) add(page *tabular.Row) {
 	c.hosts[extract.Host(page.URL)]++
 	c.languages[page.Language]++
 	c.licenses[page.License]++

@@ -2,18 +2,17 @@ package card
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/forage/forage/cmd/internal/list"
 	"github.com/forage/forage/cmd/internal/terminal"
 	"github.com/forage/forage/configs"
 	"github.com/forage/forage/crawler/fetch"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // Markdown writes the card. The arguments are those of the forage export that gives its pages.
@@ -47,7 +46,7 @@ func (d *document) say(format string, args ...any) { fmt.Fprintf(&d.text, format
 func (d *document) table(title string, counts map[string]int) {
 	const maxRows = 50
 	rows := []string{"| " + title + " | Pages |", "|---|---:|"}
-	values, others := corpus.ByCount(counts), 0
+	values, others := terminal.ByCount(counts), 0
 	for i, value := range values {
 		switch {
 		case i >= maxRows:
@@ -158,21 +157,14 @@ func (d *document) commands(exportArguments []string) {
 	d.say("    forage crawl %s\n    forage export %s", shellWords(crawl), shellWords(exportArguments))
 }
 
-var isShellWord = regexp.MustCompile(`^[\w./:=,@%+-]+$`)
-
 // shellWords quotes arguments for a POSIX shell, on one line.
 func shellWords(arguments []string) string {
-	words := make([]string, len(arguments))
-	for i, argument := range arguments {
-		words[i] = terminal.Clean(argument)
-		if isShellWord.MatchString(words[i]) {
-			continue
+	return strings.Join(list.Map(arguments, func(argument string) string {
+		argument = terminal.Clean(argument)
+		name, value, _ := strings.Cut(argument, "=")
+		if strings.HasPrefix(name, "--") && value != "" {
+			return name + "=" + terminal.ShellWord(value)
 		}
-		flag := ""
-		if name, value, ok := strings.Cut(words[i], "="); ok && strings.HasPrefix(name, "--") {
-			flag, words[i] = name+"=", value
-		}
-		words[i] = flag + "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ")
+		return terminal.ShellWord(argument)
+	}), " ")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
@@ -23,7 +24,6 @@ import (
 	"github.com/forage/forage/crawler/replay"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // Home is the seed of OddSite.
@@ -118,7 +118,7 @@ type Row struct {
 func Rows(t *testing.T, s *Service, e export.Request) (rows []Row) {
 	t.Helper()
 	var out bytes.Buffer
-	e.Format, e.Fields.Names = corpus.JSONL, corpus.ExportFields().Names
+	e.Format, e.Fields.Names = tabular.JSONL, tabular.ExportFields().Names
 	done, err := s.Export(t.Context(), &out, e)
 	Check(t, err)
 	for line := range bytes.Lines(out.Bytes()) {

@@ -14,11 +14,11 @@ import (
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/service"
 	"github.com/forage/forage/cmd/internal/steer"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // api serves a Service as JSON. A GET takes a query and changes nothing; a POST takes one JSON object.
@@ -165,7 +165,7 @@ func refuse(w http.ResponseWriter, r *http.Request, status int, message string) 
 }
 
 func respond(w http.ResponseWriter, status int, value any) error {
-	data, err := corpus.SafeJSON(value)
+	data, err := tabular.SafeJSON(value)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,12 @@ func (a *api) budget(ctx context.Context) (budget, error) {
 	if err != nil {
 		return budget{}, err
 	}
-	o, err := a.options.get(counts.Noted, func() (crawler.Options, error) { return crawler.LoadOptions(ctx, a.records) })
+	o, err := a.options.get(counts.Noted, func() (crawler.Options, error) {
+		o, err := crawler.LoadOptions(ctx, a.records)
+		inForce, budgetErr := crawler.LoadBudget(ctx, a.records)
+		o.SetBudget(inForce)
+		return o, errors.Join(err, budgetErr)
+	})
 	b := budget{MaxPages: o.MaxPages, MaxRelevant: o.MaxRelevant, MaxSeconds: o.MaxTime.Seconds(), Hosted: a.crawl != nil, Command: "forage crawl" + a.where}
 	b.Look = "forage ui" + a.where
 	if o.MaxPages > 0 && counts.Pages >= o.MaxPages {

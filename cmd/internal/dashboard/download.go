@@ -8,12 +8,11 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	schema "github.com/forage/forage/extract/markup"
-	"github.com/forage/forage/store/corpus"
 )
 
 func (a *api) export(w http.ResponseWriter, r *http.Request) error {
@@ -21,19 +20,19 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	e := export.Request{What: cmp.Or(q.what, export.Pages), Fields: corpus.ExportFields()}
+	e := export.Request{What: cmp.Or(q.what, export.Pages), Fields: tabular.ExportFields()}
 	if q.records != "" {
 		schemaType, err := schema.ParseType(q.records)
 		if err != nil {
 			return badRequestf("%w", err)
 		}
-		e.Fields = corpus.RecordFields(schemaType)
+		e.Fields = tabular.RecordFields(schemaType)
 	}
 	e.Fields.Components, e.Fields.Content = q.components, q.content
 	if q.format == "" && e.What == export.Labels {
-		q.format = string(corpus.CSV)
+		q.format = string(tabular.CSV)
 	}
-	if e.Format, err = corpus.ChooseFormat(q.format, "", corpus.JSONL); err != nil {
+	if e.Format, err = tabular.ChooseFormat(q.format, "", tabular.JSONL); err != nil {
 		return badRequestf("%w", err)
 	}
 	view, _, err := a.pinned(r.Context(), q)
@@ -56,7 +55,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 
 // write is export.Write, but that the format files gives a zip of the folder that it would fill.
 func write(ctx context.Context, view *inspect.View, w io.Writer, e export.Request) error {
-	if e.Format != corpus.Files || e.What != export.Pages {
+	if e.Format != tabular.Files || e.What != export.Pages {
 		_, err := export.Write(ctx, view, w, e)
 		return err
 	}
@@ -65,14 +64,13 @@ func write(ctx context.Context, view *inspect.View, w io.Writer, e export.Reques
 		return err
 	}
 	defer os.RemoveAll(dir)
-	folder, err := corpus.CreateFolder(dir)
+	folder, err := tabular.CreateFolder(dir)
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	e.Fields.Content = cmp.Or(e.Fields.Content, corpus.ContentMarkdown)
-	e.Fields.Names = slices.DeleteFunc(e.Fields.Names, func(name string) bool { return name == "text" })
-	e.Fields.Names = append(e.Fields.Names, "published", "author", "description")
+	e.Fields.Content = cmp.Or(e.Fields.Content, tabular.ContentMarkdown)
+	e.Fields.ForPieces(tabular.Files)
 	if _, err := export.Write(ctx, view, folder, e); err != nil {
 		return err
 	}
@@ -87,9 +85,9 @@ func fileName(e export.Request) string {
 	switch {
 	case e.What == export.Model:
 		return "crawl.model"
-	case e.Format == corpus.Files:
+	case e.Format == tabular.Files:
 		return e.What + ".zip"
-	case e.Format == corpus.WARC:
+	case e.Format == tabular.WARC:
 		return e.What + ".warc.gz"
 	}
 	return cmp.Or(e.Fields.Records, e.What) + "." + string(e.Format)

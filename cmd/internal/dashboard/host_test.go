@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -33,6 +34,8 @@ type endless struct {
 
 	mu       sync.Mutex
 	requests map[string]int // by host
+
+	reports atomic.Int64 // of progress, from all the crawls that it serves
 }
 
 func newEndless(t *testing.T) *endless {
@@ -76,6 +79,9 @@ func (e *endless) counts() map[string]int {
 	return maps.Clone(e.requests)
 }
 
+// reportEvery is how often a crawl tells of its progress.
+const reportEvery = 100 * time.Millisecond
+
 // hosted is a process that crawls and serves its dashboard.
 type hosted struct {
 	address string
@@ -90,6 +96,7 @@ func (e *endless) host(t *testing.T, at control.Location, change func(*session.S
 		stops <- result.Stop
 		return nil
 	}}
+	events.Progress = func(crawler.Progress) { e.reports.Add(1) }
 	crawl := must(new(service.Service).Open(t.Context(), at, func(spec *session.Spec) error {
 		spec.Goal.Topic, spec.Embedding, spec.Scope.Mode = "bees", embedding.None, "host"
 		spec.Delay, spec.Fetch.Transport, spec.Breadth = 100*time.Millisecond, e.transport, true
@@ -214,9 +221,13 @@ func TestBlockingAndPausingStopRequests(t *testing.T) {
 
 		b.click("#pause")
 		b.see("#state", "Paused")
-		time.Sleep(2 * settleTime)
+		passes := func(d time.Duration) { // as told by the crawls' reports, for the same reason
+			until := web.reports.Load() + int64(workers)*int64(d/reportEvery)
+			await(t, "the crawls' reports", func() bool { return web.reports.Load() >= until })
+		}
+		passes(2 * settleTime)
 		before = web.counts()
-		time.Sleep(time.Second)
+		passes(time.Second)
 		if after := web.counts(); !maps.Equal(after, before) {
 			t.Errorf("during a pause, the requests went from %v to %v", before, after)
 		}

@@ -8,9 +8,11 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/extract/content"
@@ -34,17 +36,17 @@ const (
 type Request struct {
 	What string // empty means Pages
 	inspect.Selection
-	Format   corpus.Format
-	Fields   corpus.Fields
-	Sync     *corpus.Sync      // for pages; if not nil, only what differs from its last rows is written. The caller commits it
-	Progress func(rows int)    // may be nil
-	OnPage   func(*corpus.Row) // is told of each page that is written; may be nil
+	Format   tabular.Format
+	Fields   tabular.Fields
+	Sync     *tabular.Sync      // for pages; if not nil, only what differs from its last rows is written. The caller commits it
+	Progress func(rows int)     // may be nil
+	OnPage   func(*tabular.Row) // is told of each page that is written; may be nil
 }
 
 // Result is what an export wrote.
 type Result struct {
 	Rows int
-	corpus.Tally
+	tabular.Tally
 	Unlabelled bool
 }
 
@@ -80,7 +82,7 @@ func Write(ctx context.Context, v *inspect.View, w io.Writer, e Request) (Result
 type UnusedError struct {
 	Option string // such as min-score
 	What   string
-	Format corpus.Format
+	Format tabular.Format
 }
 
 func (e UnusedError) Error() string {
@@ -90,7 +92,7 @@ func (e UnusedError) Error() string {
 // checkUsed refuses what would be ignored in silence.
 func (e Request) checkUsed() error {
 	pages := e.What == Pages
-	fields, chosen := pages && e.Format != corpus.WARC, pages || e.What == Links || e.What == Changes
+	fields, chosen := pages && e.Format != tabular.WARC, pages || e.What == Links || e.What == Changes
 	for _, option := range []struct {
 		name        string
 		given, used bool
@@ -104,7 +106,7 @@ func (e Request) checkUsed() error {
 		{"max-words", e.MaxWords > 0, pages},
 		{"allow", len(e.Allow) > 0, chosen},
 		{"deny", len(e.Deny) > 0, chosen},
-		{"sync", e.Sync != nil, fields && e.Format != corpus.Files},
+		{"sync", e.Sync != nil, fields && e.Format != tabular.Files},
 		{"label", len(e.Labels) > 0, chosen},
 		{"since", !e.Since.IsZero(), chosen},
 		{"language", len(e.Languages) > 0, chosen},
@@ -127,7 +129,7 @@ func writePages(ctx context.Context, v *inspect.View, w io.Writer, e Request) (R
 	if err != nil {
 		return Result{}, err
 	}
-	table := corpus.Table{Format: e.Format, Fields: e.Fields, Filter: f.Filter, Sync: e.Sync}
+	table := tabular.Table{Format: e.Format, Fields: e.Fields, Filter: f.Filter, Sync: e.Sync}
 	if e.Sync != nil {
 		if err := startSync(ctx, f, e); err != nil {
 			return Result{}, err
@@ -138,36 +140,37 @@ func writePages(ctx context.Context, v *inspect.View, w io.Writer, e Request) (R
 		return Result{}, control.InputError{Err: err}
 	}
 	writer.OnPage = e.OnPage
-	var templates *content.Templates
-	if table.NeedsMainText() {
-		if templates, err = corpus.LearnTemplates(ctx, v.Records); err != nil {
-			return Result{}, err
-		}
-	}
-	var redirectedFrom map[store.ID][]string
-	if e.Format == corpus.WARC {
-		if redirectedFrom, err = corpus.ReadRedirects(ctx, v.Records); err != nil {
-			return Result{}, err
-		}
-	}
-	graph := inspect.NewGraph(v)
-	rows := inspect.OverPages(ctx, f, func(m inspect.Match) ([]*corpus.Row, error) {
-		p := &m.Page
-		page := corpus.StoredPage(p, m.Response)
-		page.Templates, page.RedirectedFrom = templates, redirectedFrom[p.ID]
-		page.Doc = &extract.Doc{URL: p.URL, Language: p.Language} // An archive needs no more, so its pages are not parsed.
-		if e.Format != corpus.WARC || e.Purpose != 0 || e.BoundsWords() {
-			page.Doc = m.Response.Doc(p.URL)
-		}
-		if e.Fields.Components {
-			if err := graph.Connect(ctx, p.ID, &page); err != nil {
-				return nil, err
-			}
-		}
-		return []*corpus.Row{table.Row(&page, v.Model.Analyzer(), func(*corpus.Page) corpus.Verdict { return m.Verdict })}, nil
-	})
-	_, err = writeAll(writer, rows, e)
+	_, err = writeAll(writer, Rows(ctx, f, table), e)
 	return Result{Rows: writer.Pages, Tally: writer.Tally, Unlabelled: v.Classifier == nil && !v.Goal.All}, err
+}
+
+// Rows gives the rows of the pages that a selector chooses, in the order they were stored.
+func Rows(ctx context.Context, f *inspect.Selector, table tabular.Table) iter.Seq2[[]*tabular.Row, error] {
+	templates := sync.OnceValues(func() (*content.Templates, error) { return corpus.LearnTemplates(ctx, f.Records) })
+	redirects := sync.OnceValues(func() (map[store.ID][]string, error) { return corpus.ReadRedirects(ctx, f.Records) })
+	graph := inspect.NewGraph(f.View)
+	return inspect.OverPages(ctx, f, func(m inspect.Match) (_ []*tabular.Row, err error) {
+		page := corpus.StoredPage(&m.Page, m.Response)
+		page.Doc = &extract.Doc{URL: m.Page.URL, Language: m.Page.Language} // An archive needs no more, so its pages are not parsed.
+		if table.Format != tabular.WARC || f.Purpose != 0 || f.BoundsWords() {
+			page.Doc = m.Response.Doc(m.Page.URL)
+		}
+		if table.NeedsMainText() {
+			page.Templates, err = templates()
+		}
+		if err == nil && table.Format == tabular.WARC {
+			var from map[store.ID][]string
+			from, err = redirects()
+			page.RedirectedFrom = from[m.Page.ID]
+		}
+		if err == nil && table.Fields.Components {
+			err = graph.Connect(ctx, m.Page.ID, &page)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return []*tabular.Row{table.Row(&page, f.Model.Analyzer(), m.Verdict)}, nil
+	})
 }
 
 // startSync gives the sync file the settings that decide the rows, in one spelling.
@@ -188,12 +191,12 @@ func writeEdges(ctx context.Context, v *inspect.View, w io.Writer, e Request) (R
 		return Result{}, err
 	}
 	graph := inspect.NewGraph(v)
-	return e.writeLinks(w, false, inspect.OverPages(ctx, f, func(m inspect.Match) (rows []*corpus.LinkRow, err error) {
+	return e.writeLinks(w, false, inspect.OverPages(ctx, f, func(m inspect.Match) (rows []*tabular.LinkRow, err error) {
 		doc := m.Response.Doc(m.Page.URL)
 		links, err := graph.OutLinks(ctx, doc)
 		for _, l := range links {
 			if l.Relevance >= least {
-				rows = append(rows, &corpus.LinkRow{URL: l.URL, From: doc.URL, Anchor: l.Anchor, Relevance: l.Relevance})
+				rows = append(rows, &tabular.LinkRow{URL: l.URL, From: doc.URL, Anchor: l.Anchor, Relevance: l.Relevance})
 			}
 		}
 		return rows, err
@@ -205,7 +208,7 @@ func writeChanges(ctx context.Context, v *inspect.View, w io.Writer, e Request) 
 	if err != nil {
 		return Result{}, err
 	}
-	writer, err := corpus.NewChangeWriter(e.Format, w)
+	writer, err := tabular.NewChangeWriter(e.Format, w)
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
@@ -220,15 +223,15 @@ func writeLinksIn(ctx context.Context, v *inspect.View, w io.Writer, e Request, 
 	return e.writeLinks(w, state != store.Queued, rows)
 }
 
-func (e Request) writeLinks(w io.Writer, withReason bool, rows iter.Seq2[[]*corpus.LinkRow, error]) (Result, error) {
-	writer, err := corpus.NewLinkWriter(e.Format, w, withReason)
+func (e Request) writeLinks(w io.Writer, withReason bool, rows iter.Seq2[[]*tabular.LinkRow, error]) (Result, error) {
+	writer, err := tabular.NewLinkWriter(e.Format, w, withReason)
 	if err != nil {
 		return Result{}, control.InputError{Err: err}
 	}
 	return writeAll(writer, rows, e)
 }
 
-func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], e Request) (done Result, err error) {
+func writeAll[R any](writer tabular.Writer[R], batches iter.Seq2[[]*R, error], e Request) (done Result, err error) {
 	for rows, err := range batches {
 		if err != nil {
 			return done, err
@@ -247,15 +250,15 @@ func writeAll[R any](writer corpus.Writer[R], batches iter.Seq2[[]*R, error], e 
 }
 
 func writeLabels(v *inspect.View, w io.Writer, e Request) (Result, error) {
-	if e.Format != corpus.CSV && e.Format != corpus.JSONL {
+	if e.Format != tabular.CSV && e.Format != tabular.JSONL {
 		return Result{}, control.InputErrorf("labels are written as csv or jsonl, and not as %s", e.Format)
 	}
-	writer, err := corpus.Table{Format: e.Format, Fields: corpus.Fields{Names: []string{"url", "label"}}}.NewWriter(w)
+	writer, err := tabular.Table{Format: e.Format, Fields: tabular.Fields{Names: []string{"url", "label"}}}.NewWriter(w)
 	if err != nil {
 		return Result{}, err
 	}
-	rows := list.Map(v.Labels.From(store.FromUser), func(l store.Label) *corpus.Row {
-		return &corpus.Row{URL: l.URL, Verdict: corpus.Verdict{Verdict: store.Verdict{Label: l.Label}}}
+	rows := list.Map(v.Labels.From(store.FromUser), func(l store.Label) *tabular.Row {
+		return &tabular.Row{URL: l.URL, Verdict: corpus.Verdict{Verdict: store.Verdict{Label: l.Label}}}
 	})
 	return writeAll(writer, corpus.Chunks(rows, 256), e)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/store/corpus"
@@ -29,7 +30,7 @@ func TestASeedIsExportedAsStatusCountsIt(t *testing.T) {
 }
 
 func TestExportFollowsRedirectsBothWays(t *testing.T) {
-	pages := ByURL(Rows(t, New(OddCrawl()), export.Request{Selection: inspect.Selection{Duplicates: true}, Fields: corpus.Fields{Components: true}}))
+	pages := ByURL(Rows(t, New(OddCrawl()), export.Request{Selection: inspect.Selection{Duplicates: true}, Fields: tabular.Fields{Components: true}}))
 	Want(t, "pages", len(pages), 5)
 	Want(t, "in-links of /honey", pages[Home+"honey"].InLinks, OnSite("", "trains", "trains-again", "wax"))
 	Want(t, "in-links of /wax", pages[Home+"wax"].InLinks, OnSite("", "hidden"))
@@ -67,7 +68,7 @@ func TestQueueIsExportedWholeAndBestFirst(t *testing.T) {
 		}
 	}
 	least := queue[len(queue)/3].Relevance - 1e-6
-	best := Rows(t, s, export.Request{What: export.Queue, Selection: inspect.Selection{Filter: corpus.Filter{MinScore: least}}})
+	best := Rows(t, s, export.Request{What: export.Queue, Selection: inspect.Selection{Filter: tabular.Filter{MinScore: least}}})
 	if len(best) <= len(queue)/3 || len(best) == len(queue) {
 		t.Errorf("--min-score kept %d of %d rows", len(best), len(queue))
 	}
@@ -96,7 +97,7 @@ func TestExportedLabelsAndModelCanBeReadBack(t *testing.T) {
 	Must(s.Retrain(ctx))
 
 	var out bytes.Buffer
-	Must(s.Export(ctx, &out, export.Request{What: export.Labels, Format: corpus.CSV}))
+	Must(s.Export(ctx, &out, export.Request{What: export.Labels, Format: tabular.CSV}))
 	if strings.Contains(out.String(), `"=`) {
 		t.Errorf("a spreadsheet would run a label as a formula:\n%s", &out)
 	}
@@ -114,15 +115,15 @@ func TestExportedLabelsAndModelCanBeReadBack(t *testing.T) {
 
 func TestWrongExportWritesNothing(t *testing.T) {
 	for name, e := range map[string]export.Request{
-		"relevant, other":      {Format: corpus.CSV, Selection: inspect.Selection{Filter: corpus.Filter{Labels: []string{"wasps"}}}},
+		"relevant, other":      {Format: tabular.CSV, Selection: inspect.Selection{Filter: tabular.Filter{Labels: []string{"wasps"}}}},
 		"choose pages":         {What: "honey"},
-		"holds pages":          {What: export.Queue, Format: corpus.WARC},
-		"since does not":       {What: export.Files, Selection: inspect.Selection{Filter: corpus.Filter{Since: time.Now()}}},
-		"csv or jsonl":         {What: export.Labels, Format: corpus.Parquet},
-		"such as example.org":  {Format: corpus.CSV, Selection: inspect.Selection{Site: "ftp://a.test"}},
-		"site does not":        {Format: corpus.CSV, What: export.Queue, Selection: inspect.Selection{Site: "a.test"}},
-		"pages as warc":        {Format: corpus.WARC, Fields: corpus.Fields{Components: true}},
-		"give at most 32 word": {Format: corpus.CSV, Selection: inspect.Selection{Words: strings.Repeat("bee ", 33)}},
+		"holds pages":          {What: export.Queue, Format: tabular.WARC},
+		"since does not":       {What: export.Files, Selection: inspect.Selection{Filter: tabular.Filter{Since: time.Now()}}},
+		"csv or jsonl":         {What: export.Labels, Format: tabular.Parquet},
+		"such as example.org":  {Format: tabular.CSV, Selection: inspect.Selection{Site: "ftp://a.test"}},
+		"site does not":        {Format: tabular.CSV, What: export.Queue, Selection: inspect.Selection{Site: "a.test"}},
+		"pages as warc":        {Format: tabular.WARC, Fields: tabular.Fields{Components: true}},
+		"give at most 32 word": {Format: tabular.CSV, Selection: inspect.Selection{Words: strings.Repeat("bee ", 33)}},
 	} {
 		var out bytes.Buffer
 		_, err := New(OddCrawl()).Export(t.Context(), &out, e)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -19,8 +20,8 @@ import (
 	. "github.com/forage/forage/cmd/internal/crawltest"
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // manual is a crawl whose pages a test writes.
@@ -52,13 +53,13 @@ func (m manual) put(page int, sections ...string) {
 type synced struct{ Op, ID, URL, Content string }
 
 func chunkRequest(size int) export.Request {
-	return export.Request{Format: corpus.JSONL, Fields: corpus.Fields{Names: []string{"url"}, Content: corpus.ContentMarkdown, Chunk: size}}
+	return export.Request{Format: tabular.JSONL, Fields: tabular.Fields{Names: []string{"url"}, Content: tabular.ContentMarkdown, Chunk: size}}
 }
 
 // export writes the rows, with a sync if it is given a file.
 func (m manual) export(e export.Request, file string) (rows []synced, err error) {
 	if file != "" {
-		e.Sync = Must(corpus.OpenSync(file))
+		e.Sync = Must(tabular.OpenSync(file))
 		defer e.Sync.Close()
 	}
 	var out bytes.Buffer
@@ -124,7 +125,9 @@ func TestASyncSendsOnlyTheSectionsThatChanged(t *testing.T) {
 	Want(t, "rows from an older copy of the file", Must(m.export(request, file)), rows)
 }
 
-func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) {
+func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) { synctest.Test(t, refusesSyncFiles) }
+
+func refusesSyncFiles(t *testing.T) {
 	m, file := newManual(t), filepath.Join(t.TempDir(), "state")
 	m.put(1, "hives")
 	fork := newManual(t)
@@ -133,7 +136,7 @@ func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) {
 	m.put(2, "wax")
 	Must(m.export(chunkRequest(400), file))
 	whole := Must(os.ReadFile(file))
-	time.Sleep(time.Millisecond) // The clock of Windows is coarse.
+	time.Sleep(time.Hour)
 	other := newManual(t)
 	other.put(1, "hives")
 
@@ -141,7 +144,7 @@ func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) {
 		t.Helper()
 		Check(t, os.WriteFile(file, state, 0o600))
 		rows, err := m.export(e, file)
-		if !errors.As(err, new(*corpus.SyncError)) || !strings.Contains(err.Error(), cause) || len(rows) > 0 {
+		if !errors.As(err, new(*tabular.SyncError)) || !strings.Contains(err.Error(), cause) || len(rows) > 0 {
 			t.Errorf("got %d rows and %v; want a refusal with %q", len(rows), err, cause)
 		}
 		Want(t, "the file is as it was", bytes.Equal(Must(os.ReadFile(file)), state), true)
@@ -150,7 +153,7 @@ func TestASyncFileThatDoesNotFitIsRefused(t *testing.T) {
 	refused(fork, chunkRequest(400), whole, "a copy of this one")
 	refused(m, chunkRequest(500), whole, "chunk was 400 and is now 500")
 	german := chunkRequest(400)
-	german.Selection = inspect.Selection{Filter: corpus.Filter{Languages: []string{"de"}}}
+	german.Selection = inspect.Selection{Filter: tabular.Filter{Languages: []string{"de"}}}
 	refused(m, german, whole, "languages was not given and is now [de]")
 	refused(m, chunkRequest(400), []byte("url,label\n"), "no sync file")
 	for size := range whole {

@@ -36,15 +36,16 @@ func (v *View) Browse(ctx context.Context, sel Selection, before, limit int) (Li
 	if before == 0 || before > v.Counts.LastPage {
 		before = v.Counts.LastPage + 1
 	}
-	backward := func(yield func(span, error) bool) {
+	backward := func(yield func(int, error) bool) {
 		for last := before - 1; last > 0; last -= step {
-			if !yield(span{uint64(max(last-step, 0)), min(last, step)}, nil) {
+			if !yield(last, nil) {
 				return
 			}
 		}
 	}
+	sift := func(last int) ([]Match, error) { return f.siftRun(ctx, max(last-step, 0), min(last, step)) }
 	listing, began := Listing{Pages: []Page{}, Before: before}, time.Now()
-	for matches, err := range corpus.Map(ctx, backward, func(pages span) ([]Match, error) { return f.sift(ctx, pages) }) {
+	for matches, err := range corpus.Map(ctx, backward, sift) {
 		if err != nil {
 			return Listing{}, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/forage/forage/cmd/internal/list"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 // Host is the counts of one host of a site.
@@ -21,26 +22,21 @@ type Host struct {
 // HostsBySite gives the hosts that have pages, the most wanted first. The store counts by site only, so this reads
 // the head of every page.
 func (s *Service) HostsBySite(ctx context.Context) (map[string][]Host, error) {
-	const step = 4096
+	counts, err := s.Records().Counts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hosts := map[string]Host{}
-	for after := uint64(0); ; {
-		records, err := s.Records().ScanPages(ctx, after, step, 0)
+	for page, err := range corpus.Heads(ctx, s.Records(), counts.LastPage, func(*store.Page) bool { return true }) {
 		if err != nil {
 			return nil, err
 		}
-		if len(records) == 0 {
-			break
+		name := extract.Host(page.URL)
+		host := Host{Name: name, Pages: hosts[name].Pages + 1, Wanted: hosts[name].Wanted}
+		if page.Counted() && page.Verdict.Wanted {
+			host.Wanted++
 		}
-		for i := range records {
-			page := &records[i].Page
-			name := extract.Host(page.URL)
-			host := Host{Name: name, Pages: hosts[name].Pages + 1, Wanted: hosts[name].Wanted}
-			if page.Counted() && page.Verdict.Wanted {
-				host.Wanted++
-			}
-			hosts[name] = host
-			after = page.Seq
-		}
+		hosts[name] = host
 	}
 	bestFirst := func(a, b Host) int { return cmp.Or(b.Wanted-a.Wanted, b.Pages-a.Pages, cmp.Compare(a.Name, b.Name)) }
 	sites := map[string][]Host{}

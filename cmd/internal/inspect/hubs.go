@@ -57,16 +57,12 @@ func (s *Service) Hubs(ctx context.Context, limit int, onTopic bool) (Hubs, erro
 
 // nodes lists the pages, exact duplicates apart.
 func (v *View) nodes(ctx context.Context) (ids []store.ID, relevance []float64, err error) {
-	for pages := range spans(v.Counts.LastPage, 4096) {
-		records, err := v.Records.ScanPages(ctx, pages.after, pages.count, 0)
+	for p, err := range corpus.Heads(ctx, v.Records, v.Counts.LastPage, (*store.Page).Counted) {
 		if err != nil {
 			return nil, nil, err
 		}
-		for i := range records {
-			if p := &records[i].Page; pages.has(p) && p.Counted() {
-				ids, relevance = append(ids, p.ID), append(relevance, float64(p.Verdict.Relevance))
-			}
-		}
+		ids = append(ids, p.ID)
+		relevance = append(relevance, float64(p.Verdict.Relevance))
 	}
 	return ids, relevance, nil
 }

@@ -28,16 +28,16 @@ func (s *Service) Markup(ctx context.Context) (Markup, error) {
 		return Markup{}, err
 	}
 	wanted = slices.DeleteFunc(wanted, func(r store.Record) bool { return !r.Page.Counted() || !r.Page.Verdict.Wanted })
-	ids := make([]store.ID, min(len(wanted), maxPages))
-	for i := range ids {
-		ids[i] = wanted[i*len(wanted)/len(ids)].Page.ID
+	sample := make([]store.Page, min(len(wanted), maxPages))
+	for i := range sample {
+		sample[i] = wanted[i*len(wanted)/len(sample)].Page
 	}
-	typesOf := func(ids []store.ID) ([][]string, error) {
-		records, err := v.Records.Pages(ctx, ids, store.WithResponse)
+	typesOf := func(pages corpus.Batch) ([][]string, error) {
+		records, err := v.Records.Pages(ctx, pages.IDs(), store.WithResponse)
 		return list.Map(records, func(r store.Record) []string { return corpus.TypesOf(r.Page.URL, r.Response) }), err
 	}
-	m := Markup{Pages: len(ids), Types: map[string]int{}}
-	for pages, err := range corpus.Map(ctx, corpus.Chunks(ids, batch), typesOf) {
+	m := Markup{Pages: len(sample), Types: map[string]int{}}
+	for pages, err := range corpus.Map(ctx, corpus.Batches(corpus.Values(sample), batch), typesOf) {
 		if err != nil {
 			return Markup{}, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/crawler/scope"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
@@ -59,15 +60,15 @@ func (v *View) rank(ctx context.Context, state store.State, least float64) ([]ra
 }
 
 // LinkRows describes the links in a state whose relevance is at least so much, best first and in batches.
-func (v *View) LinkRows(ctx context.Context, state store.State, least float64) (iter.Seq2[[]*corpus.LinkRow, error], error) {
+func (v *View) LinkRows(ctx context.Context, state store.State, least float64) (iter.Seq2[[]*tabular.LinkRow, error], error) {
 	order, err := v.rank(ctx, state, least)
-	return corpus.Map(ctx, corpus.Chunks(order, 256), func(batch []ranked) ([]*corpus.LinkRow, error) {
+	return corpus.Map(ctx, corpus.Chunks(order, 256), func(batch []ranked) ([]*tabular.LinkRow, error) {
 		links, err := v.Records.Links(ctx, list.Map(batch, rankedID))
-		rows := make([]*corpus.LinkRow, len(links))
+		rows := make([]*tabular.LinkRow, len(links))
 		for i := range links {
 			l := &links[i]
 			from := bestReferral(l).Source
-			rows[i] = &corpus.LinkRow{URL: l.URL, From: from.URL, Anchor: from.Anchor, Relevance: batch[i].value, Reason: l.Reason.Kind, Detail: l.Reason.Detail}
+			rows[i] = &tabular.LinkRow{URL: l.URL, From: from.URL, Anchor: from.Anchor, Relevance: batch[i].value, Reason: l.Reason.Kind, Detail: l.Reason.Detail}
 		}
 		return rows, err
 	}), err

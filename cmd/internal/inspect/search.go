@@ -70,8 +70,11 @@ func (s *search) hasStems(r *store.Record) bool {
 
 func (s *search) needsText(r *store.Record) bool { return len(s.in(r.Page.Language).spellings) > 0 }
 
-// hasSpellings needs the record's response.
+// hasSpellings needs the record's response where needsText says so.
 func (s *search) hasSpellings(r *store.Record) bool {
+	if !s.needsText(r) {
+		return true
+	}
 	text := r.Page.Title + "\n" + r.Response.Doc(r.Page.URL).Text
 	return !slices.ContainsFunc(s.in(r.Page.Language).spellings, func(word *regexp.Regexp) bool { return !word.MatchString(text) })
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/forage/forage/cmd/internal/export"
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/cmd/internal/teach"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/control"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 func TestStatusCountsWhatWasNotKept(t *testing.T) {
@@ -143,7 +143,7 @@ func TestBrowseListsWhatExportWritesNewestFirst(t *testing.T) {
 	for seed := range 12 {
 		sel := rapid.Custom(func(t *rapid.T) inspect.Selection {
 			return inspect.Selection{
-				Filter: corpus.Filter{
+				Filter: tabular.Filter{
 					Labels:   rapid.SampledFrom([][]string{nil, {"Relevant"}, {"other"}}).Draw(t, "labels"),
 					MinScore: rapid.SampledFrom([]float64{0, 0.1, 0.6}).Draw(t, "least"),
 					MaxScore: rapid.SampledFrom([]*float64{nil, new(0.95)}).Draw(t, "most"),

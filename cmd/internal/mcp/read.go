@@ -37,7 +37,7 @@ type text struct {
 }
 
 func textOf(page *corpus.Page) (text, error) {
-	main := page.Markdown()
+	main := page.Main(content.Markdown)
 	return text{page.Doc.URL, page.Doc.Title, cmp.Or(main.String(), page.Doc.Text), main.Sections()}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/extract/markup"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -41,7 +42,7 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 	if _, err := bounded("cursor", in.Cursor, 0, math.MaxInt32); err != nil {
 		return records{}, err
 	}
-	table := corpus.Table{Format: corpus.JSONL, Fields: corpus.RecordFields(schemaType)}
+	table := tabular.Table{Format: tabular.JSONL, Fields: tabular.RecordFields(schemaType)}
 	if len(in.Fields) > 0 {
 		table.Fields.Names = in.Fields
 	}
@@ -58,7 +59,7 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 		out := records{Records: []map[string]any{}, OtherTypes: writer.OtherTypes, NextCursor: in.Cursor}
 		view, err := crawl.View(ctx)
 		for start := time.Now(); err == nil; {
-			var row *corpus.Row
+			var row *tabular.Row
 			if row, out.NextCursor, err = nextRow(ctx, view, selection, table, out.NextCursor); err == nil {
 				err = out.add(writer, &lines, row)
 			}
@@ -71,7 +72,7 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 }
 
 // nextRow gives the row of the next chosen page before a cursor, if it finds one soon, and the cursor after that.
-func nextRow(ctx context.Context, view *inspect.View, selection inspect.Selection, table corpus.Table, cursor int) (*corpus.Row, int, error) {
+func nextRow(ctx context.Context, view *inspect.View, selection inspect.Selection, table tabular.Table, cursor int) (*tabular.Row, int, error) {
 	listing, err := view.Browse(ctx, selection, cursor, 1)
 	if err != nil || len(listing.Pages) == 0 {
 		return nil, listing.Before, err
@@ -82,11 +83,11 @@ func nextRow(ctx context.Context, view *inspect.View, selection inspect.Selectio
 	}
 	page := corpus.StoredPage(&record.Page, record.Response)
 	page.Doc = doc
-	return table.Row(&page, nil, func(*corpus.Page) corpus.Verdict { return view.Verdict(record) }), listing.Before, nil
+	return table.Row(&page, nil, view.Verdict(record)), listing.Before, nil
 }
 
 // add takes a page's records as an export writes them.
-func (r *records) add(writer *corpus.PageWriter, lines *bytes.Buffer, row *corpus.Row) error {
+func (r *records) add(writer *tabular.PageWriter, lines *bytes.Buffer, row *tabular.Row) error {
 	defer lines.Reset()
 	if err := writer.Write(row); err != nil {
 		return err

@@ -194,7 +194,7 @@ func (c *Crawl) GoOn(ctx context.Context, limits Limits) error {
 		budget.MinLinkScore = 0
 	}
 	if budget != before {
-		if err := session.SetBudget(ctx, c.Store, budget); err != nil {
+		if err := crawler.SetBudget(ctx, c.Store, budget); err != nil {
 			return err
 		}
 		if c.events.Budget != nil {

@@ -60,7 +60,7 @@ func TestABudgetThatChangesDuringARunMakesNoStop(t *testing.T) {
 }
 
 func TestOneLimitLeavesTheOtherAsItWas(t *testing.T) {
-	for given, want := range map[int]int{0: session.DefaultMaxPages, 5: 0} {
+	for given, want := range map[int]int{0: crawler.DefaultMaxPages, 5: 0} {
 		c, stops := stay(t, func(spec *session.Spec) { spec.MaxRelevant, spec.Scope.MaxDepth = given, new(0) }, Events{})
 		<-stops
 		must(t, c.GoOn(t.Context(), Limits{MaxRelevant: new(5 - given)}))

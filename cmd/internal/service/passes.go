@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/forage/forage/cmd/internal/inspect"
+	"github.com/forage/forage/cmd/internal/tabular"
 	"github.com/forage/forage/crawler"
 	"github.com/forage/forage/crawler/session"
 	"github.com/forage/forage/store"
-	"github.com/forage/forage/store/corpus"
 )
 
 // noteRefreshed is when the last whole pass began, or the first crawl ended.
@@ -76,7 +76,7 @@ func CountChanges(ctx context.Context, records store.Records, since time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	changes, err := view.Changes(ctx, inspect.Selection{Filter: corpus.Filter{Since: since}})
+	changes, err := view.Changes(ctx, inspect.Selection{Filter: tabular.Filter{Since: since}})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/forage/forage/cmd/internal/inspect"
 	"github.com/forage/forage/cmd/internal/list"
 	"github.com/forage/forage/crawler/control"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
 )
@@ -67,7 +68,7 @@ func (t *Teacher) Question(ctx context.Context, asker Asker) (*Question, error) 
 	}
 	// All the text would begin with a screen of menus and notices.
 	page := corpus.Page{Doc: doc, Response: r.Response}
-	q.Text = inspect.Excerpt(cmp.Or(page.Content(corpus.ContentMain), doc.Text))
+	q.Text = inspect.Excerpt(cmp.Or(page.Main(content.Plain).String(), doc.Text))
 	q.Explanation = v.ExplainPage(r, doc)
 	q.Disputed = asker.Review && q.Guess != q.Page.Label
 	return q, nil

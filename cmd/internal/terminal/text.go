@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,4 +64,14 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return Number(n) + " " + noun
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:+,=@%-]+$`)
+
+// ShellWord quotes text so that it stays one word, and only text, when it is pasted into a shell.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

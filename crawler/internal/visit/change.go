@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/extract/content"
 	"github.com/forage/forage/extract/feed"
 	"github.com/forage/forage/store"
 	"github.com/forage/forage/store/corpus"
@@ -96,7 +97,7 @@ func readerText(doc *extract.Doc, response store.Response) string {
 	page := corpus.Page{Doc: doc, Response: response}
 	var text strings.Builder
 	inCode := false
-	for line := range strings.Lines(page.Content(corpus.ContentMarkdown)) {
+	for line := range strings.Lines(page.Main(content.Markdown).String()) {
 		if strings.HasPrefix(line, "```") {
 			inCode = !inCode
 		}

@@ -156,6 +156,7 @@ func TestCommandsWorkOnWhileCrawlsComeAndGo(t *testing.T) {
 	ctx, at := t.Context(), newFolder(t, "c")
 	const commands = 3
 	done, written := make(chan struct{}), make([]int, commands)
+	wrote := make(chan struct{})
 	var group errgroup.Group
 	for i := range commands {
 		records := must(Open(ctx, at))
@@ -171,16 +172,27 @@ func TestCommandsWorkOnWhileCrawlsComeAndGo(t *testing.T) {
 				if err := records.PutLabels(ctx, []store.Label{label}); err != nil {
 					return err
 				}
+				select {
+				case wrote <- struct{}{}:
+				default:
+				}
 			}
 		})
 	}
+	awaitWrite := func() {
+		for range commands + 1 { // Each command may yet tell of one that was stored before.
+			select {
+			case <-wrote:
+			case <-time.After(time.Minute):
+				t.Fatal("the commands have stopped writing")
+			}
+		}
+	}
 	for range 3 {
 		crawl := must(Own(ctx, at, false))
-		for before := len(must(crawl.Labels(ctx))); len(must(crawl.Labels(ctx))) == before; {
-			time.Sleep(retryEvery)
-		}
+		awaitWrite()
 		check(t, crawl.Close())
-		time.Sleep(3 * retryEvery)
+		awaitWrite()
 	}
 	close(done)
 	check(t, group.Wait())

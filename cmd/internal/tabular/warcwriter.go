@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"bufio"
@@ -18,6 +18,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 // warcWriter writes WARC 1.1, one gzip member a record. A page is a response record; then a conversion record if it was
@@ -27,7 +28,16 @@ type warcWriter struct {
 	w       *bufio.Writer
 	infoID  string
 	zippers sync.Pool
-	pending []chan zipped // oldest first
+	pending []pendingRecord // oldest first
+	bytes   int             // of their blocks
+}
+
+// maxPending bounds the bytes that wait to be compressed and written.
+const maxPending = 64 << 20
+
+type pendingRecord struct {
+	size int
+	done chan zipped
 }
 
 type zipped struct {
@@ -47,20 +57,18 @@ const (
 	warcFields = "application/warc-fields"
 
 	redirectedFrom    = "redirected_from"
-	maxRedirectedFrom = 100 // so that a metadata record stays under maxHeader
+	maxRedirectedFrom = 100 // so that a metadata record stays within what a reader takes for a header
 )
-
-var errNoResponse = errors.New("a WARC file holds responses from the web, which records and HTML files are not; choose jsonl, csv or parquet")
 
 func (w *warcWriter) Write(row *Row) error {
 	if row.Response.Status == 0 || !strings.HasPrefix(row.URL, "http") {
-		return errNoResponse
+		return corpus.ErrNoResponse
 	}
 	about := []string{gowarc.WarcTargetURI, row.URL, gowarc.WarcWarcinfoID, w.infoID}
 	id, err := w.add(gowarc.Response, "application/http;msgtype=response", row.FetchedAt, block{httpHead(row.Response), row.Response.Body}, about...)
 	about = append(about, gowarc.WarcRefersTo, id)
 	if err == nil && row.Response.Rendered != nil {
-		_, err = w.add(gowarc.Conversion, utf8HTML, row.FetchedAt, block{row.Response.Rendered}, about...)
+		_, err = w.add(gowarc.Conversion, "text/html; charset=utf-8", row.FetchedAt, block{row.Response.Rendered}, about...)
 	}
 	if fields := metadataBlock(row); err == nil && len(fields) > 0 {
 		_, err = w.add(gowarc.Metadata, warcFields, row.FetchedAt, block{fields}, about...)
@@ -79,8 +87,9 @@ func (w *warcWriter) Close() error {
 }
 
 func (w *warcWriter) drain(leave int) error {
-	for len(w.pending) > leave {
-		next := <-w.pending[0]
+	for len(w.pending) > leave || w.bytes > maxPending {
+		next := <-w.pending[0].done
+		w.bytes -= w.pending[0].size
 		w.pending = w.pending[1:]
 		if next.err != nil {
 			return next.err
@@ -98,7 +107,7 @@ type block [][]byte
 // add builds a record and returns its id. It takes more of the header as names and values in turn. The digests are
 // SHA-1 in base 32, which is what the indexes of web archives hold.
 func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.Time, content block, header ...string) (string, error) {
-	builder := gowarc.NewRecordBuilder(kind, gowarc.WithAddMissingDigest(true), gowarc.WithBufferMaxMemBytes(2*maxBody),
+	builder := gowarc.NewRecordBuilder(kind, gowarc.WithAddMissingDigest(true), gowarc.WithBufferMaxMemBytes(2*maxPending),
 		gowarc.WithDefaultDigestAlgorithm("sha1"), gowarc.WithDefaultDigestEncoding(gowarc.Base32))
 	if date.IsZero() {
 		date = time.Now()
@@ -118,8 +127,10 @@ func (w *warcWriter) add(kind gowarc.RecordType, contentType string, date time.T
 		return "", err
 	}
 	id, done := record.WarcHeader().Get(gowarc.WarcRecordID), make(chan zipped, 1)
+	size := int(record.Block().Size())
 	go func() { done <- w.zip(record) }()
-	w.pending = append(w.pending, done)
+	w.pending = append(w.pending, pendingRecord{size, done})
+	w.bytes += size
 	return id, nil
 }
 

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 // tableOf takes pages of HTML through a table. The nth is at http://a.test/n.
@@ -21,8 +22,8 @@ func tableOf(table Table, sources ...string) (string, Tally) {
 	w := must(table.NewWriter(&out))
 	for i, source := range sources {
 		response := store.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, Body: []byte(source)}
-		page := &Page{Response: response, Doc: response.Doc("http://a.test/" + string(rune('0'+i)))}
-		must(0, w.Write(table.Row(page, nil, func(*Page) Verdict { return Verdict{} })))
+		page := &corpus.Page{Response: response, Doc: response.Doc("http://a.test/" + string(rune('0'+i)))}
+		must(0, w.Write(table.Row(page, nil, corpus.Verdict{})))
 	}
 	must(0, w.Close())
 	return out.String(), w.Tally
@@ -97,9 +98,9 @@ func TestAReservationSurvivesAnExport(t *testing.T) {
 		row.Reserved = extract.Mining
 		path := filepath.Join(t.TempDir(), "pages."+string(format))
 		must(0, os.WriteFile(path, []byte(written(format, ExportFields(), row)), 0o600))
-		in := must(Open(t.Context(), []string{path}, Options{}))
+		in := must(corpus.Open(t.Context(), []string{path}, corpus.Options{}))
 		var got extract.Uses
-		for reserved, err := range Each(t.Context(), in, func(p *Page) (extract.Uses, error) { return p.reserved(), nil }) {
+		for reserved, err := range corpus.Each(t.Context(), in, func(p *corpus.Page) (extract.Uses, error) { return reservedOf(p), nil }) {
 			got = must(reserved, err)
 		}
 		must(0, in.Close())

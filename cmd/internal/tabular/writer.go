@@ -1,15 +1,16 @@
-package corpus
+// Package tabular turns pages and links into rows, and writes them as JSON Lines, CSV, Parquet, WARC or Markdown files.
+//
+// Nothing that it writes lets a page's text become a formula or a terminal escape, and no half-written file takes its
+// final name.
+package tabular
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
+	"github.com/forage/forage/store/corpus"
 )
 
 // Table says which pages become rows, what the rows hold and how they are written. Every command that writes pages
@@ -21,18 +22,14 @@ type Table struct {
 	Sync   *Sync // if not nil, only the rows that differ from its last are written; the pages must be a crawl's, in order
 }
 
-// Row gives a page's row, or nil if the filter leaves the page out. It asks for the verdict only if the other
-// conditions hold. It does the costly work, so call it inside Map or Each.
-func (t Table) Row(p *Page, analyzer *extract.Analyzer, verdictOf func(*Page) Verdict) *Row {
-	if !t.Filter.Admits(p.Doc.Language, p.ChangedAt) || !t.Filter.AdmitsURL(p.Doc.URL) {
+// Row gives a page's row, or nil if the filter leaves the page out.
+// It does the costly work, so call it inside corpus.Map or corpus.Each.
+func (t Table) Row(p *corpus.Page, analyzer *extract.Analyzer, verdict corpus.Verdict) *Row {
+	if !t.Filter.AdmitsPage(p) || !t.Filter.Keep(verdict) {
 		return nil
 	}
-	verdict := verdictOf(p)
-	if !t.Filter.Keep(verdict) {
-		return nil
-	}
-	if p.reserved()&t.Filter.Purpose != 0 {
-		return &Row{isWithheld: true}
+	if reservedOf(p)&t.Filter.Purpose != 0 {
+		return &Row{Seq: p.Seq, isWithheld: true}
 	}
 	row := t.newRow(p, verdict, analyzer)
 	if row.lacksRecords(t.Fields) {
@@ -85,21 +82,6 @@ type Tally struct {
 	BrokenItems    int
 	OmittedColumns int      // see MaxColumns
 	Matched        []string // the names of the Fields.Columns that found something
-}
-
-// DescribeCounts words the largest of some counts, as in "Recipe (40), Article (3)".
-func DescribeCounts(counts map[string]int) string {
-	const most = 6
-	var parts []string
-	for _, name := range ByCount(counts) {
-		parts = append(parts, fmt.Sprintf("%s (%d)", name, counts[name]))
-	}
-	return strings.Join(parts[:min(len(parts), most)], ", ")
-}
-
-// ByCount lists names from the largest count down.
-func ByCount(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
 // MaxCell is the most characters that Excel holds in one cell.

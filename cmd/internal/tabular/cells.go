@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"encoding/json"
@@ -124,8 +124,8 @@ func (c cell) as(k kind) any {
 	return texts[0]
 }
 
-// AllProperties is the name that stands for every property of a record that no other field takes.
-const AllProperties = "properties"
+// allProperties is the name that stands for every property of a record that no other field takes.
+const allProperties = "properties"
 
 // recordColumn gives the fields of a row's record that are named so or are inside what is. Where it has none, the
 // page's own field of that name speaks, if there is one.
@@ -141,7 +141,7 @@ func recordColumn(name string, ofPage func(*Row) any) column[Row] {
 
 // propertiesColumn leaves out the properties that other columns have the names of, so that no page can stand in for those.
 func propertiesColumn(taken []string) column[Row] {
-	return column[Row]{AllProperties, kindCells, func(r *Row) any {
+	return column[Row]{allProperties, kindCells, func(r *Row) any {
 		return r.recordCells(func(field string) bool {
 			return !slices.ContainsFunc(taken, func(name string) bool { return field == name || strings.HasPrefix(field, name+".") })
 		})

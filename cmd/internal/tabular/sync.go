@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"fmt"
@@ -65,8 +65,8 @@ func (s *Sync) newWriter(fields Fields, columns []column[Row], open func([]colum
 }
 
 func (w *syncWriter) Write(row *Row) error {
-	if row.seq != w.page.Seq {
-		if err := w.turnTo(row.seq); err != nil {
+	if row.Seq != w.page.Seq {
+		if err := w.turnTo(row.Seq); err != nil {
 			return err
 		}
 		w.page.URL = row.URL

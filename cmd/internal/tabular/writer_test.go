@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"bytes"
@@ -19,6 +19,7 @@ import (
 
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 func written(format Format, fields Fields, rows ...*Row) string {
@@ -35,7 +36,7 @@ func beeRow() *Row {
 	return &Row{
 		URL: "http://a.test/?a&b", Title: "=Bees", Text: "hum", Language: "en", Depth: new(0),
 		FetchedAt: time.Date(2024, 5, 1, 12, 0, 0, 0, time.FixedZone("", 7200)),
-		Verdict:   NewVerdict([]string{"bee", "other"}, []float64{float64(float32(0.9)), 0.1}, []string{"bee"}),
+		Verdict:   corpus.NewVerdict([]string{"bee", "other"}, []float64{float64(float32(0.9)), 0.1}, []string{"bee"}),
 		OutLinks:  []string{"http://b.test/"}, Components: extract.Components{Text: map[string]int{"hum": 1}},
 		Response: store.Response{Status: 203, Body: []byte("<p>hum"), Header: http.Header{
 			"Content-Type": {"text/html"}, "Etag": {`"1"`}, "Set-Cookie": {"id=hush"}, "X-Auth-Token": {"hush"}, "Content-Encoding": {"gzip"},
@@ -50,17 +51,17 @@ func TestTextFormats(t *testing.T) {
 	equal(t, "CSV", written(CSV, Fields{Names: []string{"title", "scores", "duplicate_of", "depth"}}, beeRow()),
 		"title,scores,duplicate_of,depth\n"+`'=Bees,"{""bee"":0.9,""other"":0.1}",,0`+"\n")
 	for _, format := range []Format{JSONL, CSV} {
-		additions := must(ReadAdditions(strings.NewReader(written(format, ExportFields(), beeRow())), "rows"))
-		equal(t, "read back", additions, []Addition{{"http://a.test/?a&b", Verdict{
+		additions := must(corpus.ReadAdditions(strings.NewReader(written(format, ExportFields(), beeRow())), "rows"))
+		equal(t, "read back", additions, []corpus.Addition{{URL: "http://a.test/?a&b", Verdict: corpus.Verdict{
 			Verdict: store.Verdict{Label: "bee", Score: 0.9, Relevance: 0.9}, Scores: map[string]float64{"bee": 0.9, "other": 0.1}, Rated: true,
 		}}})
 	}
 }
 
-func TestTextStaysText(t *testing.T) {
+func TestTextStaysText(outer *testing.T) {
 	awkward := rapid.StringOf(rapid.SampledFrom([]rune("=+-@'\" \t\r\n,;#a＝é\x00\x1b\x7f\u009b")))
 	obeyed := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
-	rapid.Check(t, func(t *rapid.T) {
+	rapid.Check(outer, func(t *rapid.T) {
 		row := &Row{URL: "http://a.test/", Text: awkward.Draw(t, "text")}
 		fields := Fields{Names: []string{"text", "url"}}
 		asJSON, asCSV := written(JSONL, fields, row), written(CSV, fields, row)
@@ -75,11 +76,13 @@ func TestTextStaysText(t *testing.T) {
 		if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝") == 0 {
 			t.Fatalf("the cell %q is a formula", cell)
 		}
+		labelled := beeRow()
+		labelled.Title = row.Text
 		var texts []string
-		for _, e := range must(must(openText(strings.NewReader(asCSV), "rows")).entries("text")) {
-			texts = append(texts, e["text"])
+		for _, label := range must(corpus.ReadLabels(file(outer, written(CSV, Fields{Names: []string{"url", "label", "title"}}, labelled)))) {
+			texts = append(texts, label.Columns["title"])
 		}
-		if len(texts) != 1 || texts[0] != withoutControls(row.Text) {
+		if len(texts) != 1 || texts[0] != strings.TrimSpace(withoutControls(row.Text)) {
 			t.Fatalf("%q read back as %q", asCSV, texts)
 		}
 	})
@@ -129,7 +132,7 @@ func TestWARCExport(t *testing.T) {
 	}
 	equal(t, "records", kinds, []string{"warcinfo", "response", "metadata", "response", "conversion", "metadata"})
 
-	pages := mustRead(t, Options{LabelledOnly: true}, file(t, data))
+	pages := mustRead(t, corpus.Options{LabelledOnly: true}, file(t, data))
 	equal(t, "pages", summary(pages), []string{"http://a.test/?a&b bee", "http://a.test/app other"})
 	equal(t, "texts", []string{pages[0].Doc.Text, pages[1].Doc.Text}, []string{"hum", "drawn"})
 	equal(t, "response", []any{pages[0].Response.Status, pages[0].Response.Header.Get("Etag"), pages[0].FetchedAt.Hour()}, []any{203, `"1"`, 10})
@@ -151,7 +154,7 @@ func TestChooseFormat(t *testing.T) {
 }
 
 func TestMinScoreMeansTheLabelOrElseRelevance(t *testing.T) {
-	v := NewVerdict([]string{"bee", "other", "wasp"}, []float64{0.1, float64(float32(0.7)), 0.2}, []string{"bee", "wasp"})
+	v := corpus.NewVerdict([]string{"bee", "other", "wasp"}, []float64{0.1, float64(float32(0.7)), 0.2}, []string{"bee", "wasp"})
 	noon := time.Date(2024, 5, 1, 12, 0, 0, 0, time.UTC)
 	for _, c := range []struct {
 		filter Filter
@@ -170,4 +173,19 @@ func TestMinScoreMeansTheLabelOrElseRelevance(t *testing.T) {
 			t.Errorf("%+v: want keep %v", c.filter, c.keep)
 		}
 	}
+}
+
+func TestAWARCExportKeepsTheWayToAPage(t *testing.T) {
+	archive := served("http://a.test/", "<a href=old>on</a>") + moved("http://a.test/old", "/new") + served("http://a.test/new", "bees")
+	var rows []*Row
+	for _, page := range mustRead(t, corpus.Options{InLinks: true}, file(t, archive)) {
+		rows = append(rows, Table{Format: WARC}.Row(page, nil, corpus.Verdict{}))
+	}
+	pages := mustRead(t, corpus.Options{InLinks: true}, file(t, written(WARC, Fields{}, rows...)))
+	equal(t, "pages, and in-links through the redirect", []int{len(pages), len(pages[1].InLinks)}, []int{2, 1})
+}
+
+func TestOnlyARowForAnArchiveHoldsItsBody(t *testing.T) {
+	page := mustRead(t, corpus.Options{}, file(t, served("http://a.test/", "bees")))[0]
+	equal(t, "body", Table{Format: JSONL}.Row(page, nil, corpus.Verdict{}).Response.Body, nil)
 }

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"math"
@@ -7,32 +7,8 @@ import (
 	"time"
 
 	"github.com/forage/forage/extract"
-	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
-
-// Verdict is a page's verdict with what a row shows beside it. The zero value says nothing.
-type Verdict struct {
-	store.Verdict
-	Scores map[string]float64 // of all labels
-	Rated  bool               // the targets are known, so Relevance is
-}
-
-// NewVerdict picks the likeliest label. The probabilities are in the order of labels, and targets may be empty.
-func NewVerdict(labels []string, probabilities []float64, targets []string) Verdict {
-	v := Verdict{Scores: make(map[string]float64, len(labels)), Rated: len(targets) > 0}
-	for i, label := range labels {
-		p := probabilities[i]
-		v.Scores[label] = p
-		if i == 0 || float32(p) > v.Score {
-			v.Label, v.Score = label, float32(p)
-		}
-		if slices.Contains(targets, label) {
-			v.Relevance = min(v.Relevance+float32(p), 1)
-		}
-	}
-	v.Wanted = slices.Contains(targets, v.Label)
-	return v
-}
 
 // Filter chooses pages. The zero value keeps all.
 type Filter struct {
@@ -49,27 +25,19 @@ type Filter struct {
 
 // Resolve spells the filter's labels as the choices do, or says which does not exist.
 func (f Filter) Resolve(choices []string) (Filter, error) {
-	labels, err := MatchLabels(f.Labels, choices)
+	labels, err := corpus.MatchLabels(f.Labels, choices)
 	f.Labels = labels
 	return f, err
-}
-
-// MatchLabels is MatchLabel for several.
-func MatchLabels(typed, choices []string) ([]string, error) {
-	var labels []string
-	for _, name := range typed {
-		label, err := MatchLabel(name, choices)
-		if err != nil {
-			return nil, err
-		}
-		labels = append(labels, label)
-	}
-	return labels, nil
 }
 
 // Admits applies the conditions that need no model.
 func (f Filter) Admits(language string, changedAt time.Time) bool {
 	return !changedAt.Before(f.Since) && (len(f.Languages) == 0 || slices.Contains(f.Languages, language))
+}
+
+// AdmitsPage is Admits and AdmitsURL for a page that has been parsed.
+func (f Filter) AdmitsPage(p *corpus.Page) bool {
+	return f.Admits(p.Doc.Language, p.ChangedAt) && f.AdmitsURL(p.Doc.URL)
 }
 
 // AdmitsURL applies the conditions on an address.
@@ -83,11 +51,10 @@ func (f Filter) BoundsWords() bool { return f.MinWords > 0 || f.MaxWords > 0 }
 
 // Keep applies the conditions on a verdict. Probabilities are compared as they are written, so that a row which shows
 // 0.9 passes a MinScore of 0.9.
-func (f Filter) Keep(v Verdict) bool {
+func (f Filter) Keep(v corpus.Verdict) bool {
 	probability := round(v.Relevance)
 	if len(f.Labels) > 0 {
-		isLabel := func(label string) bool { return label == v.Label || labelKey(label) == labelKey(v.Label) }
-		if !slices.ContainsFunc(f.Labels, isLabel) {
+		if !slices.ContainsFunc(f.Labels, func(label string) bool { return corpus.SameLabel(label, v.Label) }) {
 			return false
 		}
 		probability = round(v.Score)

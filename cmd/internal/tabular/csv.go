@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"bufio"
@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/forage/forage/store/corpus"
 )
 
 // csvWriter writes a header and one row a page. Lists and maps are JSON in their cells, and an unknown field is empty.
@@ -29,7 +31,7 @@ func (c *csvWriter[R]) Write(row *R) error {
 		switch value := column.value(row).(type) {
 		case nil:
 		case string:
-			cells[i] = guardCell(withoutControls(value))
+			cells[i] = corpus.GuardCell(withoutControls(value))
 		case float64:
 			cells[i] = strconv.FormatFloat(value, 'f', -1, 64)
 		case time.Time:

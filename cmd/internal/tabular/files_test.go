@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"io/fs"
@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/forage/forage/store"
+	"github.com/forage/forage/store/corpus"
 )
 
 func writeFiles(dir string, rows ...*Row) {
@@ -96,9 +97,9 @@ func TestOnlyAnEarlierCopyOfThePageIsReplaced(t *testing.T) {
 func TestChunksAndDocumentFields(t *testing.T) {
 	response := store.Response{Status: 200, Header: http.Header{"Content-Type": {"text/html; charset=latin1"}},
 		Body: []byte("<meta name=author content=Ren\xe9><p>This is the lead of the page.<h1 id=b>Bees</h1><p>They <a href=/a>hum</a> all through the day.")}
-	page := &Page{Doc: response.Doc("http://a.test/"), Response: response}
+	page := &corpus.Page{Doc: response.Doc("http://a.test/"), Response: response}
 	fields := Fields{Names: []string{"author", "published", "media_type"}, Content: ContentMarkdown, NoLinks: true, Chunk: 100}
-	equal(t, "rows", written(JSONL, fields, Table{Fields: fields}.newRow(page, Verdict{}, nil)),
+	equal(t, "rows", written(JSONL, fields, Table{Fields: fields}.newRow(page, corpus.Verdict{}, nil)),
 		`{"author":"René","media_type":"text/html","content":"This is the lead of the page.","chunk":0,"headings":[],`+
 			`"section_url":"http://a.test/","hash":"152ce858fd29c9ef3554759322dd29c6"}`+"\n"+
 			`{"author":"René","media_type":"text/html","content":"# Bees\n\nThey hum all through the day.","chunk":1,"headings":["Bees"],`+

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"cmp"
@@ -183,7 +183,7 @@ type syncReader struct {
 func (r *syncReader) open(path string) (header syncHeader, err error) {
 	r.close()
 	*r = syncReader{path: path}
-	if r.file, err = openFile(path); err != nil {
+	if r.file, err = os.Open(path); err != nil {
 		return header, err
 	}
 	unzipped, err := gzip.NewReader(r.file)

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"io/fs"

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"bufio"
@@ -85,7 +85,7 @@ func (s *spoolWriter) table() (columns []column[spooledRow]) {
 	rank := map[string]int{"name": -1}
 	kept := make([][]*surveyed, len(s.columns))
 	for i, c := range found {
-		if i >= MaxColumns && s.columns[c.source].name == AllProperties {
+		if i >= MaxColumns && s.columns[c.source].name == allProperties {
 			*s.omitted++
 			continue
 		}
@@ -93,7 +93,7 @@ func (s *spoolWriter) table() (columns []column[spooledRow]) {
 		kept[c.source] = append(kept[c.source], c)
 	}
 	for i, source := range s.columns {
-		if len(kept[i]) == 0 && source.name != AllProperties && s.found[source.name] == nil { // It was asked for, so it is there.
+		if len(kept[i]) == 0 && source.name != allProperties && s.found[source.name] == nil { // It was asked for, so it is there.
 			kept[i] = []*surveyed{{name: source.name, kind: source.kind}}
 		}
 		slices.SortStableFunc(kept[i], func(a, b *surveyed) int { return rank[propertyOf(a)] - rank[propertyOf(b)] })

@@ -1,10 +1,11 @@
-package corpus
+package tabular
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -77,7 +78,7 @@ func ChooseFormat(name, path string, usual Format) (Format, error) {
 	if name != "" && !slices.Contains(FormatNames(), string(named)) {
 		return "", unknownFormat(string(named))
 	}
-	extension := extensionOf(path)
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
 	i := slices.IndexFunc(formats, func(row formatRow) bool { return slices.Contains(row.extensions, extension) })
 	switch {
 	case extension == ".md" || extension == ".markdown":
@@ -98,5 +99,5 @@ func ChooseFormat(name, path string, usual Format) (Format, error) {
 
 func unknownFormat(name string) error {
 	names := FormatNames()
-	return fmt.Errorf("there is no format %s; the formats are %s and %s", quote(name), strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+	return fmt.Errorf("there is no format %.120q; the formats are %s and %s", name, strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 }

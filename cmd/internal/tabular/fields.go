@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"crypto/sha256"
@@ -40,9 +40,9 @@ func ParseColumn(typed string) (Column, error) {
 	name, css, named := strings.Cut(typed, "=")
 	name = strings.TrimSpace(name)
 	if !named || !plainName.MatchString(name) {
-		return Column{}, fmt.Errorf("%s does not start with a plain name and =, as price=.price does", quote(typed))
+		return Column{}, fmt.Errorf("%.120q does not start with a plain name and =, as price=.price does", typed)
 	}
-	if slices.Contains([]string{"url", "reserved", "content", "chunk", "headings", AllProperties}, name) {
+	if slices.Contains([]string{"url", "reserved", "content", "chunk", "headings", allProperties}, name) {
 		return Column{}, fmt.Errorf("%s is a field of Forage's own; choose another name", name)
 	}
 	selector, err := markup.ParseValueSelector(css)
@@ -72,12 +72,21 @@ func ExtractFields() Fields {
 
 // RecordFields are those of a table of the schema.org items of a type.
 func RecordFields(schemaType string) Fields {
-	return Fields{Names: []string{"url", "type", AllProperties, "reserved"}, Records: schemaType}
+	return Fields{Names: []string{"url", "type", allProperties, "reserved"}, Records: schemaType}
 }
 
 // Has reports whether any of the plain fields is asked for.
 func (f Fields) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.Names, name) })
+}
+
+// ForPieces drops the whole text, which would be repeated beside each chunk or above the Markdown of a file. A file's
+// front matter gains what the page says of itself.
+func (f *Fields) ForPieces(format Format) {
+	f.Names = slices.DeleteFunc(slices.Clone(f.Names), func(name string) bool { return name == "text" })
+	if format == Files && f.Records == "" {
+		f.Names = append(f.Names, "published", "author", "description")
+	}
 }
 
 // AreOpen reports whether only the rows can tell the table's columns, so that CSV and Parquet are written at the end.
@@ -101,7 +110,7 @@ func (f Fields) Validate() error {
 
 func (f Fields) columns() ([]column[Row], error) {
 	if f.Content != "" && f.Content != ContentMain && f.Content != ContentMarkdown {
-		return nil, fmt.Errorf("there is no content %s; choose %s or %s", quote(f.Content), ContentMain, ContentMarkdown)
+		return nil, fmt.Errorf("there is no content %.120q; choose %s or %s", f.Content, ContentMain, ContentMarkdown)
 	}
 	added, err := f.addedColumns()
 	if err != nil {
@@ -123,7 +132,7 @@ func (f Fields) columns() ([]column[Row], error) {
 			kept = append(kept, c)
 		}
 	}
-	if i := slices.Index(columnNames(kept), AllProperties); i >= 0 {
+	if i := slices.Index(columnNames(kept), allProperties); i >= 0 {
 		kept[i] = propertiesColumn(append(columnNames(kept), "op", "id", "reserved"))
 	}
 	return kept, nil
@@ -157,7 +166,7 @@ func (f Fields) column(name string, added []column[Row]) (column[Row], error) {
 	}
 	plain := append(plainColumns(), documentColumns()...)
 	if f.Records != "" {
-		plain = append(plain, column[Row]{"type", kindText, func(r *Row) any { return r.record.Type }}, column[Row]{name: AllProperties})
+		plain = append(plain, column[Row]{"type", kindText, func(r *Row) any { return r.record.Type }}, column[Row]{name: allProperties})
 	}
 	own := slices.IndexFunc(plain, isNamed)
 	property, unknown := markup.ParseField(name)
@@ -178,7 +187,7 @@ func (f Fields) column(name string, added []column[Row]) (column[Row], error) {
 	case f.Records != "":
 		return column[Row]{}, unknown
 	}
-	return column[Row]{}, fmt.Errorf("there is no field %s; the fields are %s", quote(name), strings.Join(columnNames(plain), ", "))
+	return column[Row]{}, fmt.Errorf("there is no field %.120q; the fields are %s", name, strings.Join(columnNames(plain), ", "))
 }
 
 // column is one field of a row, as every format sees it. Its value has the Go type of its kind, or is nil if unknown.

@@ -1,4 +1,4 @@
-package corpus
+package tabular
 
 import (
 	"crypto/rand"
@@ -170,5 +170,12 @@ type writeError struct {
 	err  error
 }
 
-func (e *writeError) Error() string { return fmt.Sprintf("cannot write %s: %v", e.name, cause(e.err)) }
+func (e *writeError) Error() string {
+	cause := e.err
+	if failed, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = failed.Err
+	}
+	return fmt.Sprintf("cannot write %s: %v", e.name, cause)
+}
+
 func (e *writeError) Unwrap() error { return e.err }

@@ -227,7 +227,7 @@ func keepFresh(t *testing.T) (results map[string]*freshness) {
 }
 
 // TestFreshness compares a daily refresh with asking for everything each day, which misses no change.
-// docs/fresh.md has its figures at full size.
+// docs/measurements.md has its figures at full size.
 func TestFreshness(t *testing.T) {
 	results := keepFresh(t)
 	percent := func(part, whole int) float64 { return 100 * float64(part) / float64(whole) }

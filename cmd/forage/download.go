@@ -13,11 +13,11 @@ func downloadCommand() *cobra.Command {
 	settings := configs.NewCrawl()
 	cmd := &cobra.Command{
 		Use:   "download [NAME]",
-		Short: "Fetch word vectors ahead of time",
-		Long: `Fetch the default word vectors, or the model NAME, from the Hugging Face hub into its cache,
+		Short: "Fetch the sentence model ahead of time",
+		Long: `Fetch the default sentence model, or the model NAME, from the Hugging Face hub into its cache,
 and print the model's folder. What is there already is checked, and fetched again if damaged.
 
-A crawl does this itself when it first needs them. Do it ahead for a machine that will be
+A crawl does this itself when it first needs one. Do it ahead for a machine that will be
 offline, or for --replay. HF_HOME, HF_ENDPOINT, HF_HUB_OFFLINE and HF_TOKEN apply.`,
 		Example: `  forage download
   forage download ` + embedding.MultilingualShort,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,7 +25,7 @@ assert any(version["metadata"]["total_rows"] != str(len(held)) for version in ta
 assert table.search("honey", query_type="fts").to_list()'
 `
 
-// TestGuides runs each guide's shell commands as written, with a generated web behind its made-up URLs and no delay.
+// TestGuides runs the shell commands of the README and of each guide as written, with a generated web behind its made-up URLs and no delay.
 func TestGuides(t *testing.T) {
 	p := serveWeb(t, replay.WebOptions{Seed: 2, Pages: 400, Sites: 8, Words: 80}, 0)
 	wanted, others := p.web.Examples("beekeeping", 12), p.web.Examples(p.web.Subjects()[1], 12)
@@ -35,17 +36,18 @@ func TestGuides(t *testing.T) {
 	urls := strings.NewReplacer("https://a.example/bees", wanted[0], "https://b.example/hives", wanted[1],
 		"https://c.example/honey", wanted[2], "https://d.example/trains", others[0], "https://a.example/", homes[0])
 	prelude := fmt.Sprintf(`set -ex
-forage() { if [ "$1" = crawl ]; then command forage "$@" --delay 0 --proxy %s; else command forage "$@"; fi; }
+forage() { case $1 in crawl) command forage "$@" --delay 0 --proxy %s;; ui) ;; *) command forage "$@";; esac; }
 echo '%s' > sites.txt; echo '%s' > examples.csv; echo '%s' > labels.csv
 `, p.url, strings.Join(homes, "\n"), labels("course"), labels("bees"))
 
 	for guide, c := range map[string]struct{ before, after, result string }{
+		"../../README": {result: "bees.parquet"},
 		"corpus":       {result: "bees.parquet"},
 		"search-index": {after: indexEqualsExport, result: "chunks.jsonl"},
 		"page-type":    {result: "courses.csv"},
 		"archive":      {before: "tail -n +2 labels.csv | cut -d, -f1 | forage crawl --seeds - --max-pages 80; forage export -o old.warc.gz\n", result: "bees.warc.gz"},
 	} {
-		t.Run(guide, func(t *testing.T) {
+		t.Run(filepath.Base(guide), func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", "guides", guide+".md"))
 			if err != nil {
@@ -53,7 +55,9 @@ echo '%s' > sites.txt; echo '%s' > examples.csv; echo '%s' > labels.csv
 			}
 			script := []string{prelude, c.before}
 			for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1) {
-				script = append(script, urls.Replace(string(block[1])))
+				if !bytes.Contains(block[1], []byte(".ci/test")) { // That is this test.
+					script = append(script, urls.Replace(string(block[1])))
+				}
 			}
 			shell := exec.Command("sh", "-c", strings.Join(script, "")+c.after)
 			shell.Dir = t.TempDir()

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,10 +22,10 @@ Data goes to standard output, and progress and messages go to standard error. Th
 reached budget is one), 2 for wrong usage and 1 for any other failure. [Configuration](configuration.md) covers YAML
 files, resuming and secrets.
 
-` + "`forage crawl --help` shows the flags that most crawls need, and `--help-all` shows every flag" + `, as this page does.
-For shell completion, ` + "`forage completion SHELL --help`" + ` says how to load it in bash, zsh, fish or PowerShell.
+` + "`forage crawl --help` shows the flags that most crawls need, and `--help-all` shows every flag" + `. On this page, a flag
+that several commands take is described under one of them. For shell completion, ` + "`forage completion SHELL --help`" + ` says how to load it in bash, zsh, fish or PowerShell.
 
-This page is made from the program's help by ` + "`go test ./cmd/forage -run Reference -update`" + `.
+This page is made from the program's help.
 `
 
 func TestReferenceIsCurrent(t *testing.T) {
@@ -53,9 +56,10 @@ func reference(root *cobra.Command) string {
 	for _, cmd := range root.Commands() {
 		fmt.Fprintf(&page, "| [`%s`](#forage-%[1]s) | %s |\n", cmd.Name(), cmd.Short)
 	}
+	homes := flagHomes(root)
 	for _, cmd := range root.Commands() {
 		fmt.Fprintf(&page, "\n## %s\n\n```\n%s\n```\n\n", cmd.CommandPath(), cmd.UseLine())
-		for paragraph := range strings.SplitSeq(cmd.Long, "\n\n") {
+		for paragraph := range strings.SplitSeq(describedOnce(cmd), "\n\n") {
 			if strings.Contains(paragraph, "  ") {
 				fmt.Fprintf(&page, "```\n%s\n```\n\n", paragraph)
 			} else if paragraph != "" {
@@ -63,12 +67,52 @@ func reference(root *cobra.Command) string {
 			}
 		}
 		fmt.Fprintf(&page, "```sh\n%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
-		if cmd.HasFlags() {
-			page.WriteString("\n| Flag | Default | Meaning |\n|---|---|---|\n")
-			cmd.Flags().VisitAll(func(f *pflag.Flag) { page.WriteString(referenceRow(f)) })
-		}
+		page.WriteString(referenceFlags(cmd, homes))
 	}
 	return page.String()
+}
+
+// describedOnce leaves to train what the help of every command with INPUTs says.
+func describedOnce(cmd *cobra.Command) string {
+	if cmd.Name() == "train" {
+		return cmd.Long
+	}
+	return strings.NewReplacer(inputHelp, "The INPUTs are those of [`train`](#forage-train).", "\n"+labelsHelp, "").Replace(cmd.Long)
+}
+
+// flagHomes gives the command that describes each flag's row: the first that has it, but with those whose subject it is in front.
+func flagHomes(root *cobra.Command) map[string]string {
+	homes := map[string]string{}
+	for _, name := range []string{"export", "train", "crawl", ""} {
+		for _, cmd := range root.Commands() {
+			if name != "" && name != cmd.Name() {
+				continue
+			}
+			cmd.Flags().VisitAll(func(f *pflag.Flag) { homes[referenceRow(f)] = cmp.Or(homes[referenceRow(f)], cmd.Name()) })
+		}
+	}
+	return homes
+}
+
+// referenceFlags gives a table of a command's own flags, and names those that others describe.
+func referenceFlags(cmd *cobra.Command, homes map[string]string) string {
+	var text strings.Builder
+	shared := map[string][]string{}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		row := referenceRow(f)
+		if home := homes[row]; home != cmd.Name() && f.Name != "json" { // which is shorter than a reference to it
+			shared[home] = append(shared[home], "`--"+f.Name+"`")
+			return
+		}
+		if text.Len() == 0 {
+			text.WriteString("\n| Flag | Default | Meaning |\n|---|---|---|\n")
+		}
+		text.WriteString(row)
+	})
+	for _, home := range slices.Sorted(maps.Keys(shared)) {
+		fmt.Fprintf(&text, "\nAs for [`%s`](#forage-%[1]s): %s.\n", home, strings.Join(shared[home], ", "))
+	}
+	return text.String()
 }
 
 func referenceRow(f *pflag.Flag) string {

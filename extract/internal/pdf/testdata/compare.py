@@ -1,4 +1,4 @@
-"""Scores Forage, pymupdf4llm and pdftotext on a folder of PDFs. docs/documents.md has the results.
+"""Scores Forage, pymupdf4llm and pdftotext on a folder of PDFs. docs/measurements.md has the results.
 
 usage: compare.py FORAGE FOLDER [TOOL...]
 It needs `pip install pymupdf4llm rapidfuzz`, and Poppler. Beside NAME.pdf, it looks for

@@ -64,8 +64,9 @@ type packs struct {
 	total  int64 // bytes in all packs
 	buffer *bufio.Writer
 
-	mu   sync.Mutex // guards file
+	mu   sync.Mutex // guards file and full
 	file *os.File   // the last pack, once it has been written to
+	full []*os.File // earlier ones, until the next sync; a commit does not wait for that
 }
 
 // openPacks goes on with the last pack only if it ends where it was last synced, so that no record follows a torn one.
@@ -125,7 +126,7 @@ func (p *packs) append(row kv.Row) (place, error) {
 
 // openLast opens the pack to append to, which is a new one if the last is full.
 func (p *packs) openLast() error {
-	if err := p.close(); err != nil {
+	if err := p.flush(); err != nil {
 		return err
 	}
 	if p.end >= packSize {
@@ -141,6 +142,9 @@ func (p *packs) openLast() error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.file != nil {
+		p.full = append(p.full, p.file)
+	}
 	p.file = file
 	p.buffer.Reset(file)
 	return errors.Join(syncDir(p.dir), syncDir(filepath.Dir(p.dir)))
@@ -156,13 +160,17 @@ func (p *packs) flush() error {
 	return err
 }
 
-func (p *packs) sync() error {
+func (p *packs) sync() (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.file == nil {
-		return nil
+	for _, file := range p.full {
+		err = errors.Join(err, p.fsync(file), file.Close())
 	}
-	return p.fsync(p.file)
+	p.full = nil
+	if p.file == nil {
+		return err
+	}
+	return errors.Join(err, p.fsync(p.file))
 }
 
 func (p *packs) close() error {

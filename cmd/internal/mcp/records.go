@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"iter"
 	"math"
 	"time"
 
@@ -58,32 +59,63 @@ func (s *server) listRecords(ctx context.Context, in recordsInput) (records, err
 	return query(ctx, s, in.Crawl, func(crawl *inspect.Service) (records, error) {
 		out := records{Records: []map[string]any{}, OtherTypes: writer.OtherTypes, NextCursor: in.Cursor}
 		view, err := crawl.View(ctx)
-		for start := time.Now(); err == nil; {
-			var row *tabular.Row
-			if row, out.NextCursor, err = nextRow(ctx, view, selection, table, out.NextCursor); err == nil {
-				err = out.add(writer, &lines, row)
+		if err != nil {
+			return out, err
+		}
+		start := time.Now()
+		for next, err := range rowsBefore(ctx, view, selection, table, in.Cursor) {
+			if err == nil {
+				err = out.add(writer, &lines, next.row)
 			}
-			if out.NextCursor == 0 || out.size >= defaultPiece || time.Since(start) > searchTime {
-				break
+			out.NextCursor = next.cursor
+			if err != nil || out.size >= defaultPiece || time.Since(start) > searchTime {
+				return out, err
 			}
 		}
-		return out, err
+		return out, nil
 	})
 }
 
-// nextRow gives the row of the next chosen page before a cursor, if it finds one soon, and the cursor after that.
-func nextRow(ctx context.Context, view *inspect.View, selection inspect.Selection, table tabular.Table, cursor int) (*tabular.Row, int, error) {
-	listing, err := view.Browse(ctx, selection, cursor, 1)
-	if err != nil || len(listing.Pages) == 0 {
-		return nil, listing.Before, err
+// pageStep is a step of a walk over the chosen pages, newest first. One with no page only moves the cursor.
+type pageStep struct {
+	url    string
+	row    *tabular.Row
+	cursor int // where to go on after it, or 0 at the end
+}
+
+// rowsBefore gives the rows of the chosen pages before a cursor, and makes them on every core.
+func rowsBefore(ctx context.Context, view *inspect.View, selection inspect.Selection, table tabular.Table, cursor int) iter.Seq2[pageStep, error] {
+	const pagesPerBrowse = 256
+	steps := func(yield func(pageStep, error) bool) {
+		for {
+			listing, err := view.Browse(ctx, selection, cursor, pagesPerBrowse)
+			for _, page := range listing.Pages {
+				if !yield(pageStep{url: page.URL}, nil) {
+					return
+				}
+			}
+			cursor = listing.Before
+			if !yield(pageStep{cursor: cursor}, err) || cursor == 0 {
+				return
+			}
+		}
 	}
-	record, doc, err := view.Open(ctx, store.IDOf(listing.Pages[0].URL))
-	if err != nil {
-		return nil, 0, err
-	}
-	page := corpus.StoredPage(&record.Page, record.Response)
-	page.Doc = doc
-	return table.Row(&page, nil, view.Verdict(record)), listing.Before, nil
+	return corpus.Map(ctx, steps, func(step pageStep) (pageStep, error) {
+		if step.url == "" {
+			return step, nil
+		}
+		record, doc, err := view.Open(ctx, store.IDOf(step.url))
+		if err != nil {
+			return step, err
+		}
+		page := corpus.StoredPage(&record.Page, record.Response)
+		page.Doc = doc
+		step.row = table.Row(&page, nil, view.Verdict(record))
+		if record.Page.Seq > 1 {
+			step.cursor = int(record.Page.Seq)
+		}
+		return step, nil
+	})
 }
 
 // add takes a page's records as an export writes them.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/forage/forage/extract/content"
@@ -33,13 +34,14 @@ type Column struct {
 	Selector markup.Selector
 }
 
-var plainName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_. -]{0,59}$`)
+// plainName is compiled on first use, since that takes several milliseconds.
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pM\pN_. -]{0,59}$`) })
 
 // ParseColumn reads NAME=CSS or NAME=CSS@ATTRIBUTE.
 func ParseColumn(typed string) (Column, error) {
 	name, css, named := strings.Cut(typed, "=")
 	name = strings.TrimSpace(name)
-	if !named || !plainName.MatchString(name) {
+	if !named || !plainName().MatchString(name) {
 		return Column{}, fmt.Errorf("%.120q does not start with a plain name and =, as price=.price does", typed)
 	}
 	if slices.Contains([]string{"url", "reserved", "content", "chunk", "headings", allProperties}, name) {

@@ -25,6 +25,13 @@ const (
 	maxGrowth = 4 << 20
 )
 
+// largeBytes is how far a gzipped list may unpack without waiting for its turn. It is small on the wire, so its
+// download has asked for no room, and each core could otherwise hold one at its full size.
+const largeBytes = 2 << 20
+
+// largeTurns are those of the whole process.
+var largeTurns = make(chan struct{}, 2)
+
 // ErrNoList says that a document is something else, and not a broken list.
 var ErrNoList = errors.New("it is no feed or sitemap")
 
@@ -53,8 +60,13 @@ func (e *Entry) Context() string {
 // Parse reads a feed, a sitemap or an index of them, as XML, as JSON or as one URL a line, gzipped or not. The header
 // may be nil. If the list breaks off or is past a limit, the entries up to that point are returned with the error.
 func Parse(url string, header http.Header, body []byte) (List, error) {
-	body, cut := gunzip(body, MaxBytes)
-	text := bytes.TrimLeft(decode(header, body), " \t\r\n\ufeff")
+	plain, cut := gunzip(body, largeBytes)
+	if cut != nil && len(plain) == largeBytes {
+		largeTurns <- struct{}{}
+		defer func() { <-largeTurns }()
+		plain, cut = gunzip(body, MaxBytes)
+	}
+	text := bytes.TrimLeft(decode(header, plain), " \t\r\n\ufeff")
 
 	l := listReader{url: url, room: len(text) + maxGrowth}
 	var err error

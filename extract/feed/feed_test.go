@@ -7,7 +7,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -187,4 +189,32 @@ func TestAFullSitemapAtASignedAddress(t *testing.T) {
 	if err != nil || len(got.Pages) != maxURLs {
 		t.Errorf("%d pages, %v", len(got.Pages), err)
 	}
+}
+
+func TestOnlyALargeGzippedListWaitsForItsTurn(t *testing.T) {
+	list := func(padding int) []byte {
+		return []byte(gzipped("<urlset>" + strings.Repeat(" ", padding) + "<url><loc>http://a.test/1</loc></url></urlset>"))
+	}
+	usual := largeTurns
+	defer func() { largeTurns = usual }()
+	synctest.Test(t, func(t *testing.T) {
+		largeTurns = make(chan struct{}, 1)
+		largeTurns <- struct{}{}
+		var read atomic.Int64
+		for _, padding := range []int{largeBytes / 2, 2 * largeBytes} {
+			go func() {
+				got, _ := Parse("http://a.test/", nil, list(padding))
+				read.Add(int64(len(got.Pages)))
+			}()
+		}
+		for want := range int64(2) {
+			synctest.Wait()
+			if got := read.Load(); got != want+1 {
+				t.Errorf("after %d turns, %d lists were read", want, got)
+			}
+			if want == 0 {
+				<-largeTurns
+			}
+		}
+	})
 }

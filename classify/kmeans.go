@@ -277,7 +277,7 @@ func (c *clustering) topTerms(own, whole Dense, size int) []Contribution {
 		if c.weighting.authority {
 			excess = -excess // the weights are logarithms of fractions
 		}
-		if term := c.weighting.Term(int32(column)); excess > 0 && term.IsWord() && term.Block().IsProse() {
+		if term := c.weighting.termAt(int32(column)); excess > 0 && term.IsWord() && term.Block().IsProse() {
 			top = append(top, Contribution{term, excess})
 		}
 	}

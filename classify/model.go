@@ -98,7 +98,7 @@ func (m *Model) Explain(page extract.Terms, label string) []Contribution {
 	var all []Contribution
 	for i, weight := range m.shares(v, class) {
 		if weight != 0 {
-			all = append(all, Contribution{m.weighting.Term(v.Columns[i]), weight})
+			all = append(all, Contribution{m.weighting.termAt(v.Columns[i]), weight})
 		}
 	}
 	sortContributions(all)

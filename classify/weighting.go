@@ -130,8 +130,8 @@ func newVector(capacity int) Vector {
 // Len is the number of columns.
 func (w *Weighting) Len() int { return len(w.rarity) }
 
-// Term is the term of a column.
-func (w *Weighting) Term(column int32) extract.Term { return w.words.terms[column] }
+// termAt is the term of a column.
+func (w *Weighting) termAt(column int32) extract.Term { return w.words.terms[column] }
 
 // Vector weighs a page.
 func (w *Weighting) Vector(page extract.Terms) Vector {

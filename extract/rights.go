@@ -20,13 +20,13 @@ const (
 	Mining = AITrain | AIInput
 )
 
-// UseNames lists the uses, in the order of their bits.
-func UseNames() []string { return []string{"ai-train", "ai-input", "search"} }
+// useNames lists the uses, in the order of their bits.
+func useNames() []string { return []string{"ai-train", "ai-input", "search"} }
 
 // ParseUses reads names with commas between.
 func ParseUses(list string) (uses Uses, err error) {
 	for name := range strings.FieldsFuncSeq(strings.ToLower(list), func(c rune) bool { return c == ',' || c == ' ' }) {
-		i := slices.Index(UseNames(), name)
+		i := slices.Index(useNames(), name)
 		if i < 0 {
 			return 0, fmt.Errorf("there is no use %.40q; choose ai-train, ai-input or search", name)
 		}
@@ -37,7 +37,7 @@ func ParseUses(list string) (uses Uses, err error) {
 
 // Names lists the uses in the set.
 func (u Uses) Names() (names []string) {
-	for i, name := range UseNames() {
+	for i, name := range useNames() {
 		if u&(1<<i) != 0 {
 			names = append(names, name)
 		}

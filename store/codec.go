@@ -129,6 +129,9 @@ func putPage(w *wire.Writer, p *Page) {
 	w.Float(p.Verdict.Relevance)
 	w.Int(p.Verdict.Model)
 	w.Flags(p.Verdict.Wanted, p.Verdict.ByUser, p.Verdict.ByJudge)
+	if p.FirstAt.IsZero() && !p.IsGone() && p.Reserved == 0 && p.Site == (SiteRights{}) && p.Size == 0 {
+		return // as a row of an earlier release was
+	}
 	w.Time(p.FirstAt)
 	putReason(w, p.Gone)
 	w.Text(p.MovedTo)

@@ -19,7 +19,7 @@ var (
 	ErrDiskFull    = kv.ErrDiskFull    // nothing was written; the same call works once there is room
 	ErrReadOnly    = kv.ErrReadOnly    // the folder may be read, and not written
 	ErrDamaged     = kv.ErrDamaged     // see Check, Repair and Salvage
-	ErrAtWork      = errors.New("workers are at work on the crawl; stop them first")
+	errAtWork      = errors.New("workers are at work on the crawl; stop them first")
 	ErrClosed      = kv.ErrClosed
 	ErrOccupied    = errors.New("already holds a crawl")
 	ErrPartialCopy = errors.New("holds part of a copy that has not finished")

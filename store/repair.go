@@ -18,7 +18,7 @@ func Repair(ctx context.Context, s Store) (Damage, error) {
 	if workers, err := s.Workers(ctx); err != nil {
 		return Damage{}, err
 	} else if len(workers) > 0 {
-		return Damage{}, ErrAtWork
+		return Damage{}, errAtWork
 	}
 	found, err := s.rules().mend(ctx)
 	if err == nil && found.unreadable[kv.Links] > 0 {

@@ -115,7 +115,7 @@ func (r *crawlRun) stays() bool { return r.ui != nil || r.Options.Every > 0 }
 
 // describe is the command's session.Describe.
 func (r *crawlRun) describe(spec *session.Spec) error {
-	spec.Input = corpus.Options{OpenCrawl: openCrawlInput, Stdin: r.cmd.InOrStdin(), Progress: func(_ corpus.Pass, pages int) {
+	spec.Input = corpus.Options{OpenCrawl: openCrawlInput, Stdin: r.cmd.InOrStdin(), Progress: func(_ bool, pages int) {
 		r.Update("reading --examples: " + terminal.Count(pages, "page"))
 	}}
 	spec.Log = r.log

@@ -24,9 +24,9 @@ compressed with gzip or zstd; - is standard input.`
 // openInput opens the INPUTs, and shows how far their reading has come.
 func openInput(cmd *cobra.Command, paths []string, options corpus.Options) (*corpus.Input, error) {
 	options.OpenCrawl, options.Stdin = openCrawlInput, cmd.InOrStdin()
-	options.Progress = func(pass corpus.Pass, pages int) {
+	options.Progress = func(surveying bool, pages int) {
 		step := "reading"
-		if pass == corpus.PassLinks {
+		if surveying {
 			step = "surveying"
 		}
 		console.Update(fmt.Sprintf("%s: %s", step, terminal.Count(pages, "page")))

@@ -31,8 +31,8 @@ type Advice struct {
 	Text string `json:"text"` // a sentence
 }
 
-// Advice is nil unless a few labels would do the crawl much good.
-func (v *View) Advice(ctx context.Context) (*Advice, error) {
+// advice is nil unless a few labels would do the crawl much good.
+func (v *View) advice(ctx context.Context) (*Advice, error) {
 	if v.Classifier == nil {
 		return v.noExamples(ctx)
 	}

@@ -13,8 +13,8 @@ type Outlook struct {
 	Next string `json:"next"` // one next step
 }
 
-// Outlook is nil for a crawl that has learned nothing.
-func (v *View) Outlook() *Outlook {
+// outlook is nil for a crawl that has learned nothing.
+func (v *View) outlook() *Outlook {
 	if v.Goal.All || v.Model.Outlook().State == "" {
 		return nil
 	}

@@ -86,7 +86,7 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	status.UserLabels, status.Choices = v.Labels.ByUser, v.Choices()
 	status.Targets = append([]string{}, v.Targets...)
 	status.Topic = v.Goal.Topic
-	status.Outlook = v.Outlook()
+	status.Outlook = v.outlook()
 	status.Model.Version = v.Model.Version()
 	if c := v.Classifier; c != nil {
 		status.Model.Stats = c.Stats()
@@ -97,7 +97,7 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		return Status{}, err
 	}
 	status.Judge = asked.Report()
-	if status.Advice, err = v.Advice(ctx); err != nil {
+	if status.Advice, err = v.advice(ctx); err != nil {
 		return Status{}, err
 	}
 	edits, err := scope.LoadEdits(ctx, s.records)

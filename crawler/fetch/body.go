@@ -121,7 +121,7 @@ func (w *wire) explain(err error) error {
 	case errors.Is(err, coding.ErrTooLarge):
 		return &Error{Kind: KindTooLarge, Err: fmt.Errorf("the body is over the limit of %d MiB", w.limit>>20)}
 	case w.failed == nil:
-		return &Error{Kind: KindBadResponse, Err: fmt.Errorf("the body does not decompress: %w", err)}
+		return &Error{Kind: kindBadResponse, Err: fmt.Errorf("the body does not decompress: %w", err)}
 	case isTimeout(w.failed) && time.Since(w.heard) < stallTime:
 		return &Error{Kind: KindTooSlow, Err: errors.New("the body was still arriving at the time limit")}
 	default:

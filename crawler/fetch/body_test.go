@@ -119,7 +119,7 @@ func TestCutOffCompressionIsAnErrorAndHarmsNoLaterPage(t *testing.T) {
 		c := answering(t, 200, func(*http.Request) io.Reader { return bytes.NewReader(sent) }, "Content-Encoding", coding)
 		for _, cut := range []int{5, 100, len(whole) / 2, len(whole) - 20} {
 			sent = whole[:cut]
-			if e := getError(t, c, "http://a.test/"); e.Kind != KindBadResponse {
+			if e := getError(t, c, "http://a.test/"); e.Kind != kindBadResponse {
 				t.Errorf("%s cut at %d: %v", coding, cut, e)
 			}
 			if sent = whole; !bytes.Equal(get(t, c, "http://a.test/").Body, page) {
@@ -130,8 +130,8 @@ func TestCutOffCompressionIsAnErrorAndHarmsNoLaterPage(t *testing.T) {
 }
 
 func TestBodyLimitHoldsBeforeAndAfterDecompression(t *testing.T) {
-	over := bytes.Repeat([]byte("a"), MaxPageBytes+1)
-	if r := get(t, answering(t, 200, fixed(over[1:])), "http://a.test/"); len(r.Body) != MaxPageBytes {
+	over := bytes.Repeat([]byte("a"), maxPageBytes+1)
+	if r := get(t, answering(t, 200, fixed(over[1:])), "http://a.test/"); len(r.Body) != maxPageBytes {
 		t.Errorf("a page at the limit came as %d bytes", len(r.Body))
 	}
 	if e := getError(t, answering(t, 200, fixed(over)), "http://a.test/"); e.Kind != KindTooLarge || e.Passing {
@@ -246,7 +246,7 @@ func FuzzResponse(f *testing.F) {
 		if _, ok := errors.AsType[*Error](err); err != nil && !ok {
 			t.Fatalf("error of type %T", err)
 		}
-		if len(r.Body) > MaxPageBytes {
+		if len(r.Body) > maxPageBytes {
 			t.Errorf("a body of %d bytes", len(r.Body))
 		}
 		if r.FileType != "" && r.Body != nil {

@@ -194,7 +194,7 @@ func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
 		r.header.Set("If-Modified-Since", date)
 	}
 	if r.Reads == nil {
-		r.Reads = func(reader *readers.Reader) bool { return reader.MaxBytes <= MaxPageBytes }
+		r.Reads = func(reader *readers.Reader) bool { return reader.MaxBytes <= maxPageBytes }
 	}
 	return c.do(ctx, r)
 }
@@ -202,7 +202,7 @@ func (c *Client) Get(ctx context.Context, r Request) (Response, error) {
 func (c *Client) do(ctx context.Context, call Request) (Response, error) {
 	u, err := parseAsWritten(call.URL)
 	if err != nil {
-		return Response{}, &Error{Kind: KindBadURL, Err: err}
+		return Response{}, &Error{Kind: kindBadURL, Err: err}
 	}
 	if c.guard.refuses(endpointOf(u.Scheme, u.Host)) {
 		return Response{}, privateError(u.Host)

@@ -129,7 +129,7 @@ func (c *collector) onResponseHeaders(r *colly.Response) {
 	}
 	c.response.Reader = reader
 	c.body.narrow(reader.MaxBytes)
-	if reader.MaxBytes > MaxPageBytes {
+	if reader.MaxBytes > maxPageBytes {
 		c.deadline.Reset(largeTimeout)
 	}
 }
@@ -140,7 +140,7 @@ func (c *collector) awaitRoom() error {
 	if size < 0 || c.body.isPacked {
 		size = c.body.wire.limit
 	}
-	if c.call.Room == nil || c.body.wire.limit <= MaxPageBytes || !c.deadline.Stop() {
+	if c.call.Room == nil || c.body.wire.limit <= maxPageBytes || !c.deadline.Stop() {
 		return nil
 	}
 	defer c.deadline.Reset(largeTimeout)

@@ -26,21 +26,21 @@ const (
 
 // The kinds of Error, in words fit to show.
 const (
-	KindBadURL      = "bad URL"
+	kindBadURL      = "bad URL"
 	KindPrivate     = "private address"
-	KindProxy       = "proxy"
+	kindProxy       = "proxy"
 	KindNoSuchHost  = "no such host"
-	KindLookup      = "name lookup"
-	KindNetwork     = "network"
+	kindLookup      = "name lookup"
+	kindNetwork     = "network"
 	KindConnect     = "cannot connect"
-	KindCertificate = "certificate"
+	kindCertificate = "certificate"
 	KindTLS         = "TLS"
 	KindTimeout     = "timeout"
 	KindConnection  = "connection lost"
-	KindBadResponse = "bad response"
+	kindBadResponse = "bad response"
 	KindTooLarge    = "too large"
 	KindTooSlow     = "too slow"
-	KindRender      = "render"
+	kindRender      = "render"
 )
 
 // An Error says why a request got no response. It holds no secret.
@@ -63,14 +63,14 @@ func describe(err error) *Error {
 	}
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		if e.Op == "parse" {
-			return &Error{Kind: KindBadURL, Err: e.Err}
+			return &Error{Kind: kindBadURL, Err: e.Err}
 		}
 		err = e.Err // The caller knows the URL.
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		switch op.Op {
 		case "proxyconnect":
-			return &Error{Kind: KindProxy, Passing: true, Blame: BlameNetwork, Connect: true, Err: fmt.Errorf("cannot reach it: %w", op.Err)}
+			return &Error{Kind: kindProxy, Passing: true, Blame: BlameNetwork, Connect: true, Err: fmt.Errorf("cannot reach it: %w", op.Err)}
 		case "socks connect":
 			return describeSOCKS(op)
 		case "dial":
@@ -81,7 +81,7 @@ func describe(err error) *Error {
 }
 
 func describeSOCKS(op *net.OpError) *Error {
-	e := &Error{Kind: KindProxy, Passing: true, Blame: BlameHost, Connect: true, Err: op.Err}
+	e := &Error{Kind: kindProxy, Passing: true, Blame: BlameHost, Connect: true, Err: op.Err}
 	if strings.Contains(op.Err.Error(), "authentication") {
 		e.Passing, e.Blame = false, BlameNetwork
 	}
@@ -96,13 +96,13 @@ func describeDial(op *net.OpError) *Error {
 	case lookup != nil && lookup.IsNotFound:
 		e.Kind, e.Passing, e.Err = KindNoSuchHost, false, fmt.Errorf("%s has no address", lookup.Name)
 	case lookup != nil:
-		e.Kind, e.Err = KindLookup, lookup
+		e.Kind, e.Err = kindLookup, lookup
 	case op.Timeout():
 		e.Kind = KindTimeout
 	case errors.Is(op, syscall.EMFILE), errors.Is(op, syscall.ENETDOWN),
 		// Many sound networks have no route to IPv6.
 		errors.Is(op, syscall.ENETUNREACH) && to != nil && to.IP.To4() != nil:
-		e.Kind, e.Blame = KindNetwork, BlameNetwork
+		e.Kind, e.Blame = kindNetwork, BlameNetwork
 	}
 	return e
 }
@@ -115,9 +115,9 @@ var errUnknownAuthority = errors.New("it is signed by an unknown authority, or t
 func describeExchange(err error) *Error {
 	if e, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		if _, unknown := errors.AsType[x509.UnknownAuthorityError](e.Err); unknown {
-			return &Error{Kind: KindCertificate, Blame: BlameHost, Err: errUnknownAuthority}
+			return &Error{Kind: kindCertificate, Blame: BlameHost, Err: errUnknownAuthority}
 		}
-		return &Error{Kind: KindCertificate, Blame: BlameHost, Err: e.Err}
+		return &Error{Kind: kindCertificate, Blame: BlameHost, Err: e.Err}
 	}
 	switch text := err.Error(); {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -129,7 +129,7 @@ func describeExchange(err error) *Error {
 	case errors.Is(err, http.ErrSchemeMismatch), strings.Contains(text, "tls: "):
 		return &Error{Kind: KindTLS, Blame: BlameHost, Err: err}
 	case strings.Contains(text, "malformed"), strings.Contains(text, "Content-Length"), strings.Contains(text, "transfer encoding"):
-		return &Error{Kind: KindBadResponse, Err: err}
+		return &Error{Kind: kindBadResponse, Err: err}
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the server closed it before the end of its answer")
 	}

@@ -46,14 +46,14 @@ func TestErrorsOfServers(t *testing.T) {
 		want Error
 	}{
 		"refused":      {"http://" + closedPort(t), Error{Kind: KindConnect, Passing: true, Blame: BlameHost, Connect: true}},
-		"certificate":  {selfSigned.URL, Error{Kind: KindCertificate, Blame: BlameHost}},
+		"certificate":  {selfSigned.URL, Error{Kind: kindCertificate, Blame: BlameHost}},
 		"no TLS there": {strings.Replace(serve(t, http.NotFound), "http", "https", 1), Error{Kind: KindTLS, Blame: BlameHost}},
 		"hung up":      {raw(""), Error{Kind: KindConnection, Passing: true, Blame: BlameHost}},
 		"cut short":    {raw(ok + "Content-Length: 99\r\n\r\n<html>"), Error{Kind: KindConnection, Passing: true}},
-		"not HTTP":     {raw("hunter2hunter2" + strings.Repeat("x", 9000) + "\r\n\r\n"), Error{Kind: KindBadResponse}},
+		"not HTTP":     {raw("hunter2hunter2" + strings.Repeat("x", 9000) + "\r\n\r\n"), Error{Kind: kindBadResponse}},
 		"huge header":  {raw(ok + "A: " + strings.Repeat("a", maxHeaderBytes) + "\r\n\r\n"), Error{Kind: KindTooLarge}},
 		"huge length":  {raw(ok + "Content-Length: 999999999\r\n\r\n" + strings.Repeat("a", 1024)), Error{Kind: KindTooLarge}},
-		"no URL":       {"ftp://a.test/", Error{Kind: KindBadURL}},
+		"no URL":       {"ftp://a.test/", Error{Kind: kindBadURL}},
 	} {
 		wantError(t, name, getError(t, c, tc.url), tc.want)
 	}
@@ -76,7 +76,7 @@ func TestErrorsOfProxies(t *testing.T) {
 		{"http", answers(502), "https://a.test/", Error{Passing: true, Blame: BlameHost}},
 	} {
 		c := newClient(t, Options{Proxy: tc.scheme + "://ann:hunter2@" + tc.proxy})
-		tc.want.Kind, tc.want.Connect = KindProxy, true
+		tc.want.Kind, tc.want.Connect = kindProxy, true
 		wantError(t, fmt.Sprint(tc), getError(t, c, tc.url), tc.want)
 	}
 	for _, proxy := range []string{"ftp://ann:hunter2@p.test", "http://ann:hunter2/x@p.test", "ann:12/hunter2@p.test", "http://ann:hunter2@", "http://ann:hunter2%@p.test"} {
@@ -94,9 +94,9 @@ func TestErrorsOfDialling(t *testing.T) {
 		want Error
 	}{
 		"unknown name":    {"", &net.DNSError{Name: "a.test", IsNotFound: true}, Error{Kind: KindNoSuchHost, Blame: BlameHost}},
-		"lookup fails":    {"", &net.DNSError{Name: "a.test", IsTimeout: true}, Error{Kind: KindLookup, Passing: true, Blame: BlameHost}},
+		"lookup fails":    {"", &net.DNSError{Name: "a.test", IsTimeout: true}, Error{Kind: kindLookup, Passing: true, Blame: BlameHost}},
 		"no answer":       {"192.0.2.1", os.ErrDeadlineExceeded, Error{Kind: KindTimeout, Passing: true, Blame: BlameHost}},
-		"no route":        {"192.0.2.1", unreachable, Error{Kind: KindNetwork, Passing: true, Blame: BlameNetwork}},
+		"no route":        {"192.0.2.1", unreachable, Error{Kind: kindNetwork, Passing: true, Blame: BlameNetwork}},
 		"no IPv6 to hand": {"2001:db8::1", unreachable, Error{Kind: KindConnect, Passing: true, Blame: BlameHost}},
 	} {
 		tc.want.Connect = true

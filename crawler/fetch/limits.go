@@ -8,8 +8,8 @@ import (
 
 // The limits of one request.
 const (
-	// MaxPageBytes bounds a page's body, both as sent and decompressed.
-	MaxPageBytes = readers.MaxPageBytes
+	// maxPageBytes bounds a page's body, both as sent and decompressed.
+	maxPageBytes = readers.MaxPageBytes
 	// maxRobotsBytes is how much of a robots.txt is read. RFC 9309 asks for 500 KiB.
 	maxRobotsBytes = 512 << 10
 	// maxSitemapBytes is the sitemap protocol's own limit. No other document may be larger.
@@ -86,6 +86,6 @@ func (k Kind) byteLimit() int64 {
 	case Sitemap, Page: // A page's is lowered once its type is known.
 		return maxSitemapBytes
 	default:
-		return MaxPageBytes
+		return maxPageBytes
 	}
 }

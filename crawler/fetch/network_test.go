@@ -108,7 +108,7 @@ func TestServersThatBrowsersRead(t *testing.T) {
 
 func TestAnUnknownAuthorityIsRefusedWithAdvice(t *testing.T) {
 	s := serveTLS(t, func(s *httptest.Server) { s.Config.ErrorLog = quiet })
-	wantAll(t, getError(t, newClient(t, Options{AllowPrivate: true}), s.URL).Error(), KindCertificate, "SSL_CERT_FILE")
+	wantAll(t, getError(t, newClient(t, Options{AllowPrivate: true}), s.URL).Error(), kindCertificate, "SSL_CERT_FILE")
 }
 
 // Hosts are taken in turn, as a wide crawl takes them, and there are more than the pool holds.

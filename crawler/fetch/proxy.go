@@ -70,9 +70,9 @@ func checkTunnel(_ context.Context, proxy *url.URL, _ *http.Request, response *h
 
 func proxyRefusal(proxy *url.URL, status int) *Error {
 	if status == http.StatusProxyAuthRequired {
-		return &Error{Kind: KindProxy, Blame: BlameNetwork, Connect: true,
+		return &Error{Kind: kindProxy, Blame: BlameNetwork, Connect: true,
 			Err: fmt.Errorf("%s wants a user name and password (407): give it as %s://USER:PASSWORD@%[1]s", proxy.Host, proxy.Scheme)}
 	}
-	return &Error{Kind: KindProxy, Blame: BlameHost, Connect: true, Passing: status >= 500 || status == http.StatusTooManyRequests,
+	return &Error{Kind: kindProxy, Blame: BlameHost, Connect: true, Passing: status >= 500 || status == http.StatusTooManyRequests,
 		Err: fmt.Errorf("%s did not connect to the host: %d %s", proxy.Host, status, http.StatusText(status))}
 }

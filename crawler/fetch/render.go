@@ -44,7 +44,7 @@ func (e *movedError) Error() string { return "the page moved to " + e.to }
 func (c *Client) Render(ctx context.Context, url string, served Response, allows func(ctx context.Context, url string) bool) (Rendering, error) {
 	u, err := parseAsWritten(url)
 	if err != nil {
-		return Rendering{}, &Error{Kind: KindBadURL, Err: err}
+		return Rendering{}, &Error{Kind: kindBadURL, Err: err}
 	}
 	select {
 	case c.browser.tabs <- struct{}{}:
@@ -69,7 +69,7 @@ func (c *Client) Render(ctx context.Context, url string, served Response, allows
 	if e, ok := errors.AsType[*Error](err); ok {
 		return Rendering{}, e
 	}
-	return Rendering{}, c.secrets.redact(&Error{Kind: KindRender, Passing: true, Err: err})
+	return Rendering{}, c.secrets.redact(&Error{Kind: kindRender, Passing: true, Err: err})
 }
 
 // A tab renders one page, in a browser context that shares nothing with any other.
@@ -132,7 +132,7 @@ func (t *tab) run(caller context.Context, p *process) ([]byte, error) {
 	}()
 	defer context.AfterFunc(caller, func() { fail(nil) })()
 	defer time.AfterFunc(t.client.browser.timeout, func() {
-		fail(&Error{Kind: KindRender, Err: errors.New("the page's scripts were still running at the time limit")})
+		fail(&Error{Kind: kindRender, Err: errors.New("the page's scripts were still running at the time limit")})
 	}).Stop()
 
 	html, err := t.load(ctx)
@@ -168,7 +168,7 @@ func (t *tab) load(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	if result.ErrorText != "" {
-		return nil, &Error{Kind: KindRender, Err: errors.New("the browser would not show the page: " + result.ErrorText)}
+		return nil, &Error{Kind: kindRender, Err: errors.New("the browser would not show the page: " + result.ErrorText)}
 	}
 	return t.settle(ctx)
 }
@@ -206,13 +206,13 @@ func (t *tab) hear(ctx context.Context, event any) {
 			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
 		})
 	case *inspector.EventTargetCrashed:
-		t.fail(&Error{Kind: KindRender, Err: errors.New("the page crashed its tab, most likely for want of memory")})
+		t.fail(&Error{Kind: kindRender, Err: errors.New("the page crashed its tab, most likely for want of memory")})
 	}
 }
 
 func (t *tab) commit() {
 	if t.shown {
-		t.fail(&Error{Kind: KindRender, Err: errors.New("the page's scripts left it for something that is no web page")})
+		t.fail(&Error{Kind: kindRender, Err: errors.New("the page's scripts left it for something that is no web page")})
 	}
 	t.shown, t.parsed, t.lastBusy = true, false, time.Now()
 }
@@ -268,17 +268,17 @@ func snapshot(ctx context.Context) (string, error) {
 		return "", err
 	}
 	result, err := chromedp.Call(ctx, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: fmt.Sprintf("(%s)(%d)", snapshotScript, MaxPageBytes), ContextID: world.ExecutionContextID,
+		Expression: fmt.Sprintf("(%s)(%d)", snapshotScript, maxPageBytes), ContextID: world.ExecutionContextID,
 	})
 	if err != nil {
 		return "", err
 	}
 	var html *string
 	if result.ExceptionDetails != nil || json.Unmarshal(result.Result.Value, &html) != nil {
-		return "", &Error{Kind: KindRender, Err: errors.New("the rendered page cannot be read")}
+		return "", &Error{Kind: kindRender, Err: errors.New("the rendered page cannot be read")}
 	}
-	if html == nil || len(*html) > MaxPageBytes {
-		return "", &Error{Kind: KindTooLarge, Err: fmt.Errorf("the rendered page is over the limit of %d MiB", MaxPageBytes>>20)}
+	if html == nil || len(*html) > maxPageBytes {
+		return "", &Error{Kind: KindTooLarge, Err: fmt.Errorf("the rendered page is over the limit of %d MiB", maxPageBytes>>20)}
 	}
 	return *html, nil
 }

@@ -245,7 +245,7 @@ func TestRender(t *testing.T) {
 	})
 
 	t.Run("a page grows too large", func(t *testing.T) {
-		if e := renderError(t, c, fmt.Sprintf(`document.body.append(new Comment("a".repeat(%d)))`, MaxPageBytes)); e.Kind != KindTooLarge {
+		if e := renderError(t, c, fmt.Sprintf(`document.body.append(new Comment("a".repeat(%d)))`, maxPageBytes)); e.Kind != KindTooLarge {
 			t.Error(e)
 		}
 	})

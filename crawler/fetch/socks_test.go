@@ -61,10 +61,10 @@ func TestASOCKSProxyIsGivenTheNameAndThePassword(t *testing.T) {
 	if got := string(get(t, c, "http://a.test/a|b").Body); got != "/a|b" {
 		t.Errorf("the host was asked for %q", got)
 	}
-	wantError(t, "a dead host", getError(t, c, "http://b.test/"), Error{Kind: KindProxy, Passing: true, Blame: BlameHost, Connect: true})
+	wantError(t, "a dead host", getError(t, c, "http://b.test/"), Error{Kind: kindProxy, Passing: true, Blame: BlameHost, Connect: true})
 
 	e := getError(t, newClient(t, Options{Proxy: "socks5://ann:hunter3@" + proxy}), "http://a.test/")
-	if wantError(t, "a wrong password", e, Error{Kind: KindProxy, Blame: BlameNetwork, Connect: true}); strings.Contains(e.Error(), "hunter") {
+	if wantError(t, "a wrong password", e, Error{Kind: kindProxy, Blame: BlameNetwork, Connect: true}); strings.Contains(e.Error(), "hunter") {
 		t.Error(e)
 	}
 }

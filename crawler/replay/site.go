@@ -189,7 +189,7 @@ func (p page) subject() *subject {
 
 func (p page) label() string {
 	if p.kind != articlePage {
-		return Other
+		return otherLabel
 	}
 	return p.subject().name
 }

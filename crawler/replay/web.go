@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 )
 
-// Other is the true label of a page that is no article: a home page, a list or a contact page.
-const Other = "other"
+// otherLabel is the true label of a page that is no article: a home page, a list or a contact page.
+const otherLabel = "other"
 
 // WebOptions shape a generated web. The zero value gives a sound one of about 1,500 pages.
 type WebOptions struct {

@@ -22,7 +22,7 @@ func (f *flattener) record(it *item) []Field {
 	fields := f.fields(it)
 	for i := range fields {
 		if fields[i].Name == "url" {
-			fields[i].Name = ItemURL
+			fields[i].Name = itemURL
 		}
 	}
 	return fields

@@ -35,8 +35,8 @@ const (
 	Boolean      // true or false
 )
 
-// ItemURL is the name of the field for a record's own url property, since url is that of its page.
-const ItemURL = "item_url"
+// itemURL is the name of the field for a record's own url property, since url is that of its page.
+const itemURL = "item_url"
 
 // ParseType gives the schema.org type that a user has named. Its error suggests the nearest.
 func ParseType(typed string) (string, error) {
@@ -49,8 +49,8 @@ func ParseType(typed string) (string, error) {
 
 // ParseField spells the name of a record's field as schema.org does. Its error suggests the nearest.
 func ParseField(typed string) (string, error) {
-	if strings.EqualFold(typed, ItemURL) {
-		return ItemURL, nil
+	if strings.EqualFold(typed, itemURL) {
+		return itemURL, nil
 	}
 	parts := strings.Split(typed, ".")
 	for i, part := range parts {

@@ -32,18 +32,10 @@ type Options struct {
 	Fetch func(ctx context.Context, urls []string) (store.Records, error)
 	// Stdin is read for the path "-".
 	Stdin io.Reader
-	// Progress is told how many pages a pass has read. It may be nil.
-	Progress func(pass Pass, pages int)
+	// Progress is told how many pages a pass has read, and whether that pass only surveys links, redirects and templates.
+	// It may be nil.
+	Progress func(surveying bool, pages int)
 }
-
-// Pass is one reading of an input.
-type Pass uint8
-
-// The passes.
-const (
-	PassLinks Pass = iota // gathers links, redirects and templates
-	PassPages             // yields the pages
-)
 
 // Input is the pages of some WARC files, crawls, folders of documents and files of records, taken as one.
 // It is not safe for concurrent use.
@@ -110,7 +102,7 @@ func Each[T any](ctx context.Context, in *Input, work func(*Page) (T, error)) it
 				return
 			}
 			pages++
-			in.progress(PassPages, pages)
+			in.progress(false, pages)
 		}
 		if in.damage != nil {
 			yield(none, &PartialError{in.damage})
@@ -124,9 +116,9 @@ type PartialError struct{ error }
 
 func (e *PartialError) Unwrap() error { return e.error }
 
-func (in *Input) progress(pass Pass, pages int) {
+func (in *Input) progress(surveying bool, pages int) {
 	if in.options.Progress != nil {
-		in.options.Progress(pass, pages)
+		in.options.Progress(surveying, pages)
 	}
 }
 

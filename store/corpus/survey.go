@@ -37,7 +37,7 @@ func (in *Input) survey(ctx context.Context) error {
 			kept = nil
 		}
 		pages++
-		in.progress(PassLinks, pages)
+		in.progress(true, pages)
 	})
 	if err != nil {
 		return err

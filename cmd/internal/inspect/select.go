@@ -50,7 +50,7 @@ type Selector struct {
 func (v *View) Select(sel Selection) (*Selector, error) {
 	var err error
 	if sel.Filter, err = sel.Resolve(v.Choices()); err != nil {
-		return nil, control.InputError{err}
+		return nil, control.InputError{Err: err}
 	}
 	if sel.Site != "" {
 		if sel.Site, err = control.ParseSite(sel.Site); err != nil {

@@ -249,6 +249,9 @@ func TestReadURLFetchesOnceAndObeysRobots(t *testing.T) {
 	}
 	a.refused("read_url", args{"url": web.URL + "/secret"}, "robots")
 	a.refused("read_url", args{"url": web.URL + "/missing"}, "404")
+	if n := web.requests.Load(); n != 3 {
+		t.Errorf("two pages and one robots.txt took %d requests", n)
+	}
 }
 
 func TestAnAgentsURLsDoNotOpenTheGuard(t *testing.T) {

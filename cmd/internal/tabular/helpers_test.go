@@ -1,8 +1,6 @@
 package tabular
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,14 +53,6 @@ func tree(t testing.TB, files ...string) string {
 func file(t testing.TB, content string) string {
 	t.Helper()
 	return filepath.Join(tree(t, "file", content), "file")
-}
-
-func gzipped(content string) string {
-	var b bytes.Buffer
-	w := gzip.NewWriter(&b)
-	must(w.Write([]byte(content)))
-	must(0, w.Close())
-	return b.String()
 }
 
 func record(kind, url, block string) string {

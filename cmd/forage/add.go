@@ -49,7 +49,7 @@ as its seeds, unless it is given others.`,
 			}, writeAdded)
 		},
 	}
-	cmd.Flags().StringVar(&file, "file", "", "a list of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input (`FILE`)")
+	cmd.Flags().StringVar(&file, "file", "", "a `FILE` of URLs, or the JSON Lines or CSV that classify or export wrote; - is standard input")
 	cmd.Flags().StringArrayVar(&filter.Labels, "label", nil, "only rows with this `LABEL` (repeatable)")
 	cmd.Flags().Var(configs.Fraction(&filter.MinScore), "min-score", "only rows whose label has at least this `PROBABILITY`; with no --label, whose relevance has")
 	q.register(cmd)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,13 +30,23 @@ func demoCommand() *cobra.Command {
 		Long: `Crawl a small generated web for one subject, once breadth first and once steered, and compare
 what the two fetched with the pages' true subjects. It needs no network and no files.
 
-The steered crawl stays in a folder, to try the other commands on. The next demo replaces it.`,
+The steered crawl stays in a folder, to try the other commands on, and its wanted pages are
+exported to wanted.jsonl there. The next demo replaces both.`,
 		Example: `  forage demo
   forage status --dir demo-crawl`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return runDemo(cmd.Context(), dir, cmd.OutOrStdout())
+			found, err := runDemo(cmd.Context(), dir, cmd.OutOrStdout())
+			if err != nil {
+				return err
+			}
+			if err := exportDemo(cmd.Context(), dir); err != nil {
+				return err
+			}
+			console.Say("")
+			printSteps(console.Say, demoSteps(control.Location{Dir: dir}, found))
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "demo-crawl", "the folder `DIR` for the demo's crawl")
@@ -48,15 +59,16 @@ type demo struct {
 	subject string
 }
 
-func runDemo(ctx context.Context, dir string, stdout io.Writer) (err error) {
+// runDemo gives the URLs that the steered crawl fetched and that are truly on the subject.
+func runDemo(ctx context.Context, dir string, stdout io.Writer) (found []string, err error) {
 	web := session.DemoWeb()
 	d := demo{web, web.Subjects()[0]}
 	if err := eraseEarlierDemo(ctx, dir); err != nil {
-		return err
+		return nil, err
 	}
 	s, err := session.Open(ctx, control.Location{Dir: dir}, d.describe)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 	d.introduce(s.Options)
@@ -69,11 +81,11 @@ func runDemo(ctx context.Context, dir string, stdout io.Writer) (err error) {
 		return crawler.Run(ctx, memory, baseline)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	steered, err := d.crawl(ctx, &s.Options, "Forage: ", s.Run)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	console.Clear()
 
@@ -81,8 +93,15 @@ func runDemo(ctx context.Context, dir string, stdout io.Writer) (err error) {
 	fmt.Fprintln(stdout, harvestBar("Breadth first", breadth))
 	fmt.Fprintln(stdout, harvestBar("Forage", steered))
 	console.Say("")
-	printSteps(console.Say, demoSteps(control.Location{Dir: dir}, steered))
-	return nil
+	return steered, nil
+}
+
+// exportDemo runs the export that a user would type.
+func exportDemo(ctx context.Context, dir string) error {
+	export := exportCommand()
+	export.SilenceErrors, export.SilenceUsage = true, true
+	export.SetArgs([]string{"--dir", dir, "--label", "relevant", "--content", "markdown", "-o", filepath.Join(dir, "wanted.jsonl")})
+	return export.ExecuteContext(ctx)
 }
 
 // describe gives the crawl that introduce prints.
@@ -150,8 +169,9 @@ func demoSteps(location control.Location, found []string) []step {
 	at := locationArgument(location)
 	steps := []step{
 		{"forage status" + at, "what the crawl holds"},
+		{"forage find" + at + ` "honey from a hive"`, "ask it a question"},
 		{"forage ui" + at, "browse, and correct labels"},
-		{"forage export" + at + " --label relevant -o pages.jsonl", "take the wanted pages"},
+		{"forage export" + at + " --label relevant -o pages.csv", "take the wanted pages in another format"},
 		{fmt.Sprintf("forage crawl%s --max-pages %d", at, 2*demoPages), "go on"},
 	}
 	if len(found) > 0 {

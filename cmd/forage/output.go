@@ -32,7 +32,7 @@ func (o *output) register(cmd *cobra.Command, defaults tabular.Fields, lacks ...
 	flags.StringVarP(&o.path, "output", "o", "", "write to this `FILE`, not to standard output; gzipped if its name ends in .gz; a folder for --format files")
 	addChoiceFlag(cmd, &o.format, "format", "the format; by default it follows the name after -o, else it is jsonl", tabular.FormatNames()...)
 	o.filters.register(cmd, lacks...)
-	flags.StringSliceVar(&o.Fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, license, words, media_type and html")
+	flags.StringSliceVar(&o.Fields.Names, "fields", defaults.Names, "the `FIELDS` to write, in order; there are also published, author, description, license, words, listing, media_type and html")
 	o.markupFlags.register(flags)
 	flags.BoolVar(&o.Fields.Components, "components", false, "add in_links, out_links and the terms of the six components")
 	addChoiceFlag(cmd, &o.Fields.Content, "content", "add content: the page without its menus and footers", tabular.ContentMain, tabular.ContentMarkdown)

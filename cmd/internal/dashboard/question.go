@@ -13,6 +13,7 @@ func listAnswers(ctx context.Context, view *inspect.View, question string, chose
 	found, err := answer.Find(ctx, view, answer.Request{Question: question, Selection: chosen, Limit: listed, Vectors: answer.Vectors(ctx, view)})
 	listing := inspect.Listing{Pages: []inspect.Page{}, Found: len(found.Answers)}
 	for _, a := range found.Answers {
+		a.Page.Passage = a.Passage
 		listing.Pages = append(listing.Pages, a.Page)
 	}
 	return listing, err

@@ -25,6 +25,7 @@ type Page struct {
 	Depth       int       `json:"depth"`
 	FetchedAt   time.Time `json:"fetched_at"`
 	DuplicateOf string    `json:"duplicate_of,omitempty"`
+	Passage     string    `json:"passage,omitempty"` // its best, in a list of the answers to a question
 }
 
 // Link is a URL as a list shows it.

@@ -33,10 +33,15 @@ func joinReasons(reasons []reason) string {
 			texts = append(texts, r.text)
 		}
 	}
+	return series(texts, ", and ")
+}
+
+// series puts commas between texts, and a conjunction before the last.
+func series(texts []string, conjunction string) string {
 	if len(texts) < 2 {
 		return strings.Join(texts, "")
 	}
-	return strings.Join(texts[:len(texts)-1], ", ") + ", and " + texts[len(texts)-1]
+	return strings.Join(texts[:len(texts)-1], ", ") + conjunction + texts[len(texts)-1]
 }
 
 // componentPlaces says where a page has the words of a component.
@@ -64,7 +69,7 @@ func whyPage(guess string, w *Weights) string {
 			}
 		}
 		if words != nil {
-			reasons = append(reasons, reason{place + " " + strings.Join(words, " and "), w.Components[at].Weight})
+			reasons = append(reasons, reason{place + " " + series(words, " and "), w.Components[at].Weight})
 		}
 	}
 	if list := joinReasons(reasons); list != "" {

@@ -1,5 +1,5 @@
 // @ts-check
-// The JSON API, as docs/dashboard.md describes it. The page's address holds the token, so relative paths carry it.
+// The JSON API, as docs/api.md describes it. The page's address holds the token, so relative paths carry it.
 
 /**
  * @typedef {Record<string, number>} Tally
@@ -17,7 +17,7 @@
  * @typedef {{points: {pages: number, wanted: number}[], trainings: {version: number, pages: number}[], sampled: boolean}} Harvest
  * @typedef {{url: string, state: string, title?: string, anchor?: string, relevance: number}} Link
  * @typedef {{url: string, title: string, site: string, label: string, score: number, relevance: number,
- *   wanted: boolean, label_source: string, seed?: boolean, depth: number, fetched_at: string, duplicate_of?: string}} Page
+ *   wanted: boolean, label_source: string, seed?: boolean, depth: number, fetched_at: string, duplicate_of?: string, passage?: string}} Page
  * @typedef {{name: string, weight: number, terms: {term: string, block: string, weight: number}[]}} Component
  * @typedef {{url: string, state: string, summary: string, model: number, page?: Page, guess?: string, scores?: Tally, components?: Component[],
  *   against?: string, total?: number, baseline?: number, neighbours?: number, listing?: number, why?: string, judge_reason?: string,

@@ -5,7 +5,7 @@ import { count, counted, fill, h, isAiming, toast } from './dom.js';
 import { downloadLinks } from './download.js';
 import { badge, browseAddress, empty, kbd, row } from './parts.js';
 
-/** @import { Listing, Status } from './api.js' */
+/** @import { Listing, Page, Status } from './api.js' */
 
 const pageSize = 50;
 const mostRows = 1000; // of one request
@@ -42,6 +42,16 @@ function probability(typed, outward) {
  * @param {Status} status
  */
 const stateOf = (status) => JSON.stringify([status.pages, status.model.version, status.user_labels, status.judge_labels, status.targets]);
+
+/**
+ * @param {Page} page
+ * @param {boolean} byRelevance whether its badge gives the chance that it is wanted
+ */
+function pageRow(page, byRelevance) {
+  const item = row(page.url, page.title, badge(page, byRelevance));
+  if (page.passage) item.append(h('p.passage', { dir: 'auto' }, page.passage));
+  return item;
+}
 
 /**
  * @param {URLSearchParams} given the filter, from the address
@@ -136,7 +146,7 @@ export function browse(given) {
       const listing = await get('pages', { ...mine.filter, asker, before: mine.before || '', limit: Math.min(goal - mine.found, mostRows) });
       if (mine !== search || !element.isConnected) return;
       if (!mine.found) list.replaceChildren();
-      list.append(...listing.pages.map((page) => row(page.url, page.title, badge(page, !mine.filter.label && !mine.filter.wanted))));
+      list.append(...listing.pages.map((page) => pageRow(page, !mine.filter.label && !mine.filter.wanted)));
       mine.filter.view = listing.view;
       mine.found += listing.found;
       mine.before = listing.before;

@@ -48,7 +48,7 @@ export function page(given) {
     const takeBack = isGiven()
       && h('button.quiet', { type: 'button', click: () => relabel('') }, kbd('U'), d.page?.label_source === 'user' ? 'Take my label back' : 'Take the judge’s label back');
     fill(heading, h('header', {}, h('h1', { dir: 'auto' }, d.page ? d.page.title || 'Untitled page' : `Link: ${d.state}`), back),
-      outward(d.url), h('p.facts', {}, d.page && facts(d.page), takeBack),
+      outward(d.url), d.page && h('p.facts', {}, facts(d.page), takeBack),
       h('p.summary', { dir: 'auto' }, d.summary, d.judge_reason && ` Its reason: ${d.judge_reason}`));
     labelling.hidden = !d.page;
     if (status) chooser.show(status, d.page?.label, d.scores);
@@ -118,7 +118,7 @@ function contents(d) {
 function evidence(d) {
   if (!d.evidence?.length) return null;
   const most = Math.max(...d.evidence.map((e) => Math.abs(e.weight)));
-  return card('Why it has its place in the queue', null, behindAClick(d.why, h('p.note', {}, 'Log-odds.'), h('div.bars.evidence', {}, d.evidence.map((e) =>
+  return card('Why it has its place in the queue', null, behindAClick(d.why, h('p.note', {}, 'What each piece of evidence adds to its score, in log-odds.'), h('div.bars.evidence', {}, d.evidence.map((e) =>
     [h('span', {}, e.name), bar(Math.abs(e.weight) / most, e.weight > 0), h('span.figure', {}, signed(e.weight))]))));
 }
 

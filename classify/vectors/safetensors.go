@@ -19,8 +19,10 @@ import (
 const maxHeader = 100_000_000
 
 // tensorFile is a mapped safetensors file: the length of a JSON header in eight bytes, the header, and then the
-// numbers, little-endian and row by row. It is unmapped when nothing refers to it.
+// numbers, little-endian and row by row. It is unmapped and closed when nothing refers to it.
 type tensorFile struct {
+	source  *os.File
+	start   int64 // of data in the source
 	data    []byte
 	tensors map[string]tensorHeader
 }
@@ -31,12 +33,16 @@ type tensorHeader struct {
 	Offsets [2]int64 `json:"data_offsets"`
 }
 
-func mapTensors(path string) (*tensorFile, error) {
+func mapTensors(path string) (f *tensorFile, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() {
+		if err != nil {
+			_ = file.Close() // It was only read.
+		}
+	}()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -48,7 +54,7 @@ func mapTensors(path string) (*tensorFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &tensorFile{}
+	f = &tensorFile{source: file}
 	runtime.AddCleanup(f, func(mapped []byte) { _ = z.Munmap(mapped) }, mapped)
 	if err := f.readHeader(mapped); err != nil {
 		return nil, err
@@ -69,7 +75,8 @@ func (f *tensorFile) readHeader(file []byte) error {
 	if err := json.Unmarshal(file[8:8+length], &f.tensors); err != nil {
 		return fmt.Errorf("its header is damaged: %w", err)
 	}
-	f.data = file[8+length:]
+	f.start = int64(8 + length)
+	f.data = file[f.start:]
 	var end int64
 	for _, t := range f.tensors {
 		end = max(end, t.Offsets[1])
@@ -83,6 +90,7 @@ func (f *tensorFile) readHeader(file []byte) error {
 // matrix is one tensor of a file. A tensor of one dimension has one column.
 type matrix struct {
 	file       *tensorFile
+	start      int64 // of data in the source
 	data       []byte
 	rows, cols int
 	number     numberType
@@ -107,7 +115,7 @@ func (f *tensorFile) matrix(name string, dimensions int) (*matrix, error) {
 		start < 0 || end < start || end-start != rows*cols*int64(number.size) {
 		return nil, fmt.Errorf("the shape of %s, %v, does not fit its bytes", name, t.Shape)
 	}
-	return &matrix{file: f, data: f.data[start:end], rows: int(rows), cols: int(cols), number: number, isFloat32: t.Type == "F32"}, nil
+	return &matrix{file: f, start: f.start + start, data: f.data[start:end], rows: int(rows), cols: int(cols), number: number, isFloat32: t.Type == "F32"}, nil
 }
 
 // row copies a row into dst.
@@ -122,6 +130,18 @@ func (m *matrix) row(dst Vector, i int) {
 	for j := range dst {
 		dst[j] = m.number.decode(data[j*size:])
 	}
+}
+
+// readRow is row for a large table, of which a crawl would in time map every page into its memory. It reads the file.
+func (m *matrix) readRow(dst Vector, i int) {
+	if m.inPlace() != nil {
+		size := m.cols * m.number.size
+		into := unsafe.Slice((*byte)(unsafe.Pointer(&dst[:m.cols][0])), size)
+		if _, err := m.file.source.ReadAt(into, m.start+int64(i)*int64(size)); err == nil {
+			return
+		}
+	}
+	m.row(dst, i)
 }
 
 // inPlace gives the file's own bytes as numbers, valid while it is mapped, or nil if the processor cannot read them so.

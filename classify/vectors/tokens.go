@@ -120,7 +120,7 @@ func (v *tokenVectors) read(dst Vector, token int) {
 	if v.mapping != nil {
 		row = int(v.mapping.at(token))
 	}
-	v.table.row(dst, row)
+	v.table.readRow(dst, row)
 	if v.weights != nil {
 		dst.Scale(v.weights.at(token))
 	}

@@ -22,7 +22,7 @@ import (
 // syncEvery bounds what a power cut can take. A kill takes nothing that was written.
 const syncEvery = time.Second
 
-// shedEvery is short because each read of Badger's files maps the pages around it too.
+// shedEvery is short because a compaction maps several tables in that time.
 const shedEvery = 40 * time.Millisecond
 
 // DB is an open folder. It implements local.Rows.
@@ -36,6 +36,7 @@ type DB struct {
 	lock      *os.File
 	badger    *badger.DB
 	packs     *packs
+	resident  resident
 
 	// Tests replace these.
 	update func(func(*badger.Txn) error) error
@@ -72,7 +73,7 @@ func (db *DB) Start() {
 	if db.badger.MaxVersion() == 0 {
 		db.written = new(written)
 	}
-	db.repeat(shedEvery, db.shedder())
+	db.repeat(shedEvery, db.shedChore)
 	if db.refusal == nil {
 		db.repeat(syncEvery, func() { _ = db.sync() })    // A failure reaches the next call.
 		db.repeat(syncEvery, func() { _ = db.reclaim() }) // A failure leaves the pack for the next try.

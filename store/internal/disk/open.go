@@ -114,6 +114,7 @@ func (db *DB) startBadger(settings badger.Options) (err error) {
 		return err
 	}
 	db.update = db.badger.Update
+	db.resident = resident{} // The tables are mapped anew.
 	if err := db.replayJournal(); err != nil {
 		return errors.Join(err, db.stopBadger())
 	}

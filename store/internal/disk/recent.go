@@ -3,7 +3,7 @@ package disk
 import "github.com/forage/forage/store/internal/kv"
 
 const (
-	recentBytes    = 8 << 20 // in each generation
+	recentBytes    = 4 << 20 // in each generation
 	maxRecentValue = 8 << 10
 	recentOverhead = 80 // bytes that a row costs beside its key and value
 )

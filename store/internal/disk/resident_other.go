@@ -2,5 +2,9 @@
 
 package disk
 
-// shedder is for Linux, which counts mapped files toward the size of a process.
-func (*DB) shedder() func() { return func() {} }
+// resident is for Linux, which counts mapped files toward the size of a process.
+type resident struct{}
+
+func (*DB) noteLookups(int64) {}
+
+func (*DB) shedChore() {}

@@ -47,6 +47,7 @@ func (s snapshot) get(key []byte) (value []byte, err error) {
 		}
 		defer func() { s.recent.keep(key, value) }()
 	}
+	s.db.noteLookups(1)
 	item, err := s.txn.Get(key)
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return nil, nil
@@ -88,6 +89,8 @@ func (s snapshot) scanQueue(r kv.Range) ([]kv.Row, error) {
 
 // scan appends to rows until they reach the range's limit.
 func (s snapshot) scan(r kv.Range, rows []kv.Row) ([]kv.Row, error) {
+	const levels = 4 // about, and a seek looks in each
+	s.db.noteLookups(levels)
 	it := s.txn.NewIterator(badger.IteratorOptions{Prefix: r.Prefix})
 	defer it.Close()
 	for it.Seek(r.Start()); len(rows) < r.Limit && it.Valid(); it.Next() {

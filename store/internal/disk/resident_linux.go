@@ -21,7 +21,8 @@ import (
 // written is lost.
 
 const (
-	// Tables are shed only once the resident files of this process have grown by so many bytes.
+	// Tables are shed only once the resident files of this process are so many bytes, and have grown by so many since.
+	leastMapped  = 112 << 20
 	mappedGrowth = 16 << 20
 
 	// A look-up maps 64 KB, and a burst of them would map every table before the next chore. So readers shed too.
@@ -67,7 +68,7 @@ func (db *DB) shedChore() {
 func (db *DB) shedIfGrown() {
 	r := &db.resident
 	r.lookups.Store(0)
-	if mappedBytes() < r.left+mappedGrowth {
+	if mappedBytes() < max(r.left+mappedGrowth, leastMapped) {
 		return
 	}
 	db.shedMapped()

@@ -82,9 +82,8 @@ func (l *Learner) learnClassifier(ctx context.Context, m *Model, counts labelCou
 	if err != nil {
 		return err
 	}
-	others := strangers(taught.guesses, len(l.sample.Pages)-counts.all, taught.unlike)
-	if len(others) > 0 {
-		guesses = merge(others, guesses)
+	if len(subjects) > 0 && leavesPagesOut(l.sample.Pages, taught.likeness) {
+		guesses = merge(taught.guesses, guesses)
 	} else { // the labels cover the crawl, and the classifier tells them apart better than the teacher
 		m.Opinions = opinions{}
 	}

@@ -25,9 +25,13 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	t.Parallel()
+	return worldOf(t, 1)
+}
+
+func worldOf(t *testing.T, seed uint64) *world {
 	s := store.Memory()
 	t.Cleanup(func() { s.Close() })
-	return &world{T: t, web: replay.Generate(replay.WebOptions{Seed: 1, Pages: 400, Sites: 8, Words: 150}), store: s}
+	return &world{T: t, web: replay.Generate(replay.WebOptions{Seed: seed, Pages: 400, Sites: 8, Words: 150}), store: s}
 }
 
 func (w *world) must(err error) {
@@ -78,6 +82,12 @@ func (w *world) urls(subject string) (urls []string) {
 // wantF1 checks that the model gives a label to the pages on a subject, and to no others.
 func (w *world) wantF1(label, subject string, least float64) {
 	w.Helper()
+	if f1 := w.f1(label, subject); f1 < least {
+		w.Errorf("%q has F1 %.2f for the pages on %s, want at least %.2f", label, f1, subject, least)
+	}
+}
+
+func (w *world) f1(label, subject string) float64 {
 	var both, either float64
 	for _, r := range w.pages() {
 		verdict, _ := w.model.Label(&r)
@@ -88,9 +98,7 @@ func (w *world) wantF1(label, subject string, least float64) {
 			w.Logf("%s is %s, and is called %s at %.2f", r.Page.URL, w.web.Label(r.Page.URL), verdict.Label, verdict.Score)
 		}
 	}
-	if f1 := both / max(both+either, 1); f1 < least {
-		w.Errorf("%q has F1 %.2f for the pages on %s, want at least %.2f", label, f1, subject, least)
-	}
+	return both / max(both+either, 1)
 }
 
 func (w *world) wantHarvest(subject string, least float64) {
@@ -102,19 +110,29 @@ func (w *world) wantHarvest(subject string, least float64) {
 
 const bees = "beekeeping"
 
+// Seeds that all lie in one folder may mean that folder, so one web can mislead.
 func TestSeedsOfOneSiteTeachTheSubjectAndNotTheSite(t *testing.T) {
-	w := newWorld(t)
-	var seeds []string
-	for url, label := range w.web.Pages() {
-		if label == bees && len(seeds) < 5 && (seeds == nil || extract.Host(url) == extract.Host(seeds[0])) {
-			seeds = append(seeds, url)
+	t.Parallel()
+	const webs = 4
+	var mean float64
+	for draw := range uint64(webs) {
+		w := worldOf(t, 1+draw)
+		var seeds []string
+		for url, label := range w.web.Pages() {
+			if label == bees && len(seeds) < 5 && (seeds == nil || extract.Host(url) == extract.Host(seeds[0])) {
+				seeds = append(seeds, url)
+			}
+		}
+		w.crawl(3*w.web.Counts()[bees], learn.Goal{}, seeds...)
+		w.wantHarvest(bees, 0.7)
+		mean += w.f1(learn.Relevant, bees) / webs
+		elsewhere := func(url string) bool { return w.web.Label(url) == bees && extract.Host(url) != extract.Host(seeds[0]) }
+		if slices.ContainsFunc(w.web.Examples(bees, w.web.Counts()[bees]), elsewhere) && !slices.ContainsFunc(w.urls(bees), elsewhere) {
+			t.Errorf("in web %d, no wanted page was found on another site", draw)
 		}
 	}
-	w.crawl(3*w.web.Counts()[bees], learn.Goal{}, seeds...)
-	w.wantHarvest(bees, 0.7)
-	w.wantF1(learn.Relevant, bees, 0.7)
-	if !slices.ContainsFunc(w.urls(bees), func(url string) bool { return extract.Host(url) != extract.Host(seeds[0]) }) {
-		t.Error("no wanted page was found on another site")
+	if mean < 0.8 {
+		t.Errorf("the mean F1 is %.2f", mean)
 	}
 }
 
@@ -228,7 +246,7 @@ func TestEveryMethodCanCrawl(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.crawl(60, learn.Goal{Method: method}, w.web.Examples(bees, 5)...)
-			w.wantF1(learn.Relevant, bees, 0.65)
+			w.wantF1(learn.Relevant, bees, 0.75)
 			if got := w.model.Classifier().Options(); got.Method != method.WithDefaults().Method || got.Space != method.WithDefaults().Space {
 				t.Errorf("the classifier was trained with %+v", got)
 			}

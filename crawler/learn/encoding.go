@@ -3,12 +3,9 @@ package learn
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/num"
@@ -83,15 +80,11 @@ func (l *Learner) encode(ctx context.Context, m *Model) error {
 	slices.SortStableFunc(lacking, func(a, b *sample.Page) int { return cmp.Compare(given(b), given(a)) })
 
 	revisions := make([]store.Revision, len(lacking))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range lacking {
-		group.Go(func() (err error) {
-			revisions[i], err = l.encodePage(ctx, m, p)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := rereadEach(ctx, lacking, func(i int, p *sample.Page) (err error) {
+		revisions[i], err = l.encodePage(ctx, m, p)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	revisions = slices.DeleteFunc(revisions, func(r store.Revision) bool { return r.Features == nil })

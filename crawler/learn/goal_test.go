@@ -163,7 +163,7 @@ func TestAPageWithoutTheWordsIsCarriedByItsChapter(t *testing.T) {
 	d.put(inside, fmt.Sprintf(text, chapterURL("a.test", "backup", chapterPages-1)))
 	d.put(outside, fmt.Sprintf(text, chapterURL("a.test", "printer", chapterPages-1)))
 	d.train()
-	if in, out := d.verdict(inside).Relevance, d.verdict(outside).Relevance; in < 1.5*out {
+	if in, out := d.verdict(inside).Relevance, d.verdict(outside).Relevance; in < 3*out {
 		t.Errorf("the same page has relevance %.3f in the wanted chapter, and %.3f in another", in, out)
 	}
 }
@@ -193,9 +193,12 @@ func TestUntilAnythingIsFoundTheTopicsLanguageLeads(t *testing.T) {
 
 func TestTwoWordsFindALinkThatSpellsThemAsOne(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "time zones"})
-	d.put("http://a.test/", "<ul><li><a href=/1>Build time</a><li><a href=/2>Timezones</a></ul>")
+	d.put("http://a.test/", "<ul><li><a href=/1>Build time</a><li><a href=/2>Timezones</a><li><a href=/3>Time zones</a></ul>")
 	d.train()
-	d.wantAhead("http://a.test/2", "http://a.test/1")
+	score := func(path string) float32 { return d.model.ScoreLink(d.link("http://a.test" + path)) }
+	if half, joined, apart := score("/1"), score("/2"), score("/3"); joined < apart || apart < 1.2*half {
+		t.Errorf("one of the words scores %.3f, both as one %.3f, and both apart %.3f", half, joined, apart)
+	}
 }
 
 func TestInitialsCountOnlyWhereTheSiteBearsThemOut(t *testing.T) {

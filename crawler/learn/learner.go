@@ -2,10 +2,8 @@ package learn
 
 import (
 	"context"
-	"runtime"
+	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/forage/forage/classify"
 	"github.com/forage/forage/classify/vectors"
@@ -147,20 +145,15 @@ func (m *Model) pageOfExample(e *store.Example) *sample.Page {
 // refreshFeatures extracts again the pages whose features m would make differently. Even one line counts here: left on
 // only the early pages, it would be learned as a sign of the wanted ones.
 func (l *Learner) refreshFeatures(ctx context.Context, m *Model) (changed int, err error) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range l.sample.Crawled() {
-		if p.Features.Stamp != m.stamp(p.URL, p.Features.Segments) {
-			changed++
-			group.Go(func() error {
-				r := store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}
-				err := m.reread(ctx, l.records, &r)
-				p.SetFeatures(r.Features)
-				return err
-			})
-		}
-	}
-	return changed, group.Wait()
+	stale := slices.DeleteFunc(slices.Clone(l.sample.Crawled()), func(p *sample.Page) bool {
+		return p.Features.Stamp == m.stamp(p.URL, p.Features.Segments)
+	})
+	return len(stale), rereadEach(ctx, stale, func(_ int, p *sample.Page) error {
+		r := store.Record{Page: store.Page{ID: p.ID, URL: p.URL}, Features: p.Features}
+		err := m.reread(ctx, l.records, &r)
+		p.SetFeatures(r.Features)
+		return err
+	})
 }
 
 func (m *Model) record(t Training) {

@@ -1,52 +1,54 @@
 package learn
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
-	"github.com/forage/forage/crawler/learn/internal/table"
 )
 
 // This file decides which pages stand for Other, where the user has shown few or none.
 
-const (
-	// clearlyOther is the trust above which a guess of Other counts toward there being such pages at all.
-	clearlyOther = 0.85
-	// A crawl's own pages of a label are less like its examples than those are like each other, by about this much.
-	strangerAbroad = 1.5
-	// unlikeDoubt is how many more examples are taken to be alike, so that a few say little.
-	unlikeDoubt = 10
-)
+// A crawl's own pages of a label fall under its poorest examples about this much more often than further examples would.
+const abroad = 1.5
 
-// strangers keeps the guesses of Other, the surest first, that chance does not account for. Pages of one type need share
-// no subject, so some of the user's own examples are like none. As large a share of a crawl is no sign of other pages.
-func strangers(guesses []guess, pages int, unlike table.Tally) []guess {
-	others := slices.DeleteFunc(guesses, func(g guess) bool { return g.label != Other || g.trust <= clearlyOther })
-	chance := strangerAbroad * unlike.Rate(0, unlikeDoubt)
-	expected := chance * float32(pages)
-	excess := float32(len(others)) - expected
-	if excess <= 3*num.Sqrt(expected) { // within three standard deviations
-		return nil
+// leavesPagesOut reports whether a crawl has pages of no label. Pages of one type need share no subject, so some of the
+// user's own examples are like none of the others. Only a larger share of such pages in the crawl is a sign of more types.
+// Likeness is each page's to the examples of its nearest label.
+func leavesPagesOut(pages []*sample.Page, likeness []float32) bool {
+	var examples, rest []float32
+	for i, p := range pages {
+		switch p.Label.Label {
+		case Other:
+		case "":
+			rest = append(rest, likeness[i])
+		default:
+			examples = append(examples, likeness[i])
+		}
 	}
-	slices.SortStableFunc(others, func(a, b guess) int { return cmp.Compare(b.trust, a.trust) })
-	return others[:min(int(excess/(1-chance)), len(others))]
+	if len(examples) == 0 {
+		return false
+	}
+	slices.Sort(examples)
+	poorest := max(len(examples)/5, 1)
+	expected := abroad * float32(len(rest)*poorest) / float32(len(examples)+1)
+	unlike := slices.DeleteFunc(rest, func(x float32) bool { return x >= examples[poorest-1] })
+	return float32(len(unlike)) > expected+num.Sqrt(expected)
 }
 
-// A stranger is Other if its chance of being on no label's subject is above likelyOther, and above sureOther even if
+// A page is Other if its chance of being on no label's subject is above likelyOther, and above sureOther even if
 // self-training, which must choose among the labels, is sure of one.
 const (
 	likelyOther = 0.6
 	sureOther   = 0.9
 )
 
-// merge joins the strangers to the guesses of self-training, which tells the labels apart better than subjects do.
-func merge(strangers, learned []guess) []guess {
+// merge joins the teacher's guesses of Other to those of self-training, which tells the labels apart better than subjects do.
+func merge(taught, learned []guess) []guess {
 	byPage := map[*sample.Page]guess{}
-	for _, g := range strangers {
-		if g.trust > likelyOther {
+	for _, g := range taught {
+		if g.label == Other && g.trust > likelyOther {
 			byPage[g.page] = g
 		}
 	}

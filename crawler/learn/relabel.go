@@ -2,31 +2,28 @@ package learn
 
 import (
 	"context"
+	"runtime"
+	"slices"
 
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/store"
 )
 
 // Relabel brings up to limit pages after a Seq up to date with m. It returns where to go on, or 0 at the end.
 func Relabel(ctx context.Context, records store.Records, m *Model, after uint64, limit int) (next uint64, err error) {
-	heads, err := records.ScanPages(ctx, after, limit, 0)
-	if err != nil || len(heads) == 0 {
+	pages, err := records.ScanPages(ctx, after, limit, store.WithLink|store.WithFeatures)
+	if err != nil || len(pages) == 0 {
 		return 0, err
 	}
-	if len(heads) == limit {
-		next = heads[len(heads)-1].Page.Seq
+	if len(pages) == limit {
+		next = pages[len(pages)-1].Page.Seq
 	}
-	var ids []store.ID
-	for i := range heads {
-		if heads[i].Page.Verdict.Model < m.Version() {
-			ids = append(ids, heads[i].Page.ID)
-		}
-	}
-	if len(ids) == 0 {
+	pages = slices.DeleteFunc(pages, func(r store.Record) bool { return r.Page.Verdict.Model >= m.Version() })
+	if len(pages) == 0 {
 		return next, nil
-	}
-	pages, err := records.Pages(ctx, ids, store.WithLink|store.WithFeatures)
-	if err != nil {
-		return 0, err
 	}
 	revisions := make([]store.Revision, len(pages))
 	for i := range pages {
@@ -53,4 +50,25 @@ func (m *Model) reread(ctx context.Context, records store.Records, r *store.Reco
 		m.extractAgain(&r.Features, response.Doc(r.Page.URL))
 	}
 	return nil
+}
+
+// mostReread is how many bytes of stored responses are read again at once.
+const mostReread = 64 << 20
+
+// rereadEach works on some pages on every core, or on fewer if their responses are large.
+func rereadEach(ctx context.Context, pages []*sample.Page, work func(i int, p *sample.Page) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	room := semaphore.NewWeighted(mostReread)
+	for i, p := range pages {
+		group.Go(func() error {
+			size := int64(min(p.Size, mostReread))
+			if err := room.Acquire(ctx, size); err != nil {
+				return err
+			}
+			defer room.Release(size)
+			return work(i, p)
+		})
+	}
+	return group.Wait()
 }

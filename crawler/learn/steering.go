@@ -38,7 +38,7 @@ func (m *Model) priorSteering(cues []linkmodel.Cue) linkmodel.Model {
 	} else if len(m.stated()) > 0 {
 		way = linkmodel.FromSeeds
 	}
-	return linkmodel.Prior(way, m.Languages[0], cues, m.targetWords())
+	return linkmodel.Prior(way, m.Languages[0], cues)
 }
 
 // learnSteering makes the next link model from a sample whose pages have been judged.

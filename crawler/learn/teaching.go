@@ -7,15 +7,14 @@ import (
 	"github.com/forage/forage/crawler/learn/internal/linkmodel"
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
-	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/crawler/learn/internal/teacher"
 	"github.com/forage/forage/crawler/learn/internal/wish"
 )
 
 // teaching is what the teacher makes of the sample.
 type teaching struct {
-	guesses []guess
-	unlike  table.Tally // the user's examples that it would have called clearly Other
+	guesses  []guess
+	likeness []float32 // by page, its best chance by its own evidence alone
 
 	first teacher.Opinion // of the first subject that is wanted
 	given []teacher.Given
@@ -39,6 +38,7 @@ func (l *Learner) askTeacher(m *Model, t *teacher.Teacher, subjects []string, co
 	for _, p := range pages {
 		p.Mentions = 0
 	}
+	taught.likeness = make([]float32, len(pages))
 	ruledOut, cues := l.ruledOut(m, t)
 	chances, stated := make([][]float32, len(subjects)), len(m.stated())
 	for n, label := range subjects {
@@ -46,6 +46,9 @@ func (l *Learner) askTeacher(m *Model, t *teacher.Teacher, subjects []string, co
 		l.word(m, &subject, m.wishes.byLabel[label], m.wishes.phrases[label])
 		subject.OfAKind = n >= stated
 		opinion := t.Judge(&subject)
+		for i, chance := range opinion.Own {
+			taught.likeness[i] = max(taught.likeness[i], chance)
+		}
 		if label == Relevant {
 			l.widenByItems(m, t, subject, opinion.Chances)
 		}
@@ -82,7 +85,7 @@ func (l *Learner) askTeacher(m *Model, t *teacher.Teacher, subjects []string, co
 func (l *Learner) word(m *Model, subject *teacher.Subject, words []string, phrase string) {
 	var spelled []string
 	subject.Words, spelled = m.termsOfWords(words)
-	subject.Spellings, subject.Typed = words, len(strings.Fields(phrase))
+	subject.Typed = len(strings.Fields(phrase))
 	subject.Sense, subject.Central = l.senseOf(phrase), l.centrality(spelled, phrase)
 	subject.Types = teacher.TypesNamed(words, m.analyzer)
 	subject.Pairs, subject.Aliases = nil, nil
@@ -184,9 +187,7 @@ func (t *teaching) guess(m *Model, pages []*sample.Page, subjects []string, chan
 		chance := ofPage[best]
 		ofPage[best] = 0
 		switch given := m.goal.given(p.Label.Label, &p.Link); {
-		case given == Other:
 		case given != "":
-			t.unlike.Add(num.One(1-chance > clearlyOther), 1)
 		case chance >= 0.5 && m.shuns(subjects[best], p) > 0.5: // its words are the subject's, and would teach the classifier amiss
 		case chance < 0.5:
 			t.guesses = append(t.guesses, guess{p, Other, 1 - chance})

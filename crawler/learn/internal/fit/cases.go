@@ -90,7 +90,8 @@ func (f *fitter) fit(c cases) {
 func (f *fitter) solve(name string, r *rows) []float32 {
 	const far = 30
 	kind, _, _ := strings.Cut(name, ".")
-	p := problem{rows: r, loss: r.f1, ridge: 3, steps: 200}
+	f1 := func(likelihood float32) loss { return func(odds []float32) []float32 { return r.f1(odds, likelihood) } }
+	p := problem{rows: r, loss: f1(0.06), ridge: 3, steps: 200}
 	for _, key := range r.Features {
 		lower, upper := float32(-far), float32(far)
 		if (kind == "pages" || kind == "verdicts" || strings.HasSuffix(name, ".wanted")) && !strings.HasPrefix(key, params.Level) {
@@ -106,6 +107,10 @@ func (f *fitter) solve(name string, r *rows) []float32 {
 		p.loss, p.ridge = r.order(), 8
 	case kind == coverage, kind == listings, strings.HasSuffix(name, ".0"): // these chances are taken as they stand
 		p.loss, p.steps = r.likelihood, 400
+	case strings.HasPrefix(name, "pages.labels"): // few tasks, whose users go by the order of the best pages
+		p.loss, p.ridge = f1(0.3), 1
+	case kind == "pages":
+		p.ridge = 10
 	}
 	weights := p.solve()
 	switch kind {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
 
@@ -144,8 +145,17 @@ func byScore(a, b *store.Link) int {
 	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.ID, b.ID))
 }
 
+// exploreEvery is how often a real crawl gives a request to a site that is not in the lead.
+const exploreEvery = 20
+
 func (c *crawl) takeBest() *store.Link {
 	best := slices.MinFunc(c.queue, byScore)
+	if len(c.Steps)%exploreEvery == exploreEvery-1 {
+		leader := extract.Host(best.URL)
+		if others := slices.DeleteFunc(slices.Clone(c.queue), func(link *store.Link) bool { return extract.Host(link.URL) == leader }); len(others) > 0 {
+			best = slices.MinFunc(others, byScore)
+		}
+	}
 	c.queue = slices.DeleteFunc(c.queue, func(link *store.Link) bool { return link == best })
 	return best
 }

@@ -1,9 +1,10 @@
 // Fit finds every weight that learning starts from.
 //
 // It crawls each task of a suite in a simulation, with the weights in use, and prints the share found, the F1 of the
-// labels, and how well the crawl knew what it had. Each pass then fits the link model, the verdicts and the outlook on
-// those crawls, and the teacher on snapshots of them, against the true labels. Other weights make other crawls, so it
-// takes a few passes to settle. The same weights and data always give the same result.
+// labels, and how well the crawl knew what it had. Each pass then fits the link model and the verdicts on those
+// crawls, and the teacher on snapshots of them, against the true labels. Other weights make other crawls, so it takes a
+// few passes to settle. The outlook reads the links' chances, so it is fitted last, on crawls with the final weights.
+// The same weights and data always give the same result.
 //
 //	go run ./crawler/learn/internal/fit --data DIR --passes 2 --write
 //	go run ./crawler/learn/internal/fit --data DIR --passes 1 --leave-out "wiki,more wiki" --without place.
@@ -16,6 +17,7 @@ import (
 	"flag"
 	"io"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -61,7 +63,7 @@ func main() {
 	flag.StringVar(&s.leaveOut, "leave-out", "", "score these `sets`, but fit without them")
 	flag.StringVar(&s.regressions, "fit", "", "fit only the regressions whose names have these `starts`, such as pages.words")
 	flag.StringVar(&s.without, "without", "", "fit without the features whose keys have these `starts`, such as place.")
-	flag.IntVar(&s.passes, "passes", 0, "how many times to fit; 0 only scores the weights in use")
+	flag.IntVar(&s.passes, "passes", 0, "how many times to fit the links and the teacher; 0 scores the weights in use")
 	flag.BoolVar(&s.replay, "replay", false, "fit only the teacher, on the crawls in the cache")
 	flag.BoolVar(&s.write, "write", false, "write the weights into the source, from the project's root")
 	flag.Parse()
@@ -75,21 +77,23 @@ func main() {
 }
 
 func (f *fitter) run(ctx context.Context) error {
-	all := func(*task) bool { return true }
-	if f.passes == 0 && !f.replay {
-		return f.crawl(ctx, all)
+	if f.passes > 0 || f.replay {
+		f.fitListings()
 	}
-	f.fitListings()
-	for range max(f.passes, 1) {
-		if !f.replay {
-			if err := f.crawl(ctx, all); err != nil {
-				return err
-			}
-			f.fitOnCrawls()
+	for range f.passes {
+		if err := f.crawlAndFit(ctx, "links,verdicts"); err != nil {
+			return err
 		}
 		if err := f.fitTeacher(ctx); err != nil {
 			return err
 		}
+	}
+	closing := func(ctx context.Context) error { return f.crawlAndFit(ctx, "verdicts,"+coverage) }
+	if f.replay {
+		closing = f.fitTeacher
+	}
+	if err := closing(ctx); err != nil {
+		return err
 	}
 	if !f.write {
 		return nil
@@ -166,30 +170,27 @@ func (f *fitter) saveCache() (err error) {
 
 func (f *fitter) isFitted(t *task) bool { return f.leaveOut == "" || !among(f.leaveOut)(t.set) }
 
-// crawl runs the tasks that pass a test, and reports on them.
-func (f *fitter) crawl(ctx context.Context, test func(*task) bool) error {
-	err := f.forEach(test, func(i int, t *task) (err error) {
+// crawlAndFit runs every task, reports on them, and fits on their crawls the regressions whose names have these starts.
+func (f *fitter) crawlAndFit(ctx context.Context, starts string) error {
+	every := func(*task) bool { return true }
+	err := f.forEach(every, func(i int, t *task) (err error) {
 		f.outcomes[i], err = t.run(ctx)
 		return err
 	})
-	for i, t := range f.tasks {
-		f.steps[t.key] = f.outcomes[i].Steps
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		f.report("crawls", test, f.outcomes)
-	}
-	return err
-}
-
-// fitOnCrawls fits the link model, the verdicts and the outlook.
-func (f *fitter) fitOnCrawls() {
+	f.report("crawls", every, f.outcomes)
 	all := cases{}
 	for i, t := range f.tasks {
+		f.steps[t.key] = f.outcomes[i].Steps
 		if f.isFitted(t) {
 			all.join(f.outcomes[i].Cases, t.weight)
 		}
 	}
+	maps.DeleteFunc(all, func(name string, _ *rows) bool { return !startsWithAny(name, starts) })
 	f.fit(all)
+	return nil
 }
 
 // forEach works on the tasks that pass a test, on every core.

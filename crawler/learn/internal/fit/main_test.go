@@ -19,7 +19,7 @@ func TestFittingFindsTheTeachersWeightsAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	crawlF1 := func() (mean float64) {
-		if err := f.crawl(t.Context(), f.isFitted); err != nil {
+		if err := f.crawlAndFit(t.Context(), ""); err != nil {
 			t.Fatal(err)
 		}
 		for _, o := range f.outcomes {

@@ -88,8 +88,8 @@ func (r *rows) likelihood(odds []float32) []float32 {
 
 // f1 is the crawls' mean of a smooth F1. Likelihood alone draws the line too tight around a subject whose extent is in
 // doubt. A part of it stays, so that the chances still mean what they say.
-func (r *rows) f1(odds []float32) []float32 {
-	const sharpness, likelihood = 1.5, 0.08
+func (r *rows) f1(odds []float32, likelihood float32) []float32 {
+	const sharpness = 1.5
 	type sums struct{ right, said, wanted, least float32 }
 	crawls, says := make([]sums, slices.Max(r.Crawls)+1), make([]float32, len(odds))
 	for k := range odds {

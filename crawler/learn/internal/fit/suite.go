@@ -23,7 +23,7 @@ import (
 // set is one entry of a suite's file: a web, and the things to look for in it. Files are named within the data folder.
 type set struct {
 	Name       string
-	Archive    string             // a WARC file, or else
+	Archive    string             // WARC files with commas between them, or else
 	Folder     string             // HTML files, which are served as http://manual.test/, or else
 	Texts      string             // gzipped JSON Lines of text and label
 	Generated  *replay.WebOptions // or else a generated web, whose first subjects are the targets
@@ -39,6 +39,7 @@ type set struct {
 	Model      string         // english, multilingual, or by default none
 	Ways       string         // of asking, with commas between them; by default all
 	EachSite   int            // crawl alone each site that has so many wanted pages, and not the whole web
+	Beside     *regexp.Regexp // the sites, among a target's starts, that are all on its subject and count neither way
 	Shuffled   int            // crawl a copy with random links, of so many pages
 	Listings   *regexp.Regexp // the addresses of its listings, if the form of a listing is fitted on it
 	TargetFile string
@@ -126,16 +127,21 @@ func (s *set) open(data string, webs map[string]*web) (_ *web, err error) {
 		}
 		return readGenerated(generated)
 	}
-	file, read := s.Archive, readArchive
-	if s.Texts != "" {
-		file, read = s.Texts, readTexts
-	} else if s.Folder != "" {
-		file, read = s.Folder, readFolder
+	name := cmp.Or(s.Texts, s.Folder, s.Archive)
+	var paths []string
+	for file := range strings.SplitSeq(name, ",") {
+		paths = append(paths, filepath.Join(data, file))
 	}
-	if webs[file] == nil {
-		webs[file], err = read(filepath.Join(data, file))
+	switch {
+	case webs[name] != nil:
+	case s.Texts != "":
+		webs[name], err = readTexts(paths[0])
+	case s.Folder != "":
+		webs[name], err = readFolder(paths[0])
+	default:
+		webs[name], err = readArchives(paths)
 	}
-	return webs[file], err
+	return webs[name], err
 }
 
 func (s *set) tasks(w *web, data string) (tasks []*task, err error) {
@@ -161,6 +167,8 @@ func (s *set) tasks(w *web, data string) (tasks []*task, err error) {
 			tasks = append(tasks, s.fromExamples(w, &t, rows)...)
 		case s.EachSite > 0:
 			tasks = append(tasks, s.onEachSite(w, t, t.truth(w, rows))...)
+		case s.Beside != nil:
+			tasks = append(tasks, s.besideAnother(w, t, t.truth(w, rows))...)
 		case s.Shuffled > 0:
 			tasks = append(tasks, s.onShuffled(w, t, t.truth(w, rows))...)
 		default:
@@ -183,6 +191,17 @@ func (s *set) onEachSite(w *web, t target, all truth) (tasks []*task) {
 		}
 	}
 	return tasks
+}
+
+// besideAnother makes tasks of ordinary sites that are crawled with one that is all on the subject.
+func (s *set) besideAnother(w *web, t target, all truth) []*task {
+	started := func(url string) bool {
+		return slices.ContainsFunc(t.Start, func(start string) bool { return extract.Host(start) == extract.Host(url) })
+	}
+	sites := w.part(func(p *page) bool { return started(p.Record.Page.URL) })
+	others := sites.where(func(p *page) bool { return s.Beside.MatchString(p.Record.Page.URL) })
+	wanted := slices.DeleteFunc(all.wanted, func(url string) bool { return !started(url) })
+	return s.fromSeedsAndWords(sites, &t, truth{wanted: wanted, ignored: append(all.ignored, others...)})
 }
 
 // onShuffled makes tasks of a copy in which no link or list groups the wanted pages. They are at most a third of it.

@@ -10,6 +10,7 @@ import (
 	"html"
 	"io"
 	"io/fs"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"net/http"
@@ -50,12 +51,12 @@ const openingBytes = 250
 
 var analyzer = extract.NewAnalyzer(extract.Rules{Skim: true})
 
-// readArchive follows each link through the archive's redirects.
-func readArchive(path string) (*web, error) {
+// readArchives makes one web of some archives. It follows each link through their redirects.
+func readArchives(paths []string) (*web, error) {
 	var docs []*extract.Doc
 	responses := map[store.ID]store.Response{}
 	redirects, lists := map[store.ID]string{}, map[string]feed.List{}
-	for capture, err := range corpus.ReadWARC(path) {
+	for capture, err := range captures(paths) {
 		if err != nil {
 			return nil, err
 		}
@@ -93,6 +94,18 @@ func readArchive(path string) (*web, error) {
 		w.Catalogues[name] = append(w.Catalogues[name], linkmodel.Entries(url, list, analyzer)...)
 	}
 	return w, nil
+}
+
+func captures(paths []string) iter.Seq2[corpus.Capture, error] {
+	return func(yield func(corpus.Capture, error) bool) {
+		for _, path := range paths {
+			for capture, err := range corpus.ReadWARC(path) {
+				if !yield(capture, err) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func readFolder(path string) (*web, error) {

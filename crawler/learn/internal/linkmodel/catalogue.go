@@ -14,8 +14,8 @@ import (
 
 // A feed's entry keeps some words of its title, and some of its categories and summary.
 const (
-	titleWords   = 16
-	summaryWords = 40
+	mostTitleWords   = 16
+	mostSummaryWords = 40
 )
 
 // Entries lists the pages of a sitemap or a feed, each once, with what it says of them.
@@ -31,9 +31,9 @@ func Entries(url string, list feed.List, analyzer *extract.Analyzer) []store.Fou
 		listed[id] = true
 		r := store.Referral{Source: extract.InLink{URL: url, Title: list.Title, Anchor: entry.Title}}
 		words = analyzer.Words(words[:0], entry.Title, language)
-		r.Context = appendWords(nil, words[:min(len(words), titleWords)], sample.InAnchor)
+		r.Context = appendWords(nil, words[:min(len(words), mostTitleWords)], sample.InAnchor)
 		words = analyzer.Words(words[:0], entry.Context(), language)
-		r.Context = appendWords(r.Context, words[:min(len(words), summaryWords)], 0)
+		r.Context = appendWords(r.Context, words[:min(len(words), mostSummaryWords)], 0)
 		found = append(found, store.Found{ID: id, URL: entry.URL, Referral: r})
 	}
 	return found
@@ -78,11 +78,8 @@ func shapeKey(host uint32, url string) uint32 {
 // usualListings is the share of listings among addresses of an untried form.
 const usualListings = 0.25
 
-// exploringMapped is how much of the worth of exploring is left for a link that a catalogue has told of.
-const exploringMapped = 0.5
-
 // examineCatalogue comes after the link's anchors and URL have been examined.
-func (e *examiner) examineCatalogue(link *store.Link, host, shape uint32) {
+func (e *examiner) examineCatalogue(link *store.Link, site *site, shape uint32) {
 	m := &e.measures
 	fed, mapped := catalogued(link)
 	listings := e.model.Listings.Get(shape)
@@ -90,22 +87,17 @@ func (e *examiner) examineCatalogue(link *store.Link, host, shape uint32) {
 		listings = listings.Less(table.Tally{Wanted: e.ownPage.Features.Listing, Pages: 1})
 	}
 	m[inFeed], m[onlyInSitemap] = num.One(fed), num.One(mapped && !fed && len(link.Referrals) == 1)
-	if mapped { // its words are known without a look
-		e.unexplored *= exploringMapped
-	}
-	m[missedByFeed] = num.One(!fed) * e.model.Fed.Get(host).Rate(0, 2)
+	m[missedByFeed] = num.One(!fed) * site.Fed.Rate(0, 2)
 	m[likelyListing] = num.One(!fed) * listings.Rate(usualListings, 1)
-	m[listingCue] = m[likelyListing] * m[anchorCue]
-	m[listingOfMapped] = m[likelyListing] * e.model.Mapped.Get(host).Rate(0, 1)
+	m[listingCue] = m[likelyListing] * m[nameCue]
+	m[listingOfMapped] = m[likelyListing] * site.Mapped.Rate(0, 1)
 }
 
 func (e *examiner) examineSummary(words []uint32) {
 	const doubt = 5 // more words that say nothing
 	var named naming
 	for i, word := range words {
-		o := e.opinion(word)
-		e.measures[summaryMentioned] += o.of(mentioned) / float32(len(words)+doubt)
-		e.measures[summaryDwelt] += o.of(dweltOn) / float32(len(words)+doubt)
+		e.measures[summaryWords] += e.opinion(extract.Term(word)).of(mentioned) / num.Sqrt(float32(len(words)+doubt))
 		if cue := e.model.cue(extract.Term(word)); cue != 0 && !slices.Contains(words[:i], word) {
 			named.add(cue)
 		}

@@ -2,14 +2,12 @@ package linkmodel
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
-	"github.com/forage/forage/crawler/learn/internal/wish"
 	"github.com/forage/forage/extract"
 	"github.com/forage/forage/store"
 )
@@ -20,6 +18,7 @@ type examiner struct {
 	Setting
 	model   *Model
 	words   []extract.Term // scratch
+	name    []extract.Term // the words of the link's URL and anchors, each once
 	meaning vectors.Vector // scratch
 
 	// A fetched link's own outcome is in every table. To train on it as if it were still queued, own is taken off each
@@ -30,25 +29,25 @@ type examiner struct {
 }
 
 func (e *examiner) examine(link *store.Link) {
-	e.features = features{traits: e.traits[:0]}
-	e.measures[anyLink], e.measures[depth] = 1, num.Log(float32(max(link.Depth, 1)))
-	e.measures[muchLinked] = num.Log(float32(max(len(link.Referrals), 1)))
-	e.measures[beside] = e.model.Beside.Get(uint32(link.ID)).Rate(e.base(), besideDoubt) - e.base()
+	e.features, e.name = features{traits: e.traits[:0]}, e.name[:0]
+	m := &e.measures
+	m[anyLink], m[harvest], m[age] = 1, e.model.Harvest, e.model.Age
+	m[muchLinked] = num.Log(float32(max(len(link.Referrals), 1)))
+	m[beside] = e.lean(e.model.Beside.Get(uint32(link.ID)), besideDoubt)
 	host := sample.HostKey(link.URL)
-	shape := shapeKey(host, link.URL)
+	site, shape := e.site(host), shapeKey(host, link.URL)
+	e.examineSite(&site)
 	e.examineURL(link.URL, host, shape)
 	e.examineReferrals(link)
-	// Some sites name a page in its address and others in its links, so either must do.
-	m := &e.measures
-	m[anchorCue], m[urlCue] = max(m[anchorCue], m[urlCue]), min(m[anchorCue], m[urlCue])
+	e.examineName()
 	e.examineMeaning(link)
-	e.examineCatalogue(link, host, shape)
+	e.examineCatalogue(link, &site, shape)
 	for _, group := range e.Ignored {
 		e.ignore(group)
 	}
 }
 
-func (e *examiner) opinion(word uint32) opinion {
+func (e *examiner) opinion(word extract.Term) opinion {
 	if e.usage != nil {
 		return e.usage.opinion(word)
 	}
@@ -95,32 +94,45 @@ func (e *examiner) urlWords(url string) []extract.Term {
 	return e.words[max(len(e.words)-maxURLWords, 0):]
 }
 
-// exploring is what a link is worth for being on a seed's host of which nothing has been seen.
-const exploring = 0.35
-
-func (e *examiner) examineURL(url string, hostKey, shape uint32) {
-	m, path := &e.measures, sample.Path(url)
-	onHost, inFolder := e.outcomes(hostKey), e.outcomes(sample.FolderKey(url))
-	m[host], m[folder] = e.lean(onHost, 5), e.lean(inFolder, 3)
-	m[untriedHost], m[untriedFolder] = novelty(onHost, 3), novelty(inFolder, 1)
+func (e *examiner) examineURL(url string, host, shape uint32) {
+	m := &e.measures
+	m[folder] = e.lean(e.outcomes(sample.FolderKey(url)), 3)
 	m[sameShape] = e.lean(e.outcomes(shape), 3)
-	m[spelledInside] = num.One(wish.Inside(e.model.Words, sample.PathText(url)))
-	if e.model.SeedHosts.Find(hostKey) >= 0 {
-		e.unexplored = exploring * novelty(onHost, 2)
-	}
-	e.add(traitShape, shapeOf(path, 'a'), 1)
+	m[shapeNews] = e.model.News.Get(shape).Rate(usualNews, 1) - usualNews
+	e.add(traitShape, shapeOf(sample.Path(url), 'a'), 1)
 	words := e.urlWords(url)
-	n := float32(len(words))
 	var named naming
-	for i, word := range words {
-		m[urlMentioned] += e.opinion(uint32(word)).of(mentioned) / n
-		e.add(traitURL, uint32(word), 1/num.Sqrt(n))
-		if !slices.Contains(words[:i], word) {
-			e.raise(likeURLs, e.lean(e.outcomes(urlWordKey(hostKey, word)), 1.5))
+	for _, word := range words {
+		e.add(traitURL, uint32(word), 1/num.Sqrt(float32(len(words))))
+		if e.addToName(word) {
+			e.raise(likeURLs, e.lean(e.outcomes(urlWordKey(host, word)), 1.5))
 			named.add(e.model.cue(word))
 		}
 	}
-	m[urlCue], m[anchorRuledOut] = min(named.wanted, mostNamed), min(named.ruledOut, 1)
+	m[nameCue], m[nameRuledOut] = min(named.wanted, mostNamed), min(named.ruledOut, 1)
+}
+
+// addToName reports whether a word is new to the link's name.
+func (e *examiner) addToName(word extract.Term) bool {
+	if slices.Contains(e.name, word) {
+		return false
+	}
+	e.name = append(e.name, word)
+	return true
+}
+
+// examineName reads the words of the URL and the anchors as one text. Some sites name a page in its address and others
+// in its links, so either must do.
+func (e *examiner) examineName() {
+	const usualWords = 5
+	words := float32(len(e.name) + 1)
+	for _, word := range e.name {
+		o := e.opinion(word)
+		e.measures[nameWords] += o.of(mentioned) / num.Sqrt(words)
+		e.raise(nameBest, o.of(mentioned))
+		e.raise(nameTitles, o.of(titled))
+	}
+	e.measures[nameLength] = num.Log(words / usualWords)
 }
 
 // naming sums the weights of the cues in some words.
@@ -164,63 +176,47 @@ func (e *examiner) examineSpelling(anchor string, share float32) {
 	}
 }
 
-// entryWorth is how much of the promise of a way in is left at each depth.
-var entryWorth = [...]float32{1, 1, 0.5, 0.25}
-
 func (e *examiner) examineReferrals(link *store.Link) {
 	m := &e.measures
 	share := 1 / float32(max(len(link.Referrals)-countSilent(link), 1))
 	var sources, flow table.Tally
 	for i := range link.Referrals {
 		r := &link.Referrals[i]
-		// What a site repeats on every page is no page's vote, and says nothing of the links in it but by their anchors.
-		template := !r.Region.IsContent() || e.Templates.Has(sample.HostKey(r.Source.URL), r.Segment)
-		anchor, around := sample.SplitContext(r.Context)
+		anchor, summary := sample.SplitContext(r.Context)
 		e.examineAnchor(anchor, share)
-		e.raise(spelledInside, num.One(wish.Inside(e.model.Words, r.Source.Anchor)))
 		if r.From == 0 { // a sitemap, a feed or a search
-			e.examineSummary(around)
+			e.examineSummary(summary)
 			continue
-		}
-		if !template {
-			e.examineContext(around, share)
 		}
 		from := e.source(r)
 		e.add(traitSource, from.Class, share)
 		e.add(traitPath, r.Path, share)
 		e.examineSpelling(r.Source.Anchor, share)
+		e.raise(sourceNews, from.News)
 		flow.Add(from.Yield, 1/(from.Links+3))
-		if link.Depth < len(entryWorth) {
-			e.raise(nearEntry, (1-from.Yield)*entryWorth[link.Depth]/(1+float32(r.Siblings)/200))
-		}
-		if template {
+		// What a site repeats on every page is no page's vote, and says nothing of the links in it but by their anchors.
+		if !r.Region.IsContent() || e.Templates.Has(sample.HostKey(r.Source.URL), r.Segment) {
 			m[inTemplate] += share
 			continue
 		}
 		sources.Add(from.Yield, 1)
-		e.examineSource(link, r, &from, share)
+		e.examineSource(r, &from, share)
 		if hub := e.lean(e.outcomes(hubKey(r)), 3); sources.Pages == 1 || hub > m[bestHub] {
 			m[bestHub] = hub
 		}
 	}
-	m[wantedSources], m[unwantedSources] = num.Log(1+sources.Wanted), num.Log(1+max(sources.Pages-sources.Wanted, 0))
+	m[unwantedSources] = num.Log(1 + max(sources.Pages-sources.Wanted, 0))
 	m[closeSources], m[focusedSources] = e.lean(flow, 0.01), num.Log(1+30*flow.Wanted)
 }
 
-func (e *examiner) examineSource(link *store.Link, r *store.Referral, from *source, share float32) {
+func (e *examiner) examineSource(r *store.Referral, from *source, share float32) {
 	m := &e.measures
 	e.raise(sourceCue, (1-from.Yield)*from.Cue)
 	e.raise(sourceMentions, from.Mentions)
 	e.raise(listedOnSubject, from.Lists)
-	e.raise(sourceTitle, (1-from.Yield)*from.Title)
-	if strings.HasPrefix(link.URL, sample.Folder(r.Source.URL)) {
-		m[insideWanted] += share * from.Yield
-	}
 	inList := e.outcomes(listKey(r))
-	ofHub := e.outcomes(hubKey(r))
 	e.raise(denseList, e.density(inList, float32(r.Siblings)))
-	e.raise(denseHub, e.density(ofHub, from.Links))
-	m[hubs] += share * e.lean(ofHub, 3)
+	e.raise(denseHub, e.density(e.outcomes(hubKey(r)), from.Links))
 	m[list] += share * e.lean(inList, 2)
 	m[untriedList] += share * novelty(inList, 2)
 	m[paragraph] += share * e.lean(e.outcomes(paragraphKey(r)), 1)
@@ -234,49 +230,33 @@ func (e *examiner) source(r *store.Referral) source {
 	if i := e.model.Pages.Find(uint32(r.From)); i >= 0 {
 		return e.model.Sources[i]
 	}
-	s := e.sourceTitled(r.Source.Title)
-	s.Yield, s.Class, s.Links = r.Relevance, table.Hash(""), float32(r.Siblings)+usualLinks
-	return s
+	return source{Yield: r.Relevance, Class: table.Hash(""), Links: float32(r.Siblings) + usualLinks, News: usualNews, Cue: e.cueIn(r.Source.Title)}
 }
 
-func (e *examiner) sourceTitled(title string) (s source) {
+// cueIn is the weight of the best cue in a title.
+func (e *examiner) cueIn(title string) (cue float32) {
 	const titleBytes = 100
+	if len(e.model.Cues) == 0 {
+		return 0
+	}
 	e.words = e.Analyzer.Words(e.words[:0], title[:min(len(title), titleBytes)], e.model.Language)
 	for _, word := range e.words {
-		s.Cue, s.Title = max(s.Cue, e.model.cue(word)), max(s.Title, e.opinion(uint32(word)).of(opensWith))
+		cue = max(cue, e.model.cue(word))
 	}
-	return s
-}
-
-func (e *examiner) examineContext(around []uint32, share float32) {
-	for _, word := range around {
-		word &^= sample.InProse
-		o, part := e.opinion(word), share/float32(len(around)+1)
-		e.measures[contextMentioned] += part * o.of(mentioned)
-		e.measures[contextDwelt] += part * o.of(dweltOn)
-		e.raise(contextCue, e.model.cue(extract.Term(word)))
-	}
+	return cue
 }
 
 func (e *examiner) examineAnchor(anchor []uint32, share float32) {
 	if len(anchor) == 0 {
 		return
 	}
-	m, n := &e.measures, float32(len(anchor))
 	var named naming
-	best, title, rarest := float32(-1), float32(0), float32(1)
-	for _, word := range anchor {
-		word &^= sample.InAnchor
-		o := e.opinion(word)
-		m[anchorOpens] += share / n * o.of(opensWith)
-		m[anchorBursty] += share / n * o.of(bursty)
-		best, title, rarest = max(best, o.of(mentioned)), max(title, o.of(titled)), min(rarest, o.of(common))
-		named.add(e.model.cue(extract.Term(word)))
-		e.add(traitAnchor, word, 0.7*share)
+	for _, marked := range anchor {
+		word := sample.Unmarked(marked)
+		e.addToName(word)
+		named.add(e.model.cue(word))
+		e.add(traitAnchor, uint32(word), 0.7*share)
 	}
-	e.raise(anchorCue, min(named.wanted, mostNamed)/num.Sqrt(num.Sqrt(n)))
-	e.raise(anchorRuledOut, min(named.ruledOut, 1))
-	m[anchorMentioned] += share * best
-	m[anchorTitles] += share * title
-	m[anchorCommon] += share * rarest
+	e.raise(nameCue, min(named.wanted, mostNamed)/num.Sqrt(num.Sqrt(float32(len(anchor)))))
+	e.raise(nameRuledOut, min(named.ruledOut, 1))
 }

@@ -25,12 +25,10 @@ var reasons = map[measure]struct {
 	ofGoal bool // it holds before any wanted page has been found
 	text   string
 }{
-	anchorCue:       {0.2, true, "its address or the words of a link to it name what is wanted"},
+	nameCue:         {0.2, true, "its address or the words of a link to it name what is wanted"},
 	summaryCue:      {0.2, true, "its summary in a feed names what is wanted"},
-	contextCue:      {0.2, true, "the text around a link to it names what is wanted"},
-	anchorMentioned: {0.1, false, "the wanted pages use the words of a link to it more than others do"},
-	urlMentioned:    {0.1, false, "the wanted pages use the words of its address more than others do"},
-	summaryDwelt:    {0.05, false, "the wanted pages use the words of its summary more than others do"},
+	nameBest:        {0.8, false, "the wanted pages use a word of its address, or of a link to it, more than others do"},
+	summaryWords:    {0.8, false, "the wanted pages use the words of its summary more than others do"},
 	meansTopic:      {0.7, true, "its words are near the topic in meaning"},
 	meansWanted:     {0.7, false, "its words are near the wanted pages in meaning"},
 	listedOnSubject: {0.5, false, "a listing on the subject lists it"},
@@ -66,7 +64,7 @@ func (m *Model) Explain(link *store.Link, setting Setting) []Evidence {
 	wanted, either := e.promise()
 	step := func(from, to float32) float64 { return float64(num.Odds(to) - num.Odds(from)) }
 	all = append(all,
-		Evidence{groupTunnel, "it may lead to wanted pages, or its seed's host is still to be explored", step(wanted, either), "it may lead on to wanted pages"},
+		Evidence{groupTunnel, "it may lead to wanted pages", step(wanted, either), "it may lead on to wanted pages"},
 		Evidence{"", "no wanted page has been found yet", step(either, m.Scale*either), ""},
 		Evidence{"", "the priority that it was added with", step(m.Scale*either, num.Clamp(link.Given, m.Scale*either, 1)), "it was added with a priority"},
 	)

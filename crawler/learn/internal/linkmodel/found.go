@@ -10,7 +10,7 @@ import (
 	"github.com/forage/forage/store"
 )
 
-// A referral keeps some words of its anchor, and some on each side of it.
+// A referral keeps some words of its anchor. If that has none, as "here" or a picture has not, those before it stand in.
 const (
 	anchorWords = 8
 	sideWords   = 4
@@ -35,22 +35,21 @@ func Found(doc *extract.Doc, analyzer *extract.Analyzer, relevance float32) []st
 			Region:    link.Region,
 			Siblings:  uint16(min(lists.Get(link.Path).Pages, math.MaxUint16)),
 			NoFollow:  link.NoFollow || doc.NoFollow,
-			Context:   make([]uint32, 0, anchorWords+2*sideWords),
 		}
-		var place uint32
+		var marks uint32 = sample.InAnchor
 		if link.Segment >= 0 {
 			segment := &doc.Segments[link.Segment]
 			if r.Segment = segment.Hash; segment.End-segment.Start >= link.End-link.Start+proseBytes {
-				place = sample.InProse
+				marks |= sample.InProse
 			}
 		}
 		words = analyzer.Words(words[:0], link.Anchor, doc.Language)
-		r.Context = appendWords(r.Context, words[:min(len(words), anchorWords)], sample.InAnchor)
-		before, after := around(doc.Text, link)
-		words = analyzer.Words(words[:0], before, doc.Language)
-		r.Context = appendWords(r.Context, words[max(len(words)-sideWords, 0):], place)
-		words = analyzer.Words(words[:0], after, doc.Language)
-		r.Context = appendWords(r.Context, words[:min(len(words), sideWords)], place)
+		kept := words[:min(len(words), anchorWords)]
+		if len(words) == 0 {
+			words = analyzer.Words(words, textBefore(doc.Text, link), doc.Language)
+			kept = words[max(len(words)-sideWords, 0):]
+		}
+		r.Context = appendWords(make([]uint32, 0, len(kept)), kept, marks)
 		found[i] = store.Found{ID: ids[i], URL: link.URL, Referral: r}
 	}
 	return found
@@ -78,16 +77,13 @@ func merit(link *extract.Link) float32 {
 	return 4*num.One(!link.NoFollow) + 2*num.One(link.Region.IsContent()) + num.One(link.Anchor != "")
 }
 
-// around gives the text on each side of a link, cut between words.
-func around(text string, link *extract.Link) (before, after string) {
-	from, to := max(link.Start-sideBytes, 0), min(link.End+sideBytes, len(text))
+// textBefore gives the text that leads up to a link, cut between words.
+func textBefore(text string, link *extract.Link) string {
+	from := max(link.Start-sideBytes, 0)
 	for from > 0 && from < link.Start && text[from-1] > ' ' && text[from-1] < 0xc0 && text[from] < 0xc0 {
 		from++
 	}
-	for to < len(text) && to > link.End && text[to] > ' ' && text[to] < 0xc0 {
-		to--
-	}
-	return text[from:link.Start], text[link.End:to]
+	return text[from:link.Start]
 }
 
 func appendWords(context []uint32, words []extract.Term, mark uint32) []uint32 {

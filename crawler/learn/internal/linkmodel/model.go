@@ -41,7 +41,6 @@ type Model struct {
 	Way      Way
 	Language string // of most pages
 	Cues     []Cue
-	Words    []string // that name what is wanted, as they were spelled
 
 	// While nothing wanted has been found, links are judged by the best that has: a page's yield is its relevance over Scale.
 	Scale float32
@@ -49,13 +48,16 @@ type Model struct {
 	Found float32 // the sum of the yields
 	Prose float32 // the share of the links to the sample's pages that stand in running text
 
-	SeedHosts  table.Index
+	HintShare    float32 // over all sites
+	Harvest, Age float32 // the measures that all links share
+
+	Hosts      table.Index
+	Sites      []site
 	Pages      table.Index // the sample, by the low halves of the ids
 	Sources    []source
-	Outcomes   table.Tallies // by linking page, list, paragraph, folder, word of the URL and host
+	Outcomes   table.Tallies // by linking page, list, paragraph, folder, and the shape and words of the URL
 	Listings   table.Tallies // by the shape of a host's addresses: how many are listings
-	Fed        table.Tallies // by host: how many of its pages, listings apart, a feed lists
-	Mapped     table.Tallies // the same for any catalogue
+	News       table.Tallies // by the same: the mean News of their pages
 	Beside     table.Tallies // by the low half of a link's id: the links that stand near it
 	Lexicon    lexicon
 	Directions directions
@@ -77,12 +79,12 @@ type source struct {
 	Links    float32 // how many it has
 	Cue      float32 // the weight of the best in its title
 	Mentions float32 // how much it uses the topic's words
-	Title    float32 // the lexicon's opinion of its title's best word
+	News     float32 // the logarithm of 1 + its links that no earlier page had
 }
 
 // Prior is the model before it has seen a page.
-func Prior(way Way, language string, cues []Cue, words []string) Model {
-	m := Model{Way: way, Language: language, Cues: cues, Words: words, Scale: 1, Base: 0.3, Prose: 0.5}
+func Prior(way Way, language string, cues []Cue) Model {
+	m := Model{Way: way, Language: language, Cues: cues, HintShare: usualShare, Scale: 1, Base: 0.3, Prose: 0.5}
 	m.Wanted.Dense, m.Leads.Dense = m.fitted(aimWanted)[:numMeasures], m.fitted(aimLeads)[:numMeasures]
 	return m
 }
@@ -124,13 +126,13 @@ func (m *Model) fitted(aim string) []float32 {
 	for i, inProse := range both[len(weights):] {
 		weights[i] += m.Prose * (inProse - weights[i])
 	}
-	weights[anchorRuledOut] = ruledOutWeight
+	weights[nameRuledOut] = ruledOutWeight
 	return weights
 }
 
 // Rebuild makes a decoded model ready for use.
 func (m *Model) Rebuild() {
-	for _, x := range []*table.Index{&m.SeedHosts, &m.Pages, &m.Outcomes.Index, &m.Listings.Index, &m.Fed.Index, &m.Mapped.Index, &m.Beside.Index, &m.Lexicon.Index, &m.Wanted.Keys, &m.Leads.Keys} {
+	for _, x := range []*table.Index{&m.Hosts, &m.Pages, &m.Outcomes.Index, &m.Listings.Index, &m.News.Index, &m.Beside.Index, &m.Lexicon.Index, &m.Wanted.Keys, &m.Leads.Keys} {
 		x.Rebuild()
 	}
 }
@@ -169,15 +171,14 @@ func (m *Model) Chance(link *store.Link, setting Setting) float32 {
 	return m.Scale * num.Chance(m.Wanted.Odds(e.measures[:], e.traits))
 }
 
-// promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones, or into
-// a host that is still to be explored.
+// promise is the chance that the link's page is wanted, and that with the worth of its leading to wanted ones.
 func (e *examiner) promise() (wanted, either float32) {
 	wanted = num.Chance(e.model.Wanted.Odds(e.measures[:], e.traits))
 	if slices.Contains(e.Ignored, groupTunnel) {
 		return wanted, wanted
 	}
 	leads := num.Chance(e.model.Leads.Odds(e.measures[:], e.traits))
-	return wanted, 1 - (1-wanted)*(1-leads)*(1-e.unexplored)
+	return wanted, 1 - (1-wanted)*(1-leads)
 }
 
 // Lessons gives the fitter the features of some links: for their being wanted, and for their leading on.

@@ -18,7 +18,7 @@ var setting = Setting{Analyzer: extract.NewAnalyzer(extract.Rules{}), Templates:
 
 func onBees() Model {
 	term := func(word string) extract.Term { return setting.Analyzer.Words(nil, word, "en")[0] }
-	return Prior(FromWords, "en", []Cue{{term("bees"), 1}, {term("wasps"), -1}}, []string{"bees"})
+	return Prior(FromWords, "en", []Cue{{term("bees"), 1}, {term("wasps"), -1}})
 }
 
 func linkTo(href, anchor string) *store.Link {

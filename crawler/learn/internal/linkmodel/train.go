@@ -18,19 +18,13 @@ func Learn(prior Model, s *sample.Sample, topic string, setting Setting) Model {
 	crawled := s.Crawled()
 	crawledYields := yields[len(yields)-len(crawled):]
 	e.tally(crawled, crawledYields)
+	e.tallySources(crawled, crawledYields)
+	m.tallySites(crawled, crawledYields)
 	m.Beside = besides(crawled, crawledYields)
 	e.usage = usageOf(s, yields, m.Base)
 	m.Lexicon = e.usage.lexicon()
 	if setting.Vectors != nil && setting.Vectors.Knows(m.Language) {
 		m.Directions = directionsOf(setting.Vectors, topic, s.Pages, yields, m.Base)
-	}
-	for i, p := range crawled {
-		if int(m.Pages.Add(uint32(p.ID))) == len(m.Sources) {
-			from := e.sourceTitled(p.Title)
-			from.Yield, from.Class, from.Links, from.Mentions = crawledYields[i], table.Hash(p.Class), float32(len(p.Out)), p.Mentions
-			from.Lists = p.Features.Listing * min(p.OnSubject/m.Scale, 1)
-			m.Sources = append(m.Sources, from)
-		}
 	}
 	wanted, leads := e.cases(s, yields)
 	m.Wanted, m.Leads = m.solve(&wanted, aimWanted, traitSpread), m.solve(&leads, aimLeads, leadsTraitSpread)
@@ -60,16 +54,9 @@ func (e *examiner) tally(pages []*sample.Page, yields []float32) {
 	for i, p := range pages {
 		count := func(key uint32) { e.model.Outcomes.Add(key, yields[i], 1) }
 		all.Add(yields[i], 1)
-		count(p.Host)
 		shape := shapeKey(p.Host, p.URL)
 		count(shape)
-		fed, mapped := catalogued(&p.Link)
 		e.model.Listings.Add(shape, p.Features.Listing, 1)
-		e.model.Fed.Add(p.Host, num.One(fed), 1-p.Features.Listing)
-		e.model.Mapped.Add(p.Host, num.One(mapped), 1-p.Features.Listing)
-		if p.Link.Seed {
-			e.model.SeedHosts.Add(p.Host)
-		}
 		count(sample.FolderKey(p.URL))
 		words := e.urlWords(p.URL)
 		slices.Sort(words)
@@ -85,6 +72,32 @@ func (e *examiner) tally(pages []*sample.Page, yields []float32) {
 	}
 	e.model.Found = all.Wanted
 	e.model.Base, e.model.Prose = all.Rate(e.model.Base, 10), sample.ProseShare(pages, e.model.Prose)
+}
+
+// usualNews is the News of a page that is not known.
+const usualNews = 1.5
+
+// tallySources notes what each page is worth as a source of links.
+func (e *examiner) tallySources(pages []*sample.Page, yields []float32) {
+	m := e.model
+	var heard table.Index
+	for i, p := range pages {
+		before := len(heard.Keys)
+		for _, id := range p.Out {
+			heard.Add(id)
+		}
+		news := num.Log(1 + float32(len(heard.Keys)-before))
+		if !p.Link.Seed { // all its links are new, whatever its shape
+			m.News.Add(shapeKey(p.Host, p.URL), news, 1)
+		}
+		if int(m.Pages.Add(uint32(p.ID))) < len(m.Sources) {
+			continue
+		}
+		m.Sources = append(m.Sources, source{
+			Yield: yields[i], Lists: p.Features.Listing * min(p.OnSubject/m.Scale, 1), Class: table.Hash(p.Class),
+			Links: float32(len(p.Out)), Cue: e.cueIn(p.Title), Mentions: p.Mentions, News: news,
+		})
+	}
 }
 
 const (
@@ -112,7 +125,7 @@ func (e *examiner) cases(s *sample.Sample, yields []float32) (wanted, leads logi
 		} else {
 			e.own, e.ownPage = table.Tally{Wanted: yields[i], Pages: 1}, p
 			e.examine(&p.Link)
-			wanted.Add(e.measures[:], e.traits, yields[i], 1)
+			wanted.Add(e.measures[:], e.traits, sure(yields[i]), 1)
 			wayIn := WayIn(led[p.ID])
 			leads.Add(e.measures[:], e.traits, wayIn, (1-yields[i])*(deadEndWeight+wayInWeight*wayIn))
 		}

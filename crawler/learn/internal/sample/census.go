@@ -41,7 +41,7 @@ func (s *Sample) TakeCensus(ctx context.Context, analyzer *extract.Analyzer, sto
 		for j := range links[i].Referrals {
 			anchor, _ := SplitContext(links[i].Referrals[j].Context)
 			for _, word := range anchor {
-				words = append(words, extract.Term(word&^InAnchor))
+				words = append(words, Unmarked(word))
 			}
 		}
 		slices.Sort(words)

@@ -24,6 +24,7 @@ type Page struct {
 	Title    string
 	Language string
 	Host     uint32 // see HostKey
+	Size     int    // of its stored response, in bytes
 	Repeat   bool   // a duplicate, or nearly
 	Features store.Features
 	Link     store.Link
@@ -60,7 +61,7 @@ const (
 func PageOf(r *store.Record) *Page {
 	p := &Page{
 		ID: r.Page.ID, Seq: r.Page.Seq, URL: r.Page.URL, Title: r.Page.Title, Language: r.Page.Language,
-		Host: HostKey(r.Page.URL), Repeat: r.Page.Repeat != store.Original, Link: r.Link, Relevance: r.Page.Verdict.Relevance,
+		Host: HostKey(r.Page.URL), Size: r.Page.Size, Repeat: r.Page.Repeat != store.Original, Link: r.Link, Relevance: r.Page.Verdict.Relevance,
 	}
 	p.Out = make([]uint32, min(len(r.Features.Out), maxOutLinks))
 	for i := range p.Out {
@@ -130,11 +131,14 @@ func PathText(address string) string {
 // Marks on the words of a referral's Context. Terms of the text block leave these bits free.
 const (
 	InAnchor = 1 << 31 // it is the anchor's; these come first
-	InProse  = 1 << 30 // it is near a link that stands in running text, and not alone or in a list
+	InProse  = 1 << 30 // its link stands in running text, and not alone or in a list
 )
 
-// SplitContext parts a referral's Context into the words of its anchor, still marked, and those around it.
-func SplitContext(context []uint32) (anchor, around []uint32) {
+// Unmarked is a word of a Context without its marks.
+func Unmarked(word uint32) extract.Term { return extract.Term(word &^ (InAnchor | InProse)) }
+
+// SplitContext parts a referral's Context into the words of its anchor, still marked, and those of a feed's summary.
+func SplitContext(context []uint32) (anchor, summary []uint32) {
 	n := slices.IndexFunc(context, func(word uint32) bool { return word&InAnchor == 0 })
 	if n < 0 {
 		return context, nil

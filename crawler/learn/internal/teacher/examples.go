@@ -15,34 +15,19 @@ func (j *judging) fromExamples() {
 	j.trustMeaning(anchors)
 
 	f.add("text.like", plus(like, -typical))
-	f.add("text.like-in-prose", scaled(plus(like, -typical), j.prose))
 	f.add("text.contrast", minus(like, logs(j.text.likeness(rest))))
 	j.addUnread(f, "text.like-unread", plus(like, -typical))
 	j.addLikeInMeaning(f, "meaning.like", anchors, rest)
-	j.addForeign(f, "examples", anchors, plus(like, -typical))
+	f.add("level.foreign-to-examples", j.foreign(anchors))
 
 	names, best := j.sharedNames(anchors)
 	f.add("address.shared", names)
 	f.add("address.shared-or-like", mapped(like, func(i int, x float32) float32 { return (names[i] - best) * num.Chance(5*(typical-x)-2) }))
-	f.addToAll("level.examples-alike", typical-leastTypical)
 	f.addToAll("level.examples-few", 1/max(num.Sum(anchors), 1))
-	if j.OfAKind {
-		f.add("text.against-kinds", j.againstKinds(like))
-	}
 }
 
 // siteDoubt is how many pages a site needs before its own mean counts as much as the sample's.
 const siteDoubt = 5
-
-// againstKinds is how much more each page is like the subject's examples than like those of the other labels, if any.
-func (j *judging) againstKinds(like []float32) []float32 {
-	others := make([]float32, len(like))
-	for i, given := range j.Given {
-		others[i] = given.Trust * num.One(!given.Wanted)
-	}
-	sure := num.Sum(others) / (num.Sum(others) + 3)
-	return scaled(minus(like, logs(j.text.likeness(others))), sure)
-}
 
 // leastTypical is the logarithm of a cosine of 0.06. Pages that are less alike share no subject, even if none are nearer.
 const leastTypical = -2.8

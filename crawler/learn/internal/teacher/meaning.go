@@ -6,14 +6,12 @@ import (
 	"github.com/forage/forage/classify/vectors"
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
-	"github.com/forage/forage/linkgraph"
 )
 
 // meaning compares pages by the encoder's vectors. Every answer is 0 for a page that has none.
 type meaning struct {
 	pages   []*sample.Page
-	known   []float32 // by page, 1 if it has a vector
-	nearest linkgraph.Ties
+	known   []float32        // by page, 1 if it has a vector
 	centred []vectors.Vector // less the sample's mean, at unit length: models differ in how alike they find all texts
 }
 
@@ -36,14 +34,6 @@ func newMeaning(pages []*sample.Page) meaning {
 			m.centred[i] = v.Normalize()
 		}
 	}
-	m.nearest = make(linkgraph.Ties, len(pages))
-	for i, v := range m.centred {
-		for k := 0; k < i && v != nil; k++ {
-			if m.centred[k] != nil {
-				meet(m.nearest, i, k, v.Dot(m.centred[k]))
-			}
-		}
-	}
 	return m
 }
 
@@ -60,23 +50,29 @@ func sum(weights []float32, vector func(int) vectors.Vector) (total vectors.Vect
 	return total
 }
 
-// toward is each page's cosine with a text, on a scale from 0 for the sample's poorer pages to 1 for the text itself.
-func (m meaning) toward(text vectors.Vector) []float32 {
-	const poorer, doubt = 0.25, 5 // the quantile, and how many pages it takes to half believe it
-	cosines := make([]float32, len(m.pages))
-	var sorted []float32
-	for i, p := range m.pages {
-		if p.Sense != nil && text != nil {
-			cosines[i] = text.Dot(p.Sense)
-			sorted = append(sorted, cosines[i])
-		}
-	}
-	if len(sorted) == 0 {
+// toward is each page's cosine with a text, on a scale from 0 for the poorer pages to 1 for the text itself. Those are
+// the sample's, or its own site's if they are poorer still: a site that is all on the subject must not lower the others.
+func (t *Teacher) toward(text vectors.Vector) []float32 {
+	const doubt = 5 // how many pages it takes to half believe the scale
+	known := t.meaning.known
+	cosines := t.each(func(p *sample.Page) float32 { return text.Dot(p.Sense) })
+	if text == nil {
 		return cosines
 	}
-	slices.Sort(sorted)
-	floor := sorted[int(poorer*float32(len(sorted)))] * (1 - num.Fade(len(sorted), doubt))
-	return mapped(cosines, func(i int, x float32) float32 { return m.known[i] * (x - floor) / (1.01 - floor) })
+	squares := times(cosines, cosines)
+	ofSample := lowerQuartile(mean(cosines, known), mean(squares, known))
+	means, meanSquares := t.sites.means(cosines, known, siteDoubt), t.sites.means(squares, known, siteDoubt)
+	belief := 1 - num.Fade(int(num.Sum(known)), doubt)
+	return mapped(cosines, func(i int, x float32) float32 {
+		floor := belief * min(ofSample, lowerQuartile(means[i], meanSquares[i]))
+		return known[i] * (x - floor) / (1.01 - floor)
+	})
+}
+
+// lowerQuartile is that of a normal distribution.
+func lowerQuartile(mean, meanSquare float32) float32 {
+	const deviations = 0.67
+	return mean - deviations*num.Sqrt(max(meanSquare-mean*mean, 0))
 }
 
 // likeness is each page's weighted mean cosine with the other pages.
@@ -116,21 +112,11 @@ func (j *judging) foreign(evidence []float32) []float32 {
 	return mapped(held, func(i int, x float32) float32 { return max(1-(x+rate)/(pages[i]+1)/rate/fairShare, 0) })
 }
 
-// addForeign lets meaning stand in for the likeness in words that a page cannot have, for being in another language than
-// the pages on the subject.
-func (j *judging) addForeign(f *features, name string, on, inWords []float32) {
-	foreign := j.foreign(on)
-	f.add("level.foreign-to-"+name, foreign)
-	f.add("text."+name+"-native", times(inWords, complement(foreign)))
-	j.addMeaning(f, "meaning."+name+"-foreign", times(j.meaning.likeness(on), foreign))
-}
-
 // addLikeInMeaning adds how like some pages each page is, by the encoder.
 func (j *judging) addLikeInMeaning(f *features, key string, on, off []float32) {
 	const leastTypical = 0.1
 	like := j.meaning.likeness(on)
 	typical := max(mean(like, times(on, j.meaning.known)), leastTypical)
-	j.addMeaning(f, key, like)
 	j.addMeaning(f, key+"-of-typical", capped(scaled(like, 1/typical), 1.5))
 	j.addMeaning(f, key+"-on-its-site", minus(like, j.sites.means(like, times(off, j.meaning.known), siteDoubt)))
 }

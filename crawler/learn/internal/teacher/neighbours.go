@@ -2,8 +2,10 @@ package teacher
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/forage/forage/crawler/learn/internal/num"
+	"github.com/forage/forage/crawler/learn/internal/sample"
 	"github.com/forage/forage/crawler/learn/internal/table"
 	"github.com/forage/forage/linkgraph"
 )
@@ -16,7 +18,7 @@ func (j *judging) fromOthers(chances []float32) features {
 	j.addLikeness(&f, told)
 	if j.Words == nil {
 		f.add("rank.among-examples", standing(times(chances, j.counts), j.anchors()))
-		f.addToAll("level.harvest-holds", j.holdingUp(chances))
+		f.addToAll("level.share", num.Log((num.Sum(times(told, j.counts))+5)/(num.Sum(j.counts)+20)))
 	}
 	return f
 }
@@ -41,22 +43,35 @@ func (j *judging) addNeighbours(f *features, told []float32) {
 	f.add("site.share", soft(site))
 	lead := func(around []float32) []float32 { return minus(soft(around), soft(site)) }
 	f.add("text.nearest", lead(linkgraph.Around(times(told, j.counts), site, 0.1, j.text.nearest)))
-	j.addMeaning(f, "meaning.nearest", lead(linkgraph.Around(times(told, j.counts), site, 0.1, j.meaning.nearest)))
 	// The last number is what the site's own share counts for beside the neighbours.
 	j.addTrusted(f, "place.linked", lead(linkgraph.Around(told, site, 0.01, g.linked)), told)
 	j.addTrusted(f, "place.lists", lead(linkgraph.Around(told, site, 0.02, g.lists)), told)
 	j.addTrusted(f, "place.addresses", lead(linkgraph.Around(told, site, 0.02, g.names)), told)
-	j.addTrusted(f, "place.links", lead(linkgraph.Around(told, site, 0.1, g.tags)), told)
 	j.addTrusted(f, "place.best-link", minus(g.tags.Best(told, 3), site), told)
 	j.addTrusted(f, "place.best-address", minus(g.names.Best(told, 2), site), told)
 	if j.OfAKind { // pages of one kind hang from one list, however little else they share
 		f.add("place.best-hub", minus(g.hubs.Best(told, 2), site))
 		f.add("place.list", lead(linkgraph.Around(told, site, 0.02, g.lists)))
+		f.add("level.part-of-wanted", j.partOf(told))
 	}
 
 	// Where subjects keep together, a passing mention is more often one of another chapter's.
 	f.add("level.agreement", j.trust["place.linked"])
 	f.add("level.agreement-of-addresses", j.trust["place.addresses"])
+}
+
+// partOf is how far each page hangs from a likelier one, in that page's own folder, as a syllabus does from its course.
+func (j *judging) partOf(told []float32) []float32 {
+	pages, part := j.sample.Pages, make([]float32, len(told))
+	for i, out := range j.graph.out {
+		folder := sample.Folder(pages[i].URL)
+		for _, to := range out {
+			if url := pages[to].URL; len(url) > len(folder) && strings.HasPrefix(url, folder) {
+				part[to] = max(part[to], told[i]-told[to]/2)
+			}
+		}
+	}
+	return part
 }
 
 func (j *judging) addLikeness(f *features, told []float32) {
@@ -70,22 +85,20 @@ func (j *judging) addLikeness(f *features, told []float32) {
 	// The near misses say where the subject ends, however many far pages there are.
 	near := mapped(off, func(i int, x float32) float32 { return x * num.Exp(min(like[i]-typical[i], 0)+1) })
 	contrast := mapped(minus(like, logs(j.text.likeness(near))), func(_ int, x float32) float32 { return 6 * x / (1 + 3*max(x, -x)) })
-	f.add("text.subject-contrast", contrast)
+	foreign := j.foreign(on)
+	f.add("level.foreign-to-subject", foreign)
+	f.add("text.subject-contrast", times(contrast, complement(foreign)))
 	f.add("text.subject-on-its-site", minus(like, j.sites.means(like, off, siteDoubt)))
 	j.addUnread(f, "text.subject-unread", contrast)
 	j.addLikeInMeaning(f, "meaning.subject", on, off)
-	j.addForeign(f, "subject", on, contrast)
+	const byChance = 0.02 // names are short, and a cosine under this is one common word
+	f.add("text.subject-name", minus(logs(plus(j.names.likeness(on), byChance)), logs(plus(j.names.likeness(near), byChance))))
 
 	form := minus(logs(j.form.likeness(on)), logs(j.form.likeness(near)))
 	j.addTrusted(f, "form.subject", minus(form, j.sites.means(form, j.counts, 1)), told)
 
 	gap := (num.Sum(times(off, plus(scaled(like, -1), usual))) + clearGap) / (num.Sum(off) + 1)
 	f.addToAll("level.only-outskirts", max(clearGap-gap, 0))
-	f.add("level.site-alike", plus(typical, -leastTypical))
-	if j.Words == nil {
-		f.addToAll("level.subject-alike", usual-leastTypical)
-		f.addToAll("level.share", num.Log((num.Sum(times(told, j.counts))+5)/(num.Sum(j.counts)+20)))
-	}
 }
 
 // If the rest lie less than clearGap under the typical likeness, they are only the subject's own outskirts.
@@ -119,22 +132,6 @@ func (j *judging) pulls(told []float32) (on, off []float32) {
 		}
 	}
 	return on, off
-}
-
-// holdingUp is 1 if the crawl's newest pages are nearly as often on the subject as its first, and 0 if they are far less
-// often. A crawl takes its best links first. Until it runs dry, the rest of a sample is mostly the subject's own
-// outskirts, and a line between the better half and the worse cuts the subject in two.
-func (j *judging) holdingUp(chances []float32) float32 {
-	const dry, steady, few = 0.5, 0.85, 20
-	var found []float32
-	for i, p := range j.sample.Pages {
-		if p.Seq != 0 && j.Given[i].Trust == 0 && j.counts[i] > 0.5 {
-			found = append(found, chances[i])
-		}
-	}
-	quarter := len(found) / 4
-	first, last := num.Sum(found[:quarter]), num.Sum(found[len(found)-quarter:])
-	return between(last/(first+1), dry, steady) * (1 - num.Fade(len(found), few))
 }
 
 // standing compares each page's rank with the anchors'. Those were judged as any other page, so about half of the wanted

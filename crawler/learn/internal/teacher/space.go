@@ -77,6 +77,17 @@ func formOf(p *sample.Page, entry func(word int32, weight float32)) {
 	}
 }
 
+func nameOf(p *sample.Page, entry func(word int32, weight float32)) {
+	for _, word := range p.Words.Title {
+		entry(word, 1)
+	}
+	for _, word := range p.Words.Path {
+		if _, titled := slices.BinarySearch(p.Words.Title, word); !titled {
+			entry(word, 1)
+		}
+	}
+}
+
 // findNearest goes by the entries that few pages have, which say the most and cost the least. Listings take no part.
 func (s *space) findNearest(pages []*sample.Page) {
 	const mostHolders = 40

@@ -32,6 +32,7 @@ type Teacher struct {
 	sites      sites
 	languages  sites // the same numbering, by language
 	text, form *space
+	names      *space // titles and addresses
 	meaning    meaning
 	prose      float32 // the share of the links to its pages that stand in running text
 }
@@ -47,7 +48,7 @@ func New(s *sample.Sample, templates *template.Set) *Teacher {
 		t.text = newSpace(s, textOf)
 		t.text.findNearest(s.Pages)
 	})
-	parts.Go(func() { t.form = newSpace(s, formOf) })
+	parts.Go(func() { t.form, t.names = newSpace(s, formOf), newSpace(s, nameOf) })
 	t.graph = newGraph(s.Pages)
 	t.filing = newFiling(s.Pages, templates)
 	t.meaning = newMeaning(s.Pages)
@@ -57,15 +58,14 @@ func New(s *sample.Sample, templates *template.Set) *Teacher {
 
 // Subject is all that the user has said of one label.
 type Subject struct {
-	Words     [][]extract.Term // each word's terms; nil if examples alone say what it is
-	Central   []float32        // by word, how much of the subject it says, up to 1
-	Typed     int              // how many words the user typed: one in a script without spaces is several here
-	Together  bool             // no one of its words names it, however few they are
-	Spellings []string         // of the words
-	Pairs     []extract.Term   // of each two words that stand side by side
-	Types     []extract.Term   // that a page would declare if the words named its type
-	Aliases   []Alias
-	Sense     vectors.Vector // of the words, by the encoder; nil without one
+	Words    [][]extract.Term // each word's terms; nil if examples alone say what it is
+	Central  []float32        // by word, how much of the subject it says, up to 1
+	Typed    int              // how many words the user typed: one in a script without spaces is several here
+	Together bool             // no one of its words names it, however few they are
+	Pairs    []extract.Term   // of each two words that stand side by side
+	Types    []extract.Term   // that a page would declare if the words named its type
+	Aliases  []Alias
+	Sense    vectors.Vector // of the words, by the encoder; nil without one
 
 	OfAKind  bool      // its examples show a kind of page, and may come from other sites than the crawl's
 	Listings bool      // listings may be wanted; if not, they show nothing of what its pages are like
@@ -83,6 +83,7 @@ type Given struct {
 // Opinion is what a Teacher makes of a subject. The slices of numbers are by page.
 type Opinion struct {
 	Chances  []float32 // of being on it, listing or not; for a known page, as if it were not known
+	Own      []float32 // the same by round 1, which sees no neighbours
 	Counts   []float32 // how far each could be wanted: less for a listing, unless those are
 	Mentions []float32 // how much each uses the user's words, from 0 to 1; nil if there are none
 	Cues     []Cue
@@ -131,6 +132,9 @@ func (t *Teacher) Judge(subject *Subject) Opinion {
 			all = slices.Concat(all, j.fromOthers(o.Chances))
 		}
 		o.Chances = mapped(judge(round, all), func(i int, x float32) float32 { return max(x, plain[i]) })
+		if round == 1 {
+			o.Own = o.Chances
+		}
 	}
 	return o
 }
@@ -206,11 +210,24 @@ func (j *judging) best(values []float32) float32 {
 	return num.MeanOfBest(counted, min(bestPages, 1+int(num.Sum(j.counts))/10))
 }
 
-// ofBest divides values by the best few, or by least if those are poorer.
-func (j *judging) ofBest(values []float32, least float32) []float32 {
-	const most = 1.25
-	best := max(j.best(values), least)
-	return mapped(values, func(_ int, x float32) float32 { return num.Clamp(x/best, -most, most) })
+// ofBest divides values by the best few.
+func (j *judging) ofBest(values []float32) []float32 {
+	best := j.best(values)
+	return mapped(values, func(_ int, x float32) float32 { return shareOf(x, best) })
+}
+
+// ofSiteBest divides values by what is usual for the pages of their own site that are plainly on the subject, as far as
+// it has any. So a site is not held to the standard of another that has far more to say.
+func (j *judging) ofSiteBest(values, plainly []float32) []float32 {
+	const doubt = 2 // more plain pages, as good as the sample's best
+	best, sums, pages := j.best(values), j.sites.totals(times(values, plainly)), j.sites.totals(plainly)
+	return mapped(values, func(i int, x float32) float32 { return shareOf(x, min(best, (sums[i]+doubt*best)/(pages[i]+doubt))) })
+}
+
+// shareOf is a value over a standard. A poor standard is no reason to think well of it, and nor is far exceeding one.
+func shareOf(x, standard float32) float32 {
+	const leastStandard, most = 0.1, 1.25
+	return num.Clamp(x/max(standard, leastStandard), -most, most)
 }
 
 func (t *Teacher) each(measure func(*sample.Page) float32) []float32 {

@@ -6,12 +6,14 @@ import (
 
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/crawler/learn/internal/sample"
-	"github.com/forage/forage/crawler/learn/internal/wish"
 	"github.com/forage/forage/extract"
 )
 
 // siteVotes is the most pages that one site counts for in a word's rarity.
 const siteVotes = 100
+
+// From this prominence, a page starts to count as plainly on the words.
+const plainProminence = 0.6
 
 // fromWords gathers the evidence of the user's words.
 func (j *judging) fromWords() {
@@ -23,17 +25,15 @@ func (j *judging) fromWords() {
 	j.trustMeaning(times(times(j.mentions, j.mentions), j.counts))
 
 	const most = 1.5 // that several words together count for
-	f.add("words.match", capped(match, most))
-	f.add("words.match-of-best", j.ofBest(match, 0.1))
-	j.addUnread(f, "words.match-unread", j.ofBest(match, 0.1))
+	plainly := mapped(j.mentions, func(i int, x float32) float32 { return j.counts[i] * between(x, plainProminence, 1) })
+	f.add("words.match-of-best", j.ofBest(match))
+	f.add("words.match-of-site", j.ofSiteBest(match, plainly))
+	j.addUnread(f, "words.match-unread", j.ofBest(match))
 	f.add("words.prominence", mapped(prominence, func(_ int, x float32) float32 { return num.Log(min(x, most) + 0.2) }))
-	f.add("words.prominence-of-few", scaled(j.mentions, j.few()))
 	f.add("words.any", capped(scaled(match, 10), 1))
-	f.add("words.inside", j.each(func(p *sample.Page) float32 { return num.One(wish.Inside(j.Spellings, p.Title)) }))
 	f.add("words.declared", j.each(func(p *sample.Page) float32 { return num.One(declares(p, j.Types)) / float32(len(j.Words)) }))
 	f.add("address.words", capped(q.sum(func(_ int, u *use) float32 { return num.One(u.path) }), most))
 	f.add("filing.named", j.filing.under(j.titleNames(q)))
-	f.addToAll("level.best-prominence", num.Log(min(j.best(prominence), most)+0.2))
 	// "Blur filters" are not all filters, if the best pages, and some on its site, have the two words side by side.
 	phrases := j.each(func(p *sample.Page) float32 { return phraseUse(p, j.Pairs) })
 	for i, uses := range q.uses {
@@ -45,9 +45,10 @@ func (j *judging) fromWords() {
 	f.add("words.phrase", capped(minus(phrases, usual), 0))
 	f.addToAll("level.words", num.Log(float32(max(j.Typed, 1))))
 
-	toward := j.meaning.toward(j.Sense)
+	toward := j.toward(j.Sense)
 	j.addMeaning(f, "meaning.topic", toward)
-	j.addMeaning(f, "meaning.topic-of-best", j.ofBest(toward, 0.1))
+	j.addMeaning(f, "meaning.topic-of-best", j.ofBest(toward))
+	j.addMeaning(f, "meaning.topic-of-site", j.ofSiteBest(toward, plainly))
 
 	p := &j.plain
 	p.addToAll("level.bias", 1)

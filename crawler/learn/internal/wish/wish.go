@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/forage/forage/extract"
 )
@@ -68,23 +67,6 @@ func Phrase(text string) string {
 		return slices.ContainsFunc(extract.Keywords(run), func(word string) bool { return slices.Contains(named, word) })
 	}
 	return strings.Join(slices.DeleteFunc(runs, func(run string) bool { return !isNamed(run) }), " ")
-}
-
-// leastInside is the length in bytes from which a word is seldom part of another by chance.
-const leastInside = 5
-
-// Inside reports whether a text holds one of some words, if only within a longer one, as "Apfelkuchen" holds "kuchen".
-func Inside(words []string, text string) bool {
-	for _, word := range words {
-		if len(word) < leastInside {
-			continue
-		}
-		_, first := utf8.DecodeRuneInString(word) // which may be a capital in the text
-		if at := strings.Index(text, word[first:]); at >= first && strings.EqualFold(text[at-first:at], word[:first]) {
-			return true
-		}
-	}
-	return false
 }
 
 // A list has at most maxItems, each of at most maxItemWords.

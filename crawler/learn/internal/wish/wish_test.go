@@ -61,14 +61,6 @@ func TestAskedListings(t *testing.T) {
 	}
 }
 
-func TestInside(t *testing.T) {
-	for text, want := range map[string]bool{"Apfelkuchen": true, "Kuchenformen": true, "Buchen": false, "Eisbein": false} {
-		if Inside([]string{"eis", "kuchen"}, text) != want {
-			t.Errorf("a word is inside %q: %t", text, !want)
-		}
-	}
-}
-
 func TestItems(t *testing.T) {
 	for text, want := range map[string]string{
 		"Bees, wasps, and fire ants.":                   "[[bees] [wasps] [fire ants]]",

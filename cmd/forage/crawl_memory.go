@@ -15,7 +15,7 @@ import (
 const (
 	collectEvery = 300 * time.Millisecond
 	roomyHeap    = 200 << 20
-	leastSpare   = 25
+	leastSpare   = 20
 	mostSpare    = 200
 )
 

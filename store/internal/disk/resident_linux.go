@@ -26,11 +26,11 @@ const (
 	mappedGrowth = 16 << 20
 
 	// A look-up maps 64 KB, and a burst of them would map every table before the next chore. So readers shed too.
-	leastLookups = 512
+	leastLookups = 256
 
-	// Shedding takes about 10 µs for each table. These bound its cost at any size of crawl.
-	lookupsPerTable = 2
-	restPerTable    = 200 * time.Microsecond
+	// Shedding takes about 10 µs for each table. To bound its cost at any size of crawl, readers wait for as many
+	// look-ups as there are tables, and the chore rests.
+	restPerTable = 200 * time.Microsecond
 )
 
 // resident is what is known of the mapped tables.
@@ -74,7 +74,7 @@ func (db *DB) shedIfGrown() {
 	db.shedMapped()
 	r.left = mappedBytes()
 	r.rested = time.Now().Add(restPerTable * time.Duration(len(r.spans)))
-	r.lookups.Store(min(leastLookups-lookupsPerTable*int64(len(r.spans)), 0))
+	r.lookups.Store(min(leastLookups-int64(len(r.spans)), 0))
 }
 
 // shedMapped takes the pages of the tables out of this process.

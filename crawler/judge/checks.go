@@ -18,7 +18,7 @@ const (
 	wantedEvery = 4 // of a proven judge, one spot check in this many is of a page that is surely wanted
 	sureShare   = 4 // the classifier is sure of one page in this many, at either end
 
-	surelyUnwanted = 0.1 // the relevance under which a judge that wants a page is held to be wrong, however many are wanted
+	surelyUnwanted = 0.1 // the relevance under which a judge that wants a page is held to be wrong
 
 	// A classifier can be sure and wrong about a whole kind of page, and pages of a kind share a folder. So spot checks
 	// go round the folders, and a folder with a miss sits out so many turns. It gets so many plain questions instead.
@@ -31,6 +31,8 @@ type surePages struct {
 	least []store.Record // the least relevant, shuffled
 	best  []store.Record // the most relevant, from the lowest up
 	dice  *rand.Rand
+
+	mostWanted bool // the classifier wants most of the pool
 }
 
 func newSurePages(pool []store.Record, taken func(store.Record) bool, dice *rand.Rand) *surePages {
@@ -41,8 +43,16 @@ func newSurePages(pool []store.Record, taken func(store.Record) bool, dice *rand
 	slices.SortStableFunc(least, func(a, b store.Record) int { // the surely unwanted go first
 		return cmp.Compare(max(a.Page.Verdict.Relevance, surelyUnwanted), max(b.Page.Verdict.Relevance, surelyUnwanted))
 	})
+	mostWanted := len(pool) > 0 && pool[(len(pool)-1)/2].Page.Verdict.Wanted
 	best := slices.DeleteFunc(pool[len(pool)/sureShare:], func(r store.Record) bool { return taken(r) || !r.Page.Verdict.Wanted })
-	return &surePages{least: least, best: best[len(best)-(len(best)+sureShare-1)/sureShare:], dice: dice}
+	return &surePages{least: least, best: best[len(best)-(len(best)+sureShare-1)/sureShare:], dice: dice, mostWanted: mostWanted}
+}
+
+// unsure reports whether a judge may be right to want one of the least relevant pages. A page is scored beside the rest,
+// so where most are wanted, a low score only says that it is less so. That is no excuse for a judge that wants every page.
+func (s *surePages) unsure(l *ledger.Ledger, r *store.Record) bool {
+	refused := func(a ledger.Answer) bool { return a.Model == l.Model && a.Label != "" && !a.Wanted }
+	return r.Page.Verdict.Relevance >= surelyUnwanted || s.mostWanted && slices.ContainsFunc(l.Answers, refused)
 }
 
 // spotChecks takes those that are due in a round of n questions, as far as there is room. Most are of pages with the

@@ -80,3 +80,25 @@ func TestFolders(t *testing.T) {
 		}
 	}
 }
+
+func TestALowScoreIsUnsureWhereMostPagesAreWantedAndTheJudgeRefusesSome(t *testing.T) {
+	refusing := passed(2)
+	refusing.Answers[0].Wanted = false
+	for _, c := range []struct {
+		wanted int // of 40
+		judge  *ledger.Ledger
+		unsure bool
+	}{{30, refusing, true}, {30, passed(2), false}, {20, refusing, false}} {
+		pool := make([]store.Record, 40)
+		for i := range pool {
+			pool[i].Page.Verdict = store.Verdict{Label: "other", Relevance: 0.01}
+			if i < c.wanted {
+				pool[i].Page.Verdict = store.Verdict{Label: "x", Relevance: 0.9, Wanted: true}
+			}
+		}
+		sure := newSurePages(pool, func(store.Record) bool { return false }, rand.New(rand.NewPCG(1, 1)))
+		if got := sure.unsure(c.judge, &pool[39]); got != c.unsure {
+			t.Errorf("with %d of 40 wanted and the answers %+v, unsure = %v", c.wanted, c.judge.Answers, got)
+		}
+	}
+}

@@ -89,7 +89,7 @@ func choose(ctx context.Context, v *control.View, l *ledger.Ledger, examples []e
 		known := v.Model.Implied(&r.Link) != ""
 		return question{
 			page: r.Page.ID, guess: verdict.Label, wanted: slices.Contains(v.Targets, verdict.Label),
-			check: slices.Contains(checks, r.Page.ID), known: known, unsure: !known && r.Page.Verdict.Relevance >= surelyUnwanted,
+			check: slices.Contains(checks, r.Page.ID), known: known, unsure: !known && sure.unsure(l, r),
 		}
 	})
 	if err != nil {

@@ -151,8 +151,8 @@ func (l *Ledger) Report() *Report {
 	unproven := l.Finished && report.Standing == OnTrial && r.answers > 0
 	switch {
 	case report.Standing == Failed, unproven && r.evidence <= doubtAt:
-		report.Trouble = fmt.Sprintf("the judge failed its spot checks, agreeing on only %d of %d pages whose labels were all but certain, "+
-			"so none of its labels is used; try a larger model", r.agreed, r.checks)
+		report.Trouble = fmt.Sprintf("the judge failed its spot checks, differing on %d of %d pages whose labels were all but certain, "+
+			"so none of its labels is used; try a larger model", r.checks-r.agreed, r.checks)
 	case unproven:
 		report.Trouble = fmt.Sprintf("the judge called none of %d pages wanted, so its labels are not used; "+
 			"the crawl has found nothing yet, or the model is too small", r.answers)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,42 +17,62 @@ import (
 	"github.com/forage/forage/crawler/replay"
 )
 
-// spend runs a command, and reports its time and peak memory under a name.
-func spend(b *testing.B, name string, pages int, command *exec.Cmd) {
+// spend runs a command. Under a name it reports its peak memory and, if it works through pages, its speed.
+func spend(b *testing.B, name string, pages int, command *exec.Cmd) time.Duration {
 	b.Helper()
 	began := time.Now()
 	if err := command.Run(); err != nil {
 		b.Fatalf("%s: %v", command, err)
 	}
-	state := command.ProcessState
-	b.ReportMetric(float64(pages)/time.Since(began).Seconds(), name+"-pages/s")
-	b.ReportMetric(1000*(state.UserTime()+state.SystemTime()).Seconds()/float64(pages), name+"-CPU-ms/page")
+	state, took := command.ProcessState, time.Since(began)
+	if pages > 0 {
+		b.ReportMetric(float64(pages)/took.Seconds(), name+"-pages/s")
+		b.ReportMetric(1000*(state.UserTime()+state.SystemTime()).Seconds()/float64(pages), name+"-CPU-ms/page")
+	}
 	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
 		b.ReportMetric(float64(usage.Maxrss)/1024, name+"-peak-MB")
 	}
+	return took
 }
 
-// BenchmarkLongCrawl crawls a generated web with no delay, and then streams what it stored.
+var longPages = flag.Int("pages", 100_000, "the size of BenchmarkLongCrawl's crawl")
+
+// BenchmarkLongCrawl crawls a generated web with no delay, and then times each command that reads all of a crawl.
 func BenchmarkLongCrawl(b *testing.B) {
-	for _, pages := range []int{10_000, 100_000} {
-		b.Run(strconv.Itoa(pages), func(b *testing.B) {
-			p := serveWeb(b, replay.WebOptions{Seed: 1, Pages: 20_000_000, Sites: 2000}, 0)
-			for b.Loop() {
-				dir, model := filepath.Join(b.TempDir(), "crawl"), filepath.Join(b.TempDir(), "model")
-				spend(b, "crawl", pages, p.crawl(dir, "--delay", "0", "--max-pages", strconv.Itoa(pages)))
-				began := time.Now()
-				var status struct{ Queued float64 }
-				if err := json.Unmarshal(outputOf(b, exec.Command("forage", "status", "--dir", dir, "--json")), &status); err != nil {
-					b.Fatal(err)
-				}
-				b.ReportMetric(1000*time.Since(began).Seconds(), "status-ms")
-				b.ReportMetric(status.Queued, "queued")
-				b.ReportMetric(folderMegabytes(b, dir), "disk-MB")
-				outputOf(b, exec.Command("forage", "export", "--dir", dir, "--what", "model", "-o", model))
-				spend(b, "export", pages, exec.Command("forage", "export", "--dir", dir))
-				spend(b, "classify", pages, exec.Command("forage", "classify", dir, "--model", model))
-			}
-		})
+	pages := *longPages
+	p := serveWeb(b, replay.WebOptions{Seed: 1, Pages: 20_000_000, Sites: 2000}, 0)
+	for b.Loop() {
+		work := b.TempDir()
+		dir := filepath.Join(work, "crawl")
+		forage := func(args ...string) *exec.Cmd { return exec.Command("forage", append(args, "--dir", dir)...) }
+		timed := func(name string, command *exec.Cmd) {
+			b.ReportMetric(spend(b, name, 0, command).Seconds(), name+"-s")
+		}
+		spend(b, "crawl", pages, p.crawl(dir, "--delay", "0", "--max-pages", strconv.Itoa(pages)))
+		var status struct{ Queued float64 }
+		if err := json.Unmarshal(outputOf(b, forage("status", "--json")), &status); err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(status.Queued, "queued")
+		b.ReportMetric(folderMegabytes(b, dir), "disk-MB")
+		timed("status", forage("status"))
+		timed("export", forage("export"))
+		timed("first-sync", forage("export", "--sync", filepath.Join(work, "sync")))
+		timed("next-sync", forage("export", "--sync", filepath.Join(work, "sync")))
+		timed("find", forage("find", p.web.Topic(p.web.Subjects()[0])))
+		timed("refresh", forage("crawl", "--refresh", "--proxy", p.url))
+
+		killed := p.crawl(dir, "--delay", "0", "--max-pages", "0")
+		if err := killed.Start(); err != nil {
+			b.Fatal(err)
+		}
+		for enough := p.served.Load() + 3000; p.served.Load() < enough; {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if killed.Process.Kill() != nil || killed.Wait() == nil {
+			b.Fatal("the crawl ended before it was killed")
+		}
+		timed("after-kill", forage("status"))
 	}
 }
 

@@ -120,11 +120,12 @@ class Site:
         return f"http://{self.host}" + quote(path, safe="/:@!$&'()*+,;=~")
 
     def read(self, clones: Path) -> None:
-        git = ["git", "--git-dir", clones / self.repository.replace("/", "+")]
+        git = ["git", "--git-dir", str(clones / self.repository.replace("/", "+"))]
         tree = check_output([*git, "ls-tree", "-rz", f"{self.commit}:{self.root}"])
         own = rf"(?i)(https?:)?//(www\.)?({self.own})(?![\w.-])", self.url("")
         self.files: dict[str, str] = {}
         with Popen([*git, "cat-file", "--batch"], stdin=PIPE, stdout=PIPE) as cat:
+            assert cat.stdin and cat.stdout
             for blob, name in re.findall(rb"blob (\w+)\t([^\0]+)", tree):
                 name = "/" + name.decode(errors="replace")
                 path = rewrite(name, [(r"/index\.html$", "/"), *self.rename])
@@ -306,7 +307,8 @@ def record(url: str, kind: str, text: str) -> bytes:
 
 
 def main(spec_file: Path, clones: Path, out: Path) -> None:
-    spec, pages, start = json.loads(spec_file.read_bytes()), {}, []
+    spec, start = json.loads(spec_file.read_bytes()), []
+    pages: dict[str, Page] = {}
     out.mkdir(parents=True, exist_ok=True)
     with (out / "sites.warc.gz").open("wb") as archive:
         for site in (Site(**settings) for settings in spec["sites"]):

@@ -8,6 +8,7 @@ It needs `pip install pymupdf4llm rapidfuzz`, and Poppler. Beside NAME.pdf, it l
 """
 
 import html
+import itertools
 import json
 import os
 import re
@@ -44,11 +45,11 @@ def words(markdown: str) -> list[str]:
 
 
 def headings(markdown: str) -> Counter[str]:
-    return Counter("".join(words(line)) for line in re.findall(r"^#+ .*", markdown, re.M))
+    return Counter("".join(words(line)) for line in re.findall(r"^#+ .*", markdown, re.MULTILINE))
 
 
 def markdown_tables(markdown: str) -> Iterator[Grid]:
-    for table in re.findall(r"(?:^ *\|.*\n?)+", markdown, re.M):
+    for table in re.findall(r"(?:^ *\|.*\n?)+", markdown, re.MULTILINE):
         rows = [re.split(r"(?<!\\)\|", row)[1:] for row in table.splitlines()]
         yield {(i, j): (i * 1000 + j, "".join(words(cell))) for i, row in enumerate(rows) for j, cell in enumerate(row)}
 
@@ -73,7 +74,7 @@ def neighbours(tables: Iterator[Grid]) -> Counter[str]:
             for place, cell in sorted(grid.items()):
                 if cell[1]:
                     lines[place[axis]].append(cell)
-            found = {(a, b) for line in lines.values() for a, b in zip(line, line[1:]) if a != b}
+            found = {(a, b) for line in lines.values() for a, b in itertools.pairwise(line) if a != b}
             pairs.update(f"{axis} {a[1]} {b[1]}" for a, b in found)
     return pairs
 

@@ -108,7 +108,7 @@ type Referral struct {
 	From      ID // set by the store; 0 for a sitemap
 	Source    extract.InLink
 	Relevance float32  // of the linking page, when it was fetched
-	Context   []uint32 // hashed words near the link, as the link model reads them
+	Context   []uint32 // hashed words of the anchor, or of a feed entry's title and summary, as the link model reads them
 	Path      uint32   // see extract.Link
 	Segment   uint32   // hash of the text that the link stands in, which tells a site's template
 	Region    extract.Region

@@ -12,6 +12,7 @@ package frontier
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/forage/forage/extract"
@@ -21,8 +22,8 @@ import (
 const (
 	// A choosy crawl takes a link only if its score is this near to the best that will soon be ready.
 	nearBest = 0.85
-	// One request in this many goes to a site that is not in the lead, so that new sites get tried.
-	exploreEvery = 20
+	// ExploreEvery is how often a request goes to a site that is not in the lead, so that new sites get tried.
+	ExploreEvery = 20
 	// A site is untried until it has had this many requests.
 	trialRequests = 3
 )
@@ -237,10 +238,10 @@ func (h *host) likeness(e *entry) int {
 }
 
 // explorer is the host to spend an exploring request on, if one is due: the best on an untried site, or else the best
-// that is not on the leading site.
+// prospect that is not on the leading site.
 func (f *Frontier) explorer(now time.Time, floor float32) *host {
 	leader, ok := f.contenders.first()
-	if !ok || f.sinceExplore < exploreEvery {
+	if !ok || f.sinceExplore < ExploreEvery {
 		return nil
 	}
 	var chosen *host
@@ -262,7 +263,13 @@ func (h *host) exploresBetter(other *host) bool {
 	if h.site.untried() != other.site.untried() {
 		return h.site.untried()
 	}
-	return h.best() > other.best()
+	return Prospect(h.best(), h.site.requests) > Prospect(other.best(), other.site.requests)
+}
+
+// Prospect is what a link is worth to an exploring request, on a site that has had so many. The fewer, the further its
+// score may be from the truth.
+func Prospect(score float32, requests int) float64 {
+	return float64(score) / math.Sqrt(float64(requests+trialRequests))
 }
 
 func (s *site) untried() bool { return s.requests < trialRequests }

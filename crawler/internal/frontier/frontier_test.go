@@ -270,3 +270,20 @@ func subtractFrom(top float32) func([]*store.Link) {
 		}
 	}
 }
+
+func TestExploringGoesRoundTheSitesThatAreNearlyAsGood(t *testing.T) {
+	scores := map[string]float32{"lead.test": 0.9, "second.test": 0.2, "third.test": 0.15, "hopeless.test": 0.01}
+	w := newWorld(frontier.Options{PerHost: 1, Window: 100}, slices.Sorted(maps.Keys(scores))...)
+	for _, host := range slices.Sorted(maps.Keys(scores)) {
+		w.add(host, slices.Repeat([]float32{scores[host]}, 600)...)
+	}
+	counts := map[string]int{}
+	for range 600 {
+		task := w.next(frontier.Demand{Choosy: true})
+		counts[task.Host]++
+		w.finish(task, frontier.Answer{})
+	}
+	if counts["lead.test"] < 570 || counts["second.test"] <= counts["third.test"] || counts["third.test"] < 6 || counts["hopeless.test"] != 3 {
+		t.Errorf("requests by host: %v", counts)
+	}
+}

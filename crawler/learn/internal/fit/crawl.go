@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/forage/forage/crawler/internal/frontier"
 	"github.com/forage/forage/crawler/learn"
 	"github.com/forage/forage/crawler/learn/internal/num"
 	"github.com/forage/forage/extract"
@@ -20,6 +21,7 @@ type crawl struct {
 	learner *learn.Learner
 	model   *learn.Model
 	queue   []*store.Link
+	asked   map[string]int // by host
 	dice    *rand.Rand
 
 	fetched        int // of the wanted pages
@@ -67,7 +69,7 @@ func (t *task) newRecords() *records {
 }
 
 func (t *task) run(ctx context.Context) (outcome, error) {
-	c := &crawl{task: t, records: t.newRecords(), dice: rand.New(rand.NewPCG(1, 1)), outcome: outcome{Cases: cases{}}}
+	c := &crawl{task: t, records: t.newRecords(), asked: map[string]int{}, dice: rand.New(rand.NewPCG(1, 1)), outcome: outcome{Cases: cases{}}}
 	c.learner = learn.NewLearner(c.records, t.goal)
 	var err error
 	if c.model, err = learn.Initial(t.goal); err != nil {
@@ -83,9 +85,10 @@ func (t *task) run(ctx context.Context) (outcome, error) {
 		c.noteOutlook()
 		lead := learn.Lead(len(c.Steps))
 		if c.counted < t.horizon {
-			c.noteLinks()
+			c.noteLinks(1)
 			lead += lead / 2
 		} else {
+			c.noteLinks(lateWorth)
 			lead *= lateLead
 		}
 		for range min(lead, t.pages-len(c.Steps)) {
@@ -125,8 +128,11 @@ func (c *crawl) noteOutlook() {
 	c.Cases.add(c.learner.CoverageLesson(), 0, 0, float32(c.coverage()), num.Sqrt(float32(len(c.Steps))))
 }
 
-// lateLead is how many times rarer trainings are past the horizon, where they change little.
-const lateLead = 5
+// Past the horizon, trainings are rarer, since they change little, and the choice of links counts for less.
+const (
+	lateLead  = 5
+	lateWorth = 0.5
+)
 
 func (c *crawl) train(ctx context.Context) (err error) {
 	if c.judged {
@@ -145,15 +151,13 @@ func byScore(a, b *store.Link) int {
 	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.ID, b.ID))
 }
 
-// exploreEvery is how often a real crawl gives a request to a site that is not in the lead.
-const exploreEvery = 20
-
 func (c *crawl) takeBest() *store.Link {
 	best := slices.MinFunc(c.queue, byScore)
-	if len(c.Steps)%exploreEvery == exploreEvery-1 {
+	if len(c.Steps)%frontier.ExploreEvery == frontier.ExploreEvery-1 {
 		leader := extract.Host(best.URL)
 		if others := slices.DeleteFunc(slices.Clone(c.queue), func(link *store.Link) bool { return extract.Host(link.URL) == leader }); len(others) > 0 {
-			best = slices.MinFunc(others, byScore)
+			prospect := func(link *store.Link) float64 { return frontier.Prospect(link.Score, c.asked[extract.Host(link.URL)]) }
+			best = slices.MinFunc(others, func(a, b *store.Link) int { return cmp.Or(cmp.Compare(prospect(b), prospect(a)), byScore(a, b)) })
 		}
 	}
 	c.queue = slices.DeleteFunc(c.queue, func(link *store.Link) bool { return link == best })
@@ -166,6 +170,7 @@ func (c *crawl) fetch(link *store.Link) {
 	if len(c.Steps) > settledPages && !c.ignored[link.ID] {
 		c.Cases.add(c.model.VerdictLesson(&record), 0, 0, num.One(c.wanted[link.ID]), 1)
 	}
+	c.asked[extract.Host(link.URL)]++
 	c.fetched += int(num.One(c.wanted[link.ID]))
 	c.Steps = append(c.Steps, step{link.ID, onSubject})
 	c.records.fetch(link.ID, onSubject, func(found *store.Link) {

@@ -17,14 +17,14 @@ const (
 )
 
 // noteLinks keeps the features of some queued links, with what fetching each would bring.
-func (c *crawl) noteLinks() {
+func (c *crawl) noteLinks(worth float32) {
 	slices.SortFunc(c.queue, byScore)
 	links := c.queue
 	best := min(len(links), bestLinks)
 	if c.model.Version()%2 == 0 && len(c.Steps) > 100 {
 		return
 	}
-	weight := float32(min(len(c.Steps)/16+3, 12))
+	weight := worth * float32(min(len(c.Steps)/16+3, 12))
 	c.note(links[:best], weight)
 	for _, wanted := range []bool{true, false} {
 		rest := slices.DeleteFunc(slices.Clone(links[best:]), func(link *store.Link) bool { return c.wanted[link.ID] != wanted })

@@ -32,6 +32,7 @@ const (
 	untriedList
 
 	hostHints
+	hostLately
 	untriedHost
 	foreignHost
 	folder
@@ -107,6 +108,7 @@ var measures = [numMeasures]description{
 	untriedList: {groupSiblings, "level.untried-list", "little of its list has been tried"},
 
 	hostHints:   {groupHost, "host.hints", "how near the subject its host's pages and listings come"},
+	hostLately:  {groupHost, "host.lately", "how its host's latest pages turned out, beside its earlier ones"},
 	untriedHost: {groupHost, "host.untried", "little of its host has been seen"},
 	foreignHost: {groupHost, "level.foreign-host", "its host is in another language than most pages"},
 

@@ -10,6 +10,7 @@ import (
 // so its hints count as a ratio, which can both hold a crawl on a host and take it off one.
 type site struct {
 	Hints   table.Tally // all its pages, by how near the subject each comes: a listing is a sample of the posts
+	Lately  table.Tally // the same, with each page counting for less than the next
 	Foreign table.Tally // all its pages, by whether each is in another language than most
 	Fed     table.Tally // its posts, by whether a feed lists each
 	Mapped  table.Tally // the same for any catalogue
@@ -43,6 +44,9 @@ const (
 	usualPages = 50
 )
 
+// fading is what a page counts for in Lately, beside its host's next.
+const fading = 0.93
+
 func (m *Model) tallySites(pages []*sample.Page, yields []float32) {
 	var posts, hints table.Tally
 	for i, p := range pages {
@@ -50,7 +54,9 @@ func (m *Model) tallySites(pages []*sample.Page, yields []float32) {
 		if int(at) == len(m.Sites) {
 			m.Sites = append(m.Sites, site{})
 		}
-		m.Sites[at].count(m, p, yields[i], 1)
+		s := &m.Sites[at]
+		s.count(m, p, yields[i], 1)
+		s.Lately = table.Tally{Wanted: fading*s.Lately.Wanted + m.hint(p), Pages: fading*s.Lately.Pages + 1}
 		posts.Wanted += sure(yields[i])
 		posts.Pages += postShare(p, yields[i])
 		hints.Add(m.hint(p), 1)
@@ -76,7 +82,11 @@ func (e *examiner) site(host uint32) (s site) {
 func (e *examiner) examineSite(s *site) {
 	const leastHint = 0.01
 	m, model := &e.measures, e.model
-	m[hostHints] = num.Log((s.Hints.Rate(model.HintShare, 1) + leastHint) / (model.HintShare + leastHint))
+	rate := s.Hints.Rate(model.HintShare, 1)
+	m[hostHints] = num.Log((rate + leastHint) / (model.HintShare + leastHint))
+	if e.ownPage == nil { // what came after a page says nothing of the choice to fetch it
+		m[hostLately] = num.Log((s.Lately.Rate(rate, 1) + leastHint) / (rate + leastHint))
+	}
 	m[untriedHost] = novelty(s.Hints, 3)
 	m[foreignHost] = s.Foreign.Rate(0, 0.5)
 }

@@ -107,8 +107,8 @@ func (l *Learner) survey(ctx context.Context, m *Model, counts store.Counts) (pr
 // A crawl is dry when a full window has brought under dryRate of wanted pages, and its coverage is over dryCoverage.
 const (
 	dryPages    = 150
-	dryRate     = 0.03
-	dryCoverage = 0.85
+	dryRate     = 0.02
+	dryCoverage = 0.9
 )
 
 func (p *prospects) outlook() Outlook {

@@ -93,12 +93,33 @@ func (t *Set) Strip(doc *extract.Doc, segments []uint32) *extract.Doc {
 		return listed
 	}
 	furniture := furnitureOf(doc)
-	own := doc.Without(func(s extract.Segment) bool { return furniture(s) || repeated(s) })
+	shared := func(s extract.Segment) bool { return furniture(s) || repeated(s) }
+	sections := sectionHeadings(doc, shared)
+	own := doc.Without(func(s extract.Segment) bool { return furniture(s) || repeated(s) && !sections[s.Start] })
 	if strings.ContainsFunc(own.Text, unicode.IsLetter) {
 		return own
 	}
 	// Where the pages are one form filled in with numbers, that form is all that there is to go by.
 	return doc.Without(furniture)
+}
+
+// sectionHeadings finds the shared headings that stand over a page's own text, such as "Ingredients" or "Prerequisites".
+// They tell its type. One that is a link, or stands over a link or a heading, belongs to a menu or names the site.
+func sectionHeadings(doc *extract.Doc, shared func(extract.Segment) bool) (starts map[int]bool) {
+	starts, linked := map[int]bool{}, make([]int, len(doc.Segments))
+	for i := range doc.Links {
+		if link := &doc.Links[i]; link.Segment >= 0 {
+			linked[link.Segment] += link.End - link.Start
+		}
+	}
+	isPlain := func(i int) bool { return 2*linked[i] < doc.Segments[i].End-doc.Segments[i].Start }
+	for i := 1; i < len(doc.Segments); i++ {
+		head, body := doc.Segments[i-1], doc.Segments[i]
+		if head.Heading && !body.Heading && shared(head) && !shared(body) && isPlain(i-1) && isPlain(i) {
+			starts[head.Start] = true
+		}
+	}
+	return starts
 }
 
 // Next learns the templates of the hosts in a sample. Copies of one page count once.

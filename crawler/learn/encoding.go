@@ -105,6 +105,11 @@ func (l *Learner) senseOf(phrase string) vectors.Vector {
 	return known[phrase]
 }
 
+// unrelated is the cosine of two texts with nothing in common: about 0 in some models, and over 0.7 in others.
+func (l *Learner) unrelated() float32 {
+	return max(l.senseOf("The lease ends in March.").Dot(l.senseOf("Moss grows on wet stones.")), 0)
+}
+
 // centrality is how near each word is in meaning to the whole phrase, beside the nearest. In "photographers' own
 // techniques and gear", it tells the subject from the rest. Without an encoder all are 1.
 func (l *Learner) centrality(words []string, phrase string) []float32 {

@@ -86,7 +86,7 @@ func (l *Learner) word(m *Model, subject *teacher.Subject, words []string, phras
 	var spelled []string
 	subject.Words, spelled = m.termsOfWords(words)
 	subject.Typed = len(strings.Fields(phrase))
-	subject.Sense, subject.Central = l.senseOf(phrase), l.centrality(spelled, phrase)
+	subject.Sense, subject.Unrelated, subject.Central = l.senseOf(phrase), l.unrelated(), l.centrality(spelled, phrase)
 	subject.Types = teacher.TypesNamed(words, m.analyzer)
 	subject.Pairs, subject.Aliases = nil, nil
 	for _, language := range m.Languages {

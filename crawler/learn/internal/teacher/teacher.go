@@ -58,14 +58,15 @@ func New(s *sample.Sample, templates *template.Set) *Teacher {
 
 // Subject is all that the user has said of one label.
 type Subject struct {
-	Words    [][]extract.Term // each word's terms; nil if examples alone say what it is
-	Central  []float32        // by word, how much of the subject it says, up to 1
-	Typed    int              // how many words the user typed: one in a script without spaces is several here
-	Together bool             // no one of its words names it, however few they are
-	Pairs    []extract.Term   // of each two words that stand side by side
-	Types    []extract.Term   // that a page would declare if the words named its type
-	Aliases  []Alias
-	Sense    vectors.Vector // of the words, by the encoder; nil without one
+	Words     [][]extract.Term // each word's terms; nil if examples alone say what it is
+	Central   []float32        // by word, how much of the subject it says, up to 1
+	Typed     int              // how many words the user typed: one in a script without spaces is several here
+	Together  bool             // no one of its words names it, however few they are
+	Pairs     []extract.Term   // of each two words that stand side by side
+	Types     []extract.Term   // that a page would declare if the words named its type
+	Aliases   []Alias
+	Sense     vectors.Vector // of the words, by the encoder; nil without one
+	Unrelated float32        // the cosine that the encoder gives to texts with nothing in common
 
 	OfAKind  bool      // its examples show a kind of page, and may come from other sites than the crawl's
 	Listings bool      // listings may be wanted; if not, they show nothing of what its pages are like

@@ -49,6 +49,10 @@ func (j *judging) fromWords() {
 	j.addMeaning(f, "meaning.topic", toward)
 	j.addMeaning(f, "meaning.topic-of-best", j.ofBest(toward))
 	j.addMeaning(f, "meaning.topic-of-site", j.ofSiteBest(toward, plainly))
+	// The crawl's poorer pages are no measure of what is far where nearly all are on the subject.
+	outright := j.each(func(p *sample.Page) float32 { return max(j.Sense.Dot(p.Sense)-j.Unrelated, 0) / (1.01 - j.Unrelated) })
+	j.addMeaning(f, "meaning.outright-of-best", j.ofBest(outright))
+	j.addMeaning(f, "meaning.site-outright", j.ofBest(j.sites.means(outright, times(j.counts, j.meaning.known), 1)))
 
 	p := &j.plain
 	p.addToAll("level.bias", 1)
@@ -57,6 +61,7 @@ func (j *judging) fromWords() {
 	p.add("words.share", scaled(match, 1/(num.Sum(q.weights)+1e-6)))
 	p.add("words.mentions", j.mentions)
 	j.addMeaning(p, "meaning.topic", toward)
+	j.addMeaning(p, "meaning.outright", outright)
 	j.addUnread(p, "words.mentions-unread", j.mentions)
 	for _, shared := range *f {
 		if slices.Contains([]string{"words.phrase", "words.declared", "address.words"}, shared.key) {

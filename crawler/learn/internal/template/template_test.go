@@ -26,6 +26,20 @@ func TestFurnitureGoesUnlessTheMarkupIsWrong(t *testing.T) {
 	}
 }
 
+func TestARepeatedHeadingStaysOnlyOverAPagesOwnText(t *testing.T) {
+	doc := extract.Parse("http://a.test/", http.Header{"Content-Type": {"text/html"}}, []byte(`<h1><a href=/>Site</a></h1><p>own opening
+		<h2>Prerequisites</h2><p>own algebra<h2>Related</h2><p><a href=/x>own link</a><h2>Newsletter</h2><p>Sign up`))
+	var set Set
+	for _, s := range doc.Segments {
+		if !strings.HasPrefix(doc.TextOf(s), "own") {
+			set.Index.Add(table.Mix(sample.HostKey(doc.URL), s.Hash))
+		}
+	}
+	if text := set.Strip(doc, Segments(doc)).Text; text != "own opening\nPrerequisites\nown algebra\nown link" {
+		t.Errorf("it keeps %q", text)
+	}
+}
+
 func TestStampsAreNearOnlyAcrossOneSegmentOfMany(t *testing.T) {
 	const url = "http://a.test/page"
 	rapid.Check(t, func(t *rapid.T) {

@@ -141,8 +141,12 @@ func (d *Doc) Without(drop func(Segment) bool) *Doc {
 		case moved[l.Segment] < 0:
 			continue
 		default:
-			from, to := d.Segments[l.Segment], out.Segments[moved[l.Segment]]
-			l.Start, l.End = l.Start-from.Start+to.Start, min(l.End, from.End)-from.Start+to.Start
+			shift := func(segment int) int { return out.Segments[moved[segment]].Start - d.Segments[segment].Start }
+			last := l.Segment // a card is one link around several segments
+			for last+1 < len(moved) && moved[last+1] >= 0 && d.Segments[last+1].Start < l.End {
+				last++
+			}
+			l.Start, l.End = l.Start+shift(l.Segment), min(l.End, d.Segments[last].End)+shift(last)
 			l.Segment = moved[l.Segment]
 		}
 		out.Links = append(out.Links, l)

@@ -206,6 +206,14 @@ func TestWithout(t *testing.T) {
 	}
 }
 
+func TestWithoutKeepsALinkAroundSeveralSegmentsWhole(t *testing.T) {
+	d := parse(`<nav>Menu</nav><a href=/1><h2>Hives</h2><p>How to build one</p></a><p>After`)
+	got := d.Without(func(s Segment) bool { return s.Region == RegionNav })
+	if link := got.Links[0]; got.Text[link.Start:link.End] != "Hives\nHow to build one" {
+		t.Errorf("the link is %q", got.Text[link.Start:link.End])
+	}
+}
+
 // checkDoc holds a page to what the package promises of any.
 func checkDoc(t rapid.TB, d *Doc) {
 	var lines []string

@@ -168,7 +168,7 @@ func TestAPageWithoutTheWordsIsCarriedByItsChapter(t *testing.T) {
 	}
 }
 
-func TestEverySeedsHostGetsALook(t *testing.T) {
+func TestAnUntriedHostComesBeforeABarrenOne(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "backup"})
 	for _, seed := range []string{"http://a.test/", "http://b.test/"} {
 		_, err := d.store.Add(t.Context(), []store.Addition{{URL: seed, Seed: true}})
@@ -177,7 +177,9 @@ func TestEverySeedsHostGetsALook(t *testing.T) {
 	}
 	d.putManual("a.test", nothing, "printer", "network")
 	d.train()
-	d.wantAhead("http://b.test/more", "http://a.test/more")
+	if untried, barren := d.model.ScoreLink(d.link("http://b.test/more")), d.model.ScoreLink(d.link("http://a.test/more")); untried <= barren {
+		t.Errorf("the untried host's link scores %.3f, and the barren one's %.3f", untried, barren)
+	}
 }
 
 func TestUntilAnythingIsFoundTheTopicsLanguageLeads(t *testing.T) {
@@ -232,7 +234,7 @@ func (d *desk) putChapter(folder, title, words string) (urls []string) {
 func TestAFolderThatIsNamedForTheTopicSpeaksForItsPages(t *testing.T) {
 	d := newDesk(t, Goal{Topic: "memory management"})
 	d.putManual("a.test", nothing, "printer", "network")
-	inside, beside := d.putChapter("one", "Memory Management", "slab swap memory"), d.putChapter("two", "Power Management", "volt sleep memory")
+	inside, beside := d.putChapter("one", "Memory Management", "slab swap cache"), d.putChapter("two", "Power Management", "volt sleep cache")
 	d.train()
 	if in, out := d.verdict(inside[0]).Relevance, d.verdict(beside[0]).Relevance; in < 2*out || out > 0.5 {
 		t.Errorf("a page has relevance %.3f in the named folder, and %.3f in another", in, out)

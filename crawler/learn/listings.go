@@ -37,10 +37,10 @@ func (m *Model) shunning(pages []*sample.Page) (labels []string) {
 	return labels
 }
 
-// showsListings reports whether enough of a label's examples are listings. One among several may be misjudged.
+// showsListings reports whether enough of a label's examples are listings. One beside other pages may be misjudged.
 func showsListings(examples table.Tally) bool {
 	const some = 0.1
-	return examples.Wanted >= 1 && examples.Wanted >= min(examples.Pages/2, max(2, some*examples.Pages))
+	return examples.Wanted > examples.Pages/2 || examples.Wanted >= max(2, some*examples.Pages)
 }
 
 // unlisted moves to Other, in place, the chance that a page has a label although it is a listing.

@@ -14,7 +14,7 @@ import (
 // mostSpare percent of what is live.
 const (
 	collectEvery = 300 * time.Millisecond
-	roomyHeap    = 200 << 20
+	roomyHeap    = 180 << 20
 	leastSpare   = 20
 	mostSpare    = 200
 )

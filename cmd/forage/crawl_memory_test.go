@@ -11,7 +11,7 @@ func TestTheHeapHasRoomOnlyWhileItIsSmallAndGarbageComesFast(t *testing.T) {
 		{0, 0, leastSpare},
 		{50 * mb, 2 * mb, leastSpare},
 		{50 * mb, 500 * mb, mostSpare},
-		{120 * mb, 500 * mb, 66},
+		{110 * mb, 500 * mb, 63},
 		{900 * mb, 500 * mb, leastSpare},
 	} {
 		if got := sparePercent(c.live, c.perSecond); got != c.want {

@@ -49,6 +49,9 @@ type prospects struct {
 const (
 	outlookLinks = 700 // are read, however many there are
 
+	// No crawl of the fit is larger than this, so a larger one is judged as one of this size with the same shares.
+	fittedPages = 1000
+
 	// The long window is this share of the pages, within these bounds.
 	recentShare             = 0.4
 	leastRecent, mostRecent = 20, 200
@@ -58,7 +61,8 @@ var coverageRegression = params.Regression{Name: "coverage", Features: []string{
 
 // features are in the order of coverageRegression.
 func (p *prospects) features() []float32 {
-	log := func(x float32) float32 { return num.Log(x + 0.5) }
+	scale := min(fittedPages/max(p.pages, 1), 1)
+	log := func(count float32) float32 { return num.Log(scale*count + 0.5) }
 	rate := func(t table.Tally) float32 { return num.Log(t.Rate(0.1, 5)) }
 	return []float32{1, log(p.wanted), log(p.promised), log(p.likely), log(p.queued), rate(p.recent), rate(p.last), log(p.pages)}
 }

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -172,5 +173,17 @@ func TestAnOutlookFallsWithWhatIsPromised(t *testing.T) {
 	busy := p.outlook()
 	if done.State != Dry || busy.State != Finding || busy.Coverage > 0.6 || busy.Low > busy.Coverage || busy.High < busy.Coverage {
 		t.Errorf("with little promised the outlook is %+v, and with much %+v", done, busy)
+	}
+}
+
+func TestALargeCrawlIsNoNearerItsEndForItsSize(t *testing.T) {
+	at := func(pages float32) Outlook {
+		p := prospects{pages: pages, wanted: 0.8 * pages, queued: 3 * pages, promised: pages, likely: pages / 2}
+		p.recent.Add(0.8, mostRecent)
+		p.last.Add(0.8, mostRecent/3)
+		return p.outlook()
+	}
+	if small, large := at(2000), at(1_000_000); math.Abs(small.Coverage-large.Coverage) > 0.001 || large.Coverage > 0.6 {
+		t.Errorf("with as much promised as fetched, 2,000 pages give %+v and a million %+v", small, large)
 	}
 }

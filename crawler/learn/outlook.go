@@ -49,7 +49,7 @@ type prospects struct {
 const (
 	outlookLinks = 700 // are read, however many there are
 
-	// No crawl of the fit is larger than this, so a larger one is judged as one of this size with the same shares.
+	// Few crawls of the fit are larger than this, so a larger one is judged as one of this size with the same shares.
 	fittedPages = 1000
 
 	// The long window is this share of the pages, within these bounds.
